@@ -1,0 +1,1 @@
+"""The dreaming librarian. The public Python API is `librarian.library.Library`."""

@@ -1,0 +1,34 @@
+"""Errors that a user can act on: what happened, what is safe, and what to do."""
+
+
+class LibrarianError(Exception):
+    """The base of every expected failure. `hint` is a command or a next step."""
+
+    def __init__(self, message: str, *, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class BadInput(LibrarianError):
+    """A value, file or setting cannot be used as it is."""
+
+
+class NotFound(LibrarianError):
+    """An id names nothing in this store."""
+
+
+class Refused(LibrarianError):
+    """The request is well formed, but the store's state does not allow it."""
+
+
+class StoreError(LibrarianError):
+    """The database cannot be opened, read or written."""
+
+
+class DreamRunning(Refused):
+    """Another pass holds the dream's lock."""
+
+
+class ModelUnavailable(LibrarianError):
+    """A model cannot be downloaded or loaded."""

@@ -1,0 +1,66 @@
+"""The rules for a memory's fields, whichever way the memory arrives."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from librarian.domain.errors import BadInput
+from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NAME_CHARS, MAX_TAGS
+from librarian.domain.memory import GLOBAL, MemoryType
+from librarian.domain.text import one_line
+
+_TYPE_ALIASES = {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE, "project": MemoryType.FACT}
+_SCOPE = re.compile(r"(project|client)\s*:\s*(\S.*)", re.IGNORECASE)
+
+
+def check_storable(value: str, what: str) -> str:
+    """Refuse what no database can hold as text."""
+    if "\x00" in value:
+        raise BadInput(f"{what} holds a NUL character")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise BadInput(f"{what} is not valid Unicode") from None
+    return value
+
+
+def check_text(text: str) -> str:
+    text = check_storable(text.strip(), "the text")
+    if not text:
+        raise BadInput("the text is empty")
+    if (size := len(text.encode())) > MAX_MEMORY_BYTES:
+        raise BadInput(f"the text is {size:,} bytes; the limit for a memory is {MAX_MEMORY_BYTES // 1024} KB")
+    return text
+
+
+def check_name(name: str, what: str) -> str:
+    name = check_storable(name.strip(), what)
+    if len(name) > MAX_NAME_CHARS:
+        raise BadInput(f"{what} is longer than {MAX_NAME_CHARS} characters")
+    return name
+
+
+def check_scope(scope: str) -> str:
+    scope = unicodedata.normalize("NFC", check_name(scope, "the scope"))
+    if scope.lower() == GLOBAL:
+        return GLOBAL
+    if match := _SCOPE.fullmatch(scope):
+        return f"{match[1].lower()}:{match[2]}"
+    raise BadInput(f"the scope '{one_line(scope, 40)}' is not global, project:<name> or client:<name>")
+
+
+def check_type(name: str) -> MemoryType:
+    key = name.strip().lower()
+    try:
+        return _TYPE_ALIASES.get(key) or MemoryType(key)
+    except ValueError:
+        known = ", ".join(sorted(MemoryType))
+        raise BadInput(f"the type '{one_line(name, 40)}' is not one of {known}") from None
+
+
+def check_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """The tags in their given order, without blanks or repeats."""
+    kept = tuple(dict.fromkeys(filter(None, (check_name(tag, "a tag") for tag in tags))))
+    if len(kept) > MAX_TAGS:
+        raise BadInput(f"there are {len(kept)} tags; the limit is {MAX_TAGS}")
+    return kept

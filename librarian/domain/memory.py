@@ -1,0 +1,106 @@
+"""A memory, and the record that one is made from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+GLOBAL = "global"
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+
+
+class MemoryType(StrEnum):
+    """Listed from the least durable to the most."""
+
+    TASK = "task"
+    DISCOVERY = "discovery"
+    REFERENCE = "reference"
+    FACT = "fact"
+    PROCEDURE = "procedure"
+    PREFERENCE = "preference"
+    LESSON = "lesson"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Memory:
+    """One statement."""
+
+    id: str
+    text: str
+    scope: str = GLOBAL
+    type: MemoryType = MemoryType.FACT
+    state: State = State.ACTIVE
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    confidence: float = 1.0
+    created_at: datetime | None = None  # when it was said; None if nobody knows
+    heading: str | None = None  # the headings above it in its file, outermost first, joined by " > "
+    superseded_by: str | None = None
+    merged: bool = False  # superseded as a duplicate, so its uses and origins count for the survivor
+    valid_from: datetime | None = None
+    deprecated_at: datetime | None = None
+
+    # The rest is outside revisions: it never changes, or it is derived from events.
+    recorded_at: datetime | None = None
+    external_id: str | None = None
+    source: str | None = None
+    line: int | None = None
+    use_count: int = 0
+    last_used_at: datetime | None = None
+    idle_days: int = 0  # active days since it was last used, recorded or restored
+    strength: float = 1.0
+    revision: int = 0  # the number of the last change to it
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Origin:
+    """A place where a memory was found."""
+
+    source: str
+    external_id: str | None = None
+    heading: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    said_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """A valid statement on its way into a store, or out of one."""
+
+    text: str
+    scope: str | None = None  # None leaves it to the import's default
+    type: MemoryType = MemoryType.FACT
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    confidence: float = 1.0
+    created_at: datetime | None = None
+    last_used_at: datetime | None = None
+    use_count: int = 0
+    external_id: str | None = None
+    heading: str | None = None
+    line: int | None = None  # counted from 1, in `source` if that is set, otherwise in the file read
+    end_line: int | None = None
+
+    # What an export adds, so that importing it loses nothing.
+    uid: str | None = None  # names this memory in every store that it is copied to
+    state: State = State.ACTIVE
+    successor_uid: str | None = None
+    merged: bool = False
+    inherited_uses: int = 0  # the part of `use_count` that came from merged copies
+    valid_from: datetime | None = None
+    deprecated_at: datetime | None = None
+    recorded_at: datetime | None = None
+    source: str | None = None  # where it first came from
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A record or a file that could not be read: `where` is `path:line`, or a path."""
+
+    where: str
+    why: str

@@ -1,0 +1,24 @@
+"""What the lower layers need from the ones above, passed in so that imports still point down."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Protocol
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, the steps done, and the steps in all (0 if unknown)."""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """A `Progress` for callers with nobody watching."""
+
+
+class ModelCache(Protocol):
+    """Keeps what depends on text alone, by model and by `text.digest`. A read leaves out what it lacks."""
+
+    def vectors(self, model: str, digests: Collection[str]) -> dict[str, bytes]: ...
+
+    def save_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None: ...
+
+    def answers(self, model: str, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], Any]: ...
+
+    def save_answers(self, model: str, answers: Mapping[tuple[str, str], Any]) -> None:
+        """Keep one JSON value for each ordered pair of digests."""

@@ -1,0 +1,40 @@
+"""The clock, and the one way that times are written."""
+
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from librarian.domain.errors import BadInput
+from librarian.domain.text import one_line
+
+Clock = Callable[[], datetime]
+
+EARLIEST = datetime.min.replace(tzinfo=UTC)
+
+
+def as_utc(moment: datetime) -> datetime:
+    """The same instant in UTC. A time without a zone is taken to be UTC."""
+    return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+
+
+def system_clock() -> datetime:
+    """Now, unless `LIBRARIAN_NOW` pins the clock."""
+    pinned = os.environ.get("LIBRARIAN_NOW", "").strip()
+    if not pinned:
+        return datetime.now(UTC)
+    try:
+        return as_utc(datetime.fromisoformat(pinned))
+    except (ValueError, OverflowError):
+        raise BadInput(
+            f"LIBRARIAN_NOW is '{one_line(pinned, 40)}', which is not an ISO 8601 time",
+            hint="write it like 2026-12-01T03:00:00Z, or unset it",
+        ) from None
+
+
+def iso(moment: datetime) -> str:
+    return as_utc(moment).isoformat().replace("+00:00", "Z")
+
+
+def latest(*moments: datetime | None) -> datetime | None:
+    """The latest of the times that are known."""
+    return max((moment for moment in moments if moment), default=None)
