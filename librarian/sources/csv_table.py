@@ -1,0 +1,169 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import csv
+import json
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple, TextIO
+
+from librarian.domain.errors import BadInput
+from librarian.sources.encoding import MAX_RECORD_CHARS, TOO_LONG, split_lines
+from librarian.sources.rows import EXPORT_KEY, KNOWN_KEYS, TEXT_KEYS, Problem, Row, field_key
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 30  # lines; room for a title, notes and empty rows
+_HEADER_CHARS = 16 * 1024
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+# A spreadsheet runs a cell that starts with one of these. The apostrophe, which stops that, is
+# guarded as well, so that taking one off always gives the cell back.
+_GUARDED = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠", "'")
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
+
+
+def find_header(lines: Sequence[str]) -> Header | None:
+    """The line and separator that give a text column and the most known names beside it."""
+    best, best_score = None, (0, 0)
+    separators = _SEPARATORS
+    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
+        if len(line) > _HEADER_CHARS:
+            continue
+        if declared := _SEP_LINE.fullmatch(line):
+            separators = declared[1].strip('"') or separators
+            continue
+        for separator in separators:
+            names = next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True), [])
+            keys = {field_key(name) for name in names}
+            score = (len(keys & KNOWN_KEYS), len(names))
+            # A row of data may hold a word like "note" too: a later line must know more names to win.
+            may_win = best is None or best.line == number or best_score[0] == 1 < score[0]
+            if keys & TEXT_KEYS and score > best_score and may_win:
+                best, best_score = Header(number, separator, names), score
+    return best
+
+
+def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
+    lines = split_lines(chunks)
+    top = list(islice(lines, _HEADER_WITHIN))
+    header = find_header(top)
+    if header is None:
+        if any(line.strip() for line in top):
+            yield Problem(1, "no header row names a text column: call it text, content or memory")
+        return
+    keys = [field_key(name) for name in header.names]
+    if twice := [key for key in KNOWN_KEYS if keys.count(key) > 1]:
+        yield Problem(header.line, f"the header has more than one column named {min(twice)}")
+        return
+    restore = _unguarded if field_key(EXPORT_KEY) in keys else _with_plain_newlines
+    for item in _cells(chain(top[header.line :], lines), header):
+        if isinstance(item, Problem):
+            yield item
+            continue
+        line, cells = item
+        if any(cell.strip() for cell in cells[len(keys) :]):
+            why = f"it has {len(cells)} cells and the header has {len(keys)}"
+            yield Problem(line, f"{why}; put quotes around a cell that holds {header.separator!r}")
+        elif any(cell.strip().strip("\x1a") for cell in cells) and not _repeats(cells, header):
+            cells += [""] * (len(keys) - len(cells))
+            yield Row(line, dict(zip(keys, map(restore, cells), strict=False)))
+
+
+def _repeats(cells: list[str], header: Header) -> bool:
+    """Files joined with `cat` have a header each."""
+    return [cell.lstrip("\ufeff") for cell in cells] == header.names
+
+
+class _Feed:
+    """Lines for the csv module, which can be given again after a stray quote has swallowed them."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self.again: deque[str] = deque()
+        self.taken: list[str] = []
+        self.size = 0
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        line = self.again.popleft() if self.again else next(self._lines)
+        self.taken.append(line)
+        self.size += len(line)
+        if self.size > MAX_RECORD_CHARS:
+            raise BadInput(TOO_LONG)
+        return line
+
+
+def _cells(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]] | Problem]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
+    feed = _Feed(lines)
+    reader = csv.reader(feed, delimiter=header.separator, skipinitialspace=True, strict=True)
+    line = header.line + 1
+    while True:
+        feed.taken, feed.size = [], 0
+        second_reading = bool(feed.again)
+        try:
+            yield line, next(reader)
+        except StopIteration:
+            return
+        except BadInput:
+            if len(feed.taken) > 1:
+                yield Problem(line, f"{TOO_LONG}; nothing after this line was read")
+                return
+            yield Problem(line, TOO_LONG)
+        except csv.Error:
+            first, *swallowed = feed.taken
+            if not swallowed and (cells := _loosely_quoted(first, header)):
+                yield line, cells
+            elif swallowed and second_reading:  # no third, or the time would grow with the square
+                yield Problem(
+                    line, f"a quote is not closed; lines {line} to {line + len(swallowed)} were skipped"
+                )
+            else:
+                yield Problem(line, "a quote is not closed, or one inside a quoted cell is not doubled")
+                feed.again.extendleft(reversed(swallowed))
+                del feed.taken[1:]
+        line += len(feed.taken)
+
+
+def _loosely_quoted(line: str, header: Header) -> list[str] | None:
+    """A row typed by hand: spaces follow a closing quote, or a text starts with a quoted word."""
+    trimmed = re.sub(f'" ++(?={re.escape(header.separator)}|[\\r\\n]|$)', '"', line)
+    try:
+        return next(csv.reader([trimmed], delimiter=header.separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        cells = line.rstrip("\r\n").split(header.separator)
+        paired = all(cell.count('"') % 2 == 0 for cell in cells)
+        return cells if paired and len(cells) == len(header.names) else None
+
+
+def _with_plain_newlines(cell: str) -> str:
+    return cell.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell.startswith(_GUARDED, 1) else cell
+
+
+def write(rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequence[str]) -> None:
+    # Quoting every cell keeps it whole where a spreadsheet also splits at semicolons.
+    writer = csv.writer(stream, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    stream.write(",".join(columns) + "\n")
+    for row in rows:
+        cells = (_cell(row.get(column)) for column in columns)
+        writer.writerow("'" + cell if cell.startswith(_GUARDED) else cell for cell in cells)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, tuple):
+        simple = not any(re.search(r"[,;|\n\[]", tag) for tag in value)
+        return ", ".join(value) if simple else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)

@@ -1,0 +1,49 @@
+"""Records as files that import back without loss."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from datetime import datetime
+from typing import TextIO
+
+from librarian.domain.errors import BadInput
+from librarian.domain.memory import Record
+from librarian.domain.text import one_line
+from librarian.domain.times import iso
+from librarian.sources import csv_table, json_document, jsonl
+from librarian.sources.rows import EXPORT_KEY
+
+WRITE_FORMATS = ("jsonl", "json", "csv")
+
+_RENAMED = {"external_id": "id", "uid": EXPORT_KEY}
+_COLUMNS = {_RENAMED.get(field.name, field.name): field.name for field in fields(Record)}
+
+
+def write_records(records: Iterable[Record], stream: TextIO, format: str) -> int:
+    """Write the records and count them. Open a file for this with `newline=""`."""
+    count = 0
+
+    def rows() -> Iterator[dict[str, object]]:
+        nonlocal count
+        for record in records:
+            count += 1
+            yield _row(record)
+
+    match format.lower():
+        case "jsonl":
+            jsonl.write(rows(), stream)
+        case "json":
+            json_document.write(rows(), stream)
+        case "csv":
+            csv_table.write(rows(), stream, list(_COLUMNS))
+        case _:
+            raise BadInput(f"the format '{one_line(format, 40)}' is not one of {', '.join(WRITE_FORMATS)}")
+    return count
+
+
+def _row(record: Record) -> dict[str, object]:
+    values = ((column, getattr(record, name)) for column, name in _COLUMNS.items())
+    return {
+        column: iso(value) if isinstance(value, datetime) else value
+        for column, value in values
+        if value is not None or column == EXPORT_KEY
+    }
