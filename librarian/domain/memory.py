@@ -104,3 +104,16 @@ class Skipped:
 
     where: str
     why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MemoryFilter:
+    """Which memories to look at. The default is every active one."""
+
+    state: State | None = State.ACTIVE  # None: any
+    scope: str | None = None
+    type: MemoryType | None = None
+    tag: str | None = None
+    text: str | None = None  # contained, in any letter case
+    source: str | None = None  # contained in the source's name
+    pinned: bool | None = None

@@ -1,0 +1,51 @@
+"""What a dream sees, and what it decides."""
+
+from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass, field
+
+from librarian.domain.change import ChangeAction, Reason
+from librarian.domain.memory import Memory
+from librarian.domain.pairs import Link
+from librarian.domain.proposal import Operation, Proposal, Refusal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    memories: Sequence[Memory]  # the active ones
+    pending: Sequence[Proposal] = ()
+    refusals: AbstractSet[Refusal] = frozenset()
+    # Memories whose automatic merge or decay was rolled back.
+    held_from_merge: AbstractSet[str] = frozenset()
+    held_from_decay: AbstractSet[str] = frozenset()
+    # What earlier nights found, and a mark of each memory as it was when they examined it.
+    links: Sequence[Link] = ()
+    marks: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Automatic:
+    """A change that applies itself. `memories` are as the snapshot had them."""
+
+    action: ChangeAction
+    reason: Reason
+    memories: tuple[Memory, ...]
+    operations: tuple[Operation, ...]
+
+
+@dataclass(frozen=True)
+class Filing:
+    """A new proposal, and the pending ones that it takes in, as a longer chain takes in a pair."""
+
+    proposal: Proposal
+    replaces: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    automatic: Sequence[Automatic]
+    filings: Sequence[Filing]
+    rescored: Sequence[Proposal]  # still pending, with another score or rank
+    forget: AbstractSet[str]  # memories whose marks and links no longer hold
+    links: Sequence[Link]
+    marks: Mapping[str, str]

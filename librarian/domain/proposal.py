@@ -1,0 +1,93 @@
+"""A change that waits for the operator."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from itertools import combinations
+
+from librarian.domain.memory import Memory
+from librarian.domain.pairs import Evidence, Label, Tier
+
+KEEP_BOTH = "both"
+
+
+class Action(StrEnum):
+    MERGE = "merge"
+    SUPERSEDE = "supersede"
+    RESOLVE = "resolve"
+    ARCHIVE = "archive"
+
+
+class ProposalState(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    OUTDATED = "outdated"
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """Retire one memory: merge it into another, supersede it with another, or archive it."""
+
+    action: Action
+    memory: str
+    into: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposal:
+    id: str | None = None  # None until it is filed
+    action: Action
+    label: Label | None
+    score: float
+    memories: tuple[Memory, ...]  # the earliest said first
+    keep: str | None
+    evidence: tuple[Evidence, ...]
+    operations: tuple[Operation, ...]  # none for `resolve`, until the operator picks
+    tier: Tier = Tier.LIKELY
+    group: str | None = None  # the substitution behind it, such as "bun → pnpm"
+    group_size: int = 1  # the pending proposals of its scope and tier that share it
+    priority: float = 0.0
+    state: ProposalState = ProposalState.PENDING
+    dream: str | None = None
+    filed_at: datetime | None = None
+    snoozed_until: datetime | None = None
+    replaced_by: str | None = None
+
+    @property
+    def scope(self) -> str:
+        return self.memories[0].scope
+
+    @property
+    def members(self) -> frozenset[str]:
+        return frozenset(memory.id for memory in self.memories)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QueueFilter:
+    """Which pending proposals to look at. The default is the morning's queue."""
+
+    action: Action | None = None
+    scope: str | None = None
+    text: str | None = None
+    group: str | None = None
+    tier: Tier | None = Tier.LIKELY  # None: both
+    snoozed: bool | None = False  # None: snoozed or not
+
+
+Refusal = tuple[str, ...]
+"""A "no": a scope, then the exact digests of a pair to leave apart or of one memory to leave alone."""
+
+
+def refusal(scope: str, *digests: str) -> Refusal:
+    return (scope, *sorted(digests))
+
+
+def refusals_among(scope: str, digests: Iterable[str]) -> list[Refusal]:
+    """What rejecting a proposal with these texts says no to."""
+    digests = list(digests)
+    distinct = set(digests)
+    if len(distinct) == 1:
+        return [refusal(scope, *digests[:2])]
+    return [refusal(scope, *pair) for pair in combinations(distinct, 2)]
