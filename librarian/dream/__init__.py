@@ -1,0 +1,1 @@
+"""The pure planner: a snapshot, a clock and settings go in, and a plan comes out."""

@@ -1,0 +1,162 @@
+"""One pass, decided: collapse exact copies, judge what is new, queue the rest, and let the idle fade."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+from librarian.domain.change import ChangeAction, Reason
+from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
+from librarian.domain.memory import Memory, State
+from librarian.domain.operations import apply_operations
+from librarian.domain.pairs import Evidence, Label
+from librarian.domain.plan import Automatic, Filing, Plan, Snapshot
+from librarian.domain.proposal import Action, Operation, Proposal, refusal
+from librarian.domain.text import counted, digest, exact_digest
+from librarian.dream.duplicates import exact_groups
+from librarian.dream.ordering import said_order
+from librarian.dream.ranking import ranked
+from librarian.dream.routing import route
+from librarian.settings import DreamSettings
+
+if TYPE_CHECKING:
+    from librarian.dream.examiner import Examination, Examiner
+
+
+def plan_dream(
+    snapshot: Snapshot, examiner: "Examiner", settings: DreamSettings, policy: DecayPolicy, now: datetime
+) -> "tuple[Plan, Examination]":
+    merges, merge_questions = _collapse(snapshot, ask=settings.duplicates == "ask")
+    active = {memory.id: memory for memory in snapshot.memories}
+    for merge in merges:
+        active.update(apply_operations(merge.memories, merge.operations, now))
+    active = {id: memory for id, memory in active.items() if memory.state is State.ACTIVE}
+
+    waiting_copies = {op.memory for question in merge_questions for op in question.operations}
+    judged = {id: memory for id, memory in active.items() if id not in waiting_copies}
+    judge = examiner.fingerprint
+    marks = {id: _mark(memory, judge) for id, memory in judged.items()}
+    fresh = {id: mark for id, mark in marks.items() if snapshot.marks.get(id) != mark}
+    examination = examiner.examine(list(judged.values()), fresh.keys())
+    settled = judged.keys() - fresh.keys()
+    standing = [link for link in snapshot.links if link.loser in settled and link.winner in settled]
+
+    @cache
+    def name(id: str) -> str:
+        return exact_digest(active[id].text)
+
+    def apart(a: str, b: str) -> bool:
+        return bool(snapshot.refusals) and refusal(active[a].scope, name(a), name(b)) in snapshot.refusals
+
+    wanted = [*merge_questions, *route(judged, [*standing, *examination.links], apart)]
+    pending = [proposal for proposal in snapshot.pending if active.keys() >= proposal.members]
+    filings, rescored = _reconcile([ranked(proposal) for proposal in wanted], pending)
+
+    replaced = {id for filing in filings for id in filing.replaces}
+    queue = [*wanted, *(proposal for proposal in pending if proposal.id not in replaced)]
+    queued = {id for proposal in queue for id in proposal.members}
+    faded = [
+        memory
+        for memory in active.values()
+        if policy.has_faded(memory)
+        and memory.id not in queued
+        and refusal(memory.scope, name(memory.id)) not in snapshot.refusals
+    ]
+    decays = []
+    for memory in sorted(faded, key=said_order):
+        archive = (Operation(Action.ARCHIVE, memory.id),)
+        if settings.decay == "ask" or memory.id in snapshot.held_from_decay:
+            filings.append(Filing(ranked(_decay_question(memory, archive))))
+        else:
+            decays.append(Automatic(ChangeAction.DECAY, Reason.FADED, (memory,), archive))
+
+    plan = Plan(
+        automatic=[*merges, *decays],
+        filings=sorted(filings, key=lambda f: (-f.proposal.priority, [said_order(m) for m in f.proposal.memories])),
+        rescored=rescored,
+        forget=(snapshot.marks.keys() | {id for k in snapshot.links for id in (k.loser, k.winner)}) - settled,
+        links=examination.links,
+        # After a skipped stage the memories stay fresh, so the next pass examines them in full.
+        marks={} if examination.skipped else fresh,
+    )
+    return plan, examination
+
+
+def _mark(memory: Memory, judge: str) -> str:
+    """Changes whenever the judge might answer differently about this memory."""
+    return digest(judge, memory.text, memory.scope, memory.heading or "", str(memory.created_at))
+
+
+def _collapse(snapshot: Snapshot, *, ask: bool) -> tuple[list[Automatic], list[Proposal]]:
+    merges, questions = [], []
+    for group in exact_groups(snapshot.memories):
+        name = exact_digest(group[0].text)
+        if refusal(group[0].scope, name, name) in snapshot.refusals:
+            continue
+        held = [memory for memory in group if memory.id in snapshot.held_from_merge]
+        # The first one said keeps its id, vector and place in the queue. While a merge waits, the judge
+        # sees the survivor alone, so there it has to be the last one said.
+        survivor = (held or group)[-1 if ask else 0]
+        copies = [m for m in group if m is not survivor and m.id not in snapshot.held_from_merge]
+        if not copies:
+            continue
+        members = tuple(sorted([survivor, *copies], key=said_order))
+        operations = tuple(Operation(Action.MERGE, copy.id, survivor.id) for copy in copies)
+        if ask:
+            questions.append(_merge_question(members, survivor, operations))
+        else:
+            merges.append(Automatic(ChangeAction.MERGE, Reason.EXACT_DUPLICATE, members, operations))
+    return merges, questions
+
+
+def _merge_question(members: tuple[Memory, ...], keep: Memory, operations: tuple[Operation, ...]) -> Proposal:
+    return Proposal(
+        action=Action.MERGE,
+        label=Label.DUPLICATE,
+        score=1.0,
+        memories=members,
+        keep=keep.id,
+        evidence=(Evidence("exact_duplicate", f"the same text, saved {len(members)} times", 1.0),),
+        operations=operations,
+    )
+
+
+def _decay_question(memory: Memory, operations: tuple[Operation, ...]) -> Proposal:
+    detail = f"its strength is below {ARCHIVE_BELOW} after {counted(memory.idle_days, 'active day')} unused"
+    return Proposal(
+        action=Action.ARCHIVE,
+        label=None,
+        score=1.0,
+        memories=(memory,),
+        keep=None,
+        evidence=(Evidence("faded", detail, 1.0),),
+        operations=operations,
+    )
+
+
+def _reconcile(wanted: Sequence[Proposal], pending: Iterable[Proposal]) -> tuple[list[Filing], list[Proposal]]:
+    """File what the queue lacks. A pending proposal stays unless a new one covers a pair of its memories."""
+
+    def shape(proposal: Proposal) -> tuple[object, ...]:
+        return proposal.action, proposal.members, proposal.keep
+
+    unmatched = {shape(proposal): proposal for proposal in pending}
+    new, rescored = [], []
+    for key, proposal in {shape(proposal): proposal for proposal in wanted}.items():
+        if (filed := unmatched.pop(key, None)) is None:
+            new.append(proposal)
+        elif (filed.priority, filed.tier, filed.group) != (proposal.priority, proposal.tier, proposal.group):
+            rescored.append(replace(proposal, id=filed.id))
+
+    holding = defaultdict(list)
+    for filed in unmatched.values():
+        for id in filed.members:
+            holding[id].append(filed)
+    filings = []
+    for proposal in new:
+        members = proposal.members
+        covered = {old.id for id in members for old in holding[id] if old.id and len(old.members & members) > 1}
+        filings.append(Filing(proposal, tuple(sorted(covered))))
+    return filings, rescored
