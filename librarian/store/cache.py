@@ -1,0 +1,56 @@
+"""Keeps what models have computed, by model and text digest."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sqlalchemy import select
+
+from librarian.store import tables
+from librarian.store.database import Database
+from librarian.store.sql import batches, insert_missing
+
+
+class StoredCache:
+    """A `ModelCache`. Each call is a short transaction, so other writers go on during a long dream."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def vectors(self, model: str, digests: Collection[str]) -> dict[str, bytes]:
+        v = tables.vectors.c
+        query = select(v.digest, v.vector).where(v.model == model)
+        found: dict[str, bytes] = {}
+        with self._database.read() as connection:
+            for batch in batches(digests):
+                found.update(connection.execute(query.where(v.digest.in_(batch))).all())
+        return found
+
+    def save_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None:
+        rows = [{"model": model, "digest": digest, "vector": vector} for digest, vector in vectors.items()]
+        with self._database.write() as connection:
+            insert_missing(connection, tables.vectors, rows)
+
+    def answers(self, model: str, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], Any]:
+        a = tables.answers.c
+        query = select(a.first, a.second, a.answer).where(a.model == model)
+        wanted = set(pairs)
+        with self._database.read() as connection:
+            return {
+                (first, second): answer
+                for batch in batches({first for first, _ in wanted})
+                for first, second, answer in connection.execute(query.where(a.first.in_(batch)))
+                if (first, second) in wanted
+            }
+
+    def save_answers(self, model: str, answers: Mapping[tuple[str, str], Any]) -> None:
+        rows = [
+            {"model": model, "first": a, "second": b, "answer": answer} for (a, b), answer in answers.items()
+        ]
+        with self._database.write() as connection:
+            insert_missing(connection, tables.answers, rows)
+
+    def clear(self) -> None:
+        """Drop everything derived: vectors, answers, and what earlier nights found."""
+        with self._database.write() as connection:
+            for table in (tables.vectors, tables.answers, tables.links, tables.marks):
+                connection.execute(table.delete())

@@ -1,0 +1,53 @@
+"""Accepts and rejects proposals."""
+
+from collections.abc import Collection
+
+from librarian.domain.change import Change, ChangeAction, Reason
+from librarian.domain.errors import Refused
+from librarian.domain.ids import number
+from librarian.domain.memory import State
+from librarian.domain.operations import apply_operations, choose_operations
+from librarian.domain.proposal import Proposal, ProposalState
+from librarian.store import filing
+from librarian.store.writer import Decision, Writer
+
+
+def accept(writer: Writer, proposal: Proposal, keep: str | None, drop: Collection[str]) -> Change:
+    id = require_pending(proposal, "accept")
+    operations = choose_operations(proposal, keep, drop)
+    after = apply_operations(proposal.memories, operations, writer.now)
+    filing.spare(writer.connection, id, [number(memory, "m") for memory in proposal.members - after.keys()])
+    return writer.change(
+        ChangeAction(proposal.action),
+        after.values(),
+        reason=Reason.ACCEPTED if operations else Reason.KEPT_ALL,
+        decision=Decision(id, ProposalState.PENDING, ProposalState.ACCEPTED),
+    )
+
+
+def reject(writer: Writer, proposal: Proposal) -> Change:
+    decision = Decision(require_pending(proposal, "reject"), ProposalState.PENDING, ProposalState.REJECTED)
+    return writer.change(ChangeAction.REJECT, (), decision=decision)
+
+
+def require_pending(proposal: Proposal, verb: str) -> int:
+    if proposal.state is ProposalState.PENDING:
+        return number(str(proposal.id), "p")
+    refusal = f"cannot {verb} {proposal.id}: it is"
+    if proposal.state is not ProposalState.OUTDATED:
+        raise Refused(
+            f"{refusal} already {proposal.state}. Nothing was changed.",
+            hint=f"librarian rollback {proposal.id}",
+        )
+    if proposal.replaced_by:
+        raise Refused(
+            f"{refusal} outdated, since {proposal.replaced_by} now covers its memories. Nothing was changed.",
+            hint=f"librarian show {proposal.replaced_by}",
+        )
+    gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
+    memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
+    raise Refused(
+        f"{refusal} outdated, since {memory.id} was {memory.state if gone else 'edited'} by c{memory.revision}. "
+        "Nothing was changed.",
+        hint="`librarian dream` looks at the memories as they now are",
+    )

@@ -1,0 +1,109 @@
+"""Keeps the queue's rows: files proposals, and marks the ones whose memories have changed. Touches no memory."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from librarian.domain.ids import number, optional_number
+from librarian.domain.memory import State
+from librarian.domain.plan import Filing
+from librarian.domain.proposal import Proposal, ProposalState
+from librarian.domain.text import digest, exact_digest
+from librarian.store.sql import batches, insert_all, next_id
+from librarian.store.tables import members, memories, proposals
+
+_p = proposals.c
+_UPDATE = proposals.update().where(_p.id == bindparam("number"))
+_UNDECIDED = _p.state.in_([ProposalState.PENDING, ProposalState.OUTDATED])
+_OPEN_FOR_MEMORIES = (
+    select(_p.id)
+    .join(members)
+    .where(
+        members.c.memory_id.in_(bindparam("numbers", expanding=True)), _UNDECIDED, _p.replaced_by.is_(None)
+    )
+)
+
+
+def file_proposals(
+    connection: Connection, filings: Sequence[Filing], dream: int, now: datetime
+) -> list[Proposal]:
+    filed, rows, held, replaced = [], [], [], []
+    for id, filing in enumerate(filings, next_id(connection, proposals)):
+        proposal = filing.proposal
+        filed.append(replace(proposal, id=f"p{id}", dream=f"d{dream}", filed_at=now))
+        rows.append(
+            _judgement(proposal)
+            | {"id": id, "state": ProposalState.PENDING, "dream_id": dream, "filed_at": now}
+            | {"action": proposal.action, "label": proposal.label, "scope": proposal.scope}
+            | {
+                "keep_id": optional_number(proposal.keep, "m"),
+                "operations": list(map(asdict, proposal.operations)),
+            }
+        )
+        held += [
+            {"proposal_id": id, "memory_id": number(memory.id, "m"), "position": position, "spared": False}
+            | {"seen": digest(memory.text, memory.scope), "exact_digest": exact_digest(memory.text)}
+            for position, memory in enumerate(proposal.memories)
+        ]
+        replaced += [{"number": number(old, "p"), "replaced_by": id} for old in filing.replaces]
+    insert_all(connection, proposals, rows)
+    insert_all(connection, members, held)
+    if replaced:
+        undecided = (_p.state == ProposalState.PENDING) | (_p.state == ProposalState.OUTDATED)
+        connection.execute(_UPDATE.where(undecided).values(state=ProposalState.OUTDATED), replaced)
+    return filed
+
+
+def rescore(connection: Connection, rescored: Sequence[Proposal]) -> None:
+    if rescored:
+        connection.execute(_UPDATE, [_judgement(p) | {"number": number(str(p.id), "p")} for p in rescored])
+
+
+def _judgement(proposal: Proposal) -> dict[str, Any]:
+    return {
+        "score": proposal.score,
+        "priority": proposal.priority,
+        "tier": proposal.tier,
+        "group_name": proposal.group,
+        "evidence": [asdict(reason) for reason in proposal.evidence],
+    }
+
+
+def set_state(connection: Connection, proposal: int, state: str) -> None:
+    connection.execute(
+        _UPDATE, {"number": proposal, "state": state, "snoozed_until": None, "replaced_by": None}
+    )
+
+
+def snooze(connection: Connection, proposal: int, until: datetime | None) -> None:
+    connection.execute(_UPDATE, {"number": proposal, "snoozed_until": until})
+
+
+def spare(connection: Connection, proposal: int, spared: Collection[int]) -> None:
+    update = members.update().where(members.c.proposal_id == proposal)
+    connection.execute(update.values(spared=members.c.memory_id.in_(spared)))
+
+
+def review_standing(connection: Connection, changed: Iterable[int], reopened: Iterable[int]) -> None:
+    """An undecided proposal is pending exactly while its memories are active and read as they did.
+
+    So an edit outdates it, and undoing the edit brings it back.
+    """
+    affected = set(reopened)
+    for batch in batches(changed):
+        affected.update(connection.scalars(_OPEN_FOR_MEMORIES, {"numbers": batch}))
+    m = memories.c
+    holds: dict[int, bool] = defaultdict(lambda: True)
+    for batch in batches(affected):
+        query = select(members.c.proposal_id, members.c.seen, m.text, m.scope, m.state).join(memories)
+        for proposal, seen, text, scope, state in connection.execute(
+            query.where(members.c.proposal_id.in_(batch))
+        ):
+            holds[proposal] &= state == State.ACTIVE and seen == digest(text, scope)
+    if holds:
+        states = {True: ProposalState.PENDING, False: ProposalState.OUTDATED}
+        connection.execute(_UPDATE, [{"number": id, "state": states[ok]} for id, ok in holds.items()])

@@ -1,0 +1,97 @@
+"""Reads changes and revisions."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from librarian.domain.change import Change, Revision
+from librarian.domain.errors import NotFound
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory
+from librarian.store.audit import Entry, read_entries
+from librarian.store.memories import MemoryReader
+from librarian.store.sql import batches
+from librarian.store.states import with_state
+from librarian.store.tables import change_items, changes, reversals, revisions
+
+
+class HistoryReader:
+    def __init__(self, reader: MemoryReader) -> None:
+        self.reader = reader
+        self.connection = reader.connection
+
+    def entry(self, wanted: int) -> Entry:
+        for entry in read_entries(self.connection, [wanted]):
+            return entry
+        raise NotFound(f"there is no change c{wanted}", hint="librarian log")
+
+    def numbers(
+        self,
+        *,
+        memory: int | None = None,
+        dream: int | None = None,
+        proposal: int | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[int]:
+        """The latest first."""
+        query = select(changes.c.id).order_by(changes.c.id.desc())
+        if memory is not None:
+            query = query.where(
+                changes.c.id.in_(select(change_items.c.change_id).filter_by(memory_id=memory))
+            )
+        if dream is not None:
+            query = query.where(changes.c.dream_id == dream)
+        if proposal is not None:
+            query = query.where(changes.c.proposal_id == proposal)
+        return list(self.connection.scalars(query.limit(limit).offset(offset or None)))
+
+    def changes(self, numbers: Collection[int]) -> list[Change]:
+        undone_by = self.undone_by(numbers)
+        return [entry.change(undone_by.get(entry.id)) for entry in read_entries(self.connection, numbers)]
+
+    def undone_by(self, numbers: Iterable[int]) -> dict[int, int]:
+        """For each change that stands undone, the rollback that did it and was not itself undone."""
+        rollbacks = defaultdict(list)
+        level = set(numbers)
+        while level:
+            query = select(reversals.c.target_id, reversals.c.change_id)
+            found = [
+                row
+                for batch in batches(level)
+                for row in self.connection.execute(query.where(reversals.c.target_id.in_(batch)))
+            ]
+            for target, rollback in found:
+                rollbacks[target].append(rollback)
+            level = {rollback for _, rollback in found} - rollbacks.keys()
+        undone: dict[int, int] = {}
+        for target in sorted(rollbacks, reverse=True):
+            if (last := max(rollbacks[target])) not in undone:
+                undone[target] = last
+        return undone
+
+    def before(self, change: int, memories: Collection[Memory]) -> dict[str, Memory]:
+        """These memories as the change found them. One that it added is left out."""
+        known = {number(memory.id, "m"): memory for memory in memories}
+        query = select(revisions.c.memory_id, revisions.c.before).where(revisions.c.change_id == change)
+        return {
+            f"m{memory}": with_state(known[memory], stored)
+            for batch in batches(known)
+            for memory, stored in self.connection.execute(query.where(revisions.c.memory_id.in_(batch)))
+        }
+
+    def after(self, change: int, memory: Memory) -> Memory:
+        """The memory as the change left it, which is how the next change found it."""
+        r = revisions.c
+        following = select(r.before).where(r.memory_id == number(memory.id, "m"), r.change_id > change)
+        stored = self.connection.scalar(following.order_by(r.change_id).limit(1))
+        return replace(with_state(memory, stored) if stored else memory, revision=change)
+
+    def revisions(self, change: Change, memories: Collection[Memory]) -> list[Revision]:
+        wanted = number(str(change.id), "c")
+        before = self.before(wanted, memories)
+        return [
+            Revision(change=change, before=before.get(m.id), after=self.after(wanted, m)) for m in memories
+        ]

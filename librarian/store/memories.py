@@ -1,0 +1,216 @@
+"""Reads memories, with the uses and the strength that are derived for them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import CTE, ColumnElement, Connection, Select, String, case, cast, func, select
+
+from librarian.domain.decay import DecayPolicy, days_after
+from librarian.domain.errors import NotFound
+from librarian.domain.ids import number, optional_id
+from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, State
+from librarian.domain.times import latest
+from librarian.store.sql import batches, contains
+from librarian.store.tables import active_days, memories, origins, uses
+
+USE = "use"
+RENEWAL = "renewal"
+
+
+class _Usage(NamedTuple):
+    times: int = 0
+    last_used_at: datetime | None = None
+    touched_at: datetime | None = None
+
+
+class MemoryReader:
+    def __init__(self, connection: Connection, policy: DecayPolicy, now: datetime) -> None:
+        self.connection = connection
+        self.policy = policy
+        self.now = now
+        self._days: dict[str, list[date]] = {}
+
+    def get(self, id: str) -> Memory:
+        wanted = number(id, "m")
+        for memory in self.by_number([wanted]).values():
+            return memory
+        raise NotFound(f"there is no memory m{wanted}", hint="librarian list --all")
+
+    def by_number(self, numbers: Iterable[int]) -> dict[int, Memory]:
+        return {
+            number(memory.id, "m"): memory
+            for batch in batches(sorted(set(numbers)))
+            for memory in self.among(select(memories.c.id).where(memories.c.id.in_(batch)))
+        }
+
+    def matching(
+        self, where: MemoryFilter, *, limit: int | None = None, offset: int = 0, newest_first: bool = False
+    ) -> list[Memory]:
+        order = memories.c.id.desc() if newest_first else memories.c.id
+        ids = (
+            select(memories.c.id)
+            .where(*conditions(where))
+            .order_by(order)
+            .limit(limit)
+            .offset(offset or None)
+        )
+        found = self.among(ids)
+        return found[::-1] if newest_first else found
+
+    def count(self, where: MemoryFilter) -> int:
+        return (
+            self.connection.scalar(select(func.count()).select_from(memories).where(*conditions(where))) or 0
+        )
+
+    def count_by_state(self) -> dict[str, int]:
+        rows = self.connection.execute(select(memories.c.state, func.count()).group_by(memories.c.state))
+        return {state.value: 0 for state in State} | dict(rows.all())
+
+    def scopes(self) -> list[str]:
+        return list(self.connection.scalars(select(memories.c.scope).distinct().order_by(memories.c.scope)))
+
+    def among(self, ids: Select[Any]) -> list[Memory]:
+        """The memories whose numbers the query selects, in the order of their numbers."""
+        usage = self._usage(ids)
+        m = memories.c
+        query = select(
+            *(
+                m.id,
+                m.text,
+                m.scope,
+                m.type,
+                m.state,
+                m.tags,
+                m.pinned,
+                m.confidence,
+                m.created_at,
+                m.heading,
+            ),
+            *(m.superseded_by, m.merged, m.valid_from, m.deprecated_at, m.recorded_at, m.revision),
+            *(origins.c.external_id, origins.c.source, origins.c.line),
+        )
+        rows = self.connection.execute(query.outerjoin(origins).where(m.id.in_(ids)).order_by(m.id))
+        return [self._memory(row, usage.get(row[0], _Usage())) for row in rows]
+
+    def _memory(self, row: Any, usage: _Usage) -> Memory:
+        # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
+        id, text, scope, type, state, tags, pinned, confidence, created_at, heading, *rest = row
+        superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, external_id, source, line = (
+            rest
+        )
+        touched_at = max(recorded_at, usage.touched_at or recorded_at)
+        idle_days = days_after(self._active_days(scope), touched_at.date())
+        return Memory(
+            id=f"m{id}",
+            text=text,
+            scope=scope,
+            type=MemoryType(type),
+            state=State(state),
+            tags=tuple(tags),
+            pinned=pinned,
+            confidence=confidence,
+            created_at=created_at,
+            heading=heading,
+            superseded_by=optional_id("m", superseded_by),
+            merged=merged,
+            valid_from=valid_from,
+            deprecated_at=deprecated_at,
+            recorded_at=recorded_at,
+            external_id=external_id,
+            source=source,
+            line=line,
+            use_count=usage.times,
+            last_used_at=usage.last_used_at,
+            idle_days=idle_days,
+            strength=self.policy.strength(type, confidence, pinned, usage.times, idle_days),
+            revision=revision,
+        )
+
+    def _active_days(self, scope: str) -> list[date]:
+        if scope not in self._days:
+            query = select(active_days.c.day).distinct().where(active_days.c.day <= self.now.date())
+            if scope != GLOBAL:
+                query = query.where(active_days.c.scope == scope)
+            self._days[scope] = list(self.connection.scalars(query.order_by(active_days.c.day)))
+        return self._days[scope]
+
+    def _usage(self, ids: Select[Any]) -> dict[int, _Usage]:
+        """Each memory's uses, with those of the copies merged into it. Undoing a merge thus moves no row."""
+        copies = _merged_copies(ids)
+        totals = (
+            func.sum(uses.c.times),
+            func.max(case((uses.c.kind == USE, uses.c.at))),
+            func.max(uses.c.at),
+        )
+        own = select(uses.c.memory_id, *totals).where(uses.c.memory_id.in_(ids)).group_by(uses.c.memory_id)
+        usage = defaultdict(_Usage, {row[0]: _Usage(*row[1:]) for row in self.connection.execute(own)})
+        inherited = (
+            select(copies.c.survivor, *totals, func.max(copies.c.recorded_at))
+            .outerjoin(uses, uses.c.memory_id == copies.c.id)
+            .group_by(copies.c.survivor)
+        )
+        for survivor, times, used_at, touched_at, recorded_at in self.connection.execute(inherited):
+            mine = usage[survivor]
+            usage[survivor] = _Usage(
+                mine.times + (times or 0),
+                latest(mine.last_used_at, used_at),
+                latest(mine.touched_at, touched_at, recorded_at),
+            )
+        return usage
+
+    def origins(self, memory: Memory) -> list[Origin]:
+        """Where the memory, and every copy merged into it, was found."""
+        own = number(memory.id, "m")
+        copies = select(_merged_copies(select(memories.c.id).where(memories.c.id == own)).c.id)
+        o = origins.c
+        rows = self.connection.execute(
+            select(o.source, o.external_id, o.heading, o.line, o.end_line, o.said_at)
+            .where((o.memory_id == own) | o.memory_id.in_(copies), o.source.is_not(None))
+            .order_by(o.memory_id)
+        )
+        return [Origin(**row._asdict()) for row in rows]
+
+    def chain(self, memory: Memory) -> list[Memory]:
+        """All that led to the memory's latest successor, each before what replaced it."""
+        seen = {memory.id}
+        while memory.superseded_by and memory.superseded_by not in seen:
+            seen.add(memory.superseded_by)
+            memory = self.get(memory.superseded_by)
+        chain, level = {memory.id: memory}, [memory]
+        while level:
+            level = [
+                earlier
+                for batch in batches(number(later.id, "m") for later in level)
+                for earlier in self.among(select(memories.c.id).where(memories.c.superseded_by.in_(batch)))[
+                    ::-1
+                ]
+                if earlier.id not in chain
+            ]
+            chain |= {earlier.id: earlier for earlier in level}
+        return list(chain.values())[::-1]
+
+
+def _merged_copies(ids: Select[Any]) -> CTE:
+    m = memories.c
+    first = select(m.superseded_by.label("survivor"), m.id, m.recorded_at).where(
+        m.merged, m.superseded_by.in_(ids)
+    )
+    copies = first.cte("copies", recursive=True)
+    deeper = select(copies.c.survivor, m.id, m.recorded_at).where(m.merged, m.superseded_by == copies.c.id)
+    return copies.union(deeper)
+
+
+def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
+    m = memories.c
+    equal = {m.state: where.state, m.scope: where.scope, m.type: where.type, m.pinned: where.pinned}
+    found = [column == value for column, value in equal.items() if value is not None]
+    if where.tag:
+        found.append(contains(cast(m.tags, String), json.dumps(where.tag)))
+    if where.text:
+        found.append(contains(m.text, where.text))
+    if where.source:
+        found.append(m.id.in_(select(origins.c.memory_id).where(contains(origins.c.source, where.source))))
+    return found

@@ -1,0 +1,240 @@
+"""The first format."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001_first"
+down_revision = None
+
+_APPEND_ONLY = {
+    "changes": ["id"],
+    "change_items": ["change_id", "memory_id"],
+    "reversals": ["change_id", "target_id"],
+}
+
+
+def upgrade() -> None:
+    _create_tables()
+    for table, key in _APPEND_ONLY.items():
+        _keep_append_only(table, key)
+
+
+def _keep_append_only(table: str, key: list[str]) -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(
+            "CREATE OR REPLACE FUNCTION refuse_rewrite() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE EXCEPTION 'the audit log is append-only'; END $$"
+        )
+        op.execute(
+            f"CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+            "EXECUTE FUNCTION refuse_rewrite()"
+        )
+        return
+    refuse = "BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END"
+    op.execute(f"CREATE TRIGGER {table}_no_update BEFORE UPDATE ON {table} {refuse}")
+    op.execute(f"CREATE TRIGGER {table}_no_delete BEFORE DELETE ON {table} {refuse}")
+    # INSERT OR REPLACE deletes a row without firing the delete trigger.
+    same = " AND ".join(f"{column} = NEW.{column}" for column in key)
+    op.execute(
+        f"CREATE TRIGGER {table}_no_replace BEFORE INSERT ON {table} "
+        f"WHEN EXISTS (SELECT 1 FROM {table} WHERE {same}) {refuse}"
+    )
+
+
+def _create_tables() -> None:
+    op.create_table(
+        "active_days",
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
+    )
+    op.create_table(
+        "answers",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("first", sa.String(), nullable=False),
+        sa.Column("second", sa.String(), nullable=False),
+        sa.Column("answer", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "first", "second", name="pk_answers"),
+    )
+    op.create_table(
+        "changes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("dream_id", sa.Integer(), nullable=True),
+        sa.Column("proposal_id", sa.Integer(), nullable=True),
+        sa.Column("proposal_before", sa.String(), nullable=True),
+        sa.Column("proposal_after", sa.String(), nullable=True),
+        sa.Column("attachment", sa.String(), nullable=True),
+        sa.Column("previous", sa.String(), nullable=False),
+        sa.Column("hash", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_changes_dream_id"),
+        sa.ForeignKeyConstraint(["proposal_id"], ["proposals.id"], name="fk_changes_proposal_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_changes"),
+    )
+    op.create_index("ix_changes_dream_id", "changes", ["dream_id"])
+    op.create_index("ix_changes_proposal_id", "changes", ["proposal_id"])
+    op.create_table(
+        "dreams",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("applied", sa.Integer(), nullable=False),
+        sa.Column("proposed", sa.Integer(), nullable=False),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_dreams"),
+    )
+    op.create_table(
+        "memories",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("uid", sa.String(), nullable=False),
+        sa.Column("salt", sa.LargeBinary(), nullable=False),
+        sa.Column("recorded_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("type", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("tags", sa.JSON(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("heading", sa.String(), nullable=True),
+        sa.Column("superseded_by", sa.Integer(), nullable=True),
+        sa.Column("merged", sa.Boolean(), nullable=False),
+        sa.Column("valid_from", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("deprecated_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["revision"], ["changes.id"], name="fk_memories_revision"),
+        sa.PrimaryKeyConstraint("id", name="pk_memories"),
+        sa.UniqueConstraint("uid", name="uq_memories_uid"),
+    )
+    op.create_index("ix_memories_state", "memories", ["state"])
+    op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"])
+    op.create_table(
+        "proposals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=True),
+        sa.Column("tier", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("priority", sa.Float(), nullable=False),
+        sa.Column("group_name", sa.String(), nullable=True),
+        sa.Column("keep_id", sa.Integer(), nullable=True),
+        sa.Column("operations", sa.JSON(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("dream_id", sa.Integer(), nullable=True),
+        sa.Column("filed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("replaced_by", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_proposals_dream_id"),
+        sa.ForeignKeyConstraint(["keep_id"], ["memories.id"], name="fk_proposals_keep_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_proposals"),
+    )
+    op.create_index("ix_proposals_group_name", "proposals", ["group_name"])
+    op.create_index("ix_proposals_queue", "proposals", ["state", "tier", "priority"])
+    op.create_table(
+        "vectors",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "digest", name="pk_vectors"),
+    )
+    op.create_table(
+        "change_items",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("before", sa.String(), nullable=True),
+        sa.Column("after", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_change_items_change_id"),
+        sa.PrimaryKeyConstraint("change_id", "memory_id", name="pk_change_items"),
+    )
+    op.create_index("ix_change_items_memory_id", "change_items", ["memory_id", "change_id"])
+    op.create_table(
+        "holds",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_holds_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", "action", name="pk_holds"),
+    )
+    op.create_table(
+        "links",
+        sa.Column("loser_id", sa.Integer(), nullable=False),
+        sa.Column("winner_id", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["loser_id"], ["memories.id"], name="fk_links_loser_id"),
+        sa.ForeignKeyConstraint(["winner_id"], ["memories.id"], name="fk_links_winner_id"),
+        sa.PrimaryKeyConstraint("loser_id", "winner_id", name="pk_links"),
+    )
+    op.create_index("ix_links_winner_id", "links", ["winner_id"])
+    op.create_table(
+        "marks",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("mark", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_marks_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", name="pk_marks"),
+    )
+    op.create_table(
+        "origins",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("external_id", sa.String(), nullable=True),
+        sa.Column("text_digest", sa.String(), nullable=False),
+        sa.Column("occurrence", sa.Integer(), nullable=False),
+        sa.Column("heading", sa.String(), nullable=True),
+        sa.Column("line", sa.Integer(), nullable=True),
+        sa.Column("end_line", sa.Integer(), nullable=True),
+        sa.Column("said_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_origins_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", name="pk_origins"),
+        sa.UniqueConstraint("key", name="uq_origins_key"),
+    )
+    op.create_index("ix_origins_source", "origins", ["source"])
+    op.create_table(
+        "proposal_members",
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("seen", sa.String(), nullable=False),
+        sa.Column("exact_digest", sa.String(), nullable=False),
+        sa.Column("spared", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_proposal_members_memory_id"),
+        sa.ForeignKeyConstraint(["proposal_id"], ["proposals.id"], name="fk_proposal_members_proposal_id"),
+        sa.PrimaryKeyConstraint("proposal_id", "memory_id", name="pk_proposal_members"),
+    )
+    op.create_index("ix_proposal_members_memory_id", "proposal_members", ["memory_id"])
+    op.create_table(
+        "reversals",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("target_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_reversals_change_id"),
+        sa.ForeignKeyConstraint(["target_id"], ["changes.id"], name="fk_reversals_target_id"),
+        sa.PrimaryKeyConstraint("change_id", "target_id", name="pk_reversals"),
+    )
+    op.create_index("ix_reversals_target_id", "reversals", ["target_id"])
+    op.create_table(
+        "revisions",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_revisions_change_id"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_revisions_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", "change_id", name="pk_revisions"),
+    )
+    op.create_index("ix_revisions_change_id", "revisions", ["change_id"])
+    op.create_table(
+        "uses",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_uses_memory_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_uses"),
+    )
+    op.create_index("ix_uses_memory_id", "uses", ["memory_id"])

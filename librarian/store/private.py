@@ -1,0 +1,22 @@
+"""Makes files and folders that only their owner can read."""
+
+import os
+from pathlib import Path
+
+
+def private_folder(path: Path) -> None:
+    """Create the folder. One that already holds other things may be shared on purpose, and keeps its mode."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    status = path.stat()
+    ours = status.st_uid == os.geteuid()
+    if status.st_mode & 0o077 and ours and all(entry.name == "config.toml" for entry in path.iterdir()):
+        path.chmod(0o700)
+
+
+def private_file(path: Path) -> None:
+    """Create the file empty if it is missing. SQLite gives its journal the same mode."""
+    # Closing any descriptor of a database drops this process's locks on it, so an existing one is never opened.
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    except FileExistsError:
+        return

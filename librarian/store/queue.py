@@ -1,0 +1,130 @@
+"""Reads the queue."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from librarian.domain.errors import NotFound
+from librarian.domain.ids import number, optional_id
+from librarian.domain.memory import Memory
+from librarian.domain.pairs import Evidence, Label, Tier
+from librarian.domain.proposal import (
+    Action,
+    Operation,
+    Proposal,
+    ProposalState,
+    QueueFilter,
+    Refusal,
+    refusal,
+    refusals_among,
+)
+from librarian.store.memories import MemoryReader
+from librarian.store.sql import batches, contains
+from librarian.store.tables import members, memories, proposals
+
+_p = proposals.c
+_MOST_USEFUL_FIRST = (_p.priority.desc(), _p.id)
+
+
+class QueueReader:
+    def __init__(self, reader: MemoryReader) -> None:
+        self.reader = reader
+        self.connection = reader.connection
+
+    def get(self, id: str) -> Proposal:
+        wanted = number(id, "p")
+        for proposal in self.by_number([wanted]):
+            return proposal
+        raise NotFound(f"there is no proposal p{wanted}", hint="librarian pending")
+
+    def numbers(self, where: QueueFilter, *, limit: int | None = None, offset: int = 0) -> list[int]:
+        query = self._pending(select(_p.id), where).order_by(*_MOST_USEFUL_FIRST)
+        return list(self.connection.scalars(query.limit(limit).offset(offset or None)))
+
+    def count(self, where: QueueFilter) -> int:
+        return self.connection.scalar(self._pending(select(func.count()).select_from(proposals), where)) or 0
+
+    def _pending(self, query: Select[Any], where: QueueFilter) -> Select[Any]:
+        equal = {
+            _p.action: where.action,
+            _p.scope: where.scope,
+            _p.group_name: where.group,
+            _p.tier: where.tier,
+        }
+        found: list[ColumnElement[bool]] = [_p.state == ProposalState.PENDING]
+        found += [column == value for column, value in equal.items() if value is not None]
+        if where.snoozed is not None:
+            asleep = _p.snoozed_until.is_not(None) & (_p.snoozed_until > self.reader.now)
+            found.append(asleep if where.snoozed else ~asleep)
+        if where.text:
+            holding = select(members.c.proposal_id).join(memories).where(members.c.proposal_id == _p.id)
+            found.append(holding.where(contains(memories.c.text, where.text)).exists())
+        return query.where(*found)
+
+    def by_number(self, numbers: Iterable[int]) -> list[Proposal]:
+        """The proposals that exist, in the order asked for."""
+        numbers = list(numbers)
+        rows, held = {}, defaultdict(list)
+        for batch in batches(numbers):
+            rows |= {
+                row.id: row for row in self.connection.execute(select(proposals).where(_p.id.in_(batch)))
+            }
+            query = select(members.c.proposal_id, members.c.memory_id).where(members.c.proposal_id.in_(batch))
+            for proposal, memory in self.connection.execute(query.order_by(members.c.position)):
+                held[proposal].append(memory)
+        known = self.reader.by_number(memory for group in held.values() for memory in group)
+        sizes = self._group_sizes({row.group_name for row in rows.values() if row.group_name})
+        return [_proposal(rows[n], [known[m] for m in held[n]], sizes) for n in numbers if n in rows]
+
+    def _group_sizes(self, names: set[str]) -> dict[tuple[str, str, str], int]:
+        key = (_p.group_name, _p.scope, _p.tier)
+        query = self._pending(select(*key, func.count()), QueueFilter(tier=None)).group_by(*key)
+        return {
+            (name, scope, tier): size
+            for batch in batches(names)
+            for name, scope, tier, size in self.connection.execute(query.where(_p.group_name.in_(batch)))
+        }
+
+    def refusals(self) -> set[Refusal]:
+        """Every "no" in force: rejected proposals, and the members left out of accepted ones.
+
+        They are read off the proposals, so undoing a decision withdraws its "no" with nothing else to mend.
+        """
+        sparing = _p.id.in_(select(members.c.proposal_id).where(members.c.spared))
+        decided = (_p.state == ProposalState.REJECTED) | ((_p.state == ProposalState.ACCEPTED) & sparing)
+        query = select(_p.id, _p.scope, _p.state, members.c.exact_digest, members.c.spared).join(members)
+        groups = defaultdict(list)
+        for id, scope, state, name, spared in self.connection.execute(query.where(decided)):
+            groups[id, scope].append((name, spared or state == ProposalState.REJECTED))
+        found: set[Refusal] = set()
+        for (_, scope), group in groups.items():
+            names = {name for name, _ in group}
+            if len(names) == 1 or all(spared for _, spared in group):
+                found.update(refusals_among(scope, (name for name, _ in group)))
+            else:
+                found.update(refusal(scope, a, b) for a, spared in group if spared for b in names - {a})
+        return found
+
+
+def _proposal(row: Any, held: list[Memory], sizes: dict[tuple[str, str, str], int]) -> Proposal:
+    return Proposal(
+        id=f"p{row.id}",
+        action=Action(row.action),
+        label=row.label and Label(row.label),
+        score=row.score,
+        memories=tuple(held),
+        keep=optional_id("m", row.keep_id),
+        evidence=tuple(Evidence(**reason) for reason in row.evidence),
+        operations=tuple(Operation(Action(op["action"]), op["memory"], op["into"]) for op in row.operations),
+        tier=Tier(row.tier),
+        group=row.group_name,
+        group_size=sizes.get((row.group_name, row.scope, row.tier), 1),
+        priority=row.priority,
+        state=ProposalState(row.state),
+        dream=optional_id("d", row.dream_id),
+        filed_at=row.filed_at,
+        snoozed_until=row.snoozed_until,
+        replaced_by=optional_id("p", row.replaced_by),
+    )

@@ -1,0 +1,185 @@
+"""Undoes changes by comparing states, and works out what else must be undone first."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from librarian.domain.change import Change, ChangeAction
+from librarian.domain.errors import NotFound, Refused
+from librarian.domain.ids import parse_id
+from librarian.domain.memory import Memory, State
+from librarian.domain.proposal import ProposalState
+from librarian.store.audit import Entry, read_entries
+from librarian.store.history import HistoryReader
+from librarian.store.sql import batches
+from librarian.store.states import keyed_digest, stored_form
+from librarian.store.tables import change_items, dreams, memories, proposals
+from librarian.store.writer import Decision, Writer
+
+_DONE_TO = {
+    ChangeAction.EDIT: "edited",
+    ChangeAction.PIN: "pinned",
+    ChangeAction.UNPIN: "unpinned",
+    ChangeAction.ARCHIVE: "archived",
+    ChangeAction.DECAY: "archived",
+    ChangeAction.UNARCHIVE: "unarchived",
+    ChangeAction.ROLLBACK: "rolled back",
+}
+
+
+def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | None:
+    """Undo a change, a proposal's decision, a whole dream or a memory's last change, as one new change.
+
+    Returns None for a dream that changed nothing.
+    """
+    kind, wanted = parse_id(target, "cpdm")
+    name = f"{kind}{wanted}"
+    entries = _entries_for(history, kind, wanted)
+    if not entries:
+        return None
+    states = _current_digests(history, {memory for entry in entries for memory in entry.items})
+    entries = _still_in_force(history, entries, states, name)
+    if not _undoable(entries, dict(states)):
+        raise _blocked(history, entries, states, name)
+
+    current = history.reader.by_number(states)
+    restored: dict[str, Memory] = {}
+    for entry in entries:
+        touched = [current[memory] for memory in entry.items]
+        before = history.before(entry.id, touched)
+        restored |= {memory.id: before.get(memory.id) or _withdrawn(memory) for memory in touched}
+        if entry.dream_id is not None:
+            writer.hold(entry.items, entry.action)
+    undone = entries[0]
+    decision = None
+    if undone.proposal_id is not None:
+        decision = Decision(undone.proposal_id, str(undone.proposal_after), str(undone.proposal_before))
+    return writer.change(
+        ChangeAction.ROLLBACK, restored.values(), decision=decision, undoes=[entry.id for entry in entries]
+    )
+
+
+def _withdrawn(memory: Memory) -> Memory:
+    """Undoing an add archives the memory: nothing is deleted."""
+    return replace(memory, state=State.ARCHIVED) if memory.state is State.ACTIVE else memory
+
+
+def _entries_for(history: HistoryReader, kind: str, wanted: int) -> list[Entry]:
+    """The latest first."""
+    connection = history.connection
+    if kind == "c":
+        return [history.entry(wanted)]
+    if kind == "m":
+        return [history.entry(history.reader.get(f"m{wanted}").revision)]
+    if kind == "d":
+        if connection.scalar(select(dreams.c.id).where(dreams.c.id == wanted)) is None:
+            raise NotFound(f"there is no dream d{wanted}", hint="librarian status")
+        return read_entries(connection, history.numbers(dream=wanted))
+    state = _proposal_state(history, wanted)
+    if state is None:
+        raise NotFound(f"there is no proposal p{wanted}", hint="librarian log")
+    if state not in (ProposalState.ACCEPTED, ProposalState.REJECTED):
+        raise Refused(f"p{wanted} is {state}, so it has no decision to roll back. Nothing was changed.")
+    return read_entries(connection, history.numbers(proposal=wanted, limit=1))
+
+
+def _proposal_state(history: HistoryReader, proposal: int | None) -> str | None:
+    return history.connection.scalar(select(proposals.c.state).where(proposals.c.id == proposal))
+
+
+def _current_digests(history: HistoryReader, numbers: Iterable[int]) -> dict[int, str | None]:
+    return {
+        row.id: keyed_digest(stored_form(row._mapping), row.salt)
+        for batch in batches(numbers)
+        for row in history.connection.execute(select(memories).where(memories.c.id.in_(batch)))
+    }
+
+
+def _still_in_force(
+    history: HistoryReader, entries: Sequence[Entry], states: Mapping[int, str | None], name: str
+) -> list[Entry]:
+    """Leave out what has been undone already, and refuse if that is everything."""
+    undone_by = history.undone_by(entry.id for entry in entries)
+
+    def stands(entry: Entry) -> bool:
+        if any(item.before != item.after for item in entry.items.values()):
+            return entry.id not in undone_by or _undoable([entry], {m: states[m] for m in entry.items})
+        if entry.proposal_id is None:
+            return entry.id not in undone_by
+        # A rejection changes no memory, so here the proposal's state is the one to compare.
+        state = _proposal_state(history, entry.proposal_id)
+        return entry.proposal_after == (ProposalState.PENDING if state == ProposalState.OUTDATED else state)
+
+    if in_force := [entry for entry in entries if stands(entry)]:
+        return in_force
+    if rollback := undone_by.get(entries[0].id):
+        raise Refused(
+            f"{name} was already rolled back by c{rollback}. Nothing was changed.",
+            hint=f"to do it again: librarian rollback c{rollback}",
+        )
+    (last,) = history.numbers(proposal=entries[0].proposal_id, limit=1)
+    raise Refused(
+        f"cannot roll back {name}: p{entries[0].proposal_id} was decided afterwards by c{last}. Nothing was changed.",
+        hint=f"librarian rollback c{last}",
+    )
+
+
+def _undoable(entries: Iterable[Entry], states: dict[int, str | None]) -> bool:
+    """Whether each entry in turn finds its memories as it left them. Takes `states` back along the way."""
+    for entry in entries:
+        for memory, item in entry.items.items():
+            if states[memory] != item.after:
+                return False
+            states[memory] = item.before
+    return True
+
+
+def _blocked(
+    history: HistoryReader, entries: Sequence[Entry], states: Mapping[int, str | None], name: str
+) -> Refused:
+    entry, memory = next((e, m) for e in entries for m, item in e.items.items() if states[m] != item.after)
+    culprit = history.entry(history.numbers(memory=memory, limit=1)[0])
+    if culprit.id == entry.id:
+        return Refused(
+            f"cannot roll back {name}: m{memory} was altered outside the librarian. Nothing was changed.",
+            hint="librarian verify",
+        )
+    verb = _DONE_TO.get(ChangeAction(culprit.action), "changed")
+    steps = " ".join(f"c{step.id}" for step in _steps_first(history, entries))
+    return Refused(
+        f"cannot roll back {name}: m{memory} was {verb} afterwards by c{culprit.id}. Nothing was changed.",
+        # A memory's or proposal's last change is another one once those steps are taken, so name the change.
+        hint=f"librarian rollback {steps} {name if name.startswith('d') else f'c{entries[0].id}'}",
+    )
+
+
+def _steps_first(history: HistoryReader, entries: Sequence[Entry]) -> list[Entry]:
+    """The later changes to undo first, the latest first: all that touched these memories, and so on from those."""
+    own = {entry.id for entry in entries}
+    later: dict[int, Entry] = {}
+    level = list(entries)
+    while level:
+        since: dict[int, int] = {}
+        for entry in level:
+            for memory in entry.items:
+                since[memory] = min(entry.id, since.get(memory, entry.id))
+        query = select(change_items.c.memory_id, change_items.c.change_id)
+        found = {
+            change
+            for batch in batches(since)
+            for memory, change in history.connection.execute(query.where(change_items.c.memory_id.in_(batch)))
+            if change > since[memory]
+        }
+        level = read_entries(history.connection, found - later.keys() - own)
+        later |= {entry.id: entry for entry in level}
+    steps = [later[id] for id in sorted(later, reverse=True)]
+
+    # A change and its rollback cancel out, unless something between them depends on it.
+    cancelled: set[int] = set()
+    for step in steps:
+        if step.undoes and step.id not in cancelled and later.keys() - cancelled >= set(step.undoes):
+            cancelled |= {step.id, *step.undoes}
+    fewer = [step for step in steps if step.id not in cancelled]
+    states = _current_digests(history, {memory for entry in [*steps, *entries] for memory in entry.items})
+    return fewer if _undoable([*fewer, *entries], states) else steps

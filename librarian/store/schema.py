@@ -1,0 +1,43 @@
+"""Which format a database is in, and the way to the current one."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect
+
+from librarian.domain.errors import StoreError
+from librarian.domain.text import one_line
+
+# Alembic's revisions, oldest first. Listed here since importing Alembic would slow every command.
+FORMATS = ["0001_first"]
+MIGRATIONS = Path(__file__).parent / "migrations"
+VERSION_TABLE = "alembic_version"
+
+
+def check_format(connection: Connection, path: Path) -> str | None:
+    """The database's format, or None if it is empty. Refuses a stranger's database and a newer release's."""
+    tables = set(inspect(connection).get_table_names())
+    if not tables:
+        return None
+    if not {VERSION_TABLE, "changes", "memories"} <= tables:
+        raise StoreError(
+            f"{path} is not a librarian database. It was left as it is.",
+            hint="`librarian import` reads other tools' databases",
+        )
+    found = str(connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar())
+    if found not in FORMATS:
+        raise StoreError(
+            f"{path} was written by a newer release (format {one_line(found, 40)}; this one reads up to "
+            f"{FORMATS[-1]}). It was left as it is.",
+            hint="upgrade dreaming-librarian",
+        )
+    return found
+
+
+def migrate(connection: Connection) -> None:
+    """Bring the database to the current format, inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, FORMATS[-1])

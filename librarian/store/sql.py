@@ -1,0 +1,46 @@
+"""Pieces of SQL that several queries share, written to run on SQLite and PostgreSQL alike."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+T = TypeVar("T")
+
+_MAX_PARAMETERS = 900  # under the 999 that the oldest SQLite builds allow in one statement
+
+
+def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def next_id(connection: Connection, table: Table) -> int:
+    """Ids have no gaps, so a missing row shows. Only safe inside a write transaction."""
+    return int(connection.scalar(select(func.max(table.c.id))) or 0) + 1
+
+
+def insert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        connection.execute(table.insert(), rows)
+
+
+def insert_missing(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert the rows whose key is not there yet."""
+    if not rows:
+        return
+    if connection.dialect.name == "postgresql":
+        from sqlalchemy.dialects import postgresql
+
+        connection.execute(postgresql.insert(table).on_conflict_do_nothing(), rows)
+    else:
+        from sqlalchemy.dialects import sqlite
+
+        connection.execute(sqlite.insert(table).on_conflict_do_nothing(), rows)
+
+
+def contains(column: ColumnElement[Any], text: str) -> ColumnElement[bool]:
+    """A literal match in any letter case: `%` and `_` are not wildcards."""
+    return func.lower(column).contains(text.lower(), autoescape=True)

@@ -1,0 +1,238 @@
+"""The schema. A change here needs a migration; a test compares the two.
+
+`changes`, `change_items` and `reversals` are the audit log: append-only, and free of memory text.
+`vectors`, `answers`, `links` and `marks` are derived, and `reindex` rebuilds them.
+"""
+
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index, MetaData, Table
+from sqlmodel import Field, SQLModel
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+class _Row(SQLModel):
+    # Our own metadata, so that a program's own SQLModel tables cannot collide with these.
+    metadata = metadata
+
+
+class MemoryRow(_Row, table=True):
+    __tablename__ = "memories"
+
+    id: int = Field(primary_key=True)
+    uid: str = Field(unique=True)
+    salt: bytes  # keys this memory's digests in the audit log; erase it and they prove nothing about the text
+    recorded_at: datetime
+    revision: int = Field(foreign_key="changes.id")
+
+    text: str
+    scope: str
+    type: str
+    state: str = Field(index=True)
+    tags: list[str] = Field(sa_type=JSON)
+    pinned: bool
+    confidence: float
+    created_at: datetime | None
+    heading: str | None
+    superseded_by: int | None = Field(index=True)
+    merged: bool
+    valid_from: datetime | None
+    deprecated_at: datetime | None
+
+
+class OriginRow(_Row, table=True):
+    """Where a memory was found. A survivor's origins are its own and its merged copies'."""
+
+    __tablename__ = "origins"
+
+    memory_id: int = Field(primary_key=True, foreign_key="memories.id")
+    key: str = Field(unique=True)  # the same for the same record of the same source, on every import
+    source: str | None = Field(index=True)
+    external_id: str | None
+    text_digest: str
+    occurrence: int
+    heading: str | None
+    line: int | None
+    end_line: int | None
+    said_at: datetime | None
+
+
+class UseRow(_Row, table=True):
+    """A use, or (kind `renewal`) an edit or a restore, which only starts the idle count again."""
+
+    __tablename__ = "uses"
+
+    id: int | None = Field(default=None, primary_key=True)
+    memory_id: int = Field(foreign_key="memories.id", index=True)
+    kind: str
+    times: int
+    at: datetime | None
+
+
+class ActiveDayRow(_Row, table=True):
+    __tablename__ = "active_days"
+
+    scope: str = Field(primary_key=True)
+    day: date = Field(primary_key=True)  # in UTC, so that moving time zone changes no plan
+
+
+class DreamRow(_Row, table=True):
+    __tablename__ = "dreams"
+
+    id: int = Field(primary_key=True)
+    state: str
+    started_at: datetime
+    finished_at: datetime | None
+    applied: int
+    proposed: int
+    warnings: list[str] = Field(sa_type=JSON)
+
+
+class ChangeRow(_Row, table=True):
+    __tablename__ = "changes"
+
+    id: int = Field(primary_key=True)
+    at: datetime
+    actor: str
+    action: str
+    reason: str
+    dream_id: int | None = Field(foreign_key="dreams.id", index=True)
+    proposal_id: int | None = Field(foreign_key="proposals.id", index=True)
+    proposal_before: str | None
+    proposal_after: str | None
+    attachment: str | None  # the keyed digest of whatever else the change did, such as a file patch
+    previous: str
+    hash: str
+
+
+class ChangeItemRow(_Row, table=True):
+    __tablename__ = "change_items"
+    __table_args__ = (Index("ix_change_items_memory_id", "memory_id", "change_id"),)
+
+    change_id: int = Field(primary_key=True, foreign_key="changes.id")
+    memory_id: int = Field(primary_key=True)
+    before: str | None  # keyed digests of the memory's state; None where the change added it
+    after: str
+
+
+class ReversalRow(_Row, table=True):
+    __tablename__ = "reversals"
+
+    change_id: int = Field(primary_key=True, foreign_key="changes.id")
+    target_id: int = Field(primary_key=True, foreign_key="changes.id", index=True)
+
+
+class RevisionRow(_Row, table=True):
+    __tablename__ = "revisions"
+
+    memory_id: int = Field(primary_key=True, foreign_key="memories.id")
+    change_id: int = Field(primary_key=True, foreign_key="changes.id", index=True)
+    before: dict[str, Any] = Field(sa_type=JSON)
+
+
+class HoldRow(_Row, table=True):
+    """An automatic change to this memory was rolled back, and is not made again unasked."""
+
+    __tablename__ = "holds"
+
+    memory_id: int = Field(primary_key=True, foreign_key="memories.id")
+    action: str = Field(primary_key=True)
+
+
+class ProposalRow(_Row, table=True):
+    __tablename__ = "proposals"
+    __table_args__ = (Index("ix_proposals_queue", "state", "tier", "priority"),)
+
+    id: int = Field(primary_key=True)
+    state: str
+    action: str
+    label: str | None
+    tier: str
+    scope: str
+    score: float
+    priority: float
+    group_name: str | None = Field(index=True)
+    keep_id: int | None = Field(foreign_key="memories.id")
+    operations: list[dict[str, Any]] = Field(sa_type=JSON)
+    evidence: list[dict[str, Any]] = Field(sa_type=JSON)
+    dream_id: int | None = Field(foreign_key="dreams.id")
+    filed_at: datetime
+    snoozed_until: datetime | None
+    replaced_by: int | None
+
+
+class MemberRow(_Row, table=True):
+    __tablename__ = "proposal_members"
+
+    proposal_id: int = Field(primary_key=True, foreign_key="proposals.id")
+    memory_id: int = Field(primary_key=True, foreign_key="memories.id", index=True)
+    position: int
+    seen: str  # a digest of its text and scope when the proposal was filed
+    exact_digest: str
+    spared: bool  # left out when the proposal was accepted
+
+
+class VectorRow(_Row, table=True):
+    __tablename__ = "vectors"
+
+    model: str = Field(primary_key=True)
+    digest: str = Field(primary_key=True)
+    vector: bytes
+
+
+class AnswerRow(_Row, table=True):
+    __tablename__ = "answers"
+
+    model: str = Field(primary_key=True)
+    first: str = Field(primary_key=True)
+    second: str = Field(primary_key=True)
+    answer: Any = Field(sa_type=JSON)
+
+
+class LinkRow(_Row, table=True):
+    __tablename__ = "links"
+
+    loser_id: int = Field(primary_key=True, foreign_key="memories.id")
+    winner_id: int = Field(primary_key=True, foreign_key="memories.id", index=True)
+    verdict: dict[str, Any] = Field(sa_type=JSON)
+
+
+class MarkRow(_Row, table=True):
+    __tablename__ = "marks"
+
+    memory_id: int = Field(primary_key=True, foreign_key="memories.id")
+    mark: str
+
+
+def _table(row: type[_Row]) -> Table:
+    """Queries go through Core: a dream reads every memory, and building ORM objects would triple that."""
+    return metadata.tables[str(row.__tablename__)]
+
+
+memories = _table(MemoryRow)
+origins = _table(OriginRow)
+uses = _table(UseRow)
+active_days = _table(ActiveDayRow)
+dreams = _table(DreamRow)
+changes = _table(ChangeRow)
+change_items = _table(ChangeItemRow)
+reversals = _table(ReversalRow)
+revisions = _table(RevisionRow)
+holds = _table(HoldRow)
+proposals = _table(ProposalRow)
+members = _table(MemberRow)
+vectors = _table(VectorRow)
+answers = _table(AnswerRow)
+links = _table(LinkRow)
+marks = _table(MarkRow)
+
+AUDIT_TABLES = (changes, change_items, reversals)

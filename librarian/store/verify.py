@@ -1,0 +1,81 @@
+"""Checks that the audit log is whole, and that every memory is what its trail says."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, select
+
+from librarian.store.audit import FIRST_PREVIOUS, read_entries
+from librarian.store.sql import batches
+from librarian.store.states import keyed_digest, stored_form
+from librarian.store.tables import AUDIT_TABLES, change_items, changes, memories, revisions
+
+
+def problems(connection: Connection) -> Iterator[str]:
+    yield from _file_problems(connection)
+    yield from _log_problems(connection)
+    yield from _memory_problems(connection)
+
+
+def _file_problems(connection: Connection) -> Iterator[str]:
+    for finding in connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars():
+        if finding != "ok":
+            yield f"the database file is damaged: {finding}"
+    dangling = {
+        (table, parent) for table, _, parent, _ in connection.exec_driver_sql("PRAGMA foreign_key_check")
+    }
+    for table, parent in sorted(dangling):
+        yield f"rows of {table} refer to {parent} that are missing"
+    triggers = set(
+        connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'trigger'").scalars()
+    )
+    for table in AUDIT_TABLES:
+        if not triggers >= {f"{table.name}_no_{verb}" for verb in ("update", "delete", "replace")}:
+            yield f"the triggers that keep {table.name} append-only have been removed"
+
+
+def _log_problems(connection: Connection) -> Iterator[str]:
+    last, previous = 0, FIRST_PREVIOUS
+    for batch in batches(connection.scalars(select(changes.c.id).order_by(changes.c.id)).all(), 50):
+        for entry in read_entries(connection, batch):
+            if entry.id != last + 1:
+                span = f"c{last + 1} is" if entry.id == last + 2 else f"c{last + 1} to c{entry.id - 1} are"
+                yield f"{span} missing from the audit log"
+            elif entry.previous != previous:
+                yield f"c{entry.id} does not follow from the entry before it: one of the two was altered"
+            if entry.hash != entry.computed_hash():
+                yield f"c{entry.id} was altered in the audit log"
+            last, previous = entry.id, entry.hash
+
+
+def _memory_problems(connection: Connection) -> Iterator[str]:
+    i, r = change_items.c, revisions.c
+    numbers = {
+        *connection.scalars(select(memories.c.id)),
+        *connection.scalars(select(i.memory_id).distinct()),
+    }
+    for batch in batches(sorted(numbers)):
+        rows = {row.id: row for row in connection.execute(select(memories).where(memories.c.id.in_(batch)))}
+        trail = (
+            select(i.memory_id, i.change_id, i.before, i.after, r.before)
+            .outerjoin(revisions, (r.memory_id == i.memory_id) & (r.change_id == i.change_id))
+            .where(i.memory_id.in_(batch))
+            .order_by(i.change_id)
+        )
+        last: dict[int, tuple[int, str | None]] = {}
+        for id, change, before, after, revision in connection.execute(trail):
+            if before != last.get(id, (0, None))[1]:
+                yield f"m{id} was altered outside the librarian before c{change}"
+            if (
+                before
+                and id in rows
+                and (revision is None or keyed_digest(revision, rows[id].salt) != before)
+            ):
+                yield f"the revision of m{id} before c{change} is {'missing' if revision is None else 'altered'}"
+            last[id] = (change, after)
+        for id in batch:
+            if id not in rows:
+                yield f"m{id} is missing, though c{last[id][0]} left it in the store"
+            elif id not in last:
+                yield f"m{id} has no audit trail"
+            elif (rows[id].revision, keyed_digest(stored_form(rows[id]._mapping), rows[id].salt)) != last[id]:
+                yield f"m{id} is not as c{last[id][0]} left it"

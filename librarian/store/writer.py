@@ -1,0 +1,194 @@
+"""The one writer. A revision, its mutation and its audit entry go into the caller's single transaction."""
+
+import secrets
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from librarian.domain.change import DREAM_ACTOR, Change, ChangeAction, Reason
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory, State
+from librarian.domain.operations import apply_operations
+from librarian.domain.plan import Automatic
+from librarian.domain.proposal import ProposalState
+from librarian.domain.text import exact_form
+from librarian.store import filing, tables
+from librarian.store.audit import FIRST_PREVIOUS, Entry, Item
+from librarian.store.memories import RENEWAL, USE
+from librarian.store.sql import batches, insert_all, insert_missing
+from librarian.store.states import columns_of, keyed_digest, stored_form
+from librarian.store.tables import changes, memories
+
+_UPDATE = memories.update().where(memories.c.id == bindparam("number"))
+_HEAD = select(changes.c.id, changes.c.hash).order_by(changes.c.id.desc()).limit(1)
+
+
+class Decision(NamedTuple):
+    """The step that a change takes a proposal through."""
+
+    proposal: int
+    before: str
+    after: str
+
+
+class Arrival(NamedTuple):
+    """A new memory, numbered by the caller inside this transaction."""
+
+    memory: Memory
+    uid: str
+    origin: Mapping[str, Any] | None = None
+
+
+class Writer:
+    def __init__(self, connection: Connection, now: datetime, actor: str) -> None:
+        self.connection = connection
+        self.now = now
+        self.actor = actor
+
+    def insert(self, action: ChangeAction, arrivals: Sequence[Arrival]) -> Change:
+        rows, items, origins, uses = [], {}, [], []
+        for memory, uid, origin in arrivals:
+            id, salt, columns = number(memory.id, "m"), secrets.token_bytes(16), columns_of(memory)
+            items[id] = Item(None, keyed_digest(stored_form(columns), salt))
+            rows.append(
+                columns | {"id": id, "uid": uid, "salt": salt, "recorded_at": memory.recorded_at or self.now}
+            )
+            if origin:
+                origins.append({**origin, "memory_id": id})
+            if memory.use_count or memory.last_used_at:
+                uses.append(
+                    {"memory_id": id, "kind": USE, "times": memory.use_count, "at": memory.last_used_at}
+                )
+        entry = self._log(action, Reason.REQUESTED, items)
+        insert_all(self.connection, memories, [row | {"revision": entry.id} for row in rows])
+        insert_all(self.connection, tables.origins, origins)
+        insert_all(self.connection, tables.uses, uses)
+        # Memories that another store recorded long ago start their idle count here.
+        self._renew(row["id"] for row in rows if row["recorded_at"] != self.now)
+        self.note_activity({arrival.memory.scope for arrival in arrivals})
+        return entry.change()
+
+    def change(
+        self,
+        action: ChangeAction,
+        after: Iterable[Memory],
+        *,
+        reason: Reason = Reason.REQUESTED,
+        decision: Decision | None = None,
+        undoes: Collection[int] = (),
+    ) -> Change:
+        """Give memories the states in `after`, at a person's request."""
+        return self._mutate(action, reason, after, decision=decision, undoes=undoes)
+
+    def apply_unasked(self, change: Automatic, dream: int) -> Change:
+        """The only way for a dream to touch a memory. It admits exact duplicates and decay, and nothing else."""
+        if change.action is ChangeAction.MERGE:
+            allowed = len({(m.scope, m.heading, exact_form(m.text)) for m in change.memories}) == 1
+        else:
+            allowed = change.action is ChangeAction.DECAY and not any(m.pinned for m in change.memories)
+        if not allowed:
+            raise AssertionError(f"a dream may not {change.action} these memories unasked")
+        after = apply_operations(change.memories, change.operations, self.now)
+        return self._mutate(change.action, change.reason, after.values(), dream=dream)
+
+    def note_use(self, used: Collection[Memory]) -> None:
+        """A use is an event: no revision and no audit entry, and it outdates nothing."""
+        rows = [{"memory_id": number(m.id, "m"), "kind": USE, "times": 1, "at": self.now} for m in used]
+        insert_all(self.connection, tables.uses, rows)
+        self.note_activity({memory.scope for memory in used})
+
+    def note_activity(self, scopes: Iterable[str]) -> None:
+        insert_missing(
+            self.connection, tables.active_days, [{"scope": s, "day": self.now.date()} for s in scopes]
+        )
+
+    def hold(self, held: Iterable[int], action: str) -> None:
+        insert_missing(self.connection, tables.holds, [{"memory_id": id, "action": action} for id in held])
+
+    def _mutate(
+        self,
+        action: ChangeAction,
+        reason: Reason,
+        after: Iterable[Memory],
+        *,
+        dream: int | None = None,
+        decision: Decision | None = None,
+        undoes: Collection[int] = (),
+    ) -> Change:
+        new = {number(memory.id, "m"): columns_of(memory) for memory in after}
+        old = {
+            row.id: row._mapping
+            for batch in batches(new)
+            for row in self.connection.execute(select(memories).where(memories.c.id.in_(batch)))
+        }
+        before = {id: stored_form(row) for id, row in old.items()}
+        items = {
+            id: Item(
+                keyed_digest(before[id], old[id]["salt"]), keyed_digest(stored_form(columns), old[id]["salt"])
+            )
+            for id, columns in new.items()
+        }
+        entry = self._log(action, reason, items, dream, decision, undoes)
+        if new:
+            snapshots = [
+                {"memory_id": id, "change_id": entry.id, "before": state} for id, state in before.items()
+            ]
+            insert_all(self.connection, tables.revisions, snapshots)
+            self.connection.execute(
+                _UPDATE, [c | {"number": id, "revision": entry.id} for id, c in new.items()]
+            )
+        self._renew(
+            id
+            for id, columns in new.items()
+            if columns["state"] == State.ACTIVE
+            and (
+                old[id]["state"] != State.ACTIVE
+                or (action is ChangeAction.EDIT and old[id]["text"] != columns["text"])
+            )
+        )
+        reopened = []
+        if decision:
+            filing.set_state(self.connection, decision.proposal, decision.after)
+            reopened = [decision.proposal] if decision.after == ProposalState.PENDING else []
+        filing.review_standing(self.connection, new.keys(), reopened)
+        return entry.change()
+
+    def _renew(self, numbers: Iterable[int]) -> None:
+        rows = [{"memory_id": id, "kind": RENEWAL, "times": 0, "at": self.now} for id in numbers]
+        insert_all(self.connection, tables.uses, rows)
+
+    def _log(
+        self,
+        action: ChangeAction,
+        reason: Reason,
+        items: Mapping[int, Item],
+        dream: int | None = None,
+        decision: Decision | None = None,
+        undoes: Collection[int] = (),
+    ) -> Entry:
+        last, previous = self.connection.execute(_HEAD).first() or (0, FIRST_PREVIOUS)
+        entry = Entry(
+            id=last + 1,
+            at=self.now,
+            actor=self.actor if dream is None else DREAM_ACTOR,
+            action=action,
+            reason=reason,
+            dream_id=dream,
+            proposal_id=decision.proposal if decision else None,
+            proposal_before=decision.before if decision else None,
+            proposal_after=decision.after if decision else None,
+            previous=previous,
+            items=items,
+            undoes=tuple(sorted(undoes)),
+        )
+        entry = replace(entry, hash=entry.computed_hash())
+        insert_all(self.connection, changes, [entry.row()])
+        rows = [{"change_id": entry.id, "memory_id": id, **item._asdict()} for id, item in items.items()]
+        insert_all(self.connection, tables.change_items, rows)
+        insert_all(
+            self.connection, tables.reversals, [{"change_id": entry.id, "target_id": t} for t in undoes]
+        )
+        return entry
