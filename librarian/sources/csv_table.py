@@ -16,9 +16,9 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # lines; room for a title, notes and empty rows
 _HEADER_CHARS = 16 * 1024
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-# A spreadsheet runs a cell that starts with one of these. The apostrophe, which stops that, is
-# guarded as well, so that taking one off always gives the cell back.
-_GUARDED = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠", "'")
+# A spreadsheet runs a cell that starts with one of these signs, and may trim white space first. The
+# apostrophe, which stops that, is guarded as well, so that taking one off always gives the cell back.
+_GUARDED = re.compile(r"[=+\-@＝＋－＠\s']")
 
 
 class Header(NamedTuple):
@@ -112,14 +112,15 @@ def _cells(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str
             yield line, next(reader)
         except StopIteration:
             return
-        except BadInput:
-            if len(feed.taken) > 1:
+        except (BadInput, csv.Error) as error:
+            first, *swallowed = feed.taken
+            too_long = isinstance(error, BadInput)
+            if too_long and not swallowed:
+                yield Problem(line, TOO_LONG)
+            elif too_long and not _look_like_rows(swallowed, header):  # one huge cell, with no end in sight
                 yield Problem(line, f"{TOO_LONG}; nothing after this line was read")
                 return
-            yield Problem(line, TOO_LONG)
-        except csv.Error:
-            first, *swallowed = feed.taken
-            if not swallowed and (cells := _loosely_quoted(first, header)):
+            elif not swallowed and (cells := _loosely_quoted(first, header)):
                 yield line, cells
             elif swallowed and second_reading:  # no third, or the time would grow with the square
                 yield Problem(
@@ -130,6 +131,11 @@ def _cells(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str
                 feed.again.extendleft(reversed(swallowed))
                 del feed.taken[1:]
         line += len(feed.taken)
+
+
+def _look_like_rows(lines: list[str], header: Header) -> bool:
+    gaps = max(1, len(header.names) - 1)
+    return sum(line.count(header.separator) == gaps for line in lines) > 0.9 * len(lines)
 
 
 def _loosely_quoted(line: str, header: Header) -> list[str] | None:
@@ -148,7 +154,7 @@ def _with_plain_newlines(cell: str) -> str:
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell.startswith(_GUARDED, 1) else cell
+    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell, 1) else cell
 
 
 def write(rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequence[str]) -> None:
@@ -157,7 +163,7 @@ def write(rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequenc
     stream.write(",".join(columns) + "\n")
     for row in rows:
         cells = (_cell(row.get(column)) for column in columns)
-        writer.writerow("'" + cell if cell.startswith(_GUARDED) else cell for cell in cells)
+        writer.writerow("'" + cell if _GUARDED.match(cell) else cell for cell in cells)
 
 
 def _cell(value: object) -> str:

@@ -87,6 +87,7 @@ def _from_words(word: str) -> datetime:
 
     word = _ZONE_NOISE.sub(" ", word)
     # dateutil fills in what is missing from its default, so two defaults expose a partial date.
+    one: datetime
     one, other = (
         parse(word, default=datetime(2000 + 4 * n, 1 + 2 * n, 1 + n, tzinfo=UTC), tzinfos=_zone_offset)
         for n in (0, 1)

@@ -34,8 +34,10 @@ def read(path: Path) -> Iterator[Row]:
 
 
 def _columns(db: sqlite3.Connection, table: str) -> set[str]:
-    query = "SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name = ?"
-    return {row[0] for row in db.execute(query, (table,))}
+    query = "SELECT 1 FROM sqlite_master WHERE name = ? AND type = 'table'"
+    if not db.execute(query, (table,)).fetchone():
+        return set()
+    return {row["name"] for row in db.execute(f"PRAGMA table_info({table})")}
 
 
 def _entries(db: sqlite3.Connection, layout: Layout) -> Iterator[Entry]:
@@ -65,6 +67,6 @@ def _chained(db: sqlite3.Connection, layout: Layout) -> Iterator[dict[str, objec
 
 
 def _uid(layout: Layout, entry: Entry) -> str:
-    """The same on every import of the row, and new if its text changes. Row numbers repeat between databases."""
+    """The same on every import of a row. Its number alone would repeat between databases."""
     identity = (entry.key, entry.fields.get("scope"), entry.fields["created_at"], entry.fields["text"])
     return digest(layout.tool, layout.table, *map(str, identity))

@@ -1,7 +1,7 @@
 """Markdown: one list item, paragraph or table row a memory."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope
@@ -54,7 +54,7 @@ def read(chunks: Iterable[str], file_name: str) -> Iterator[Row | Problem]:
 def _shared_fields(settings: dict[str, str]) -> dict[str, object]:
     """Other tools use these names in their own ways, so a value that means nothing here is passed over."""
     shared: dict[str, object] = {"type": type_if_known(settings.get("type")), "tags": []}
-    readers = {
+    readers: dict[str, Callable[[str], object]] = {
         "scope": check_scope,
         "pinned": lambda value: parse_flag(value, "pinned"),
         "tags": lambda value: parse_list(value, "tags"),

@@ -4,6 +4,7 @@ import re
 
 from librarian.domain.errors import BadInput
 from librarian.sources.csv_table import find_header
+from librarian.sources.rows import EXPORT_KEY
 
 SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -29,7 +30,9 @@ def sniff(head: str, suffix: str, asked: str | None) -> str:
     for start, why in _OTHER_KINDS.items():
         if head.startswith(start):
             raise BadInput(why)
-    if len(_BINARY.findall(head[:1024])) > max(8, len(head[:1024]) // 20):
+    sample = head[:1024]
+    # A memory may hold control characters, and CSV has no way to escape them.
+    if len(_BINARY.findall(sample)) > max(8, len(sample) // 20) and EXPORT_KEY not in sample:
         raise BadInput("it is not a text file or a SQLite database")
     named = asked or SUFFIXES.get(suffix.lower())
     lines = re.split(r"\r\n?|\n", head.strip(), maxsplit=_LINES_SEEN)[:_LINES_SEEN]

@@ -11,9 +11,10 @@ from librarian.sources.front_matter import front_matter_length
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.tree import SyntaxTreeNode as Node
 
-_MAX_LEVEL = 2 * MAX_NESTING + 1  # the parser counts a list and its item as a level each
+_MAX_LEVEL = 2 * MAX_NESTING  # the parser counts a list and its item as a level each
 _CONTEXT_CHARS = 200  # of one heading or lead-in, since each is repeated on everything below it
 _LABEL_WORDS, _LABEL_BYTES = 3, 32  # "Key files:" only names what follows; a longer lead-in says something
 _LISTS = ("bullet_list", "ordered_list")
@@ -59,8 +60,21 @@ def parse_statements(text: str) -> list[Statement]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # A memory keeps its inline marks as written, so only blocks are parsed.
-    return MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL}).enable("table").disable("inline")
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * _MAX_LEVEL}).enable("table")
+    parser.block.ruler.before("table", "too_deep", _pass_too_deep)
+    # A memory keeps its inline marks and its characters as written, so only blocks are parsed.
+    return parser.disable(["inline", "normalize"])
+
+
+def _pass_too_deep(state: "StateBlock", start: int, end: int, _silent: bool) -> bool:
+    """Passes over one block that is nested too deeply. At its own limit the parser drops all that follows."""
+    if state.level <= _MAX_LEVEL:
+        return False
+    state.line = start + 1
+    while (line := state.skipEmptyLines(state.line)) < end and state.sCount[line] >= state.blkIndent:
+        state.line = line + 1
+    state.push("too_deep", "", 0).map = [start, state.line]
+    return True
 
 
 def _prepared(line: str) -> str:
@@ -95,13 +109,15 @@ class _Walk:
                 for item in node.children:
                     yield from self._item(item, introduced)
             elif node.type == "blockquote":
-                yield from self._too_deep(node) or self.blocks(node.children, lead_ins)
+                yield from self.blocks(node.children, lead_ins)
+            elif node.type == "too_deep":
+                line, end_line = _span(node)
+                yield Statement(text="", line=line, end_line=end_line, too_deep=True)
             elif node.type == "table":
                 yield from self._table(node, introduced)
             introduced = lead_ins
 
     def _item(self, item: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
-        yield from self._too_deep(item)
         blocks = item.children
         count = next((n for n, block in enumerate(blocks) if block.type != "paragraph"), len(blocks))
         own, rest = blocks[:count], blocks[count:]
@@ -140,12 +156,6 @@ class _Walk:
                 has_children=has_children,
                 done=done,
             )
-
-    def _too_deep(self, node: "Node") -> list[Statement]:
-        if node.level + 1 < _MAX_LEVEL:
-            return []
-        line, end_line = _span(node)
-        return [Statement(text="", line=line, end_line=end_line, too_deep=True)]
 
 
 def _span(node: "Node") -> tuple[int, int]:
