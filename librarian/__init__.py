@@ -1,1 +1,17 @@
-"""The dreaming librarian. The public Python API is `librarian.library.Library`."""
+"""The dreaming librarian: `from librarian import Library`."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from librarian.library import Library
+
+__all__ = ["Library"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API brings SQLAlchemy with it, which `librarian --help` should not wait for."""
+    if name == "Library":
+        from librarian.library import Library
+
+        return Library
+    raise AttributeError(f"module 'librarian' has no attribute '{name}'")

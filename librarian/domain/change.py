@@ -66,6 +66,7 @@ class DreamState(StrEnum):
     DONE = "done"
     PARTIAL = "partial"  # duplicates and decay ran, but a model was missing
     FAILED = "failed"
+    NOT_DUE = "not_due"  # only in the report of `dream --if-due`, which then ran no pass
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 from librarian.domain.errors import BadInput
-from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NAME_CHARS, MAX_TAGS
-from librarian.domain.memory import GLOBAL, MemoryType
+from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NAME_CHARS, MAX_TAGS, MAX_USE_COUNT
+from librarian.domain.memory import GLOBAL, MemoryType, Record
 from librarian.domain.text import one_line
+from librarian.domain.times import as_utc
 
 _TYPE_ALIASES = {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE, "project": MemoryType.FACT}
+_TIMES = ("created_at", "last_used_at", "valid_from", "deprecated_at", "recorded_at")
 _SCOPE = re.compile(r"(project|client)\s*:\s*(\S.*)", re.IGNORECASE)
 
 
@@ -64,3 +68,24 @@ def check_tags(tags: Iterable[str]) -> tuple[str, ...]:
     if len(kept) > MAX_TAGS:
         raise BadInput(f"there are {len(kept)} tags; the limit is {MAX_TAGS}")
     return kept
+
+
+def check_record(record: Record) -> Record:
+    """A record that a program made, held to the rules that a file's records meet."""
+    if not 0 <= record.confidence <= 1:
+        raise BadInput(f"the confidence {record.confidence} is not between 0 and 1")
+    if not 0 <= record.use_count <= MAX_USE_COUNT:
+        raise BadInput(f"the use count {record.use_count} is not between 0 and {MAX_USE_COUNT:,}")
+    times: dict[str, Any] = {
+        name: as_utc(moment) for name in _TIMES if (moment := getattr(record, name)) is not None
+    }
+    return replace(
+        record,
+        text=check_text(record.text),
+        scope=check_scope(record.scope or GLOBAL),
+        type=check_type(record.type),
+        tags=check_tags(record.tags),
+        external_id=record.external_id and check_name(record.external_id, "the id"),
+        heading=record.heading and check_storable(record.heading, "the heading"),
+        **times,
+    )

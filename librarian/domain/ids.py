@@ -1,16 +1,18 @@
 """Ids as people see them (`m17`) and as the database holds them (17)."""
 
 import re
+from collections.abc import Iterable
 
 from librarian.domain.errors import BadInput
 from librarian.domain.text import one_line
 
 KINDS = {"m": "memory", "p": "proposal", "c": "change", "d": "dream"}
 _ID = re.compile(r"([a-z]?)0*([0-9]{1,9})")
+_LONGEST_RUN = 1_000_000
 
 
 def parse_id(id: str, kinds: str) -> tuple[str, int]:
-    """The kind and number of an id of one of these `kinds`. A bare number will do if there is only one kind."""
+    """The kind and number of an id of one of these `kinds`. With only one, a bare number will do."""
     if match := _ID.fullmatch(id.strip().lower()):
         kind = match[1] or kinds
         if kind in KINDS and kind in kinds:
@@ -29,3 +31,17 @@ def optional_number(id: str | None, kind: str) -> int | None:
 
 def optional_id(kind: str, number: int | None) -> str | None:
     return None if number is None else f"{kind}{number}"
+
+
+def expand_changes(ids: Iterable[str]) -> list[str]:
+    """The ids, with each run of changes (`c58..c41`) spelt out, the latest first."""
+    expanded = []
+    for id in ids:
+        if ".." not in id:
+            expanded.append(id)
+            continue
+        first, last = sorted(number(end, "c") for end in id.split("..", 1))
+        if last - first >= _LONGEST_RUN:
+            raise BadInput(f"{id} is a run of over {_LONGEST_RUN:,} changes, which is the limit")
+        expanded += [f"c{each}" for each in range(last, first - 1, -1)]
+    return expanded

@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.memory import Memory, MemoryType, State
+from librarian.domain.phrases import day
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal
 from librarian.domain.text import counted
 from librarian.domain.times import latest
@@ -102,7 +103,9 @@ def _inherit(survivor: Memory, copy: Memory) -> Memory:
     )
 
 
-def describe_operations(memories: Sequence[Memory], operations: Sequence[Operation], now: datetime) -> list[str]:
+def describe_operations(
+    memories: Sequence[Memory], operations: Sequence[Operation], now: datetime
+) -> list[str]:
     """Exactly what the operations will do, one plain sentence for each memory."""
     after = apply_operations(memories, operations, now)
     retired, kept = [], []
@@ -111,7 +114,9 @@ def describe_operations(memories: Sequence[Memory], operations: Sequence[Operati
         if new.state is State.ARCHIVED:
             retired.append(f"{old.id} is archived.")
         elif new.state is State.SUPERSEDED:
-            retired.append(f"{old.id} is {'merged into' if new.merged else 'superseded by'} {new.superseded_by}.")
+            retired.append(
+                f"{old.id} is {'merged into' if new.merged else 'superseded by'} {new.superseded_by}."
+            )
         else:
             gains = ", ".join(_gains(old, new))
             kept.append(f"{old.id} stays{' and gains ' + gains if gains else ' as it is'}.")
@@ -128,4 +133,4 @@ def _gains(old: Memory, new: Memory) -> Iterable[str]:
     if new.type is not old.type:
         yield f"the type {new.type}"
     if new.created_at and new.created_at != old.created_at:
-        yield f"the date {new.created_at.astimezone():%Y-%m-%d}"
+        yield f"the date {day(new.created_at)}"

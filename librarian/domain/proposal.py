@@ -10,6 +10,7 @@ from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label, Tier
 
 KEEP_BOTH = "both"
+SNOOZE_DAYS = 7
 
 
 class Action(StrEnum):

@@ -74,7 +74,9 @@ def plan_dream(
 
     plan = Plan(
         automatic=[*merges, *decays],
-        filings=sorted(filings, key=lambda f: (-f.proposal.priority, [said_order(m) for m in f.proposal.memories])),
+        filings=sorted(
+            filings, key=lambda f: (-f.proposal.priority, [said_order(m) for m in f.proposal.memories])
+        ),
         rescored=rescored,
         forget=(snapshot.marks.keys() | {id for k in snapshot.links for id in (k.loser, k.winner)}) - settled,
         links=examination.links,
@@ -136,7 +138,9 @@ def _decay_question(memory: Memory, operations: tuple[Operation, ...]) -> Propos
     )
 
 
-def _reconcile(wanted: Sequence[Proposal], pending: Iterable[Proposal]) -> tuple[list[Filing], list[Proposal]]:
+def _reconcile(
+    wanted: Sequence[Proposal], pending: Iterable[Proposal]
+) -> tuple[list[Filing], list[Proposal]]:
     """File what the queue lacks. A pending proposal stays unless a new one covers a pair of its memories."""
 
     def shape(proposal: Proposal) -> tuple[object, ...]:
@@ -157,6 +161,8 @@ def _reconcile(wanted: Sequence[Proposal], pending: Iterable[Proposal]) -> tuple
     filings = []
     for proposal in new:
         members = proposal.members
-        covered = {old.id for id in members for old in holding[id] if old.id and len(old.members & members) > 1}
+        covered = {
+            old.id for id in members for old in holding[id] if old.id and len(old.members & members) > 1
+        }
         filings.append(Filing(proposal, tuple(sorted(covered))))
     return filings, rescored

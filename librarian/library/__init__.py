@@ -1,0 +1,56 @@
+"""The public Python API. Every front end calls it, and holds no logic of its own."""
+
+from librarian.domain.change import Change, ChangeAction, Dream, DreamReport, DreamState, Reason, Revision
+from librarian.domain.errors import BadInput, DreamRunning, LibrarianError, NotFound, Refused, StoreError
+from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Record, Skipped, State
+from librarian.domain.pairs import Evidence, Label, Tier, Verdict
+from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
+from librarian.library.checkup import Check
+from librarian.library.context import Outcome
+from librarian.library.facade import Library
+from librarian.library.shapes import to_json
+from librarian.library.status import Status
+from librarian.library.transfer import ImportReport
+from librarian.library.upkeep import ReindexReport
+from librarian.settings import Settings
+
+__all__ = [
+    "KEEP_BOTH",
+    "Action",
+    "BadInput",
+    "Change",
+    "ChangeAction",
+    "Check",
+    "Dream",
+    "DreamReport",
+    "DreamRunning",
+    "DreamState",
+    "Evidence",
+    "ImportReport",
+    "Label",
+    "LibrarianError",
+    "Library",
+    "Memory",
+    "MemoryFilter",
+    "MemoryType",
+    "NotFound",
+    "Operation",
+    "Origin",
+    "Outcome",
+    "Proposal",
+    "ProposalState",
+    "QueueFilter",
+    "Reason",
+    "Record",
+    "Refused",
+    "ReindexReport",
+    "Revision",
+    "Settings",
+    "Skipped",
+    "State",
+    "Status",
+    "StoreError",
+    "Tier",
+    "Verdict",
+    "to_json",
+]

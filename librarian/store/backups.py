@@ -42,9 +42,8 @@ def _next_path(database: Path, occasion: str, now: datetime) -> Path:
 
 def automatic(database: Path, occasion: str, now: datetime) -> Path:
     """Back up before a dream or a migration, and keep the latest five of those."""
-    for abandoned in folder(database).glob(
-        f".{occasion}-*"
-    ):  # by a killed process: the caller holds the lock
+    # The caller holds a lock, so an unfinished copy was left by a process that was killed.
+    for abandoned in folder(database).glob(f".{occasion}-*"):
         abandoned.unlink(missing_ok=True)
     made = _copy(database, _next_path(database, occasion, now), prefix=f".{occasion}-")
     for old in [path for path in existing(database) if path.stem.endswith(_ROTATED)][:-KEEP]:

@@ -19,6 +19,7 @@ from librarian.store.private import private_file, private_folder
 FILE_NAME = "librarian.db"
 # The longest write is one batch of an import, a few seconds. This outlasts a crowd of them.
 BUSY_SECONDS = 120
+_SAFE = "This step changed nothing."
 
 
 def _wal_is_safe(version: tuple[int, int, int] = sqlite3.sqlite_version_info) -> bool:
@@ -55,7 +56,7 @@ class Database:
         return self._transaction("BEGIN")
 
     def write(self, *, commit: bool = True) -> AbstractContextManager[Connection]:
-        """The one write transaction at a time. The busy timeout only applies if the lock is taken up front."""
+        """The one write transaction at a time. The busy timeout needs the lock taken up front."""
         self.open()
         return self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE", commit=commit)
 
@@ -74,8 +75,9 @@ class Database:
                 self._prepare()
                 self._ready = True
 
-    def forget(self) -> None:
-        """The file was replaced: check it again before the next use."""
+    def close(self) -> None:
+        """The next use, if there is one, checks the file again."""
+        self._engine.dispose()
         self._ready = False
 
     def _prepare(self) -> None:
@@ -120,12 +122,12 @@ class Database:
             )
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return StoreError(
-                f"another program has held {self.path} for over {BUSY_SECONDS} seconds. This step changed nothing.",
+                f"another program has held {self.path} for over {BUSY_SECONDS} seconds. {_SAFE}",
                 hint="close that program and try again",
             )
         if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or "space" in str(error):
             return StoreError(
-                f"cannot write to {self.home}: the disk is full or failing ({error}). This step changed nothing.",
+                f"cannot write to {self.home}: the disk is full or failing ({error}). {_SAFE}",
                 hint="free some space and try again",
             )
         if isinstance(error, OSError) or code.startswith(
@@ -134,7 +136,7 @@ class Database:
             return StoreError(
                 f"cannot use {self.path}: {error}", hint="check LIBRARIAN_HOME and its permissions"
             )
-        return StoreError(f"{self.path}: {error}. This step changed nothing.", hint="librarian verify")
+        return StoreError(f"{self.path}: {error}. {_SAFE}", hint="librarian verify")
 
 
 def _lower(value: Any) -> Any:

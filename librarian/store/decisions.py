@@ -46,8 +46,8 @@ def require_pending(proposal: Proposal, verb: str) -> int:
         )
     gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
     memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
+    how = memory.state if gone else "edited"
     raise Refused(
-        f"{refusal} outdated, since {memory.id} was {memory.state if gone else 'edited'} by c{memory.revision}. "
-        "Nothing was changed.",
+        f"{refusal} outdated, since {memory.id} was {how} by c{memory.revision}. Nothing was changed.",
         hint="`librarian dream` looks at the memories as they now are",
     )

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
 from librarian.domain.change import Dream, DreamState
 from librarian.store.sql import next_id
 from librarian.store.tables import dreams
 
 INTERRUPTED = "it was stopped before it finished, and changed no memory"
+_LATEST_FIRST = select(dreams).order_by(dreams.c.id.desc())
 
 
 def start(connection: Connection, now: datetime) -> int:
@@ -48,9 +50,22 @@ def finish(
     connection.execute(dreams.update().where(dreams.c.id == id), values)
 
 
-def latest(connection: Connection, limit: int, state: DreamState | None = None) -> list[Dream]:
-    """The latest first."""
-    query = select(dreams).order_by(dreams.c.id.desc()).limit(limit)
+def fail(connection: Connection, id: int, now: datetime, cause: str) -> None:
+    """A pass that was interrupted just after its last commit has succeeded, and stays so."""
+    running = dreams.update().where(dreams.c.id == id, dreams.c.state == DreamState.RUNNING)
+    connection.execute(running.values(state=DreamState.FAILED, finished_at=now, warnings=[cause]))
+
+
+def latest(connection: Connection, limit: int | None, state: DreamState | None = None) -> list[Dream]:
+    query = _LATEST_FIRST.filter_by(state=state) if state else _LATEST_FIRST
+    return _read(connection, query.limit(limit))
+
+
+def between(connection: Connection, start: datetime, end: datetime) -> list[Dream]:
+    return _read(connection, _LATEST_FIRST.where(dreams.c.started_at >= start, dreams.c.started_at < end))
+
+
+def _read(connection: Connection, query: Select[Any]) -> list[Dream]:
     return [
         Dream(
             id=f"d{row.id}",
@@ -61,5 +76,5 @@ def latest(connection: Connection, limit: int, state: DreamState | None = None) 
             proposed=row.proposed,
             warnings=tuple(row.warnings),
         )
-        for row in connection.execute(query.filter_by(state=state) if state else query)
+        for row in connection.execute(query)
     ]

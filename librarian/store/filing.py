@@ -1,4 +1,4 @@
-"""Keeps the queue's rows: files proposals, and marks the ones whose memories have changed. Touches no memory."""
+"""Files proposals, and marks the ones whose memories have changed. Touches no memory."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

@@ -28,7 +28,7 @@ class OriginFinder:
     """Names each record of one import. Copies within a file are told apart by their occurrence."""
 
     def __init__(self) -> None:
-        # A gigabyte of records has too many to count in memory; SQLite spills this to a private, unnamed file.
+        # A gigabyte has too many records to count in memory; SQLite spills this to a private, unnamed file.
         self._seen = sqlite3.connect("")
         self._seen.execute("CREATE TABLE seen (name TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 

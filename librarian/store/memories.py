@@ -14,7 +14,7 @@ from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, State
 from librarian.domain.times import latest
 from librarian.store.sql import batches, contains
-from librarian.store.tables import active_days, memories, origins, uses
+from librarian.store.tables import active_days, changes, memories, origins, uses
 
 USE = "use"
 RENEWAL = "renewal"
@@ -47,12 +47,18 @@ class MemoryReader:
         }
 
     def matching(
-        self, where: MemoryFilter, *, limit: int | None = None, offset: int = 0, newest_first: bool = False
+        self,
+        where: MemoryFilter,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        after: int = 0,
+        newest_first: bool = False,
     ) -> list[Memory]:
         order = memories.c.id.desc() if newest_first else memories.c.id
         ids = (
             select(memories.c.id)
-            .where(*conditions(where))
+            .where(memories.c.id > after, *conditions(where))
             .order_by(order)
             .limit(limit)
             .offset(offset or None)
@@ -69,6 +75,9 @@ class MemoryReader:
         rows = self.connection.execute(select(memories.c.state, func.count()).group_by(memories.c.state))
         return {state.value: 0 for state in State} | dict(rows.all())
 
+    def first_written_at(self) -> datetime | None:
+        return self.connection.scalar(select(changes.c.at).where(changes.c.id == 1))
+
     def scopes(self) -> list[str]:
         return list(self.connection.scalars(select(memories.c.scope).distinct().order_by(memories.c.scope)))
 
@@ -76,31 +85,17 @@ class MemoryReader:
         """The memories whose numbers the query selects, in the order of their numbers."""
         usage = self._usage(ids)
         m = memories.c
-        query = select(
-            *(
-                m.id,
-                m.text,
-                m.scope,
-                m.type,
-                m.state,
-                m.tags,
-                m.pinned,
-                m.confidence,
-                m.created_at,
-                m.heading,
-            ),
-            *(m.superseded_by, m.merged, m.valid_from, m.deprecated_at, m.recorded_at, m.revision),
-            *(origins.c.external_id, origins.c.source, origins.c.line),
-        )
+        query = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
+        query = query.add_columns(m.heading, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
+        query = query.add_columns(m.recorded_at, m.revision, *origins.c["external_id", "source", "line"])
         rows = self.connection.execute(query.outerjoin(origins).where(m.id.in_(ids)).order_by(m.id))
         return [self._memory(row, usage.get(row[0], _Usage())) for row in rows]
 
     def _memory(self, row: Any, usage: _Usage) -> Memory:
         # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
         id, text, scope, type, state, tags, pinned, confidence, created_at, heading, *rest = row
-        superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, external_id, source, line = (
-            rest
-        )
+        superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, *origin = rest
+        external_id, source, line = origin
         touched_at = max(recorded_at, usage.touched_at or recorded_at)
         idle_days = days_after(self._active_days(scope), touched_at.date())
         return Memory(
@@ -175,7 +170,7 @@ class MemoryReader:
 
     def chain(self, memory: Memory) -> list[Memory]:
         """All that led to the memory's latest successor, each before what replaced it."""
-        seen = {memory.id}
+        m, seen = memories.c, {memory.id}
         while memory.superseded_by and memory.superseded_by not in seen:
             seen.add(memory.superseded_by)
             memory = self.get(memory.superseded_by)
@@ -184,9 +179,7 @@ class MemoryReader:
             level = [
                 earlier
                 for batch in batches(number(later.id, "m") for later in level)
-                for earlier in self.among(select(memories.c.id).where(memories.c.superseded_by.in_(batch)))[
-                    ::-1
-                ]
+                for earlier in reversed(self.among(select(m.id).where(m.superseded_by.in_(batch))))
                 if earlier.id not in chain
             ]
             chain |= {earlier.id: earlier for earlier in level}

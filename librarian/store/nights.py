@@ -76,7 +76,7 @@ def carry_out(
     faded = {id for id, memory in current.items() if reader.policy.has_faded(memory)}
     applied += [writer.apply_unasked(change, dream) for id, change in decays.items() if id in faded]
 
-    _remember(queue.connection, plan)
+    remember(queue.connection, plan)
     return applied, queue.by_number(number(str(proposal.id), "p") for proposal in filed)
 
 
@@ -95,7 +95,8 @@ def _still_holds(filing: Filing, current: dict[int, Memory], refusals: set[Refus
     return not any(refusal(proposal.scope, *pair) in refusals for pair in combinations(names, 2))
 
 
-def _remember(connection: Connection, plan: Plan) -> None:
+def remember(connection: Connection, plan: Plan) -> None:
+    """Keep what was judged, so that the next night need not judge it again."""
     for batch in batches((number(id, "m") for id in plan.forget), 450):
         connection.execute(marks.delete().where(marks.c.memory_id.in_(batch)))
         connection.execute(links.delete().where(links.c.loser_id.in_(batch) | links.c.winner_id.in_(batch)))

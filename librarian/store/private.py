@@ -15,7 +15,7 @@ def private_folder(path: Path) -> None:
 
 def private_file(path: Path) -> None:
     """Create the file empty if it is missing. SQLite gives its journal the same mode."""
-    # Closing any descriptor of a database drops this process's locks on it, so an existing one is never opened.
+    # Closing any descriptor of a database drops this process's locks on it, so never open one that exists.
     try:
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     except FileExistsError:

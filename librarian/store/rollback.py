@@ -120,7 +120,8 @@ def _still_in_force(
         )
     (last,) = history.numbers(proposal=entries[0].proposal_id, limit=1)
     raise Refused(
-        f"cannot roll back {name}: p{entries[0].proposal_id} was decided afterwards by c{last}. Nothing was changed.",
+        f"cannot roll back {name}: p{entries[0].proposal_id} was decided afterwards by c{last}. "
+        "Nothing was changed.",
         hint=f"librarian rollback c{last}",
     )
 
@@ -155,7 +156,7 @@ def _blocked(
 
 
 def _steps_first(history: HistoryReader, entries: Sequence[Entry]) -> list[Entry]:
-    """The later changes to undo first, the latest first: all that touched these memories, and so on from those."""
+    """The changes to undo first, the latest first: all that touched these memories since, and so on."""
     own = {entry.id for entry in entries}
     later: dict[int, Entry] = {}
     level = list(entries)

@@ -161,7 +161,7 @@ class ProposalRow(_Row, table=True):
     score: float
     priority: float
     group_name: str | None = Field(index=True)
-    keep_id: int | None = Field(foreign_key="memories.id")
+    keep_id: int | None  # one of its members; a foreign key here would close a cycle through `changes`
     operations: list[dict[str, Any]] = Field(sa_type=JSON)
     evidence: list[dict[str, Any]] = Field(sa_type=JSON)
     dream_id: int | None = Field(foreign_key="dreams.id")

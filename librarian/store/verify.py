@@ -70,7 +70,8 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
                 and id in rows
                 and (revision is None or keyed_digest(revision, rows[id].salt) != before)
             ):
-                yield f"the revision of m{id} before c{change} is {'missing' if revision is None else 'altered'}"
+                fault = "missing" if revision is None else "altered"
+                yield f"the revision of m{id} before c{change} is {fault}"
             last[id] = (change, after)
         for id in batch:
             if id not in rows:

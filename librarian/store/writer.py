@@ -84,7 +84,7 @@ class Writer:
         return self._mutate(action, reason, after, decision=decision, undoes=undoes)
 
     def apply_unasked(self, change: Automatic, dream: int) -> Change:
-        """The only way for a dream to touch a memory. It admits exact duplicates and decay, and nothing else."""
+        """The only way for a dream to touch a memory. It admits exact duplicates and decay alone."""
         if change.action is ChangeAction.MERGE:
             allowed = len({(m.scope, m.heading, exact_form(m.text)) for m in change.memories}) == 1
         else:

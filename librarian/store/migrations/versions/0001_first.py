@@ -43,19 +43,39 @@ def _keep_append_only(table: str, key: list[str]) -> None:
 
 def _create_tables() -> None:
     op.create_table(
-        "active_days",
-        sa.Column("scope", sa.String(), nullable=False),
-        sa.Column("day", sa.Date(), nullable=False),
-        sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
+        "dreams",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("applied", sa.Integer(), nullable=False),
+        sa.Column("proposed", sa.Integer(), nullable=False),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_dreams"),
     )
     op.create_table(
-        "answers",
-        sa.Column("model", sa.String(), nullable=False),
-        sa.Column("first", sa.String(), nullable=False),
-        sa.Column("second", sa.String(), nullable=False),
-        sa.Column("answer", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("model", "first", "second", name="pk_answers"),
+        "proposals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=True),
+        sa.Column("tier", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("priority", sa.Float(), nullable=False),
+        sa.Column("group_name", sa.String(), nullable=True),
+        sa.Column("keep_id", sa.Integer(), nullable=True),
+        sa.Column("operations", sa.JSON(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("dream_id", sa.Integer(), nullable=True),
+        sa.Column("filed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("replaced_by", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_proposals_dream_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_proposals"),
     )
+    op.create_index("ix_proposals_group_name", "proposals", ["group_name"])
+    op.create_index("ix_proposals_queue", "proposals", ["state", "tier", "priority"])
     op.create_table(
         "changes",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -77,16 +97,24 @@ def _create_tables() -> None:
     op.create_index("ix_changes_dream_id", "changes", ["dream_id"])
     op.create_index("ix_changes_proposal_id", "changes", ["proposal_id"])
     op.create_table(
-        "dreams",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
-        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("applied", sa.Integer(), nullable=False),
-        sa.Column("proposed", sa.Integer(), nullable=False),
-        sa.Column("warnings", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_dreams"),
+        "change_items",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("before", sa.String(), nullable=True),
+        sa.Column("after", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_change_items_change_id"),
+        sa.PrimaryKeyConstraint("change_id", "memory_id", name="pk_change_items"),
     )
+    op.create_index("ix_change_items_memory_id", "change_items", ["memory_id", "change_id"])
+    op.create_table(
+        "reversals",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("target_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_reversals_change_id"),
+        sa.ForeignKeyConstraint(["target_id"], ["changes.id"], name="fk_reversals_target_id"),
+        sa.PrimaryKeyConstraint("change_id", "target_id", name="pk_reversals"),
+    )
+    op.create_index("ix_reversals_target_id", "reversals", ["target_id"])
     op.create_table(
         "memories",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -114,70 +142,15 @@ def _create_tables() -> None:
     op.create_index("ix_memories_state", "memories", ["state"])
     op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"])
     op.create_table(
-        "proposals",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
-        sa.Column("action", sa.String(), nullable=False),
-        sa.Column("label", sa.String(), nullable=True),
-        sa.Column("tier", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=False),
-        sa.Column("score", sa.Float(), nullable=False),
-        sa.Column("priority", sa.Float(), nullable=False),
-        sa.Column("group_name", sa.String(), nullable=True),
-        sa.Column("keep_id", sa.Integer(), nullable=True),
-        sa.Column("operations", sa.JSON(), nullable=False),
-        sa.Column("evidence", sa.JSON(), nullable=False),
-        sa.Column("dream_id", sa.Integer(), nullable=True),
-        sa.Column("filed_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("replaced_by", sa.Integer(), nullable=True),
-        sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_proposals_dream_id"),
-        sa.ForeignKeyConstraint(["keep_id"], ["memories.id"], name="fk_proposals_keep_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_proposals"),
-    )
-    op.create_index("ix_proposals_group_name", "proposals", ["group_name"])
-    op.create_index("ix_proposals_queue", "proposals", ["state", "tier", "priority"])
-    op.create_table(
-        "vectors",
-        sa.Column("model", sa.String(), nullable=False),
-        sa.Column("digest", sa.String(), nullable=False),
-        sa.Column("vector", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("model", "digest", name="pk_vectors"),
-    )
-    op.create_table(
-        "change_items",
+        "revisions",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
         sa.Column("change_id", sa.Integer(), nullable=False),
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("before", sa.String(), nullable=True),
-        sa.Column("after", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_change_items_change_id"),
-        sa.PrimaryKeyConstraint("change_id", "memory_id", name="pk_change_items"),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_revisions_change_id"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_revisions_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", "change_id", name="pk_revisions"),
     )
-    op.create_index("ix_change_items_memory_id", "change_items", ["memory_id", "change_id"])
-    op.create_table(
-        "holds",
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("action", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_holds_memory_id"),
-        sa.PrimaryKeyConstraint("memory_id", "action", name="pk_holds"),
-    )
-    op.create_table(
-        "links",
-        sa.Column("loser_id", sa.Integer(), nullable=False),
-        sa.Column("winner_id", sa.Integer(), nullable=False),
-        sa.Column("verdict", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(["loser_id"], ["memories.id"], name="fk_links_loser_id"),
-        sa.ForeignKeyConstraint(["winner_id"], ["memories.id"], name="fk_links_winner_id"),
-        sa.PrimaryKeyConstraint("loser_id", "winner_id", name="pk_links"),
-    )
-    op.create_index("ix_links_winner_id", "links", ["winner_id"])
-    op.create_table(
-        "marks",
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("mark", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_marks_memory_id"),
-        sa.PrimaryKeyConstraint("memory_id", name="pk_marks"),
-    )
+    op.create_index("ix_revisions_change_id", "revisions", ["change_id"])
     op.create_table(
         "origins",
         sa.Column("memory_id", sa.Integer(), nullable=False),
@@ -196,6 +169,30 @@ def _create_tables() -> None:
     )
     op.create_index("ix_origins_source", "origins", ["source"])
     op.create_table(
+        "uses",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_uses_memory_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_uses"),
+    )
+    op.create_index("ix_uses_memory_id", "uses", ["memory_id"])
+    op.create_table(
+        "active_days",
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
+    )
+    op.create_table(
+        "holds",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_holds_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", "action", name="pk_holds"),
+    )
+    op.create_table(
         "proposal_members",
         sa.Column("proposal_id", sa.Integer(), nullable=False),
         sa.Column("memory_id", sa.Integer(), nullable=False),
@@ -209,32 +206,34 @@ def _create_tables() -> None:
     )
     op.create_index("ix_proposal_members_memory_id", "proposal_members", ["memory_id"])
     op.create_table(
-        "reversals",
-        sa.Column("change_id", sa.Integer(), nullable=False),
-        sa.Column("target_id", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_reversals_change_id"),
-        sa.ForeignKeyConstraint(["target_id"], ["changes.id"], name="fk_reversals_target_id"),
-        sa.PrimaryKeyConstraint("change_id", "target_id", name="pk_reversals"),
+        "vectors",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "digest", name="pk_vectors"),
     )
-    op.create_index("ix_reversals_target_id", "reversals", ["target_id"])
     op.create_table(
-        "revisions",
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("change_id", sa.Integer(), nullable=False),
-        sa.Column("before", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_revisions_change_id"),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_revisions_memory_id"),
-        sa.PrimaryKeyConstraint("memory_id", "change_id", name="pk_revisions"),
+        "answers",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("first", sa.String(), nullable=False),
+        sa.Column("second", sa.String(), nullable=False),
+        sa.Column("answer", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "first", "second", name="pk_answers"),
     )
-    op.create_index("ix_revisions_change_id", "revisions", ["change_id"])
     op.create_table(
-        "uses",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("times", sa.Integer(), nullable=False),
-        sa.Column("at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_uses_memory_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_uses"),
+        "links",
+        sa.Column("loser_id", sa.Integer(), nullable=False),
+        sa.Column("winner_id", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["loser_id"], ["memories.id"], name="fk_links_loser_id"),
+        sa.ForeignKeyConstraint(["winner_id"], ["memories.id"], name="fk_links_winner_id"),
+        sa.PrimaryKeyConstraint("loser_id", "winner_id", name="pk_links"),
     )
-    op.create_index("ix_uses_memory_id", "uses", ["memory_id"])
+    op.create_index("ix_links_winner_id", "links", ["winner_id"])
+    op.create_table(
+        "marks",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("mark", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_marks_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", name="pk_marks"),
+    )

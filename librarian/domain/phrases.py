@@ -1,0 +1,100 @@
+"""Values in plain words, the same in every front end."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from librarian.domain.change import Change, ChangeAction, Dream, Reason, Revision
+from librarian.domain.memory import Memory, State
+from librarian.domain.text import counted
+
+_IDS_NAMED = 4
+_DONE = {
+    ChangeAction.ADD: "added",
+    ChangeAction.IMPORT: "imported",
+    ChangeAction.EDIT: "edited",
+    ChangeAction.PIN: "pinned",
+    ChangeAction.UNPIN: "unpinned",
+    ChangeAction.ARCHIVE: "archived",
+    ChangeAction.UNARCHIVE: "unarchived",
+    ChangeAction.MERGE: "merged",
+    ChangeAction.DECAY: "archived as faded",
+    ChangeAction.SUPERSEDE: "superseded",
+    ChangeAction.RESOLVE: "resolved",
+}
+
+
+def _local(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone()
+    except (OverflowError, ValueError):  # the year 1 or 9999, which some tools write for "never"
+        return moment
+
+
+def day(moment: datetime | None) -> str:
+    return _local(moment).date().isoformat() if moment else "undated"
+
+
+def minute(moment: datetime) -> str:
+    return f"{day(moment)} {_local(moment):%H:%M}"
+
+
+def place(source: str | None, line: int | None) -> str:
+    return "added by hand" if source is None else f"{source}:{line}" if line else source
+
+
+def describe_use(memory: Memory) -> str:
+    used = f"used {counted(memory.use_count, 'time')}" if memory.use_count else "never used"
+    return f"{used}, last on {day(memory.last_used_at)}" if memory.last_used_at else used
+
+
+def describe_state(memory: Memory) -> str:
+    if memory.state is State.SUPERSEDED and memory.superseded_by:
+        return f"{'merged into' if memory.merged else 'superseded by'} {memory.superseded_by}"
+    return memory.state
+
+
+def describe_dream(dream: Dream) -> str:
+    counts = f"{dream.applied:,} applied, {dream.proposed:,} queued"
+    return f"{dream.id} at {minute(dream.started_at)}: {dream.state}, {counts}"
+
+
+def describe_change(change: Change) -> str:
+    if change.action is ChangeAction.ROLLBACK:
+        return f"rolled back {_some(change.undoes, 'change', 'changes')}"
+    if change.action is ChangeAction.REJECT:
+        return f"rejected {change.proposal}"
+    if change.reason is Reason.KEPT_ALL:
+        return f"kept every memory of {change.proposal}"
+    touched = _some(change.memories, "memory", "memories")
+    if change.proposal:
+        return f"accepted {change.proposal} ({change.action}): {touched}"
+    if change.reason is Reason.EXACT_DUPLICATE:
+        return f"merged exact copies: {touched}"
+    return f"{_DONE.get(change.action, change.action)}: {touched}"
+
+
+def _some(ids: Sequence[str], singular: str, plural: str) -> str:
+    return ", ".join(ids) if len(ids) <= _IDS_NAMED else counted(len(ids), singular, plural)
+
+
+def describe_revision(revision: Revision) -> str:
+    """What a change did to one memory, its wording aside."""
+    if revision.before is None:
+        return "arrived"
+    return ", ".join(_differences(revision.before, revision.after)) or "stayed"
+
+
+def _differences(old: Memory, new: Memory) -> Iterator[str]:
+    if describe_state(old) != describe_state(new):
+        yield f"{describe_state(old)} → {describe_state(new)}"
+    if old.text != new.text:
+        yield "reworded"
+    if old.pinned != new.pinned:
+        yield "pinned" if new.pinned else "unpinned"
+    for name in ("scope", "type", "confidence"):
+        if getattr(old, name) != getattr(new, name):
+            yield f"{name} {getattr(old, name)} → {getattr(new, name)}"
+    if old.tags != new.tags:
+        yield f"tags {', '.join(old.tags) or 'none'} → {', '.join(new.tags) or 'none'}"
+    if old.text == new.text and day(old.created_at) != day(new.created_at):
+        yield f"said {day(old.created_at)} → {day(new.created_at)}"

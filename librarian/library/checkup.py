@@ -1,0 +1,62 @@
+"""What `doctor` tries. Each part is really used, not just looked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from librarian.domain.errors import LibrarianError
+from librarian.domain.ports import Progress
+from librarian.domain.text import counted
+from librarian.library import status
+from librarian.library.context import Context
+from librarian.store import verify
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    result: Literal["ok", "note", "failed"]
+    detail: str
+    hint: str | None = None
+
+
+def run_checks(context: Context, progress: Progress) -> Iterator[Check]:
+    for name, check in {"database": _database, "dreams": _dreams, "models": _models}.items():
+        progress(f"Checking the {name}", 0, 0)
+        try:
+            yield check(context)
+        except LibrarianError as error:
+            yield Check(name, "failed", error.message, error.hint)
+
+
+def _database(context: Context) -> Check:
+    path = context.database.path
+    with context.write(commit=False) as (reader, _):
+        count = sum(reader.count_by_state().values())
+    with context.database.read() as connection:
+        if problem := next(verify.problems(connection), None):
+            return Check("database", "failed", problem, "librarian verify")
+    if path.stat().st_mode & 0o077:
+        return Check("database", "note", f"other users can read {path}", "chmod 600 on that file")
+    return Check(
+        "database", "ok", f"{counted(count, 'memory', 'memories')} in {path}, each matching its trail"
+    )
+
+
+def _dreams(context: Context) -> Check:
+    now = status.read(context)
+    if now.warnings:
+        return Check("dreams", "note", "; ".join(now.warnings), "librarian dream")
+    return Check(
+        "dreams", "ok", f"{now.last_dream.id} is {now.last_dream.state}" if now.last_dream else "none yet"
+    )
+
+
+def _models(context: Context) -> Check:
+    from librarian.domain.ports import no_progress
+    from librarian.library.dreaming import classify
+
+    classify(
+        context, [("The cache holds pages for 5 minutes.", "Pages are cached for an hour.")], no_progress
+    )
+    return Check("models", "ok", context.settings.models.embedder)

@@ -1,0 +1,76 @@
+"""What the API's groups share: the home, the settings, the clock, and transactions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from librarian.domain.change import Change
+from librarian.domain.decay import DecayPolicy
+from librarian.domain.errors import BadInput, LibrarianError, NotFound, Refused, StoreError
+from librarian.domain.times import Clock, as_utc
+from librarian.settings import Settings
+from librarian.store.database import Database
+from librarian.store.memories import MemoryReader
+from librarian.store.sql import batches
+from librarian.store.writer import Writer
+
+Step = Callable[[MemoryReader, Writer, str], Change | None]
+
+_STEPS_PER_TRANSACTION = 200  # one disk flush for many, and other writers wait about a second at most
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of several requests, each carried out whole or not at all."""
+
+    changes: list[Change] = field(default_factory=list)
+    refused: list[LibrarianError] = field(default_factory=list)
+
+
+class Context:
+    def __init__(self, home: Path, settings: Settings, clock: Clock, actor: str) -> None:
+        self.home = home
+        self.settings = settings
+        self.actor = actor
+        self._clock = clock
+        self.database = Database(home, self.now)
+        self.policy = DecayPolicy(settings.half_life.model_dump())
+
+    def now(self) -> datetime:
+        return as_utc(self._clock())
+
+    @contextmanager
+    def read(self) -> Iterator[MemoryReader]:
+        with self.database.read() as connection:
+            yield MemoryReader(connection, self.policy, self.now())
+
+    @contextmanager
+    def write(self, *, commit: bool = True) -> Iterator[tuple[MemoryReader, Writer]]:
+        with self.database.write(commit=commit) as connection:
+            now = self.now()  # after the wait for the lock, so that the log's times are in order
+            yield MemoryReader(connection, self.policy, now), Writer(connection, now, self.actor)
+
+    def one(self, step: Step, id: str) -> Change | None:
+        with self.write() as (reader, writer):
+            return step(reader, writer, id)
+
+    def each(self, step: Step, ids: Iterable[str]) -> Outcome:
+        """Take the ids in order. One that is refused does not stop the rest; a failing database does."""
+        outcome = Outcome()
+        for batch in batches(ids, _STEPS_PER_TRANSACTION):
+            made = []
+            try:
+                with self.write() as (reader, writer):
+                    for id in batch:
+                        try:
+                            with writer.connection.begin_nested():
+                                made.append(step(reader, writer, id))
+                        except (BadInput, NotFound, Refused) as error:
+                            outcome.refused.append(error)
+            except StoreError as error:
+                outcome.refused.append(error)
+                break
+            outcome.changes.extend(filter(None, made))
+        return outcome

@@ -1,0 +1,118 @@
+"""One pass, from the lock to the report."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from librarian.domain.change import DreamReport, DreamState
+from librarian.domain.errors import DreamRunning, LibrarianError, StoreError
+from librarian.domain.fields import check_text
+from librarian.domain.pairs import Tier, Verdict
+from librarian.domain.ports import ModelCache, Progress
+from librarian.library import nights
+from librarian.library.context import Context
+from librarian.store import backups, dreams
+from librarian.store.cache import StoredCache
+from librarian.store.lock import dream_lock
+from librarian.store.nights import carry_out, take_snapshot
+from librarian.store.queue import QueueReader
+
+if TYPE_CHECKING:
+    from librarian.dream.examiner import Examiner
+
+
+def dream(context: Context, dry_run: bool, progress: Progress) -> DreamReport:
+    context.database.open()
+    with context.database.explaining(), dream_lock(context.home):
+        return _recorded(context, dry_run, progress)
+
+
+def dream_if_due(context: Context, dry_run: bool, progress: Progress) -> DreamReport | None:
+    if not nights.is_due(context):
+        return None
+    with suppress(DreamRunning), context.database.explaining(), dream_lock(context.home):
+        if nights.is_due(context):  # another pass may have ended since the first look
+            return _recorded(context, dry_run, progress)
+    return None
+
+
+def classify(context: Context, pairs: Sequence[tuple[str, str]], progress: Progress) -> list[Verdict]:
+    from librarian.nlp.memory_cache import MemoryCache
+
+    checked = [(check_text(a), check_text(b)) for a, b in pairs]
+    return examiner(context, MemoryCache(), progress).classify(checked)
+
+
+def examiner(context: Context, cache: ModelCache, progress: Progress) -> "Examiner":
+    from librarian.dream.examiner import Examiner
+
+    return Examiner(context.settings, cache, progress=progress)
+
+
+def _recorded(context: Context, dry_run: bool, progress: Progress) -> DreamReport:
+    """The pass is on record before it starts, so that even one that is killed shows in `status`."""
+    if dry_run:
+        return _without_ids(_pass(context, None, progress))
+    with context.write() as (_, writer):
+        id = dreams.start(writer.connection, writer.now)
+    try:
+        return _pass(context, id, progress)
+    except BaseException as error:
+        with suppress(StoreError), context.write() as (_, writer):
+            dreams.fail(writer.connection, id, writer.now, _cause(error))
+        raise
+
+
+def _cause(error: BaseException) -> str:
+    """Only our own messages are kept: another may quote a memory."""
+    if isinstance(error, LibrarianError):
+        return error.message
+    return f"an unexpected {type(error).__name__}" if isinstance(error, Exception) else dreams.INTERRUPTED
+
+
+def _pass(context: Context, id: int | None, progress: Progress) -> DreamReport:
+    """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
+    from librarian.dream.planner import plan_dream
+
+    with context.read() as reader:
+        snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+    judge = examiner(context, StoredCache(context.database), progress)
+    plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, now)
+
+    backup = None
+    if id is not None and (plan.automatic or plan.filings):
+        backup = str(backups.automatic(context.database.path, "dream", now))
+    state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
+    warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
+    with context.write(commit=id is not None) as (reader, writer):
+        id = id or dreams.start(writer.connection, now)
+        applied, filed = carry_out(plan, QueueReader(reader), writer, id)
+        likely = tuple(proposal for proposal in filed if proposal.tier is Tier.LIKELY)
+        dreams.finish(writer.connection, id, state, writer.now, warnings, len(applied), len(likely))
+    return DreamReport(
+        id=f"d{id}",
+        state=state,
+        applied=tuple(applied),
+        proposed=likely,
+        doubtful=tuple(proposal for proposal in filed if proposal.tier is Tier.MAYBE),
+        warnings=warnings,
+        backup=backup,
+        examined=len(snapshot.memories),
+        embedded=examination.embedded,
+        candidates=examination.candidates,
+        nli_pairs=examination.nli_pairs,
+        llm_calls=examination.llm_calls,
+    )
+
+
+def _without_ids(report: DreamReport) -> DreamReport:
+    """A dry run's ids were never given out, and will soon name other things."""
+    return replace(
+        report,
+        id=None,
+        dry_run=True,
+        applied=tuple(replace(change, id=None, dream=None) for change in report.applied),
+        proposed=tuple(replace(proposal, id=None, dream=None) for proposal in report.proposed),
+        doubtful=tuple(replace(proposal, id=None, dream=None) for proposal in report.doubtful),
+    )

@@ -1,0 +1,103 @@
+"""One home's memories, and all that can be done with them."""
+
+import getpass
+import os
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Self, TextIO
+
+from librarian.domain.change import DreamReport
+from librarian.domain.memory import MemoryFilter, Record
+from librarian.domain.pairs import Verdict
+from librarian.domain.ports import Progress, no_progress
+from librarian.domain.times import Clock, system_clock
+from librarian.library import dreaming, nights, status, transfer
+from librarian.library.context import Context
+from librarian.library.history import History
+from librarian.library.memories import Memories
+from librarian.library.queue import Queue
+from librarian.library.upkeep import Upkeep
+from librarian.settings import Settings, default_home, load_settings
+
+
+class Library:
+    """Safe to share between threads. The database is created, or migrated, on first use."""
+
+    def __init__(
+        self,
+        home: Path | str | None = None,
+        *,
+        settings: Settings | None = None,
+        clock: Clock = system_clock,
+        actor: str | None = None,
+    ) -> None:
+        self.home = default_home() if home is None else Path(home)
+        self.settings = settings or load_settings(self.home)
+        self._context = Context(self.home, self.settings, clock, actor or _operator())
+        self.memories = Memories(self._context)
+        self.queue = Queue(self._context)
+        self.history = History(self._context)
+        self.upkeep = Upkeep(self._context)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._context.database.close()
+
+    def now(self) -> datetime:
+        return self._context.now()
+
+    def dream(self, *, dry_run: bool = False, progress: Progress = no_progress) -> DreamReport:
+        """One pass. Its state is `partial` if a model was missing; any other failure raises."""
+        return dreaming.dream(self._context, dry_run, progress)
+
+    def dream_if_due(self, *, dry_run: bool = False, progress: Progress = no_progress) -> DreamReport | None:
+        """A pass, unless tonight's has succeeded, is running, or is waiting to be retried."""
+        return dreaming.dream_if_due(self._context, dry_run, progress)
+
+    def is_due(self) -> bool:
+        return nights.is_due(self._context)
+
+    def next_dream(self) -> datetime:
+        """When a schedule will next dream. Now, if one is due."""
+        return nights.next_dream(self._context)
+
+    def classify(
+        self, pairs: Sequence[tuple[str, str]], *, progress: Progress = no_progress
+    ) -> list[Verdict]:
+        """Label pairs of texts, the second being the later, with the dream's judge. Stores nothing."""
+        return dreaming.classify(self._context, pairs, progress)
+
+    def status(self) -> status.Status:
+        return status.read(self._context)
+
+    def import_files(
+        self,
+        paths: Iterable[Path | str],
+        *,
+        scope: str | None = None,
+        format: str | None = None,
+        progress: Progress = no_progress,
+    ) -> transfer.ImportReport:
+        """Store what is new in these files and folders. `scope` is for the records that name none."""
+        return transfer.import_files(self._context, map(Path, paths), scope, format, progress)
+
+    def import_records(self, records: Iterable[Record], *, source: str) -> transfer.ImportReport:
+        """Store the records that this `source` has not brought before."""
+        return transfer.import_records(self._context, records, source)
+
+    def export(self, stream: TextIO, *, format: str = "jsonl", where: MemoryFilter | None = None) -> int:
+        """Write memories, by default all in every state, and count them."""
+        return transfer.export(self._context, stream, format, where or MemoryFilter(state=None))
+
+
+def _operator() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"uid {os.getuid()}"

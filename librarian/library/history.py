@@ -1,0 +1,74 @@
+"""`library.history`: what was done, and undoing it."""
+
+from collections.abc import Iterable
+
+from librarian.domain.change import Change, Dream, Revision
+from librarian.domain.ids import number, optional_number
+from librarian.library import nights
+from librarian.library.context import Context, Outcome
+from librarian.store.history import HistoryReader
+from librarian.store.memories import MemoryReader
+from librarian.store.rollback import roll_back
+from librarian.store.writer import Writer
+
+
+class History:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def get(self, id: str) -> Change:
+        with self._context.read() as reader:
+            history = HistoryReader(reader)
+            return history.changes([history.entry(number(id, "c")).id])[0]
+
+    def log(
+        self,
+        *,
+        memory: str | None = None,
+        dream: str | None = None,
+        proposal: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Change]:
+        """The latest first."""
+        with self._context.read() as reader:
+            history = HistoryReader(reader)
+            numbers = history.numbers(
+                memory=optional_number(memory, "m"),
+                dream=optional_number(dream, "d"),
+                proposal=optional_number(proposal, "p"),
+                limit=limit,
+                offset=offset,
+            )
+            return history.changes(numbers)
+
+    def revisions(self, change: Change, *, limit: int | None = None) -> list[Revision]:
+        """The change's memories, each as it found it and as it left it."""
+        with self._context.read() as reader:
+            touched = reader.by_number(number(id, "m") for id in change.memories[:limit])
+            return HistoryReader(reader).revisions(change, touched.values())
+
+    def revisions_of(self, memory: str) -> list[Revision]:
+        """One memory's life, from its arrival."""
+        with self._context.read() as reader:
+            history, found = HistoryReader(reader), reader.get(memory)
+            changes = history.changes(history.numbers(memory=number(found.id, "m")))
+            return [history.revisions(change, [found])[0] for change in reversed(changes)]
+
+    def dreams(self, *, limit: int | None = None) -> list[Dream]:
+        """The latest first."""
+        return nights.recent_dreams(self._context, limit)
+
+    def rollback(self, target: str) -> Change | None:
+        """Undo a change, a proposal's decision, a dream, or a memory's last change.
+
+        Returns None for a dream that changed no memory.
+        """
+        return self._context.one(_roll_back, target)
+
+    def rollback_each(self, targets: Iterable[str]) -> Outcome:
+        return self._context.each(_roll_back, targets)
+
+
+def _roll_back(reader: MemoryReader, writer: Writer, target: str) -> Change | None:
+    return roll_back(HistoryReader(reader), writer, target)

@@ -1,0 +1,161 @@
+"""`library.memories`: look at memories, and change them by hand."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from librarian.domain.change import Change, ChangeAction
+from librarian.domain.errors import Refused
+from librarian.domain.fields import check_scope, check_tags, check_text, check_type
+from librarian.domain.ids import number
+from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.text import exact_form
+from librarian.library.context import Context, Outcome
+from librarian.store import intake
+from librarian.store.memories import MemoryReader
+from librarian.store.writer import Writer
+
+_ACTIVE = MemoryFilter()
+
+
+class Memories:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def get(self, id: str) -> Memory:
+        with self._context.read() as reader:
+            return reader.get(id)
+
+    def get_many(self, ids: Iterable[str]) -> dict[str, Memory]:
+        """The ones that exist, by id."""
+        with self._context.read() as reader:
+            return {m.id: m for m in reader.by_number(number(id, "m") for id in ids).values()}
+
+    def find(
+        self,
+        where: MemoryFilter = _ACTIVE,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        newest_first: bool = False,
+    ) -> list[Memory]:
+        with self._context.read() as reader:
+            return reader.matching(where, limit=limit, offset=offset, newest_first=newest_first)
+
+    def count(self, where: MemoryFilter = _ACTIVE) -> int:
+        with self._context.read() as reader:
+            return reader.count(where)
+
+    def scopes(self) -> list[str]:
+        with self._context.read() as reader:
+            return reader.scopes()
+
+    def origins(self, id: str) -> list[Origin]:
+        """Where the memory, and every copy merged into it, was found."""
+        with self._context.read() as reader:
+            return reader.origins(reader.get(id))
+
+    def chain(self, id: str) -> list[Memory]:
+        """The supersession chain that the memory is part of, each before what replaced it."""
+        with self._context.read() as reader:
+            return reader.chain(reader.get(id))
+
+    def add(
+        self,
+        text: str,
+        *,
+        scope: str = GLOBAL,
+        type: str = MemoryType.FACT,
+        tags: Sequence[str] = (),
+        pinned: bool = False,
+    ) -> Memory:
+        record = Record(
+            text=check_text(text),
+            scope=check_scope(scope),
+            type=check_type(type),
+            tags=check_tags(tags),
+            pinned=pinned,
+        )
+        with self._context.write() as (reader, writer):
+            change = intake.add(writer, replace(record, created_at=writer.now))
+            return reader.get(change.memories[0])
+
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        scope: str | None = None,
+        type: str | None = None,
+        tags: Sequence[str] | None = None,
+    ) -> Change | None:
+        """Change what is given; None if that is how it was. New wording counts as said now."""
+        with self._context.write() as (reader, writer):
+            old = _active(reader.get(id), "edit")
+            new = replace(
+                old,
+                text=old.text if text is None else check_text(text),
+                scope=old.scope if scope is None else check_scope(scope),
+                type=old.type if type is None else check_type(type),
+                tags=old.tags if tags is None else check_tags(tags),
+            )
+            if exact_form(new.text) != exact_form(old.text):
+                new = replace(new, created_at=writer.now)
+            return None if new == old else writer.change(ChangeAction.EDIT, [new])
+
+    def pin(self, *ids: str) -> Outcome:
+        """A pinned memory never fades."""
+        return self._context.each(_pin, ids)
+
+    def unpin(self, *ids: str) -> Outcome:
+        return self._context.each(_unpin, ids)
+
+    def archive(self, *ids: str) -> Outcome:
+        return self._context.each(_archive, ids)
+
+    def unarchive(self, *ids: str) -> Outcome:
+        """Make archived or superseded memories active again."""
+        return self._context.each(_unarchive, ids)
+
+    def note_use(self, *ids: str) -> None:
+        """Count one use of each, which slows its decay."""
+        with self._context.write() as (reader, writer):
+            writer.note_use([reader.get(id) for id in ids])
+
+
+def _active(memory: Memory, verb: str) -> Memory:
+    if memory.state is not State.ACTIVE:
+        raise Refused(
+            f"cannot {verb} {memory.id}: it is {memory.state}. Nothing was changed.",
+            hint=f"librarian unarchive {memory.id}",
+        )
+    return memory
+
+
+def _pin(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
+    memory = _active(reader.get(id), "pin")
+    return None if memory.pinned else writer.change(ChangeAction.PIN, [replace(memory, pinned=True)])
+
+
+def _unpin(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
+    memory = reader.get(id)
+    return writer.change(ChangeAction.UNPIN, [replace(memory, pinned=False)]) if memory.pinned else None
+
+
+def _archive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
+    memory = reader.get(id)
+    if memory.state is State.ARCHIVED:
+        return None
+    return writer.change(ChangeAction.ARCHIVE, [replace(_active(memory, "archive"), state=State.ARCHIVED)])
+
+
+def _unarchive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
+    memory = reader.get(id)
+    if memory.state is State.ACTIVE:
+        return None
+    # The operator wants it back, so tonight's dream must not take it away again unasked.
+    if memory.merged:
+        writer.hold([number(memory.id, "m")], ChangeAction.MERGE)
+    if reader.policy.has_faded(replace(memory, idle_days=0)):
+        writer.hold([number(memory.id, "m")], ChangeAction.DECAY)
+    back = replace(memory, state=State.ACTIVE, superseded_by=None, merged=False, deprecated_at=None)
+    return writer.change(ChangeAction.UNARCHIVE, [back])

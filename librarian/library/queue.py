@@ -1,0 +1,111 @@
+"""`library.queue`: read the proposals, and decide them."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
+
+from librarian.domain.change import Change
+from librarian.domain.errors import BadInput
+from librarian.domain.ids import number
+from librarian.domain.operations import choose_operations, describe_operations
+from librarian.domain.proposal import KEEP_BOTH, SNOOZE_DAYS, Action, Proposal, ProposalState, QueueFilter
+from librarian.library.context import Context, Outcome
+from librarian.store import decisions, filing
+from librarian.store.memories import MemoryReader
+from librarian.store.queue import QueueReader
+from librarian.store.writer import Writer
+
+_LONGEST_SNOOZE_DAYS = 3650
+_MORNING = QueueFilter()
+
+
+class Queue:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def get(self, id: str) -> Proposal:
+        with self._context.read() as reader:
+            return QueueReader(reader).get(id)
+
+    def get_many(self, ids: Iterable[str]) -> list[Proposal]:
+        """The ones that exist, in the order asked for."""
+        with self._context.read() as reader:
+            return QueueReader(reader).by_number(number(id, "p") for id in ids)
+
+    def pending(
+        self, where: QueueFilter = _MORNING, *, limit: int | None = None, offset: int = 0
+    ) -> list[Proposal]:
+        """The most useful first."""
+        with self._context.read() as reader:
+            queue = QueueReader(reader)
+            return queue.by_number(queue.numbers(where, limit=limit, offset=offset))
+
+    def ids(self, where: QueueFilter = _MORNING, *, limit: int | None = None) -> list[str]:
+        """The ids of `pending`, which cost far less than the proposals."""
+        with self._context.read() as reader:
+            return [f"p{found}" for found in QueueReader(reader).numbers(where, limit=limit)]
+
+    def count(self, where: QueueFilter = _MORNING) -> int:
+        with self._context.read() as reader:
+            return QueueReader(reader).count(where)
+
+    def group_of(self, id: str) -> list[str]:
+        """The proposal, and then the pending ones of its scope and tier that share its substitution."""
+        lead = self.get(id)
+        if lead.group is None or lead.state is not ProposalState.PENDING:
+            return [str(lead.id)]
+        sharing = self.ids(QueueFilter(scope=lead.scope, group=lead.group, tier=lead.tier))
+        return list(dict.fromkeys([str(lead.id), *sharing]))
+
+    def needing_no_pick(self, ids: Iterable[str]) -> list[str]:
+        """The ids, less the contested proposals, for which the operator has to name the memory to keep."""
+        contested = set(self.ids(QueueFilter(action=Action.RESOLVE, tier=None, snoozed=None)))
+        return [id for id in ids if id not in contested]
+
+    def preview(
+        self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()
+    ) -> list[str]:
+        """Exactly what `accept` would do, one sentence for each memory."""
+        operations = choose_operations(proposal, *_choice(keep, drop))
+        return describe_operations(proposal.memories, operations, self._context.now())
+
+    def accept(self, id: str, *, keep: str | None = None, drop: Collection[str] = ()) -> Change:
+        """`keep` names another survivor, or is "both". `drop` leaves members out, as they are."""
+        with self._context.write() as (reader, writer):
+            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
+
+    def reject(self, id: str) -> Change:
+        """The pair does not return until one of its texts changes."""
+        with self._context.write() as (reader, writer):
+            return _reject(reader, writer, id)
+
+    def accept_each(
+        self, ids: Iterable[str], *, keep: str | None = None, drop: Collection[str] = ()
+    ) -> Outcome:
+        def accept(reader: MemoryReader, writer: Writer, id: str) -> Change:
+            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
+
+        return self._context.each(accept, ids)
+
+    def reject_each(self, ids: Iterable[str]) -> Outcome:
+        return self._context.each(_reject, ids)
+
+    def snooze(self, id: str, days: float = SNOOZE_DAYS) -> datetime:
+        """Hide a proposal until the time returned; 0 days brings it back now. No memory changes."""
+        if not 0 <= days <= _LONGEST_SNOOZE_DAYS:
+            raise BadInput(f"a snooze lasts from 0 to {_LONGEST_SNOOZE_DAYS} days, not {days:g}")
+        with self._context.write() as (reader, writer):
+            proposal = decisions.require_pending(QueueReader(reader).get(id), "snooze")
+            until = writer.now + timedelta(days=days)
+            filing.snooze(writer.connection, proposal, until if days else None)
+            return until
+
+
+def _reject(reader: MemoryReader, writer: Writer, id: str) -> Change:
+    return decisions.reject(writer, QueueReader(reader).get(id))
+
+
+def _choice(keep: str | None, drop: Collection[str]) -> tuple[str | None, list[str]]:
+    """The operator's choice, with ids spelt the one way."""
+    if keep is not None:
+        keep = KEEP_BOTH if keep.strip().lower() in (KEEP_BOTH, "all") else f"m{number(keep, 'm')}"
+    return keep, [f"m{number(id, 'm')}" for id in drop]

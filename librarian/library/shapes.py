@@ -1,0 +1,39 @@
+"""Values as JSON. Scripts rely on these names: add freely, and rename none."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from datetime import datetime
+from enum import Enum
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from librarian.domain.times import iso
+
+_DIGITS = 4  # of a score, a weight or a strength; more would only be noise
+_ROUNDED = frozenset({"score", "weight", "strength", "priority"})
+
+
+def to_json(value: Any) -> Any:
+    """Any value that the API returns, as plain lists and dicts. A field keeps its Python name."""
+    if isinstance(value, Enum):
+        return value.value
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, datetime):
+        return iso(value)
+    if isinstance(value, Path):
+        return str(value)
+    if is_dataclass(value):
+        value = {name: getattr(value, name) for name in _names(type(value))}
+    if isinstance(value, Mapping):
+        return {
+            key: round(item, _DIGITS) if key in _ROUNDED and isinstance(item, float) else to_json(item)
+            for key, item in value.items()
+        }
+    return [to_json(item) for item in value]
+
+
+@cache
+def _names(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]

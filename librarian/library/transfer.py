@@ -1,0 +1,143 @@
+"""Import and export, streamed."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TextIO
+
+from librarian.domain.change import Change
+from librarian.domain.errors import BadInput
+from librarian.domain.fields import check_record, check_scope
+from librarian.domain.ids import number
+from librarian.domain.limits import MAX_IMPORT_BYTES
+from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
+from librarian.domain.ports import Progress, no_progress
+from librarian.domain.text import counted
+from librarian.library.context import Context
+from librarian.store import intake
+from librarian.store.intake import Found, OriginFinder
+
+# One change, and one transaction. Nearly every import is a single batch; other writers wait seconds at most.
+_BATCH_RECORDS = 50_000
+_BATCH_CHARS = 32 * 1024**2
+_MOST_SKIPS_LISTED = 10_000
+_EXPORT_PAGE = 500
+
+
+@dataclass(kw_only=True)
+class ImportReport:
+    imported: int = 0
+    known: int = 0  # records that an earlier import had brought
+    skipped: list[Skipped] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+
+def import_files(
+    context: Context, paths: Iterable[Path], scope: str | None, format: str | None, progress: Progress
+) -> ImportReport:
+    from librarian.sources import find_files, read_records
+
+    default = GLOBAL if scope is None else check_scope(scope)
+    files = list(find_files(paths))
+    _check_size(file for file in files if isinstance(file, Path))
+
+    def entries() -> Iterator[tuple[Record, str] | Skipped]:
+        for file in files:
+            if isinstance(file, Skipped):
+                yield file
+                continue
+            source = os.fsencode(file.resolve()).decode(errors="backslashreplace")
+            for entry in read_records(file, format):
+                if isinstance(entry, Skipped):
+                    yield entry
+                else:
+                    yield (entry if entry.scope else replace(entry, scope=default)), source
+
+    return _take_in(context, entries(), progress)
+
+
+def import_records(context: Context, records: Iterable[Record], source: str) -> ImportReport:
+    def entries() -> Iterator[tuple[Record, str] | Skipped]:
+        for position, record in enumerate(records, 1):
+            try:
+                yield check_record(record), source
+            except BadInput as error:
+                yield Skipped(f"{source}:{position}", error.message)
+
+    return _take_in(context, entries(), no_progress)
+
+
+def _check_size(files: Iterable[Path]) -> None:
+    total = 0
+    for file in files:
+        with suppress(OSError):  # reading it will say why
+            total += file.stat().st_size
+        if total > MAX_IMPORT_BYTES:
+            raise BadInput(
+                f"{file} takes this import past the limit of {MAX_IMPORT_BYTES // 1024**3} GB. "
+                "Nothing was imported.",
+                hint="import it in parts",
+            )
+
+
+def _take_in(
+    context: Context, entries: Iterable[tuple[Record, str] | Skipped], progress: Progress
+) -> ImportReport:
+    """Files are parsed between transactions, so that other writers wait only for the inserts."""
+    report = ImportReport()
+    batch: list[Found] = []
+    waiting: list[Found] = []
+    read = size = unlisted = 0
+
+    def store(found: list[Found], *, last: bool) -> None:
+        with context.write() as (_, writer):
+            change, postponed = intake.take_in(writer, found, last=last)
+        waiting.extend(postponed)
+        if change:
+            report.changes.append(change)
+            report.imported += len(change.memories)
+
+    context.database.open()
+    with context.database.explaining(), closing(OriginFinder()) as finder:
+        for entry in entries:
+            if isinstance(entry, Skipped):
+                if len(report.skipped) < _MOST_SKIPS_LISTED:
+                    report.skipped.append(entry)
+                else:
+                    unlisted, last_skip = unlisted + 1, entry
+                continue
+            batch.append(finder.locate(*entry))
+            read, size = read + 1, size + len(entry[0].text)
+            if read % 1000 == 0:
+                progress("Importing", read, 0)
+            if len(batch) >= _BATCH_RECORDS or size >= _BATCH_CHARS:
+                store(batch, last=False)
+                batch, size = [], 0
+        if batch or waiting:
+            store([*batch, *waiting], last=True)
+    if unlisted:
+        why = f"{last_skip.why} (the last of {counted(unlisted, 'more bad record')})"
+        report.skipped.append(Skipped(last_skip.where, why))
+    report.known = read - report.imported
+    return report
+
+
+def export(context: Context, stream: TextIO, format: str, where: MemoryFilter) -> int:
+    from librarian.sources import write_records
+
+    def records() -> Iterator[Record]:
+        """A page to a transaction: a slow reader of the stream must not hold up every writer."""
+        last = 0
+        while True:
+            with context.read() as reader:
+                page = reader.matching(where, limit=_EXPORT_PAGE, after=last)
+                found = intake.records_of(reader, page, with_copies=replace(where, scope=None) == everything)
+            if not page:
+                return
+            yield from found
+            last = number(page[-1].id, "m")
+
+    everything = MemoryFilter(state=None)
+    return write_records(records(), stream, format)

@@ -1,0 +1,76 @@
+"""`library.upkeep`: backups, verification, and rebuilding what is derived."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from librarian.domain.ports import Progress, no_progress
+from librarian.library import dreaming
+from librarian.library.checkup import Check, run_checks
+from librarian.library.context import Context
+from librarian.store import backups, verify
+from librarian.store.cache import StoredCache
+from librarian.store.lock import dream_lock
+from librarian.store.nights import remember, take_snapshot
+from librarian.store.private import private_folder
+from librarian.store.queue import QueueReader
+
+
+@dataclass(frozen=True)
+class ReindexReport:
+    embedded: int
+    candidates: int
+    skipped: tuple[str, ...]  # work that a missing model prevented
+
+
+class Upkeep:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._database = context.database
+
+    def checkup(self, *, progress: Progress = no_progress) -> list[Check]:
+        """Try the database and each model. A model that is missing is downloaded."""
+        return list(run_checks(self._context, progress))
+
+    def verify(self) -> list[str]:
+        """Every way in which the store differs from its audit trail. None, in a sound store."""
+        with self._database.read() as connection:
+            return list(verify.problems(connection))
+
+    def backups(self) -> list[Path]:
+        """The backups in the home, the latest first."""
+        return backups.existing(self._database.path)[::-1]
+
+    def backup(self, target: Path | str | None = None) -> Path:
+        self._database.open()
+        with self._database.explaining():
+            return backups.manual(self._database.path, Path(target) if target else None, self._context.now())
+
+    def restore(self, backup: Path | str) -> Path | None:
+        """Put a backup in the database's place, and return where the replaced database was kept."""
+        backup = Path(backup)
+        if not backup.exists():
+            backup = next((known for known in self.backups() if known.name == str(backup)), backup)
+        with self._database.explaining():
+            private_folder(self._context.home)
+            with dream_lock(self._context.home):
+                kept = backups.restore(self._database.path, backup, self._context.now())
+        self._database.close()
+        self._database.open()
+        return kept
+
+    def reindex(self, *, progress: Progress = no_progress) -> ReindexReport:
+        """Rebuild vectors and judged pairs. No memory or proposal changes."""
+        from librarian.dream.planner import plan_dream
+
+        context = self._context
+        self._database.open()
+        with self._database.explaining(), dream_lock(context.home):
+            cache = StoredCache(self._database)
+            cache.clear()
+            with context.read() as reader:
+                snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+            judge = dreaming.examiner(context, cache, progress)
+            plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, now)
+            with self._database.write() as connection:
+                remember(connection, plan)
+        return ReindexReport(examination.embedded, examination.candidates, examination.skipped)
