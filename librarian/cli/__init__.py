@@ -1,0 +1,45 @@
+"""The `librarian` command. A command parses, calls the library, and renders."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+
+_INTERRUPTED = 130  # what a shell reports for Ctrl-C
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit. No traceback reaches the user without `--debug`."""
+    from librarian.cli import output
+    from librarian.cli.app import build_app
+    from librarian.domain.errors import LibrarianError
+
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    options = list(takewhile(lambda argument: argument != "--", arguments))
+    if debug := "--debug" in options:
+        arguments.remove("--debug")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        build_app()(arguments, prog_name="librarian")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:  # `| head`: Python would complain again as it flushed on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except Exception as error:
+        if debug:
+            raise
+        if not isinstance(error, LibrarianError):
+            hint = (
+                None
+                if isinstance(error, OSError)
+                else "run it again with --debug, and report what that prints"
+            )
+            error = LibrarianError(f"{type(error).__name__}: {error}", hint=hint)
+        output.complain(error)
+        if "--json" in options:
+            output.print_json({"error": error.message, "hint": error.hint})
+        sys.exit(1)

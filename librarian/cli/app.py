@@ -1,0 +1,44 @@
+"""The commands, gathered in the order that `--help` lists them."""
+
+from typing import Annotated
+
+import typer
+
+from librarian.cli import daily, history, memories, queue, showing, transfer, upkeep
+
+_GROUPS = (daily, queue, history, memories, showing, transfer, upkeep)
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_top)
+    for group in _GROUPS:
+        group.register(app)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"dreaming-librarian {version('dreaming-librarian')}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+    # `main` takes this flag from anywhere on the line; it is declared here for the help.
+    debug: Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")] = False,
+) -> None:
+    """Tidies your coding agents' memories at night, asks about the rest in the morning, and can undo it.
+
+    New here? Try `librarian demo`.
+    """

@@ -1,0 +1,101 @@
+"""`add`, `edit`, `pin`, `unpin`, `archive` and `unarchive`."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from librarian.cli.options import MEMORIES, Json, open_library
+from librarian.cli.output import has_terminal, print_json, say
+from librarian.cli.rendering import report_outcome, say_changes
+from librarian.domain.errors import Refused
+from librarian.domain.memory import GLOBAL, MemoryType
+
+_SCOPE_HELP = "`global`, `project:NAME` or `client:NAME`."
+_TYPE_HELP = f"One of {', '.join(sorted(MemoryType))}."
+
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Memories, such as m17.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (add, edit, pin, unpin, archive, unarchive):
+        app.command(rich_help_panel=MEMORIES)(command)
+
+
+def add(
+    text: Annotated[str, typer.Argument(help="One statement.")],
+    scope: Annotated[str, typer.Option(help=_SCOPE_HELP)] = GLOBAL,
+    type: Annotated[str, typer.Option(help=_TYPE_HELP)] = MemoryType.FACT.value,
+    tag: Annotated[list[str] | None, typer.Option(help="A tag. Repeat it for more.")] = None,
+    pin: Annotated[bool, typer.Option("--pin", help="Never let it fade.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remember something."""
+    memory = open_library().memories.add(text, scope=scope, type=type, tags=tag or (), pinned=pin)
+    if as_json:
+        print_json(memory)
+    else:
+        say("Added ", (memory.id, "cyan"), f" to {memory.scope}.")
+
+
+def edit(
+    id: Annotated[str, typer.Argument(help="A memory, such as m17.")],
+    text: Annotated[
+        str | None, typer.Argument(help="The new text. With nothing to set, $EDITOR opens.")
+    ] = None,
+    scope: Annotated[str | None, typer.Option(help=_SCOPE_HELP)] = None,
+    type: Annotated[str | None, typer.Option(help=_TYPE_HELP)] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="The new tags. `--tag ''` leaves none.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Change a memory's text, scope, type or tags. The old ones stay in its revisions."""
+    library = open_library()
+    if text is None and scope is None and type is None and tag is None:
+        text = _from_editor(library.memories.get(id).text)
+    change = library.memories.edit(id, text, scope=scope, type=type, tags=tag)
+    if as_json:
+        print_json(library.memories.get(id))
+    elif change:
+        say_changes(library, [change])
+    else:
+        say("There was nothing to change.")
+
+
+def _from_editor(text: str) -> str:
+    if not has_terminal():
+        raise typer.BadParameter("give the new text, or --scope, --type or --tag")
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, "memory.md")
+        draft.write_text(text + "\n", encoding="utf-8")
+        if subprocess.call(f"{editor} {shlex.quote(str(draft))}", shell=True):  # as git runs it
+            raise Refused(f"{editor} ended with an error. Nothing was changed.")
+        return draft.read_text(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def pin(ids: Ids, as_json: Json = False) -> None:
+    """Keep memories from fading."""
+    library = open_library()
+    report_outcome(library, library.memories.pin(*ids), as_json)
+
+
+def unpin(ids: Ids, as_json: Json = False) -> None:
+    """Let pinned memories fade again."""
+    library = open_library()
+    report_outcome(library, library.memories.unpin(*ids), as_json)
+
+
+def archive(ids: Ids, as_json: Json = False) -> None:
+    """Put memories away. Nothing is deleted."""
+    library = open_library()
+    report_outcome(library, library.memories.archive(*ids), as_json)
+
+
+def unarchive(ids: Ids, as_json: Json = False) -> None:
+    """Make archived or superseded memories active again."""
+    library = open_library()
+    report_outcome(library, library.memories.unarchive(*ids), as_json)

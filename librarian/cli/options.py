@@ -1,0 +1,32 @@
+"""What several commands share: options, the panels of `--help`, and the way to the library."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from librarian.domain.fields import check_scope
+
+if TYPE_CHECKING:
+    from librarian.library import Library
+
+DAILY = "Every day"
+DECIDING = "The queue and the history, without the screen"
+MEMORIES = "Memories"
+UPKEEP = "Set-up and upkeep"
+QUALITY = "Trying and measuring"
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Answer any confirmation with yes.")]
+Limit = Annotated[int | None, typer.Option("--limit", "-n", min=0, max=10**9, help="At most this many.")]
+ScopeFilter = Annotated[str | None, typer.Option("--scope", help="Only this scope.")]
+TextFilter = Annotated[str | None, typer.Option("--text", help="Only those that hold this text.")]
+
+
+def open_library() -> "Library":
+    from librarian.library import Library
+
+    return Library()
+
+
+def optional_scope(scope: str | None) -> str | None:
+    return None if scope is None else check_scope(scope)

@@ -1,0 +1,156 @@
+"""`pending`, `accept`, `reject` and `snooze`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from librarian.cli.options import (
+    DECIDING,
+    Json,
+    Limit,
+    ScopeFilter,
+    TextFilter,
+    Yes,
+    open_library,
+    optional_scope,
+)
+from librarian.cli.output import confirm, print_json, say
+from librarian.cli.rendering import report_outcome, say_proposals
+from librarian.domain.pairs import Tier
+from librarian.domain.phrases import minute
+from librarian.domain.proposal import SNOOZE_DAYS, Action, QueueFilter
+from librarian.domain.text import counted
+
+if TYPE_CHECKING:
+    from librarian.library import Library
+
+Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Proposals, such as p12.")]
+ActionFilter = Annotated[
+    Action | None, typer.Option("--action", case_sensitive=False, help="Only this action.")
+]
+Maybe = Annotated[bool, typer.Option("--maybe", help="The doubtful proposals, in place of the likely ones.")]
+Every = Annotated[
+    bool, typer.Option("--all", help="All that `pending` lists with the same filters. Asks first.")
+]
+Group = Annotated[bool, typer.Option("--group", help="Also each proposal that shares its substitution.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (pending, accept, reject, snooze):
+        app.command(rich_help_panel=DECIDING)(command)
+
+
+def pending(
+    action: ActionFilter = None,
+    scope: ScopeFilter = None,
+    text: TextFilter = None,
+    maybe: Maybe = False,
+    snoozed: Annotated[bool, typer.Option("--snoozed", help="The snoozed proposals.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Likely, doubtful and snoozed together.")] = False,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """List the proposals that wait, the most useful first."""
+    tier = Tier.MAYBE if maybe else None if every or snoozed else Tier.LIKELY
+    asleep = None if every and not snoozed else snoozed
+    where = QueueFilter(action=action, scope=optional_scope(scope), text=text, tier=tier, snoozed=asleep)
+    library = open_library()
+    proposals = library.queue.pending(where, limit=limit)
+    if as_json:
+        print_json(proposals)
+        return
+    say_proposals(proposals)
+    if proposals:
+        first = proposals[0]
+        pick = f" --keep {first.memories[-1].id}" if first.action is Action.RESOLVE else ""
+        say(
+            f"{library.queue.count(where):,} pending. ",
+            (f"librarian accept {first.id}{pick}", "cyan"),
+            ", or reject.",
+        )
+    else:
+        say("Nothing waits." if where == QueueFilter() else "No proposal matches.")
+    if tier is Tier.LIKELY and (doubtful := library.queue.count(QueueFilter(tier=Tier.MAYBE))):
+        say((f"{doubtful:,} more in doubt: librarian pending --maybe", "dim"))
+
+
+def accept(
+    ids: Ids = None,
+    keep: Annotated[
+        str | None,
+        typer.Option(metavar="MEMORY|both", help="The memory to keep, in place of the one proposed."),
+    ] = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="MEMORY", help="Leave this member as it is.")
+    ] = None,
+    group: Group = False,
+    every: Every = False,
+    action: ActionFilter = None,
+    scope: ScopeFilter = None,
+    text: TextFilter = None,
+    maybe: Maybe = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Carry out proposals."""
+    library = open_library()
+    chosen = _chosen(library, ids, group, every, _filter(action, scope, text, maybe))
+    if every and keep is None:
+        decided = library.queue.needing_no_pick(chosen)
+        if left := len(chosen) - len(decided):
+            say(f"Leaving {counted(left, 'contested proposal')} for you to pick from.", err=True)
+        chosen = decided
+    if every and chosen:
+        confirm(f"Accept {counted(len(chosen), 'proposal')}?", yes)
+    report_outcome(library, library.queue.accept_each(chosen, keep=keep, drop=drop or ()), as_json)
+
+
+def reject(
+    ids: Ids = None,
+    group: Group = False,
+    every: Every = False,
+    action: ActionFilter = None,
+    scope: ScopeFilter = None,
+    text: TextFilter = None,
+    maybe: Maybe = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Turn proposals down. A pair does not return until one of its texts changes."""
+    library = open_library()
+    chosen = _chosen(library, ids, group, every, _filter(action, scope, text, maybe))
+    if every and chosen:
+        confirm(f"Reject {counted(len(chosen), 'proposal')}?", yes)
+    report_outcome(library, library.queue.reject_each(chosen), as_json)
+
+
+def snooze(
+    id: Annotated[str, typer.Argument(help="A proposal, such as p12.")],
+    days: Annotated[float, typer.Option(help="For how long. 0 brings it back now.")] = SNOOZE_DAYS,
+    as_json: Json = False,
+) -> None:
+    """Hide a proposal for some days."""
+    library = open_library()
+    until = library.queue.snooze(id, days)
+    if as_json:
+        print_json(library.queue.get(id))
+    else:
+        say(f"Snoozed until {minute(until)}." if days else "It is back in the queue.")
+
+
+def _filter(action: Action | None, scope: str | None, text: str | None, maybe: bool) -> QueueFilter:
+    return QueueFilter(
+        action=action, scope=optional_scope(scope), text=text, tier=Tier.MAYBE if maybe else Tier.LIKELY
+    )
+
+
+def _chosen(
+    library: "Library", ids: list[str] | None, group: bool, every: bool, where: QueueFilter
+) -> list[str]:
+    if bool(ids) == every:
+        raise typer.BadParameter("name the proposals, or pass --all, but not both")
+    if not ids:
+        return library.queue.ids(where)
+    if where != QueueFilter():
+        raise typer.BadParameter("filters go with --all, not with ids")
+    return list(dict.fromkeys(each for id in ids for each in library.queue.group_of(id))) if group else ids

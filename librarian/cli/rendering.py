@@ -1,0 +1,97 @@
+"""Memories, proposals and changes as lines of text."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import typer
+
+from librarian.cli.output import Part, complain, print_json, room, say
+from librarian.domain.change import Change
+from librarian.domain.memory import Memory, State
+from librarian.domain.pairs import Tier
+from librarian.domain.phrases import day, describe_change, minute
+from librarian.domain.proposal import Action, Proposal
+from librarian.domain.text import one_line
+
+if TYPE_CHECKING:
+    from librarian.library import Library, Outcome
+
+_REASONS_SHOWN = 3
+_MEMBERS_SHOWN = 12
+
+
+def say_memories(memories: Sequence[Memory]) -> None:
+    id_width = max((len(memory.id) for memory in memories), default=0)
+    scope_width = min(28, max((len(memory.scope) for memory in memories), default=0))
+    type_width = max((len(memory.type) for memory in memories), default=0)
+    for memory in memories:
+        facts = f"  {one_line(memory.scope, 28):{scope_width}}  {memory.type:{type_width}}  "
+        marks = "[pinned] " * memory.pinned + f"[{memory.state}] " * (memory.state is not State.ACTIVE)
+        text = one_line(memory.text, room(id_width + len(facts) + len(marks)))
+        say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text)
+
+
+def say_proposal(proposal: Proposal) -> None:
+    notes = [f"{proposal.score:.0%}", one_line(proposal.scope)]
+    if proposal.tier is Tier.MAYBE:
+        notes.append("maybe")
+    if proposal.group and proposal.group_size > 1:
+        notes.append(f"one of {proposal.group_size} for {one_line(proposal.group)}")
+    say(
+        (f"{proposal.id} " if proposal.id else "", "cyan"),
+        (proposal.action, "bold"),
+        ("  " + " · ".join(notes), "dim"),
+    )
+    width = max(len(memory.id) for memory in proposal.memories)
+    for memory in proposal.memories[-_MEMBERS_SHOWN:]:
+        lead = f" {memory.id:{width}}  {day(memory.created_at):10}  "
+        say("  ", _fate(proposal, memory), (lead, "dim"), one_line(memory.text, room(len(lead) + 8)))
+    if (hidden := len(proposal.memories) - _MEMBERS_SHOWN) > 0:
+        say((f"  and {hidden:,} earlier", "dim"))
+    if reasons := [reason.detail for reason in proposal.evidence if reason.weight > 0][:_REASONS_SHOWN]:
+        say(("  why    " + one_line("; ".join(reasons), room(9)), "dim"))
+
+
+def _fate(proposal: Proposal, memory: Memory) -> Part:
+    if proposal.action is Action.RESOLVE:
+        return "either", "yellow"
+    return ("keep  ", "green") if memory.id == proposal.keep else ("retire", "red")
+
+
+def say_proposals(proposals: Sequence[Proposal]) -> None:
+    for proposal in proposals:
+        say_proposal(proposal)
+        say()
+
+
+def say_changes(library: "Library", changes: Sequence[Change], *, dated: bool = False) -> None:
+    known = library.memories.get_many(change.memories[0] for change in changes if change.memories)
+    width = max((len(change.id or "") for change in changes), default=0)
+    for change in changes:
+        stamp = f"{minute(change.at)}  {one_line(change.actor, 20)}  " if dated else ""
+        what = describe_change(change) + (f" (undone by {change.undone_by})" if change.undone_by else "")
+        sample = _sample(change, known, room(width + len(stamp) + len(what) + 4))
+        say((f"{change.id or '':{width}}  ", "cyan"), (stamp, "dim"), what, (sample, "dim"))
+
+
+def _sample(change: Change, known: Mapping[str, Memory], width: int) -> str:
+    return f"  {one_line(known[change.memories[0]].text, min(width, 100))}" if change.memories else ""
+
+
+def report_outcome(library: "Library", outcome: "Outcome", as_json: bool) -> None:
+    """Print the changes made and the refusals, and exit 1 if there were any of those."""
+    if as_json:
+        print_json(outcome.changes)
+    elif outcome.changes:
+        say_changes(library, outcome.changes)
+        if len(outcome.changes) <= _MEMBERS_SHOWN:
+            latest_first = " ".join(str(change.id) for change in reversed(outcome.changes))
+            say((f"To undo: librarian rollback {latest_first}", "dim"))
+        else:
+            say((f"To undo: librarian rollback {outcome.changes[-1].id}..{outcome.changes[0].id}", "dim"))
+    elif not outcome.refused:
+        say("There was nothing to change.")
+    for error in outcome.refused:
+        complain(error)
+    if outcome.refused:
+        raise typer.Exit(1)

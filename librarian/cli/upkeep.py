@@ -1,0 +1,112 @@
+"""`doctor`, `verify`, `backup`, `restore` and `reindex`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from librarian.cli.options import UPKEEP, Json, Yes, open_library
+from librarian.cli.output import confirm, print_json, progress_bar, say, warn
+from librarian.domain.text import counted
+
+if TYPE_CHECKING:
+    from librarian.library import Library
+
+_COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
+
+
+def register(app: typer.Typer) -> None:
+    for command in (doctor, verify, backup, restore, reindex):
+        app.command(rich_help_panel=UPKEEP)(command)
+
+
+def doctor(as_json: Json = False) -> None:
+    """Check the database, the models, the schedule and the reasoner."""
+    from librarian.daemon.checkup import check_schedule
+
+    library = open_library()
+    with progress_bar() as progress:
+        checks = [*library.upkeep.checkup(progress=progress), check_schedule(library.home)]
+    passed = all(check.result != "failed" for check in checks)
+    if as_json:
+        print_json({"passed": passed, "checks": checks})
+    else:
+        for check in checks:
+            say((f"{check.result:8}", _COLOURS[check.result]), (f"{check.name:10}", "bold"), check.detail)
+            if check.hint:
+                say((f"{'':18}{check.hint}", "cyan"))
+    if not passed:
+        raise typer.Exit(1)
+
+
+def verify(as_json: Json = False) -> None:
+    """Check that the audit log is whole, and that every memory matches its trail."""
+    problems = open_library().upkeep.verify()
+    if as_json:
+        print_json({"passed": not problems, "problems": problems})
+    elif problems:
+        for problem in problems:
+            say(("problem: ", "red"), problem)
+        say("To see the backups: ", ("librarian restore", "cyan"))
+    else:
+        say("The audit log is whole, and every memory matches its trail.")
+    if problems:
+        raise typer.Exit(1)
+
+
+def backup(
+    path: Annotated[
+        Path | None, typer.Argument(help="A new file, or a folder. By default, in the home.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Copy the whole store: memories, queue and history."""
+    made = open_library().upkeep.backup(path)
+    if as_json:
+        print_json({"path": made})
+    else:
+        say(f"Backed up to {made}")
+
+
+def restore(
+    path: Annotated[Path | None, typer.Argument(help="A backup. Without one, they are listed.")] = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Put a backup in the store's place. The store that it replaces is kept as another backup."""
+    library = open_library()
+    if path is None:
+        _list_backups(library, as_json)
+        return
+    confirm(f"Replace the whole store with {path}?", yes)
+    kept = library.upkeep.restore(path)
+    if as_json:
+        print_json({"restored": path, "replaced": kept})
+    else:
+        say(f"Restored {path}." + (f" What it replaced is in {kept}" if kept else ""))
+
+
+def _list_backups(library: "Library", as_json: bool) -> None:
+    backups = library.upkeep.backups()
+    if as_json:
+        print_json(backups)
+    elif backups:
+        for known in backups:
+            say(str(known))
+        say("To restore the latest: ", (f"librarian restore {backups[0].name}", "cyan"))
+    else:
+        say("No backups yet. `librarian backup` makes one, as does each dream that changes anything.")
+
+
+def reindex(as_json: Json = False) -> None:
+    """Rebuild what is derived: vectors, the models' answers, and judged pairs."""
+    with progress_bar() as progress:
+        report = open_library().upkeep.reindex(progress=progress)
+    if as_json:
+        print_json(report)
+    else:
+        say(f"Embedded {counted(report.embedded, 'text')} and judged {counted(report.candidates, 'pair')}.")
+    for work in report.skipped:
+        warn(f"skipped {work}")
+    if report.skipped:
+        raise typer.Exit(1)
