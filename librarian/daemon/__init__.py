@@ -1,0 +1,22 @@
+"""Dreaming every night: the daemon, and the service files that start it."""
+
+from librarian.daemon.nightly import run_daemon
+from librarian.daemon.presence import daemon_running
+from librarian.daemon.schedules import (
+    default_schedule,
+    install_schedule,
+    installed_schedules,
+    remove_schedule,
+)
+from librarian.daemon.units import ScheduleKind, schedule_text
+
+__all__ = [
+    "ScheduleKind",
+    "daemon_running",
+    "default_schedule",
+    "install_schedule",
+    "installed_schedules",
+    "remove_schedule",
+    "run_daemon",
+    "schedule_text",
+]

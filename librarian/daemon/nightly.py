@@ -1,0 +1,124 @@
+"""The daemon: every few minutes, ask the database whether a dream is due.
+
+A job set for one hour would be lost to sleep, downtime or a change of the clocks. A tick is not.
+"""
+
+import logging
+import os
+import signal
+import threading
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+from librarian.daemon.child import dream_if_due
+from librarian.daemon.log import open_log
+from librarian.daemon.presence import only_daemon
+from librarian.domain.errors import LibrarianError, StoreError
+
+TICK_SECONDS = 300
+_LONGEST_WAIT_TICKS = 12  # an hour
+
+
+def run_daemon(home: Path, *, tick_seconds: float = TICK_SECONDS) -> None:
+    """Dream once a night until SIGTERM, SIGINT or SIGHUP. Call it from the main thread."""
+    home = home.absolute()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with only_daemon(home), open_log(home) as log:
+            _tick_until_stopped(home, log, tick_seconds)
+    except OSError as error:
+        raise StoreError(
+            f"the daemon cannot write in {home}: {error.strerror}",
+            hint="set LIBRARIAN_HOME to a folder that you own",
+        ) from None
+
+
+def _tick_until_stopped(home: Path, log: logging.Logger, tick_seconds: float) -> None:
+    from apscheduler.schedulers.background import BackgroundScheduler
+
+    signals = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
+    received: list[int] = []
+    earlier = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in signals
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
+    stop = threading.Event()
+    # APScheduler warns of each tick that it drops during a long dream, which is as intended.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    scheduler = BackgroundScheduler(timezone=UTC)
+    scheduler.add_job(
+        _Watch(home, log, stop).tick,
+        "interval",
+        seconds=tick_seconds,
+        next_run_time=datetime.now(UTC),
+        coalesce=True,
+        max_instances=1,
+        misfire_grace_time=None,
+    )
+    log.info("started for %s as process %d", home, os.getpid())
+    scheduler.start()
+    try:
+        # A handler that set the event itself could deadlock on the event's lock.
+        while not received:
+            time.sleep(0.5)
+    finally:
+        stop.set()
+        scheduler.shutdown(wait=True)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+    log.info("stopped by %s", signal.Signals(received[0]).name)
+
+
+class _Watch:
+    def __init__(self, home: Path, log: logging.Logger, stop: threading.Event) -> None:
+        self._home, self._log, self._stop = home, log, stop
+        self._last_said = ""
+        # The database holds the back-off for failures that it could record. This covers the others.
+        self._wait_ticks = 0
+        self._ticks_left = 0
+
+    def tick(self) -> None:
+        try:
+            self._ticks_left -= 1
+            if not self._is_due():
+                self._wait_ticks = self._ticks_left = 0
+            elif self._ticks_left <= 0 and not self._stop.is_set():
+                self._dream()
+        except Exception:
+            self._log.exception("the tick failed, and will be tried again")
+
+    def _is_due(self) -> bool:
+        from librarian.library import Library
+
+        time.tzset()  # a laptop may have moved to another zone
+        try:
+            with Library(self._home) as library:
+                if library.is_due():
+                    return True
+                when = library.next_dream().astimezone()
+        except LibrarianError as error:
+            self._say_once(logging.ERROR, f"cannot tell whether a dream is due: {error.message}")
+            # After an upgrade, the child is the newer release, and can read what this process cannot.
+            return True
+        self._say_once(logging.INFO, f"the next dream is due at {when:%Y-%m-%d %H:%M}")
+        return False
+
+    def _dream(self) -> None:
+        self._wait_ticks = self._ticks_left = min(2 * self._wait_ticks or 1, _LONGEST_WAIT_TICKS)
+        self._log.info("starting a dream")
+        succeeded, summary, messages = dream_if_due(self._home, self._stop)
+        if succeeded:
+            self._log.info("%s", summary)
+            if messages:
+                self._log.warning("%s", messages)
+        elif self._stop.is_set():
+            self._log.info("the dream was stopped before it finished, and will be run again")
+        else:
+            self._log.error("%s", f"the dream failed: {summary}\n{messages}".strip())
+
+    def _say_once(self, level: int, message: str) -> None:
+        if message != self._last_said:
+            self._log.log(level, "%s", message)
+        self._last_said = message
