@@ -15,10 +15,13 @@ from librarian.sources.rows import EXPORT_KEY, KNOWN_KEYS, TEXT_KEYS, Problem, R
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # lines; room for a title, notes and empty rows
 _HEADER_CHARS = 16 * 1024
+_SURE_NAMES = frozenset({"text", "content", "memory"})  # "fact" and "note" are as often values
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 # A spreadsheet runs a cell that starts with one of these signs, and may trim white space first. The
 # apostrophe, which stops that, is guarded as well, so that taking one off always gives the cell back.
 _GUARDED = re.compile(r"[=+\-@＝＋－＠\s']")
+# Nor may it turn a text like 007, 1/2 or 1e5 into a number or a date.
+_NUMERIC = re.compile(r"(?=\D*+\d)[\d\s.,:/()%$€£e+-]++|true|false", re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -30,6 +33,7 @@ class Header(NamedTuple):
 def find_header(lines: Sequence[str]) -> Header | None:
     """The line and separator that give a text column and the most known names beside it."""
     best, best_score = None, (0, 0)
+    above: dict[tuple[str, int], int] = {}  # by shape, the names known in what may be a header without a text
     separators = _SEPARATORS
     for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
         if len(line) > _HEADER_CHARS:
@@ -44,7 +48,12 @@ def find_header(lines: Sequence[str]) -> Header | None:
             # A row of data may hold a word like "note" too: a later line must know more names to win.
             may_win = best is None or best.line == number or best_score[0] == 1 < score[0]
             if keys & TEXT_KEYS and score > best_score and may_win:
-                best, best_score = Header(number, separator, names), score
+                # Under a line that knows as many names, or is as full, a lone "fact" is a value.
+                shape = (separator, len(names))
+                if keys & _SURE_NAMES or shape not in above or score[0] > max(1, above[shape]):
+                    best, best_score = Header(number, separator, names), score
+            if len(names) > 1 and (score[0] > 1 or all(names)):
+                above.setdefault((separator, len(names)), score[0])
     return best
 
 
@@ -69,14 +78,14 @@ def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
         if any(cell.strip() for cell in cells[len(keys) :]):
             why = f"it has {len(cells)} cells and the header has {len(keys)}"
             yield Problem(line, f"{why}; put quotes around a cell that holds {header.separator!r}")
-        elif any(cell.strip().strip("\x1a") for cell in cells) and not _repeats(cells, header):
+        elif any(cell.strip().strip("\x1a") for cell in cells) and not _is_frame(cells, header):
             cells += [""] * (len(keys) - len(cells))
             yield Row(line, dict(zip(keys, map(restore, cells), strict=False)))
 
 
-def _repeats(cells: list[str], header: Header) -> bool:
-    """Files joined with `cat` have a header each."""
-    return [cell.lstrip("\ufeff") for cell in cells] == header.names
+def _is_frame(cells: list[str], header: Header) -> bool:
+    """Files joined with `cat` have a header each, and one pasted from a chat ends in a code fence."""
+    return cells == ["```"] or [cell.lstrip("\ufeff") for cell in cells] == header.names
 
 
 class _Feed:
@@ -153,8 +162,12 @@ def _with_plain_newlines(cell: str) -> str:
     return cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _needs_guard(text: str) -> bool:
+    return bool(_GUARDED.match(text) or _NUMERIC.fullmatch(text))
+
+
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell, 1) else cell
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell[1:]) else cell
 
 
 def write(rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequence[str]) -> None:
@@ -162,14 +175,13 @@ def write(rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequenc
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL, lineterminator="\n")
     stream.write(",".join(columns) + "\n")
     for row in rows:
-        cells = (_cell(row.get(column)) for column in columns)
-        writer.writerow("'" + cell if _GUARDED.match(cell) else cell for cell in cells)
+        writer.writerow(_cell(row.get(column)) for column in columns)
 
 
 def _cell(value: object) -> str:
     if isinstance(value, tuple):
         simple = not any(re.search(r"[,;|\n\[]", tag) for tag in value)
-        return ", ".join(value) if simple else json.dumps(value, ensure_ascii=False)
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value)
+        value = ", ".join(value) if simple else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return f"'{value}" if _needs_guard(value) else value
+    return "" if value is None else json.dumps(value)

@@ -51,9 +51,9 @@ class _Cursor:
             self._advance(match.end())
 
     def next_token(self) -> str:
-        """Pass white space, commas and comment lines."""
+        """Pass white space, commas, comment lines and code fences."""
         self.run(_GAP)
-        while self.peek() in ("/", "#"):
+        while self.peek() in ("/", "#", "`"):
             self.run(_REST_OF_LINE)
             self.run(_GAP)
         return self.peek()

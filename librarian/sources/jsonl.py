@@ -17,7 +17,7 @@ def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
             continue
         # Files joined with `cat` keep their byte-order marks, and DOS tools end a file with Ctrl-Z.
         text = line.strip().strip("\ufeff\x1a").removesuffix(",")
-        if text and not text.startswith(("#", "//")):
+        if text and not text.startswith(("#", "//", "```")):
             try:
                 yield from rows_in(parse_json(text), number)
             except BadInput as error:

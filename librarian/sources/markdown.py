@@ -15,6 +15,7 @@ from librarian.sources.statements import parse_statements
 
 # Markdown is parsed whole. This is the size past which Claude Code will not load a file either.
 MAX_MARKDOWN_CHARS = 4 * 1024**2
+MAX_MARKDOWN_LINES = 200_000  # parsing takes a few KB a line, however short the line is
 
 _DATE_KEYS = ("modified", "updated", "updatedat", "date", "created", "createdat")  # the latest first
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?!\d)")
@@ -28,7 +29,13 @@ def read(chunks: Iterable[str], file_name: str) -> Iterator[Row | Problem]:
             limit = MAX_MARKDOWN_CHARS // 1024**2
             yield Problem(None, f"the limit for a Markdown file is {limit} MB; split it, or use JSONL")
             return
-    settings = {field_key(name): value for name, value in front_matter(re.split(r"\r\n?|\n", text)).items()}
+    lines = re.split(r"\r\n?|\n", text.rstrip())
+    if len(lines) > MAX_MARKDOWN_LINES:
+        yield Problem(
+            None, f"the limit for a Markdown file is {MAX_MARKDOWN_LINES:,} lines; split it, or use JSONL"
+        )
+        return
+    settings = {field_key(name): value for name, value in front_matter(lines).items()}
     shared = _shared_fields(settings)
     dated = _DATED_NAME.search(file_name)
     date = next(filter(None, map(settings.get, _DATE_KEYS)), dated[0] if dated else None)

@@ -14,6 +14,10 @@ def test_the_header_is_found_under_a_title_with_any_separator(clean, separator, 
     ]
 
 
+def test_a_title_as_wide_as_the_header_does_not_hide_it(clean):
+    assert [r.text for r in clean("a.csv", "Memories, March\ntext,author\na,b\n")] == ["a"]
+
+
 def test_files_joined_end_to_end_keep_no_header_as_a_memory(clean):
     assert [r.text for r in clean("a.csv", "\ufefftext,id\na,1\n" * 2)] == ["a", "a"]
 
@@ -51,6 +55,8 @@ def test_the_lines_of_a_huge_cell_are_not_taken_for_rows(read):
     ("table", "cause"),
     [
         ("name,value\na,b\n", "no header row names a text column"),
+        ("id,type\n1,task\n2,fact\n3,task\n", "no header row names a text column"),
+        ("rule,sort\nUse bun,note\nUse tabs,note\n", "no header row names a text column"),
         ("text,Text\na,b\n", "more than one column"),
     ],
 )

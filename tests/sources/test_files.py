@@ -43,6 +43,12 @@ def test_an_empty_file_holds_nothing(clean, name, content):
     assert clean(name, content) == []
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
+def test_a_code_fence_around_the_data_changes_nothing(clean, name):
+    records = clean(name, f"```{name[2:]}\n{SAMPLES[name]}```\n")
+    assert [r.text for r in records] == ["Café opens at 9", "It costs 5 €"]
+
+
 def test_the_format_asked_for_is_believed(clean, read):
     assert [r.text for r in clean("a.md", "# a\n- b\n", "text")] == ["# a", "- b"]
     with pytest.raises(BadInput, match="'xml' is not one of"):

@@ -33,10 +33,11 @@ def test_a_file_past_a_gigabyte_is_refused_unread(tmp_path):
     assert "larger than 1 GB" in skipped.why
 
 
-def test_markdown_has_a_limit_of_its_own(read):
-    assert read("a.md", "- a\n" * (1024**2 + 1)) == (
+@pytest.mark.parametrize(("lines", "limit"), [(1024**2 + 1, "4 MB"), (200_001, "200,000 lines")])
+def test_markdown_has_limits_of_its_own(read, lines, limit):
+    assert read("a.md", "- a\n" * lines) == (
         [],
-        {"a.md": "the limit for a Markdown file is 4 MB; split it, or use JSONL"},
+        {"a.md": f"the limit for a Markdown file is {limit}; split it, or use JSONL"},
     )
 
 

@@ -1,5 +1,8 @@
 import csv
 import io
+import os
+import shutil
+import subprocess
 from datetime import UTC, datetime
 
 import pytest
@@ -18,6 +21,7 @@ AWKWARD = [
     "None",
     "null",
     "true",
+    "007",
     "text",
     "sep=;",
 ]
@@ -98,6 +102,32 @@ def test_no_cell_of_a_csv_is_a_formula(clean, start):
     _, row = csv.reader(io.StringIO(text, newline=""))
     assert [cell[0] for cell in row if "SUM" in cell] == ["'", "'", "'", "'", "'"]
     assert clean("export.csv", text) == [kept]
+
+
+@pytest.mark.skipif(not shutil.which("ssconvert"), reason="needs Gnumeric's ssconvert, a real spreadsheet")
+def test_a_spreadsheet_opens_and_saves_a_csv_without_changing_a_memory(clean, tmp_path):
+    texts = [
+        "=1+1",
+        "+1+2",
+        "-2+3",
+        "@SUM(1,2)",
+        "'quoted",
+        "007",
+        "1/2",
+        "1e5",
+        "50%",
+        "true",
+        "é 部署",
+        "a\nb",
+    ]
+    said = datetime(2026, 1, 2, 3, 4, tzinfo=UTC)
+    kept = [
+        Record(text=t, external_id=t, tags=(t,), created_at=said, confidence=0.5, uid="12e4") for t in texts
+    ]
+    (tmp_path / "export.csv").write_bytes(written(kept, "csv").encode())
+    environment = {**os.environ, "HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}
+    subprocess.run(["ssconvert", "export.csv", "saved.csv"], cwd=tmp_path, env=environment, check=True)
+    assert clean("saved.csv", (tmp_path / "saved.csv").read_bytes()) == kept
 
 
 def test_an_apostrophe_in_someone_elses_csv_is_kept(clean):
