@@ -1,0 +1,61 @@
+"""Which proposals are listed, and what the operator has picked in them.
+
+The list is fixed when it is drawn up. A decided proposal keeps its row and a new one gets none, so the row
+after the cursor is always the one that the operator saw there.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from librarian.library import Library, Outcome, QueueFilter
+
+BEST = 20  # a morning's worth
+MORNING = QueueFilter()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How the operator has adjusted a proposal before accepting it."""
+
+    keep: str | None = None
+    drop: frozenset[str] = frozenset()
+
+
+class Agenda:
+    def __init__(self, library: Library) -> None:
+        self._queue = library.queue
+        self.where = MORNING
+        self.ids: list[str] = []
+        self.waiting: list[str] = []  # the listed ones that still match the filter
+        self.unlisted: list[str] = []
+        self.choices: dict[str, Choice] = {}
+
+    def draw_up(self, where: QueueFilter) -> None:
+        self.ids = self._queue.ids(where, limit=BEST if where == MORNING else None)
+        self.where = where
+
+    def reread(self) -> None:
+        matching = self._queue.ids(self.where)
+        listed, pending = set(self.ids), set(matching)
+        self.waiting = [id for id in self.ids if id in pending]
+        self.unlisted = [id for id in matching if id not in listed]
+
+    def next_waiting(self, after: int) -> int:
+        """The row of the next proposal to decide, or else the one past the last."""
+        waiting = set(self.waiting)
+        return next(
+            (row for row in range(after + 1, len(self.ids)) if self.ids[row] in waiting), len(self.ids)
+        )
+
+    def choice(self, id: str | None) -> Choice:
+        return self.choices.get(str(id), Choice())
+
+    def accept_each(self, ids: Sequence[str]) -> Outcome:
+        """Each as its preview showed it: an adjusted one with its adjustments."""
+        total = Outcome()
+        adjusted = [([id], self.choices[id]) for id in ids if id in self.choices]
+        for some, choice in [*adjusted, ([id for id in ids if id not in self.choices], Choice())]:
+            outcome = self._queue.accept_each(some, keep=choice.keep, drop=choice.drop)
+            total.changes.extend(outcome.changes)
+            total.refused.extend(outcome.refused)
+        return total

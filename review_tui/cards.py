@@ -1,0 +1,96 @@
+"""A memory in a frame, and two of them side by side."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from librarian.domain.phrases import day, describe_use, minute, place
+from librarian.library import Memory
+from review_tui.prose import facts, lines
+from review_tui.theme import FAINT
+
+_FRAME = 4  # columns of border and padding
+_ROWS_BESIDE_TEXT = 11  # a card's frame and facts, the evidence, and the outcome
+
+
+@dataclass(frozen=True)
+class Space:
+    """The detail pane's size. In `full`, nothing is folded or left out."""
+
+    width: int
+    height: int
+    full: bool = False
+
+    @property
+    def airy(self) -> bool:
+        return self.full or self.height >= 24
+
+    def room(self, *, across: int = 1, down: int = 1) -> int | None:
+        """Cells for each text, where so many stand side by side and one above another."""
+        rows = max(2, (self.height - _ROWS_BESIDE_TEXT * (1 + self.airy / 2)) // down)
+        return None if self.full else int(rows * max(10, self.width // across - 2 * _FRAME))
+
+
+@dataclass(frozen=True)
+class Card:
+    title: Text
+    body: Text
+    foot: Text
+    border: str = FAINT
+
+
+class Cards:
+    """Side by side and of one height, with their feet in line."""
+
+    def __init__(self, *cards: Card) -> None:
+        self._cards = cards
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width = options.max_width // len(self._cards)
+        inner = max(2, width - _FRAME)
+        bodies = [list(card.body.wrap(console, inner)) for card in self._cards]
+        feet = [list(card.foot.wrap(console, inner, overflow="fold")) for card in self._cards]
+        tall, deep = max(map(len, bodies)), max(map(len, feet))
+        grid = Table.grid()
+        panels = []
+        for card, body, foot in zip(self._cards, bodies, feet, strict=True):
+            content = lines([*body, *[Text()] * (tall - len(body)), *foot, *[Text()] * (deep - len(foot))])
+            content.no_wrap, content.overflow = True, "crop"
+            grid.add_column(width=width)
+            panels.append(
+                Panel(content, box.ROUNDED, title=card.title, title_align="left", border_style=card.border)
+            )
+        grid.add_row(*panels)
+        yield grid
+
+
+def said(memory: Memory, *others: Memory) -> str:
+    """The day, and the time too if another was said on the same day."""
+    when = memory.created_at
+    close = any(other.id != memory.id and day(other.created_at) == day(when) for other in others)
+    return minute(when) if when and close else day(when)
+
+
+def source(memory: Memory, space: Space) -> str:
+    name = memory.source
+    return place(PurePath(name).name if name and not space.full else name, memory.line)
+
+
+def particulars(memory: Memory, space: Space, *, across: int = 1) -> Text:
+    """Use and source, on one line where they fit; in full, everything else too."""
+    use = facts("pinned" * memory.pinned, describe_use(memory))
+    where = facts(source(memory, space))
+    together = facts(use.plain, where.plain)
+    rows = [together] if cell_len(together.plain) <= space.width // across - _FRAME else [use, where]
+    if space.airy:
+        tags = " ".join(f"#{tag}" for tag in memory.tags)
+        rows = [Text(), *rows, facts(memory.type, f"strength {memory.strength:.2f}", tags)]
+        if memory.heading:
+            rows.append(facts(f"under {memory.heading}"))
+    return lines(rows)

@@ -1,0 +1,43 @@
+"""What the operator has done this morning, so that each step can be undone and the whole summed up."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from librarian.library import Library, Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One key's worth. A skip has neither changes nor a snooze."""
+
+    verb: str  # in the past tense, as the summary counts it
+    what: str
+    changes: tuple[str, ...] = ()
+    proposal: str | None = None  # where the cursor goes back to
+    snooze_was: datetime | None = None  # set by snoozing and waking: when the proposal was due before
+
+
+def change_ids(outcome: Outcome) -> tuple[str, ...]:
+    return tuple(str(change.id) for change in outcome.changes)
+
+
+def reverse_snooze(library: Library, step: Step) -> None:
+    if step.proposal and step.snooze_was:
+        library.queue.snooze(step.proposal, max(0, (step.snooze_was - library.now()) / timedelta(days=1)))
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+
+    def skipped(self) -> set[str | None]:
+        return {step.proposal for step in self.steps if step.verb == "skipped"}
+
+    def tally(self) -> str:
+        """Such as "12 accepted, 3 rejected". A skip decides nothing, so it is not counted."""
+        counts: Counter[str] = Counter()
+        for step in self.steps:
+            if step.verb != "skipped":
+                counts[step.verb] += len(step.changes) or 1
+        return ", ".join(f"{count:,} {verb}" for verb, count in counts.most_common())

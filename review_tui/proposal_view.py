@@ -1,0 +1,203 @@
+"""A proposal's detail. To show more, add a function to `SECTIONS` or to `OUTCOME`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from librarian.domain.phrases import day, describe_state, describe_use
+from librarian.domain.text import counted, one_line
+from librarian.library import Action, Library, Memory, Proposal, ProposalState, Refused, State, Tier
+from review_tui.agenda import Choice
+from review_tui.cards import Card, Cards, Space, particulars, said, source
+from review_tui.diff import Side, compare, marked, whole
+from review_tui.pane import Detail
+from review_tui.prose import clipped, facts, guide, labelled
+from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
+
+_FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
+_MOST_MEMBERS = 12
+_FEW = 3  # reasons, sentences or group members, where there is no room for all
+
+
+@dataclass(frozen=True)
+class View:
+    library: Library
+    proposal: Proposal
+    choice: Choice
+    space: Space
+
+    @property
+    def keep(self) -> str | None:
+        return self.choice.keep or self.proposal.keep
+
+    def fate(self, memory: Memory) -> str:
+        if memory.id in self.choice.drop:
+            return "left out"
+        if self.proposal.action is Action.ARCHIVE:
+            return "archive"
+        return "either" if self.keep is None else "keep" if memory.id == self.keep else "retire"
+
+
+Section = Callable[[View], Iterator[RenderableType]]
+
+
+def _memories(view: View) -> Iterator[RenderableType]:
+    members = view.proposal.memories
+    if len(members) > 2:
+        yield Group(*_chain(view))
+        return
+    sides = compare(members[0].text, members[1].text) if len(members) == 2 else (whole(members[0].text),)
+    later = view.keep or members[-1].id
+    yield Cards(*(_card(view, m, side, m.id == later) for m, side in zip(members, sides, strict=True)))
+
+
+def _card(view: View, memory: Memory, side: Side, added: bool) -> Card:
+    fate, members = view.fate(memory), view.proposal.memories
+    title = Text.assemble((fate, f"bold {_FATES[fate]}"), " ", facts(memory.id, said(memory, *members)))
+    body = marked(side, added=added, room=view.space.room(across=len(members)))
+    return Card(title, body, particulars(memory, view.space, across=len(members)), _FATES[fate])
+
+
+def _chain(view: View) -> Iterator[RenderableType]:
+    """One above another, each against the next wording. Copies with the same fate share a row."""
+    members = view.proposal.memories
+    copies = defaultdict(list)
+    for memory in members:
+        copies[memory.text, view.fate(memory)].append(memory)
+    rows = list(copies.items())
+    if len(rows) > _MOST_MEMBERS and not view.space.full:
+        retired = [row for row in rows if row[0][1] == "retire"]
+        hidden = dict(retired[: len(rows) - _MOST_MEMBERS])
+        rows = [row for row in rows if row[0] not in hidden]
+        yield labelled(
+            "", guide(f"{sum(map(len, hidden.values())):,} earlier ones: <zoom> shows all.", QUIET)
+        )
+    for index, ((text, fate), same) in enumerate(rows):
+        last = index == len(rows) - 1
+        other = rows[index - 1 if last else index + 1][0][0]
+        added = fate == "keep" or (last and view.keep is None)
+        side = compare(other, text)[1] if added else compare(text, other)[0]
+        memory = same[-1]
+        about = [memory.id, said(memory, *members), "pinned" * memory.pinned, describe_use(memory)]
+        if len(same) > 1:
+            dates = dict.fromkeys([day(same[0].created_at), day(memory.created_at)])
+            uses = counted(sum(copy.use_count for copy in same), "use")
+            about = [f"{same[0].id} … {memory.id}", " to ".join(dates), uses]
+        label = Text(fate + f" ×{len(same):,}" * (len(same) > 1), f"bold {_FATES[fate]}")
+        body = marked(side, added=added, room=view.space.room(down=len(rows)))
+        yield labelled(label, Group(body, clipped(facts(*about, source(memory, view.space)))))
+
+
+def _evidence(view: View) -> Iterator[RenderableType]:
+    reasons = sorted(view.proposal.evidence, key=lambda reason: -abs(reason.weight))
+    if not view.space.airy:
+        reasons = reasons[:_FEW]
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True, min_width=3)
+    grid.add_column(overflow="fold")
+    for reason in sorted(reasons, key=lambda reason: -reason.weight):
+        sign = Text(
+            ("+" if reason.weight > 0 else "−") * min(3, 1 + int(abs(reason.weight)))
+            if reason.weight
+            else "·",
+            GOOD if reason.weight > 0 else BAD if reason.weight else QUIET,
+        )
+        grid.add_row(sign, Text(one_line(reason.detail, 2000 if view.space.full else 160)))
+    if reasons:
+        yield labelled("Why", grid)
+
+
+def _group_members(view: View) -> Iterator[RenderableType]:
+    if view.proposal.group_size < 2:
+        return
+    others = view.library.queue.group_of(str(view.proposal.id))[1:]
+    shown = view.library.queue.get_many(others[: 200 if view.space.full else _FEW * (1 + view.space.airy)])
+    rows = [
+        clipped(Text.assemble((f"{other.id} ", QUIET), one_line(other.memories[0].text, view.space.width)))
+        for other in shown
+    ]
+    if more := len(others) - len(shown):
+        rows.append(guide(f"and {more:,} more" + "; <zoom> lists them" * (not view.space.full), QUIET))
+    if rows:
+        yield labelled("Same change", Group(*rows))
+
+
+def _effect(view: View) -> Iterator[RenderableType]:
+    proposal = view.proposal
+    if proposal.state is ProposalState.OUTDATED:
+        yield labelled(Text("Outdated", f"bold {CAUTION}"), why_outdated(proposal))
+    elif proposal.state is not ProposalState.PENDING:
+        now = "; ".join(f"{m.id} is {describe_state(m)}" for m in proposal.memories[:_FEW])
+        yield labelled(proposal.state.capitalize(), Text(now + ("; …" if proposal.memories[_FEW:] else ".")))
+    elif proposal.action is Action.RESOLVE and view.keep is None:
+        yield labelled(
+            "Your call", guide("Nothing shows which is later. <accept> asks which to keep, or both.")
+        )
+    else:
+        try:
+            yield labelled("If accepted", Text(" ".join(_sentences(view))))
+        except Refused as refusal:
+            yield labelled("If accepted", Text(refusal.message, CAUTION))
+
+
+def _sentences(view: View) -> list[str]:
+    sentences = view.library.queue.preview(view.proposal, keep=view.choice.keep, drop=view.choice.drop)
+    retiring = len(sentences) - 1 - len(view.choice.drop)  # these come first
+    most = _MOST_MEMBERS if view.space.airy else _FEW
+    if retiring > most and not view.space.full:
+        sentences[1:retiring] = [f"{retiring - 1:,} more are retired too."]
+    return sentences
+
+
+def why_outdated(proposal: Proposal) -> Text:
+    if proposal.replaced_by:
+        return guide(f"{proposal.replaced_by} now covers these memories. <relist> lists what waits.")
+    gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
+    memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
+    how = describe_state(memory) if gone else "edited"
+    return Text(f"{memory.id} was {how}, so this cannot be accepted. The next dream looks again.")
+
+
+def _group_keys(view: View) -> Iterator[RenderableType]:
+    proposal = view.proposal
+    if proposal.state is ProposalState.PENDING and proposal.group and proposal.group_size > 1:
+        keys = guide(f"<accept_group> accepts and <reject_group> rejects all {proposal.group_size:,}: ")
+        yield labelled("Group", clipped(keys.append(one_line(proposal.group), "bold")))
+
+
+SECTIONS: tuple[Section, ...] = (_memories, _evidence, _group_members)
+OUTCOME: tuple[Section, ...] = (_effect, _group_keys)
+
+
+def proposal_detail(view: View) -> Detail:
+    proposal = view.proposal
+    asleep = proposal.snoozed_until and proposal.snoozed_until > view.library.now()
+    about = facts(
+        f"{proposal.score:.0%} sure" if proposal.action is not Action.ARCHIVE else "faded",
+        "maybe" * (proposal.tier is Tier.MAYBE),
+        counted(len(proposal.memories), "memory", "memories") * (len(proposal.memories) > 2),
+        proposal.scope,
+        f"snoozed until {day(proposal.snoozed_until)}" if asleep else None,
+    )
+    return Detail(
+        Text.assemble((f"{proposal.id} {proposal.action}", f"bold {ACCENT}"), "  ", about),
+        [part for section in SECTIONS for part in section(view)],
+        [part for section in OUTCOME for part in section(view)],
+    )
+
+
+def member_label(memory: Memory, proposal: Proposal) -> Text:
+    """A member on one line, with what sets it apart in sight."""
+    other = next((m for m in reversed(proposal.memories) if m.text != memory.text), memory)
+    side = compare(other.text, memory.text)[1]
+    first = next((index for index, piece in enumerate(side) if piece.changed), 0)
+    lead = "".join(piece.text for piece in side[:first])
+    label = Text.assemble((f"{memory.id} {day(memory.created_at)}  ", QUIET))
+    label.append(lead if len(lead) <= 36 else "…" + lead[-30:])
+    for piece in side[first : first + 20]:
+        label.append(piece.text[:200], f"bold {CAUTION}" if piece.changed else "")
+    return Text(" ").join(label.split())
