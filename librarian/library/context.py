@@ -64,10 +64,13 @@ class Context:
             try:
                 with self.write() as (reader, writer):
                     for id in batch:
+                        # Not a `with`: a full disk ends the transaction, and its savepoints with it.
+                        savepoint = writer.connection.begin_nested()
                         try:
-                            with writer.connection.begin_nested():
-                                made.append(step(reader, writer, id))
+                            made.append(step(reader, writer, id))
+                            savepoint.commit()
                         except (BadInput, NotFound, Refused) as error:
+                            savepoint.rollback()
                             outcome.refused.append(error)
             except StoreError as error:
                 outcome.refused.append(error)

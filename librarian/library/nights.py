@@ -1,7 +1,7 @@
 """When a dream is due: one success a local night, and a failure retried after a growing wait."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from librarian.domain.change import Dream, DreamState
 from librarian.library.context import Context
@@ -15,8 +15,14 @@ _MOST_DOUBLINGS = 5  # so the longest wait is 2 hours 40 minutes
 def night_around(moment: datetime, hour: int) -> tuple[datetime, datetime]:
     """The local `hour` before the moment, and the one after. They are 23 to 25 hours apart."""
     today = moment.astimezone().date()
-    starts = [datetime.combine(today + timedelta(days), time(hour)).astimezone(UTC) for days in (-1, 0, 1, 2)]
+    starts = [_first_at(today + timedelta(days), hour) for days in (-1, 0, 1, 2)]
     return max(start for start in starts if start <= moment), min(start for start in starts if start > moment)
+
+
+def _first_at(day: date, hour: int) -> datetime:
+    """An hour that daylight saving repeats is its first showing; one that it skips is the hour after."""
+    readings = [datetime.combine(day, time(hour, fold=fold)).astimezone(UTC) for fold in (0, 1)]
+    return min(readings) if min(readings).astimezone().hour == hour else max(readings)
 
 
 def next_dream(context: Context) -> datetime:

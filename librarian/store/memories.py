@@ -76,7 +76,8 @@ class MemoryReader:
         return {state.value: 0 for state in State} | dict(rows.all())
 
     def first_written_at(self) -> datetime | None:
-        return self.connection.scalar(select(changes.c.at).where(changes.c.id == 1))
+        at: datetime | None = self.connection.scalar(select(changes.c.at).where(changes.c.id == 1))
+        return at
 
     def scopes(self) -> list[str]:
         return list(self.connection.scalars(select(memories.c.scope).distinct().order_by(memories.c.scope)))

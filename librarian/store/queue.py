@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Select, func, select
 
@@ -24,6 +24,7 @@ from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches, contains
 from librarian.store.tables import members, memories, proposals
 
+_Query = TypeVar("_Query", bound=Select[*tuple[Any, ...]])
 _p = proposals.c
 _MOST_USEFUL_FIRST = (_p.priority.desc(), _p.id)
 
@@ -46,7 +47,7 @@ class QueueReader:
     def count(self, where: QueueFilter) -> int:
         return self.connection.scalar(self._pending(select(func.count()).select_from(proposals), where)) or 0
 
-    def _pending(self, query: Select[Any], where: QueueFilter) -> Select[Any]:
+    def _pending(self, query: _Query, where: QueueFilter) -> _Query:
         equal = {
             _p.action: where.action,
             _p.scope: where.scope,
@@ -66,7 +67,8 @@ class QueueReader:
     def by_number(self, numbers: Iterable[int]) -> list[Proposal]:
         """The proposals that exist, in the order asked for."""
         numbers = list(numbers)
-        rows, held = {}, defaultdict(list)
+        rows: dict[int, Any] = {}
+        held = defaultdict(list)
         for batch in batches(numbers):
             rows |= {
                 row.id: row for row in self.connection.execute(select(proposals).where(_p.id.in_(batch)))

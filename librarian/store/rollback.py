@@ -85,7 +85,8 @@ def _entries_for(history: HistoryReader, kind: str, wanted: int) -> list[Entry]:
 
 
 def _proposal_state(history: HistoryReader, proposal: int | None) -> str | None:
-    return history.connection.scalar(select(proposals.c.state).where(proposals.c.id == proposal))
+    state: str | None = history.connection.scalar(select(proposals.c.state).where(proposals.c.id == proposal))
+    return state
 
 
 def _current_digests(history: HistoryReader, numbers: Iterable[int]) -> dict[int, str | None]:

@@ -67,7 +67,7 @@ class Writer:
         insert_all(self.connection, tables.origins, origins)
         insert_all(self.connection, tables.uses, uses)
         # Memories that another store recorded long ago start their idle count here.
-        self._renew(row["id"] for row in rows if row["recorded_at"] != self.now)
+        self._renew(number(memory.id, "m") for memory, *_ in arrivals if memory.recorded_at)
         self.note_activity({arrival.memory.scope for arrival in arrivals})
         return entry.change()
 
