@@ -1,8 +1,14 @@
+import json
 import os
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from librarian.cli import main
+from librarian.library import Library, Record
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,3 +30,64 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the outside data in ../shared/data, which is not part of this repository")
     return SHARED_DATA
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 12, 1, 12, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def library(home, clock):
+    return Library(home, clock=clock, actor="operator")
+
+
+@pytest.fixture
+def say(library, clock):
+    """Stores texts as said on successive days, long ago, and gives their ids."""
+    said = []
+
+    def store(*texts, dated=True, **fields):
+        records = []
+        for text in texts:
+            said.append(text)
+            when = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=3 * len(said))
+            records.append(Record(text=text, created_at=when if dated else None, **fields))
+        (change,) = library.import_records(records, source=f"notes-{len(said)}").changes
+        return list(change.memories)
+
+    return store
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the real command line in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Run(ended.value.code, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,73 @@
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import create_mock_engine
+
+from librarian.library import Library, StoreError
+from librarian.store import schema, tables
+
+
+def test_the_migrations_build_exactly_the_tables(library):
+    with library._context.database.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+    revisions = [script.revision for script in ScriptDirectory(str(schema.MIGRATIONS)).walk_revisions()]
+    assert revisions[::-1] == schema.FORMATS
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_tables_can_be_written_for_postgresql_in_some_order():
+    statements = []
+    engine = create_mock_engine("postgresql://", lambda sql, *_: statements.append(str(sql.compile(engine))))
+    tables.metadata.create_all(engine, tables.metadata.sorted_tables, checkfirst=False)
+    assert sum("CREATE TABLE" in statement for statement in statements) == len(tables.metadata.tables)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ("UPDATE alembic_version SET version_num = '9999_later'", "newer release"),
+        ("DROP TABLE changes", "not a librarian"),
+    ],
+)
+def test_a_newer_or_foreign_database_is_refused_untouched(library, change, named):
+    library.memories.add("Use tabs.")
+    path = library.home / "librarian.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(change)
+    before = path.read_bytes()
+    for use in (Library.status, Library.dream, lambda other: other.memories.add("x")):
+        with pytest.raises(StoreError, match=named):
+            use(Library(library.home))
+    assert path.read_bytes() == before
+
+
+def test_a_migration_is_backed_up_first_and_is_all_or_nothing(library, tmp_path, monkeypatch):
+    library.memories.add("Use tabs.")
+    scripts = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+    monkeypatch.setattr(schema, "MIGRATIONS", scripts)
+    current = schema.FORMATS[-1]
+    monkeypatch.setattr(schema, "FORMATS", [*schema.FORMATS, "next"])
+    script = f"from alembic import op\nrevision, down_revision = 'next', '{current}'\ndef upgrade():\n"
+    script += "    op.execute('CREATE TABLE added (id INTEGER)')\n"
+    (scripts / "versions" / "next.py").write_text(script + "    op.execute('not even SQL')\n")
+    with pytest.raises(StoreError):
+        Library(library.home).status()
+    (scripts / "versions" / "next.py").write_text(script)
+    assert Library(library.home).status().memories["active"] == 1
+    with closing(sqlite3.connect(library.upkeep.backups()[0])) as backup:
+        assert backup.execute("SELECT * FROM alembic_version").fetchall() == [(current,)]
+
+
+def test_every_file_is_private_to_its_owner(library, say):
+    say("Use tabs.", "Use tabs.")
+    library.dream()
+    library.upkeep.backup()
+    modes = {path: stat.S_IMODE(path.stat().st_mode) for path in [library.home, *library.home.rglob("*")]}
+    assert len(modes) >= 5
+    assert {path: mode for path, mode in modes.items() if mode & 0o077} == {}
