@@ -38,7 +38,13 @@ class HalfLives(_Section):
 
 class ModelSettings(_Section):
     embedder: str = "Xenova/all-MiniLM-L6-v2"
-    nli: str = "off"
+    nli: str = "off"  # a cross-encoder for the doubtful pairs, or "off"
+    nli_budget: int = Field(2_000, ge=0)  # pairs a night, the most doubtful first
+    judge: Path | None = None  # a file from `librarian eval fit`, in place of the shipped judge
+
+    @property
+    def uses_nli(self) -> bool:
+        return self.nli.strip().lower() not in ("", "off", "none", "false", "no", "0")
 
 
 class ReasonerSettings(_Section):

@@ -75,7 +75,9 @@ class _Forest:
             self._join(link)
         # Two paraphrases of a third say the same; two texts that hold one fragment need not.
         for link in links:
-            first, second = sorted((self.memories[self.root(id)] for id in (link.loser, link.winner)), key=said_order)
+            first, second = sorted(
+                (self.memories[self.root(id)] for id in (link.loser, link.winner)), key=said_order
+            )
             longest = max(len(first.text), len(second.text))
             if len(self.memories[link.loser].text) >= _PARAPHRASE_LENGTH * longest:
                 if len(second.text) < _PARAPHRASE_LENGTH * longest:
@@ -130,7 +132,9 @@ def _by_loser(links: Iterable[Link]) -> dict[str, list[Link]]:
     return index
 
 
-def _in_sequence(tree: list[Link], updates_from: Mapping[str, list[Link]], memories: Mapping[str, Memory]) -> list[Link]:
+def _in_sequence(
+    tree: list[Link], updates_from: Mapping[str, list[Link]], memories: Mapping[str, Memory]
+) -> list[Link]:
     """Point each update at the next thing said, so that A → C beside B → C reads A → B → C."""
     steps = {link.loser: link for link in tree}
 
@@ -175,7 +179,9 @@ def _propose(links: Sequence[Link], memories: Mapping[str, Memory]) -> Proposal:
         reasons = (reason for link in links for reason in link.verdict.evidence[:_EVIDENCE_PER_LINK])
         evidence = tuple({reason.detail: reason for reason in reasons}.values())
     return Proposal(
-        action={Label.DUPLICATE: Action.MERGE, Label.UPDATE: Action.SUPERSEDE}.get(lead.label, Action.RESOLVE),
+        action={Label.DUPLICATE: Action.MERGE, Label.UPDATE: Action.SUPERSEDE}.get(
+            lead.label, Action.RESOLVE
+        ),
         label=lead.label,
         score=min(link.verdict.score for link in links),
         memories=tuple(members),

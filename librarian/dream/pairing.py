@@ -1,0 +1,81 @@
+"""Turns candidate pairs into what the judge weighs: put in order of time, compared, and measured."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import numpy as np
+
+from librarian.domain.memory import Memory
+from librarian.domain.ports import Progress, no_progress
+from librarian.dream.candidates import Rows, Shelf, chunks
+from librarian.dream.surroundings import neighbour_signals, term_signals
+from librarian.judge.comparison import compare
+from librarian.judge.forest import Signals
+from librarian.judge.pairs import Pairs
+from librarian.judge.signals import text_signals
+from librarian.judge.statement import Statement
+from librarian.nlp.embedder import Vectors
+
+Screen = Callable[[Signals], Rows]
+"""Picks, by their neighbour signals alone, the pairs whose words are worth comparing."""
+
+_AT_ONCE = 2_048  # pairs whose statements are in memory together
+_EARLIER, _LATER = datetime(2000, 1, 1, tzinfo=UTC), datetime(2000, 1, 2, tzinfo=UTC)
+
+
+def measured(
+    shelf: Shelf, a: Rows, b: Rows, screen: Screen | None = None, progress: Progress = no_progress
+) -> Iterator[Pairs]:
+    """The pairs of these rows with all their signals, a batch at a time."""
+    read = lru_cache(2 * _AT_ONCE)(Statement)
+    old, new = _in_order(shelf, a, b)
+    for part in chunks(len(old), _AT_ONCE):
+        if part.start:
+            progress("judging", part.start, len(old))
+        olds, news = old[part], new[part]
+        if screen and len(olds):
+            worthy = screen(neighbour_signals(shelf, olds, news))
+            olds, news = olds[worthy], news[worthy]
+        if len(olds):
+            yield _measure(shelf, olds, news, read)
+
+
+def alone(texts: Sequence[tuple[str, str]], vectors: Vectors) -> Pairs:
+    """Each pair as a scope of its own, the second text the later. `vectors` has a row for each text."""
+    batches: list[Pairs] = []
+    for place, (old, new) in enumerate(texts):
+        shelf = Shelf(
+            [Memory(id="a", text=old, created_at=_EARLIER), Memory(id="b", text=new, created_at=_LATER)],
+            vectors[2 * place : 2 * place + 2],
+        )
+        shelf.candidates([0, 1])
+        batches += measured(shelf, np.array([0]), np.array([1]))
+    return Pairs.joined(batches)
+
+
+def _in_order(shelf: Shelf, a: Rows, b: Rows) -> tuple[Rows, Rows]:
+    """The earlier of each pair, and the later. Where times do not say, the shorter and the longer."""
+    lengths = np.array([len(memory.text) for memory in shelf.memories])
+    earlier, later = shelf.times[a] < shelf.times[b], shelf.times[a] > shelf.times[b]
+    swap = later | (~earlier & (lengths[a] > lengths[b]))
+    return np.where(swap, b, a), np.where(swap, a, b)
+
+
+def _measure(shelf: Shelf, old: Rows, new: Rows, read: Callable[[str], Statement]) -> Pairs:
+    memories = shelf.memories
+    places, rows = [], []
+    dated = shelf.times[old] < shelf.times[new]
+    for a, b, known in zip(old.tolist(), new.tolist(), dated.tolist(), strict=True):
+        if not known and read(memories[a].text).news > read(memories[b].text).news:
+            a, b = b, a
+        comparison = compare(memories[a].text, memories[b].text, read)
+        places.append((a, b))
+        rows.append(text_signals(comparison) | term_signals(shelf, a, b, comparison))
+    table = np.array([list(row.values()) for row in rows], dtype=np.float32)
+    old, new = np.array(places).T
+    return Pairs(
+        [memories[row] for row in old.tolist()],
+        [memories[row] for row in new.tolist()],
+        neighbour_signals(shelf, old, new) | dict(zip(rows[0], table.T, strict=True)),
+    )

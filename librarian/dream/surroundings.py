@@ -1,0 +1,128 @@
+"""The named signals that the rest of a scope gives about a pair."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from librarian.dream.candidates import NEIGHBOURS, NOBODY, Rows, Shelf
+from librarian.judge.comparison import Comparison
+from librarian.judge.signals import ABSENT
+from librarian.judge.statement import terms_of
+
+Column = NDArray[np.float32]
+
+_FAMILY = 0.1  # neighbours within this closeness of the pair's are built on the same template
+_MANY = 40  # the size from which a scope's statistics are as good as they get
+
+NEIGHBOUR_SIGNALS = tuple(
+    [
+        "cosine",
+        "rare_terms",
+        "closeness",
+        "dated",
+        "timing",
+        "old_batch",
+        "new_batch",
+        "best_rank",
+        "worst_rank",
+        "best_lead",
+        "worst_lead",
+        "lead_as_successor",
+        "lead_as_predecessor",
+        "lead_in_new_batch",
+        "lead_in_old_batch",
+        "above_crowd",
+        "family",
+    ]
+)
+# The signals that mean something else, or nothing, when a scope holds little but the pair.
+SCOPE_SIGNALS = frozenset(NEIGHBOUR_SIGNALS).difference({"cosine", "dated"}) | frozenset(
+    [
+        "scope_size",
+        "was_still_said",
+        "now_said_before",
+        "rarest_shared",
+        "shared_weight",
+        "on_topic",
+        "other_subject",
+        "swapped_elsewhere",
+        "lost_for_good",
+        "gained_is_new",
+    ]
+)
+
+
+def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
+    """How the pairs stand among their neighbours. Cheap enough for every candidate."""
+    old_rank, new_rank = shelf.rank(old, new), shelf.rank(new, old)
+    close = shelf.closeness[old, np.minimum(old_rank, NEIGHBOURS - 1)]
+    cosine = shelf.cosine(old, new)
+    then, now = shelf.times[old], shelf.times[new]
+    apart = then < now
+    # When all of a scope was written at once, as a single file is, that says nothing about a pair.
+    together = (then == now) & (shelf.times != shelf.times[0]).any()
+
+    def lead(rows: Rows, others: Rows, among: NDArray[np.bool_] | bool = True) -> Column:
+        """By how much the pair is closer than the row's best other neighbour."""
+        rivals = (shelf.neighbours[rows] != others[:, None]) & among
+        return np.asarray(close - np.where(rivals, shelf.closeness[rows], 0).max(axis=1, initial=0))
+
+    old_times, new_times = shelf.times[shelf.neighbours[old]], shelf.times[shelf.neighbours[new]]
+    old_lead, new_lead = lead(old, new), lead(new, old)
+    successor, predecessor = ~(old_times <= then[:, None]), ~(new_times >= now[:, None])
+    crowds = [np.maximum(shelf.closeness[rows, 1:8], 0).mean(axis=1) for rows in (old, new)]
+    floor = np.maximum(close - _FAMILY, NOBODY)[:, None]
+    signals = {
+        "cosine": cosine,
+        "rare_terms": 2 * close - cosine,
+        "closeness": close,
+        "dated": apart,
+        "timing": apart.astype(float) - together,
+        "old_batch": np.minimum(shelf.batch_sizes[old], _MANY),
+        "new_batch": np.minimum(shelf.batch_sizes[new], _MANY),
+        "scope_size": np.full(len(old), min(len(shelf.memories), _MANY)),
+        "best_rank": np.minimum(old_rank, new_rank),
+        "worst_rank": np.maximum(old_rank, new_rank),
+        "best_lead": np.maximum(old_lead, new_lead),
+        "worst_lead": np.minimum(old_lead, new_lead),
+        "lead_as_successor": lead(old, new, successor),
+        "lead_as_predecessor": lead(new, old, predecessor),
+        "lead_in_new_batch": np.where(apart, lead(old, new, old_times == now[:, None]), old_lead),
+        "lead_in_old_batch": np.where(apart, lead(new, old, new_times == then[:, None]), new_lead),
+        "above_crowd": close - (crowds[0] + crowds[1]) / 2,
+        "family": (shelf.closeness[old] > floor).sum(axis=1) + (shelf.closeness[new] > floor).sum(axis=1),
+    }
+    return {name: column.astype(np.float32) for name, column in signals.items()}
+
+
+def term_signals(shelf: Shelf, old: int, new: int, pair: Comparison) -> dict[str, float]:
+    """What the scope's other memories say about the terms that the two share, and those that they do not."""
+    index = shelf.terms
+    count = index.count
+    before, after = index.of(old), index.of(new)
+    shared = sorted(before & after, key=lambda term: (count[term], term))
+    lost, gained = before - after, after - before
+    then, now = float(shelf.times[old]), float(shelf.times[new])
+    dated = then < now and len(shelf.memories) > 2
+    # A subject that other memories speak of too is a thing in its own right, not another name for this one.
+    strangers = [
+        max((count[term] for term in index.ids(a.subject - b.terms)), default=0)
+        for a, b in ((pair.old, pair.new), (pair.new, pair.old))
+    ]
+    # A replaced name is not said again, and its replacement was not said before. A sibling's is.
+    was, came = (index.ids(terms_of(side)) for side in (pair.swaps[0] if pair.swaps else ((), ())))
+    was, came = [term for term in was if term in lost], [term for term in came if term in gained]
+    return {
+        "was_still_said": min(index.last_said[term] >= now for term in was) if dated and was else ABSENT,
+        "now_said_before": min(index.first_said[term] <= then for term in came) if dated and came else ABSENT,
+        "rarest_shared": count[shared[0]] if shared else _MANY,
+        "shared_weight": sum(1 / (count[term] - 1) for term in shared),
+        "on_topic": len(index.holding(shared[0]) & index.holding(shared[1])) if len(shared) > 1 else _MANY,
+        "other_subject": min(strangers),
+        "swapped_elsewhere": min(min((count[term] for term in side), default=0) for side in (was, came)),
+        "lost_for_good": sum(index.last_said[term] < now for term in lost) / len(lost)
+        if dated and lost
+        else ABSENT,
+        "gained_is_new": sum(index.first_said[term] > then for term in gained) / len(gained)
+        if dated and gained
+        else ABSENT,
+    }

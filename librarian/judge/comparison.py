@@ -1,0 +1,176 @@
+"""Lines two statements up, and finds what differs."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+from librarian.judge.focus import focus
+from librarian.judge.lexicon import OPPOSITES
+from librarian.judge.statement import Statement, terms_of
+from librarian.judge.words import Sort, Word
+
+_LONGEST_SWAP = 4  # words on a side; more is a rewrite, not a substitution
+
+
+class Swap(NamedTuple):
+    """Words that stand where others stood."""
+
+    was: Sequence[Word]
+    now: Sequence[Word]
+
+
+class Comparison:
+    """Two statements side by side. `new` is the later, if either is."""
+
+    def __init__(self, old: Statement, new: Statement) -> None:
+        self.old, self.new = old, new
+        self.lost = _missing(old, new)
+        self.gained = _missing(new, old)
+        self.shared = [word for key, word in old.by_key.items() if key in new.by_key]
+
+        self.blocks = Levenshtein.opcodes(old.content_keys, new.content_keys).as_matching_blocks()
+        self.gaps: list[Swap] = []
+        i = j = 0
+        for block in self.blocks:
+            if (block.a, block.b) != (i, j):
+                self.gaps.append(Swap(old.content[i : block.a], new.content[j : block.b]))
+            i, j = block.a + block.size, block.b + block.size
+        lost, gained = {word.key for word in self.lost}, {word.key for word in self.gained}
+        self.swaps = [
+            Swap(was, now)
+            for gap in self.gaps
+            if (was := [word for word in gap.was if word.key in lost])
+            and (now := [word for word in gap.now if word.key in gained])
+        ]
+
+        # "Moved from 5 to 10" repeats the old value only to disown it.
+        disowned = {word.key for word in new.given_up if word.sort >= Sort.NAME}
+        outgoing = self.lost + [word for word in self.shared if word.key in disowned]
+        self.numbers = _same_job(outgoing, self.gained, numbers=True)
+        self.rivals = _same_job(outgoing, self.gained, numbers=False)
+        self.opposites = _opposites(old, new)
+        self.qualifiers = [
+            (min(members), min(new.qualifiers[kind]))
+            for kind, members in old.qualifiers.items()
+            if kind in new.qualifiers and members.isdisjoint(new.qualifiers[kind])
+        ]
+        self.disowned = [word for word in new.given_up if word.key in old.by_key and word not in old.given_up]
+        self.denial = max(_denial(old, new), _denial(new, old))
+
+    @property
+    def values_differ(self) -> bool:
+        """Whether each text has a value that the other lacks, or one denies what the other says."""
+        old, new = self.old, self.new
+        if self.numbers or self.rivals or self.reversed:
+            return True
+        if any(was.sort >= Sort.NAME and now.sort >= Sort.NAME for was, now in self._swapped_words()):
+            return True
+        for sort in (Sort.LITERAL, Sort.NUMBER):
+            if any(word.sort is sort for word in self.lost) and any(
+                word.sort is sort for word in self.gained
+            ):
+                return True
+        return any(span not in new.text for span in old.spans) and any(
+            span not in old.text for span in new.spans
+        )
+
+    @property
+    def same_words(self) -> bool:
+        """Whether the two differ only in spelling, units and words that carry nothing."""
+        old, new = self.old, self.new
+        return old.content_keys == new.content_keys and old.negations == new.negations and not self.opposites
+
+    @property
+    def other_cases(self) -> bool:
+        """Whether the two say the same kind of thing, each for a case of its own."""
+        old, new = self.old, self.new
+        named = any(not member.split()[-1].isdigit() for member, _ in self.qualifiers)
+        return bool(self.shared) and (named or bool(old.cases - new.terms and new.cases - old.terms))
+
+    @property
+    def reversed(self) -> bool:
+        """Whether the same words are said with the opposite sign."""
+        flips = (self.old.negations - self.new.negations) % 2 + bool(self.opposites)
+        return flips == 1 and len(self.gaps) <= 1 and max(len(self.lost), len(self.gained)) <= 1
+
+    def substitution(self) -> tuple[str, str] | None:
+        """What replaced what, cut down to the part that differs, so that one event gives one pair."""
+        for found in (self.rivals, self.numbers, self.opposites):
+            if found:
+                return _spelt(found.was), _spelt(found.now)
+        short = [swap for swap in self.swaps if max(len(swap.was), len(swap.now)) <= _LONGEST_SWAP]
+        valued = [
+            swap for swap in short if min(max(word.sort for word in side) for side in swap) >= Sort.NAME
+        ]
+        if valued:
+            was, now = ([word for word in side if word.sort >= Sort.NAME] for side in valued[0])
+            return _trim_paths(_spelt(was), _spelt(now))
+        if len(self.swaps) == 1 and short:
+            return _spelt(short[0].was), _spelt(short[0].now)
+        return None
+
+    def _swapped_words(self) -> list[tuple[Word, Word]]:
+        return [pair for swap in self.swaps for pair in zip(swap.was, swap.now, strict=False)]
+
+
+def compare(old: str, new: str, read: Callable[[str], Statement] = Statement) -> Comparison:
+    return Comparison(*map(read, focus(old, new)))
+
+
+def likeness(a: str, b: str) -> float:
+    return Indel.normalized_similarity(a, b)
+
+
+def _missing(one: Statement, other: Statement) -> list[Word]:
+    """The content words of one that the other has in no form, not even inside an identifier."""
+    return [
+        word
+        for key, word in one.by_key.items()
+        if key not in other.by_key and (word.sort >= Sort.LITERAL or key not in other.terms)
+    ]
+
+
+def _same_job(lost: Sequence[Word], gained: Sequence[Word], *, numbers: bool) -> Swap | None:
+    """The first lost word and gained word that measure the same thing, or do the same job."""
+    arrivals = {word.job: word for word in reversed(gained) if (word.sort is Sort.NUMBER) == numbers}
+    for word in lost:
+        if word.job and word.job in arrivals:
+            return Swap([word], [arrivals[word.job]])
+    if numbers:  # Node 18 and Node 20.11
+        bare = ("count", "version")
+        was, now = ([word for word in side if word.job in bare] for side in (lost, gained))
+        if was and now:
+            return Swap(was[:1], now[:1])
+    return None
+
+
+def _opposites(old: Statement, new: Statement) -> Swap | None:
+    gone, come = set(old.keys).difference(new.keys), set(new.keys).difference(old.keys)
+    for key in sorted(gone & OPPOSITES.keys()):
+        if against := OPPOSITES[key] & come:
+            return Swap([old.words[old.keys.index(key)]], [new.words[new.keys.index(min(against))]])
+    return None
+
+
+def _denial(denier: Statement, other: Statement) -> float:
+    """The share of what one text denies or gives up that the other asserts."""
+    denied = denier.denied | terms_of(denier.given_up)
+    if not denied:
+        return 0.0
+    return len(denied & other.terms - other.denied - terms_of(other.given_up)) / len(denied)
+
+
+def _spelt(words: Sequence[Word]) -> str:
+    folded = (word.text.lower() if word.sort is Sort.PLAIN else word.text for word in words)
+    return " ".join(folded)
+
+
+def _trim_paths(was: str, now: str) -> tuple[str, str]:
+    """`src/a.py → lib/a.py` and `src/b.py → lib/b.py` are both `src/ → lib/`."""
+    old, new = was.rstrip("/").split("/"), now.rstrip("/").split("/")
+    if min(len(old), len(new)) < 2 or old[-1] != new[-1]:
+        return was, now
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    return "/".join(old) + "/", "/".join(new) + "/"

@@ -1,0 +1,258 @@
+"""Wording that announces a change, adds to a list, or reports one day's event."""
+
+from collections.abc import Sequence
+
+from librarian.judge.words import Sort, Word
+
+_CHANGED = frozenset(
+    [
+        "abandoned",
+        "adopted",
+        "became",
+        "bumped",
+        "changed",
+        "consolidated",
+        "converted",
+        "cut",
+        "decommissioned",
+        "decreased",
+        "deprecated",
+        "discontinued",
+        "ditched",
+        "doubled",
+        "downgraded",
+        "dropped",
+        "extended",
+        "halved",
+        "handed",
+        "increased",
+        "lifted",
+        "lowered",
+        "migrated",
+        "migrating",
+        "moved",
+        "moving",
+        "ported",
+        "raised",
+        "reduced",
+        "relaxed",
+        "relocated",
+        "removed",
+        "renamed",
+        "replaced",
+        "replaces",
+        "rescheduled",
+        "retired",
+        "reverted",
+        "rewritten",
+        "rewrote",
+        "scrapped",
+        "shortened",
+        "shrank",
+        "stopped",
+        "superseded",
+        "supersedes",
+        "swapped",
+        "switched",
+        "switching",
+        "tightened",
+        "transferred",
+        "upgraded",
+        "widened",
+        "grew",
+        "gone",
+        "obsolete",
+        "left",
+        "перешли",
+        "заменили",
+        "переехали",
+    ]
+)
+_PRESENT = frozenset(
+    [
+        "now",
+        "nowadays",
+        "anymore",
+        "henceforth",
+        "currently",
+        "again",
+        "correction",
+        "actually",
+        "lately",
+        "recently",
+        "теперь",
+        "jetzt",
+        "ahora",
+        "maintenant",
+        "désormais",
+        "agora",
+        "改",
+    ]
+)
+_PHRASES_OF_CHANGE = frozenset(
+    {
+        ("no", "longer"), ("no", "more"), ("any", "more"), ("took", "over"), ("taken", "over"),
+        ("takes", "over"), ("as", "of"), ("going", "forward"), ("these", "days"), ("used", "to"), ("back", "to"),
+        ("gave", "up"), ("went", "up"), ("went", "down"), ("shut", "down"), ("turned", "off"), ("rolled", "back"),
+        ("stop", "using"), ("since", "the"), ("phased", "out"), ("больше", "не"), ("nicht", "mehr"),
+    }
+)  # fmt: skip
+# What follows these is what was given up; what precedes the second set is.
+_GIVES_UP_NEXT = frozenset(
+    [
+        "abandoned",
+        "ditched",
+        "dropped",
+        "removed",
+        "replaced",
+        "replaces",
+        "replacing",
+        "retired",
+        "scrapped",
+        "stop",
+        "stopped",
+        "supersedes",
+        "swapped",
+        "uninstalled",
+        "deprecated",
+        "formerly",
+        "previously",
+        "instead",
+        "longer",
+        "rather",
+        "decommissioned",
+        "quit",
+        "вместо",
+    ]
+)
+_GIVES_UP_LAST = frozenset(
+    [
+        "abandoned",
+        "decommissioned",
+        "deleted",
+        "deprecated",
+        "discontinued",
+        "dropped",
+        "gone",
+        "obsolete",
+        "removed",
+        "renamed",
+        "replaced",
+        "retired",
+        "scrapped",
+        "superseded",
+        "uninstalled",
+    ]
+)
+_ENDS_WHAT_WAS_GIVEN_UP = frozenset({"to", "with", "by", "for", "and", "in", "because", "since", "на"})
+_COPULAS = frozenset({"is", "are", "was", "were", "been", "got"})
+_ADDING = frozenset(
+    ["also", "too", "additionally", "another", "additional", "besides", "alongside", "added", "extra", "plus"]
+)
+_DAYS = frozenset(
+    [
+        "yesterday",
+        "today",
+        "tonight",
+        "ago",
+        "morning",
+        "afternoon",
+        "last",
+        "january",
+        "february",
+        "march",
+        "april",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+        "jan",
+        "feb",
+        "apr",
+        "jun",
+        "jul",
+        "aug",
+        "sep",
+        "oct",
+        "nov",
+        "dec",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+    ]
+)
+_PAST = frozenset(
+    [
+        "was",
+        "were",
+        "had",
+        "took",
+        "ran",
+        "went",
+        "broke",
+        "hit",
+        "got",
+        "saw",
+        "met",
+        "spent",
+        "found",
+        "lost",
+        "fell",
+    ]
+)
+
+
+def change_words(words: Sequence[Word], lowered: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The words that say something changed, and the weaker ones that only stress the present."""
+    changed = [
+        word
+        for place, word in enumerate(lowered)
+        # "Logs are removed after a week" is a habit, not news.
+        if word in _CHANGED
+        and words[place].sort < Sort.LITERAL
+        and (word in ("gone", "obsolete", "deprecated") or lowered[place - 1] not in ("is", "are", "be"))
+    ]
+    changed += map(" ".join, sorted(_PHRASES_OF_CHANGE.intersection(zip(lowered, lowered[1:], strict=False))))
+    return changed, sorted(_PRESENT.intersection(lowered))
+
+
+def given_up(words: Sequence[Word], lowered: Sequence[str], *, changed: bool) -> list[Word]:
+    """What the text says is over: the X of "moved from X", "instead of X" and "X was retired"."""
+    over: list[Word] = []
+    clause: list[Word] = []
+    taking = False
+    for place, (word, lower) in enumerate(zip(words, lowered, strict=True)):
+        if word.sort is Sort.MARK:
+            clause, taking = [], False
+        elif lower in _GIVES_UP_LAST and lowered[place - 1] in _COPULAS:
+            over += clause
+            clause = []
+        elif lower in _GIVES_UP_NEXT or (changed and lower in ("from", "off", "с")):
+            taking = True
+        elif lower in _ENDS_WHAT_WAS_GIVEN_UP:
+            taking = False
+        elif word.sort >= Sort.PLAIN:
+            (over if taking else clause).append(word)
+    return over
+
+
+def adds(lowered: Sequence[str]) -> bool:
+    return not _ADDING.isdisjoint(lowered)
+
+
+def reports_event(words: Sequence[Word], lowered: Sequence[str]) -> bool:
+    """Whether the text tells what happened at one time, which nothing later can make untrue."""
+    dated = not _DAYS.isdisjoint(lowered) or any(
+        word.sort is Sort.NUMBER and (word.text.count("-") == 2 or word.text[0] == "#") for word in words
+    )
+    return dated and any(
+        word in _PAST or (word.endswith("ed") and lowered[place - 1] not in ("is", "are", "be"))
+        for place, word in enumerate(lowered)
+    )

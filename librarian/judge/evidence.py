@@ -1,0 +1,173 @@
+"""Says in plain words why the judge thinks so. A weight is the log-odds that a group of signals added."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from librarian.domain.pairs import Evidence, Label
+from librarian.domain.text import one_line
+from librarian.judge.comparison import Comparison
+from librarian.judge.forest import Odds
+from librarian.judge.model import Judge
+from librarian.judge.pairs import Pairs
+from librarian.judge.words import Sort, Word
+
+_MOST = 4
+_SLIGHT = 0.25  # log-odds; less is not worth a line
+_WIDTH = 40  # of a quoted span
+
+# The signals behind each reason. Those not listed measure how much of the wording is shared.
+_GROUPS = {
+    "value_changed": """values_lost values_gained values_exchanged values_swapped values_differ number_changed
+        rival_named names_exchanged literals_exchanged literal_likeness same_neighbour swaps words_swapped
+        one_valued many_valued swapped_elsewhere lost_for_good gained_is_new was_still_said now_said_before""",
+    "reversed": "negated denial opposites reversed",
+    "announces_change": "announces disowns adds",
+    "same_subject": """old_subject_kept new_subject_known same_subject old_head_kept new_head_known labels
+        same_label label_echo opening opening_share other_subject rarest_shared shared_weight on_topic
+        rare_terms names_shared literals_shared same_code""",
+    "different_qualifier": "other_qualifier lone_qualifier same_qualifier own_cases",
+    "events": "events",
+    "written_together": "timing dated old_batch new_batch",
+    "closest": """best_rank worst_rank best_lead worst_lead lead_as_successor lead_as_predecessor
+        lead_in_new_batch lead_in_old_batch above_crowd family""",
+    "similar_meaning": "cosine closeness",
+}
+_GROUP_OF = {signal: group for group, signals in _GROUPS.items() for signal in signals.split()}
+_WHAT_CHANGED = ("value_changed", "reversed", "announces_change")
+
+
+class Reasons:
+    """The weight of each group of signals, for a batch of pairs."""
+
+    def __init__(self, judge: Judge, pairs: Pairs, nli: Odds, headings: Odds) -> None:
+        self.pairs = pairs
+        self.related = _grouped(judge.contributions(pairs.signals))
+        self.related |= {"nli": nli.tolist(), "different_heading": headings.tolist()}
+        self.conflict = _grouped(judge.conflict.contributions(pairs.signals))
+
+
+def explain(pair: Comparison, label: Label, reasons: Reasons, row: int) -> tuple[Evidence, ...]:
+    """What changed first, then the strongest other reasons, for and against."""
+    conflict = label in (Label.UPDATE, Label.CONTESTED)
+    wording = _Wording(pair, label, reasons.pairs, row)
+    leading, others = [], []
+    for group, weights in reasons.related.items():
+        weight = weights[row]
+        leads = conflict and group in _WHAT_CHANGED
+        if leads and group in reasons.conflict:
+            weight += reasons.conflict[group][row]
+        say: Callable[[bool], str | None] = getattr(wording, group)
+        if (leads or abs(weight) >= _SLIGHT) and (detail := say(leads or weight > 0)):
+            (leading if leads else others).append(Evidence(group, detail, round(weight, 2)))
+    others.sort(key=lambda reason: -abs(reason.weight))
+    distinct = {reason.detail: reason for reason in reversed(leading + others)}
+    found = tuple(reversed(distinct.values()))[:_MOST]
+    return found or (Evidence("similar_meaning", wording.similar_meaning(True), 0.0),)
+
+
+def _grouped(contributions: Mapping[str, Odds]) -> dict[str, list[float]]:
+    total: dict[str, Odds] = {}
+    for signal, gain in contributions.items():
+        group = _GROUP_OF.get(signal, "same_wording")
+        total[group] = total.get(group, 0.0) + gain
+    return {group: total[group].tolist() for group in (*_GROUPS, "same_wording") if group in total}
+
+
+class _Wording:
+    """A method for each group: its words when it argues for acting or against, or None if there are none."""
+
+    def __init__(self, pair: Comparison, label: Label, pairs: Pairs, row: int) -> None:
+        self._pair, self._label, self._pairs, self._row = pair, label, pairs, row
+        self._arrow = " → " if label is Label.UPDATE else " / "
+
+    def _signal(self, name: str) -> float:
+        return float(self._pairs.signals[name][self._row])
+
+    def value_changed(self, agrees: bool) -> str | None:
+        pair = self._pair
+        if self._label is Label.DUPLICATE:
+            for word in pair.shared if agrees else ():
+                if word.sort is Sort.NUMBER and word.text != (other := pair.new.by_key[word.key].text):
+                    return f"{_short(word.text)} is the same as {_short(other)}"
+            return None
+        change = pair.substitution()
+        if change is None and pair.lost and pair.gained and max(len(pair.lost), len(pair.gained)) <= 3:
+            change = _joined(pair.lost), _joined(pair.gained)
+        return self._arrow.join(map(_short, change)) if change else None
+
+    def reversed(self, agrees: bool) -> str | None:
+        pair = self._pair
+        if not agrees or self._label is Label.DUPLICATE:
+            return None
+        if bool(pair.old.negations) != bool(pair.new.negations) and (pair.denial or pair.reversed):
+            word = next(word for word in pair.old.words + pair.new.words if word.sort is Sort.NEGATION)
+            return f'only one of them says "{word.text.lower()}"'
+        return None
+
+    def announces_change(self, agrees: bool) -> str | None:
+        old, new = self._pair.old, self._pair.new
+        cues = [cue for cue in new.changed + new.present if cue not in old.changed + old.present]
+        return (
+            f'"{cues[0]}" announces a change'
+            if cues and agrees and self._label is not Label.DUPLICATE
+            else None
+        )
+
+    def same_subject(self, agrees: bool) -> str | None:
+        pair = self._pair
+        if agrees:
+            topic = [
+                word for word in pair.shared if not pair.old.subject.isdisjoint(word.terms)
+            ] or pair.shared
+            return f"both mention {_short(_joined(topic[:3], ', '))}" if topic else None
+        return "they may be about different things"
+
+    def different_qualifier(self, agrees: bool) -> str | None:
+        if agrees:
+            return None
+        if self._pair.qualifiers:
+            return "different cases: " + " / ".join(self._pair.qualifiers[0])
+        return "each names a case of its own" if self._signal("own_cases") == 2 else None
+
+    def different_heading(self, agrees: bool) -> str | None:
+        sides = self._pairs.old[self._row], self._pairs.new[self._row]
+        return "under different headings: " + " / ".join(
+            _short(str(m.heading).split(" > ")[-1]) for m in sides
+        )
+
+    def events(self, agrees: bool) -> str | None:
+        return "reports what happened on one day" if self._signal("events") and not agrees else None
+
+    def written_together(self, agrees: bool) -> str | None:
+        return "they were written together" if self._signal("timing") < 0 and not agrees else None
+
+    def closest(self, agrees: bool) -> str | None:
+        mutual = self._signal("worst_rank") == 0
+        if agrees:
+            return "each is the other's closest memory" if mutual and self._signal("scope_size") > 2 else None
+        return None if mutual else "other memories are just as close"
+
+    def similar_meaning(self, agrees: bool) -> str:
+        return f"{'' if agrees else 'only '}{min(max(self._signal('cosine'), 0), 0.99):.0%} alike in meaning"
+
+    def same_wording(self, agrees: bool) -> str | None:
+        pair = self._pair
+        if not agrees:
+            return "few words in common" if self._signal("contained") < 0.5 else None
+        if self._label is Label.DUPLICATE and not (pair.lost and pair.gained):
+            return "one says all that the other does" if pair.lost or pair.gained else "the same words"
+        return "most of the wording is the same" if self._signal("contained") >= 0.6 else None
+
+    def nli(self, agrees: bool) -> str | None:
+        if not agrees:
+            return "the NLI model thinks that both may hold"
+        if self._label in (Label.UPDATE, Label.CONTESTED):
+            return "the NLI model reads them as a conflict"
+        return "the NLI model reads them as one fact" if self._label is Label.DUPLICATE else None
+
+
+def _joined(words: Iterable[Word], between: str = " ") -> str:
+    return between.join(word.text for word in words)
+
+
+def _short(text: str) -> str:
+    return one_line(text, _WIDTH)

@@ -1,0 +1,128 @@
+"""Reads one text, once, into everything that comparing it with another needs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from librarian.judge import cues
+from librarian.judge.lexicon import AUXILIARIES, NUMBERED_THINGS, PREPOSITIONS, QUALIFIERS
+from librarian.judge.quantities import join_quantities
+from librarian.judge.words import Sort, Word, split_words
+
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_LONGEST_LABEL = 12  # words before a colon or a dash; more than that is a sentence
+_LONGEST_SUBJECT = 3
+_CASE_OPENERS = frozenset({"for", "on", "in", "when", "if", "during", "unless", "from"})
+
+
+class Statement:
+    """A text's words, values, subject, qualifiers, negations and cues."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = _demote_capitals(join_quantities(split_words(text)))
+        self.keys = [word.key for word in self.words]
+        self.content = [word for word in self.words if word.sort >= Sort.PLAIN]
+        self.content_keys = [word.key for word in self.content]
+        self.by_key = {word.key: word for word in self.content}
+        self.terms = terms_of(self.content)
+        self.spans = frozenset(_CODE_SPAN.findall(text))
+
+        cut = self.keys.index("-") if "-" in self.keys[1:_LONGEST_LABEL] else 0
+        self.label = terms_of(self.words[:cut])  # the "Logger" of "**Logger**: Pino"
+        self.body = terms_of(self.words[cut:]) if cut else self.terms
+        self.subject = self.label or _subject(self.words)
+        self.cases = _cases(self.words)
+        self.qualifiers = qualifiers_of(self.content)
+        self.negations = self.keys.count("not")
+        self.denied = _denied(self.words) if self.negations else frozenset()
+
+        lowered = [word.text.lower() for word in self.words]
+        self.changed, self.present = cues.change_words(self.words, lowered)
+        self.given_up = cues.given_up(self.words, lowered, changed=bool(self.changed))
+        self.adds = cues.adds(lowered)
+        self.event = cues.reports_event(self.words, lowered)
+
+    @property
+    def news(self) -> int:
+        """How strongly the wording says that something changed: 0 to 3."""
+        return 2 * bool(self.changed) + bool(self.present)
+
+
+def terms_of(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset([term for word in words for term in word.terms])
+
+
+def qualifiers_of(content: Sequence[Word]) -> dict[str, set[str]]:
+    """The cases that the words name, by class: {"environment": {"staging"}, "worker": {"worker 2"}}."""
+    found: dict[str, set[str]] = {}
+    before = ""
+    for word in content:
+        for term in word.terms:
+            if term in QUALIFIERS:
+                kind, member = QUALIFIERS[term]
+                found.setdefault(kind, set()).add(member)
+            if before in NUMBERED_THINGS and _names_an_instance(word, term):
+                found.setdefault(f"#{before}", set()).add(f"{before} {term.split()[0]}")
+            before = term
+    return found
+
+
+def _names_an_instance(word: Word, term: str) -> bool:
+    return word.job == "count" or (word.sort is not Sort.NUMBER and (term.isdigit() or len(word.text) == 1))
+
+
+def _demote_capitals(words: list[Word]) -> list[Word]:
+    """A capital that opens a sentence, or stands in a title before a colon, does not make a name."""
+    title = next((place for place, word in enumerate(words[:6]) if word.key == "-"), 0)
+    for place, word in enumerate(words):
+        opens = place <= title or words[place - 1].key in (".", "-", "!", "?")
+        if opens and word.sort is Sort.NAME and not word.job and not word.text.isupper():
+            words[place] = word._replace(sort=Sort.PLAIN)
+    return words
+
+
+def _subject(words: Sequence[Word]) -> frozenset[str]:
+    """The first run of content words, which in a short note is nearly always what it is about."""
+    run: list[Word] = []
+    for word in words:
+        if word.sort >= Sort.PLAIN:
+            run.append(word)
+        elif run:
+            break
+        if len(run) == _LONGEST_SUBJECT:
+            break
+    return terms_of(run)
+
+
+def _cases(words: Sequence[Word]) -> frozenset[str]:
+    """The plain terms after "for", "when" and their like, which say where the statement holds."""
+    inside: list[Word] = []
+    taking = False
+    for word in words:
+        if word.sort is Sort.PLAIN and taking:
+            inside.append(word)
+        elif word.sort is Sort.MARK or word.key in PREPOSITIONS or word.key in _CASE_OPENERS:
+            taking = word.key in _CASE_OPENERS
+        elif word.key in AUXILIARIES:
+            taking = False
+    return terms_of(inside)
+
+
+def _denied(words: Sequence[Word]) -> frozenset[str]:
+    """The terms between a negation and the end of its clause, or before it if it ends the clause."""
+    denied: list[Word] = []
+    clause: list[Word] = []
+    negated = False
+    for word in [*words, Word("", "", Sort.MARK)]:
+        if word.sort is Sort.MARK or word.key in ("but", "because", "so", "unless"):
+            denied += clause if negated else []
+            clause, negated = [], False
+        elif word.sort is Sort.NEGATION:
+            negated = True
+        elif word.sort >= Sort.PLAIN:
+            if negated:
+                denied.append(word)
+                clause = []
+            else:
+                clause.append(word)
+    return terms_of(denied)

@@ -1,0 +1,100 @@
+"""Splits a text into words, and says what sort each is."""
+
+import re
+import unicodedata
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from librarian.judge.lexicon import FUNCTION_WORDS, NEGATIONS
+from librarian.judge.rivals import job_of, usual_name
+from librarian.judge.stemming import stem
+
+
+class Sort(IntEnum):
+    """From `PLAIN` on, a word is content; from `NAME` on, it is a value."""
+
+    MARK = 0
+    FUNCTION = 1
+    NEGATION = 2
+    PLAIN = 3
+    NAME = 4
+    LITERAL = 5  # code, a path or an identifier
+    NUMBER = 6
+
+
+class Word(NamedTuple):
+    text: str
+    key: str  # equal for two spellings of one thing
+    sort: Sort
+    terms: tuple[str, ...] = ()  # the stems inside it: `src/app_config.ts` has four
+    job: str | None = None  # for a well-known tool, what it does; for a number, what it measures
+
+
+# Chinese and Japanese put no spaces between words, so each character stands for one.
+_UNSPACED = re.compile("ない|ません|[\u3040-\u30ff\u3400-\u9fff]")
+_LETTER = r"[\w\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]"  # `\w` leaves out the vowel signs of Indic scripts
+_TOKEN = re.compile(
+    rf"[-~.@$€£/#]{{0,3}}{_LETTER}++(?:(?:[-./:@+='#]{{1,3}}|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+[/%+#]{{0,2}}"
+    r"|[;:,.!?()—–→|。<>=≤≥]|(?<= )-(?= )"
+)
+_TERM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_NUMBER = re.compile(r"[-~$€£#v]?\d[\d.,:/-]*(?:[^\W\d]{1,7}|%)?\+?")
+_HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W\d_]+)+")
+_CACHED_WORDS = 1 << 16
+
+
+def split_words(text: str) -> list[Word]:
+    """The words of a text in order, with the punctuation that ends a clause."""
+    if not text.isascii():
+        text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).replace("’", "'"))
+    words: list[Word] = []
+    for place, piece in enumerate(text.replace("```", "`").split("`")):
+        read = _code if place % 2 else _prose
+        for token in _TOKEN.findall(piece):
+            words += read(token)
+    return words
+
+
+@lru_cache(_CACHED_WORDS)
+def _code(token: str) -> tuple[Word, ...]:
+    if not (terms := _terms(token)):
+        return ()
+    if _NUMBER.fullmatch(token):
+        return (Word(token, token.lower(), Sort.NUMBER, terms),)
+    lower = usual_name(token.lower())
+    job = job_of(lower, marked=True)
+    key = stem(lower) if job or (token.isalpha() and token[1:].islower()) else token.rstrip("/")
+    return (Word(token, key.removeprefix("./"), Sort.LITERAL, (key,) if job else terms, job),)
+
+
+@lru_cache(_CACHED_WORDS)
+def _prose(token: str) -> tuple[Word, ...]:
+    lower = token.lower()
+    if lower in NEGATIONS or lower.endswith("n't"):
+        return (Word(token, "not", Sort.NEGATION),)
+    if lower in FUNCTION_WORDS and token != "US":
+        return (Word(token, lower, Sort.FUNCTION),)
+    if len(token) == 1 and not token.isalnum():
+        return (Word(token, "-" if token in "—–→:" else token, Sort.MARK),)
+    if lower.endswith("'s") and token.count("'") == 1:
+        return _prose(token[:-2])
+    if token.endswith("s") and token[:-1].isupper() and token.isalpha() and len(token) > 2:  # PRs, APIs
+        return _prose(token[:-1])
+    if job := job_of(usual_name(lower), marked=not token.islower()):
+        key = stem(usual_name(lower))
+        return (Word(token, key, Sort.NAME, (key,), job),)
+    if _HYPHENATED.fullmatch(token):
+        return tuple(word for part in token.split("-") for word in _prose(part))
+    if token.isascii() and not (
+        token.isalpha() and (token[1:].islower() or token.isupper() or len(token) < 2)
+    ):
+        return _code(token)
+    if _NUMBER.fullmatch(token):
+        return (Word(token, lower, Sort.NUMBER, (lower,)),)
+    key = stem(lower)
+    return (Word(token, key, Sort.PLAIN if token == lower else Sort.NAME, (key,)),)
+
+
+def _terms(token: str) -> tuple[str, ...]:
+    return tuple(stem(term.lower()) for term in _TERM.findall(token))

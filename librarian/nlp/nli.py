@@ -1,0 +1,110 @@
+"""Has a cross-encoder read two texts together: whether one follows from the other, or contradicts it."""
+
+import base64
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from librarian.domain.ports import ModelCache, Progress, no_progress
+from librarian.domain.text import digest
+from librarian.nlp.hub import loading, sentence_transformers_model
+
+_SAVE_EVERY = 32  # a few seconds' work
+_MAX_TOKENS = 128  # of a pair; time grows with this, and the start of a text says what it is about
+_MAX_CHARS = 2_000
+_STAGE = "reading doubtful pairs"
+
+
+class Reading(NamedTuple):
+    """The log-odds of two answers against "neutral", and the state that the model was in before it chose.
+
+    The state knows what the answers leave out, such as whether both texts are about the same thing.
+    """
+
+    entailment: float
+    contradiction: float
+    state: NDArray[np.float16]
+
+
+class _CrossEncoder:
+    def __init__(self, name: str) -> None:
+        encoder = sentence_transformers_model("CrossEncoder", name)
+        self._tokenizer, self._model = encoder.tokenizer, encoder.model.float().eval()
+        places = {label.lower(): int(place) for place, label in self._model.config.id2label.items()}
+        wanted = ("entailment", "contradiction", "neutral")
+        if not places.keys() >= set(wanted):
+            raise ValueError("its labels are not entailment, contradiction and neutral")
+        self._places = [places[label] for label in wanted]
+        for part, module in self._model.named_modules():
+            if self._model.config.model_type == "deberta-v2" and part.endswith(("query_proj", "key_proj")):
+                module.forward = _remembering_positions(module.forward)
+
+    def read(self, first: str, second: str) -> Reading:
+        """One pair a call: in a batch, the other pairs would move the last digits."""
+        import torch
+
+        tokens = self._tokenizer(
+            first[:_MAX_CHARS],
+            second[:_MAX_CHARS],
+            truncation=True,
+            max_length=_MAX_TOKENS,
+            return_tensors="pt",
+        )
+        with torch.inference_mode():
+            output = self._model(**tokens, output_hidden_states=True)
+        entailment, contradiction, neutral = output.logits[0, self._places].tolist()
+        layers = getattr(output, "hidden_states", None) or output.encoder_hidden_states
+        upper = torch.cat(layers[2 * len(layers) // 3 :])
+        state = upper.mean(dim=(0, 1)).numpy().astype(np.float16)
+        return Reading(round(entailment - neutral, 2), round(contradiction - neutral, 2), state)
+
+
+def _remembering_positions(project: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """DeBERTa projects its fixed table of 512 positions anew for each pair, which is half of its work."""
+    table: list[Any] = []
+
+    def forward(rows: Any) -> Any:
+        if rows.shape[-2] <= _MAX_TOKENS:
+            return project(rows)
+        if not table:
+            table.append(project(rows))
+        return table[0]
+
+    return forward
+
+
+class CachedNli:
+    """Loads its model, by its name on the hub or by its folder, at the first pair that the cache lacks."""
+
+    def __init__(self, name: str, cache: ModelCache, progress: Progress = no_progress) -> None:
+        self.name = name
+        self._cache = cache
+        self._progress = progress
+        self._model: _CrossEncoder | None = None
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        """One reading for each premise and hypothesis. Raises `ModelUnavailable`."""
+        keys = [(digest(first), digest(second)) for first, second in pairs]
+        found = self._cache.answers(self.name, keys) if keys else {}
+        missing = list({key: pair for key, pair in zip(keys, pairs, strict=True) if key not in found}.items())
+        for start in range(0, len(missing), _SAVE_EVERY):
+            self._progress(_STAGE, start, len(missing))
+            with loading(self.name, "models.nli"):
+                self._model = self._model or _CrossEncoder(self.name)
+                batch = missing[start : start + _SAVE_EVERY]
+                made = {key: _to_json(self._model.read(*pair)) for key, pair in batch}
+            self._cache.save_answers(self.name, made)
+            found |= made
+        if missing:
+            self._progress(_STAGE, len(missing), len(missing))
+        return [_from_json(found[key]) for key in keys]
+
+
+def _to_json(reading: Reading) -> list[Any]:
+    return [reading.entailment, reading.contradiction, base64.b64encode(reading.state.tobytes()).decode()]
+
+
+def _from_json(kept: list[Any]) -> Reading:
+    return Reading(kept[0], kept[1], np.frombuffer(base64.b64decode(kept[2]), dtype=np.float16))

@@ -1,0 +1,111 @@
+"""Fits a judge, and beside it one for each fold that has never seen that fold's stores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+import numpy as np
+from numpy.typing import NDArray
+
+from librarian.domain.errors import BadInput, Refused
+from librarian.domain.ports import ModelCache, Progress, no_progress
+from librarian.dream.surroundings import NEIGHBOUR_SIGNALS, SCOPE_SIGNALS
+from librarian.judge.focus import focus
+from librarian.judge.model import Judge
+from librarian.judge.second_look import HOPELESS, UNREAD
+from librarian.nlp.nli import CachedNli
+from librarian.nlp.vectors import CachedEmbedder
+from librarian.settings import ModelSettings
+from replay.blending import Read, fit_second_look
+from replay.boosting import fit_forest
+from replay.examples import Examples, gather
+from replay.labelled import LabelledStore, TextPair
+
+_FOLDS = 4
+_FEWEST = 10  # examples of each answer, in every fold's training set
+_SCREENED_OUT = 0.005  # the share of the related pairs, by weight, that the screen may lose
+_ALREADY_SURE = 4.5  # log-odds; beyond them a reading teaches nothing about doubtful pairs
+
+
+@dataclass(frozen=True)
+class Fit:
+    judge: Judge
+    left_out: list[tuple[frozenset[str], Judge]]  # the names of some stores, and a judge fitted without them
+
+
+def fit(
+    stores: Sequence[LabelledStore],
+    loose: Sequence[TextPair],
+    models: ModelSettings,
+    cache: ModelCache,
+    progress: Progress = no_progress,
+) -> Fit:
+    if not find_spec("sklearn"):
+        raise Refused("fitting a judge needs scikit-learn", hint="install dreaming-librarian[fit]")
+    names = sorted({store.name for store in stores})
+    if len(names) < 2:
+        raise BadInput("a fit needs at least two labelled stores, so that one can be left out to check it")
+    examples = gather(stores, loose, CachedEmbedder(models.embedder, cache, progress))
+    folds = [frozenset(names[start::_FOLDS]) for start in range(min(_FOLDS, len(names)))]
+    held = [np.isin(examples.store, list(fold)) for fold in folds]
+    trained = [*(~rows for rows in held), np.ones(len(examples.pairs), dtype=bool)]
+    judges = []
+    for done, rows in enumerate(trained):
+        progress("fitting", done, len(trained))
+        judges.append(_cheap_judge(examples, rows))
+    if models.uses_nli:
+        read = _read(examples, held, judges, CachedNli(models.nli, cache, progress))
+        judges = [
+            replace(judge, second_look=fit_second_look(models.nli, read, rows[read.rows]))
+            for judge, rows in zip(judges, trained, strict=True)
+        ]
+    return Fit(replace(judges[-1], fitted_on=names), list(zip(folds, judges, strict=False)))
+
+
+def _cheap_judge(examples: Examples, rows: NDArray[np.bool_]) -> Judge:
+    signals, related, conflict = examples.pairs.signals, examples.related, examples.conflict
+    weights = examples.weight * rows
+    in_store = weights * examples.in_store
+    kinds = {"updates": conflict, "duplicates": related & ~conflict, "unrelated pairs": ~related}
+    for name, kind in kinds.items():
+        if np.count_nonzero(in_store * kind) < _FEWEST:
+            raise BadInput(
+                f"with some stores left out, the others hold fewer than {_FEWEST} {name} to fit on"
+            )
+
+    screen = fit_forest(signals, NEIGHBOUR_SIGNALS, related, in_store, trees=30, depth=3)
+    odds = screen.log_odds(signals)
+    floor = float(np.quantile(odds[related & (in_store > 0)], _SCREENED_OUT))
+    passed = (odds > floor) | ~examples.in_store
+    own = [name for name in signals if name not in SCOPE_SIGNALS]
+    return Judge(
+        screen=replace(screen, bias=round(screen.bias - floor, 3)),
+        alone=fit_forest(signals, own, related, weights * passed, trees=160, depth=4),
+        among=fit_forest(signals, list(signals), related, in_store * passed, trees=200, depth=4),
+        conflict=fit_forest(signals, own, conflict, weights * related, trees=80, depth=3, monotone=False),
+        second_look=UNREAD,
+    )
+
+
+def _read(
+    examples: Examples, held: Sequence[NDArray[np.bool_]], judges: Sequence[Judge], nli: CachedNli
+) -> Read:
+    """Have the NLI model read what is doubtful to a judge that has not seen it, as new pairs will be."""
+    related, conflict = np.full(len(examples.pairs), -np.inf), np.zeros(len(examples.pairs))
+    fold = np.zeros(len(examples.pairs), dtype=np.intp)
+    for number, (mask, judge) in enumerate(zip(held, judges, strict=False)):
+        if len(rows := np.flatnonzero(mask & examples.as_said & (examples.weight > 0))):
+            rows = rows[judge.worthy(examples.pairs.take(rows).signals)]
+            signals = examples.pairs.take(rows).signals
+            related[rows], conflict[rows] = judge.related(signals), judge.conflict.log_odds(signals)
+            fold[rows] = number
+    rows = np.flatnonzero((related >= HOPELESS) & (related < _ALREADY_SURE))
+    readings = nli.read([focus(*texts) for texts in examples.pairs.take(rows).texts()])
+    return Read(
+        rows=rows,
+        readings=readings,
+        fold=fold[rows],
+        weight=examples.weight[rows],
+        cheap=(related[rows], conflict[rows]),
+        truth=(examples.related[rows], examples.conflict[rows]),
+    )
