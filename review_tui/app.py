@@ -9,6 +9,7 @@ from librarian.library import Library
 from review_tui.desk import Desk
 from review_tui.screen import ReviewScreen
 from review_tui.theme import DAY, DAY_PALETTE, NIGHT, NIGHT_PALETTE, starting_theme
+from review_tui.working import Working
 
 
 class ReviewApp(App[None]):
@@ -26,6 +27,13 @@ class ReviewApp(App[None]):
 
     def get_default_screen(self) -> ReviewScreen:
         return ReviewScreen(self.desk)
+
+    async def action_quit(self) -> None:
+        """Textual's own ctrl+q. Work under way is stopped first, so that the summary counts it."""
+        if isinstance(self.screen, Working):
+            self.screen.action_cancel()
+        else:
+            self.exit()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):

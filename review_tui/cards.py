@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from rich import box
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.panel import Panel
 from rich.table import Table
@@ -82,12 +81,17 @@ def source(memory: Memory, space: Space) -> str:
     return place(PurePath(name).name if name and not space.full else name, memory.line)
 
 
-def particulars(memory: Memory, space: Space, *, across: int = 1) -> Text:
-    """Use and source, on one line where they fit; in full, everything else too."""
-    use = facts("pinned" * memory.pinned, describe_use(memory))
-    where = facts(source(memory, space))
-    together = facts(use.plain, where.plain)
-    rows = [together] if cell_len(together.plain) <= space.width // across - _FRAME else [use, where]
+def _use(memory: Memory) -> str:
+    return "pinned · " * memory.pinned + describe_use(memory)
+
+
+def particulars(memory: Memory, space: Space, *beside: Memory) -> Text:
+    """Use and source, on one line if those of every card `beside` it fit too. Given room, the rest."""
+    cards = {memory, *beside}
+    widest = max(facts(_use(each), source(each, space)).cell_len for each in cards)
+    rows = [facts(_use(memory)), facts(source(memory, space))]
+    if widest <= space.width // len(cards) - _FRAME:
+        rows = [facts(_use(memory), source(memory, space))]
     if space.airy:
         tags = " ".join(f"#{tag}" for tag in memory.tags)
         rows = [Text(), *rows, facts(memory.type, f"strength {memory.strength:.2f}", tags)]

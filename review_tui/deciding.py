@@ -78,7 +78,8 @@ class Decider:
             self._agenda.choices[str(proposal.id)] = replace(choice, keep=None)
             self.accept(proposal)
         elif len(proposal.memories) == 2:
-            self._accept(proposal, Choice(next(m.id for m in proposal.memories if m.id != proposal.keep)))
+            (other,) = proposal.members - {choice.keep or proposal.keep}
+            self._accept(proposal, Choice(other))
         else:
             self._pick_member(
                 "Which one survives?",
@@ -105,7 +106,7 @@ class Decider:
 
     def _adjust(self, proposal: Proposal, choice: Choice) -> None:
         self._agenda.choices[str(proposal.id)] = choice
-        self._desk.say(guide("Nothing has changed yet: <accept> accepts it as shown."))
+        self._desk.say(guide("Nothing has changed yet. Press <accept> to accept it as shown."))
 
     def edit(self, proposal: Proposal) -> None:
         def open_editor(id: str) -> None:

@@ -88,7 +88,7 @@ def marked(side: Side, *, added: bool = False, room: int | None = None) -> Text:
         left -= _cells(piece)
         if cut:
             break
-    return text.append(" (enter: all)", QUIET) if folded else text
+    return text.append("\n(enter shows all)", QUIET) if folded else text
 
 
 def _cells(piece: Piece) -> int:

@@ -23,7 +23,7 @@ def footer(commands: Sequence[Command], width: int) -> Text:
         command.name: Text.assemble(
             (command.caps[0], KEY),
             f" {command.label}",
-            style=Style(meta={"@click": f"screen.press('{command.keys[0]}')"}),
+            style=Style(meta={"key": command.keys[0]}),
         )
         for command in commands
         if command.label
@@ -52,7 +52,7 @@ class Help(Dialog[None]):
             grid.add_row()
         grid.add_row(Text("[-old-]", REMOVED), Text("Only in the memory that would be retired"))
         grid.add_row(Text("{+new+}", ADDED), Text("Only in the memory that would be kept"))
-        grid.add_row(Text("+++ −", GOOD), Text("How strongly a reason argues for, or against"))
+        grid.add_row(Text("▲▲▲ ▼", GOOD), Text("How strongly a reason argues for, or against"))
         grid.add_row(Text("×3", "magenta"), Text("Three proposals share one substitution"))
         yield VerticalScroll(Static(grid))
 

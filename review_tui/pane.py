@@ -1,5 +1,6 @@
 """A tab: a list that reads only the rows in sight, and the detail of the row under the cursor."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -51,7 +52,8 @@ class Rows(Static):
         self._pane.desk.redraw()
 
     def _go(self, row: int) -> None:
-        self._pane.go(row)
+        with self._pane.desk.guard():
+            self._pane.go(row)
         self._pane.desk.redraw()
 
 
@@ -105,7 +107,6 @@ class Pane(Container, Generic[T]):
     def start_over(self) -> None:
         """Another list is to be shown."""
         self._read_at = -1
-        self.catch_up()
         self.go(0)
 
     def item(self, index: int) -> T | None:
@@ -125,6 +126,7 @@ class Pane(Container, Generic[T]):
         return max(1, self._rows.size.height)
 
     def go(self, row: int) -> None:
+        self.catch_up()
         self.cursor = max(0, min(row, self.count - 1))
         self._scroll.scroll_home(animate=False, immediate=True)
 
@@ -134,10 +136,10 @@ class Pane(Container, Generic[T]):
         width, height = self._detail.size
         space = Space(width - 1, height, full=self.has_class("zoomed"))
         detail = self.detail(self.current, space)
-        self._detail.border_title = detail.title
+        self._detail.border_title = Text.assemble(" ", detail.title, " ")
         gap = [Text()] * space.airy
         self._body.update(Group(*(part for section in detail.sections for part in (*gap, section))))
-        self._outcome.update(Group(*gap, *detail.outcome))
+        self._outcome.update(Group(*detail.outcome))
         self._outcome.display = bool(detail.outcome)
 
     def _draw_rows(self) -> None:
@@ -153,7 +155,7 @@ class Pane(Container, Generic[T]):
                 line.truncate(width, overflow="ellipsis", pad=True)
                 line.stylize(Style.parse(SELECTED) if here else Style())
                 drawn.append(line)
-        self._rows.border_title = self.heading()
+        self._rows.border_title = Text.assemble(" ", self.heading(), " ")
         self._rows.update(lines(drawn), layout=False)
 
     def do_down(self) -> None:
@@ -172,7 +174,7 @@ class Pane(Container, Generic[T]):
         self.go(0)
 
     def do_last(self) -> None:
-        self.go(self.count - 1)
+        self.go(sys.maxsize)
 
     def do_zoom(self) -> None:
         self.toggle_class("zoomed")

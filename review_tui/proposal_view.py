@@ -19,6 +19,7 @@ from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
 _FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
+_MAY_STAY = ("keep", "either")
 _MOST_MEMBERS = 12
 _FEW = 3  # reasons, sentences or group members, where there is no room for all
 
@@ -51,15 +52,14 @@ def _memories(view: View) -> Iterator[RenderableType]:
         yield Group(*_chain(view))
         return
     sides = compare(members[0].text, members[1].text) if len(members) == 2 else (whole(members[0].text),)
-    later = view.keep or members[-1].id
-    yield Cards(*(_card(view, m, side, m.id == later) for m, side in zip(members, sides, strict=True)))
+    yield Cards(*(_card(view, m, side) for m, side in zip(members, sides, strict=True)))
 
 
-def _card(view: View, memory: Memory, side: Side, added: bool) -> Card:
+def _card(view: View, memory: Memory, side: Side) -> Card:
     fate, members = view.fate(memory), view.proposal.memories
     title = Text.assemble((fate, f"bold {_FATES[fate]}"), " ", facts(memory.id, said(memory, *members)))
-    body = marked(side, added=added, room=view.space.room(across=len(members)))
-    return Card(title, body, particulars(memory, view.space, across=len(members)), _FATES[fate])
+    body = marked(side, added=fate in _MAY_STAY, room=view.space.room(across=len(members)))
+    return Card(title, body, particulars(memory, view.space, *members), _FATES[fate])
 
 
 def _chain(view: View) -> Iterator[RenderableType]:
@@ -77,9 +77,8 @@ def _chain(view: View) -> Iterator[RenderableType]:
             "", guide(f"{sum(map(len, hidden.values())):,} earlier ones: <zoom> shows all.", QUIET)
         )
     for index, ((text, fate), same) in enumerate(rows):
-        last = index == len(rows) - 1
-        other = rows[index - 1 if last else index + 1][0][0]
-        added = fate == "keep" or (last and view.keep is None)
+        other = rows[index + 1 if index + 1 < len(rows) else index - 1][0][0]
+        added = fate in _MAY_STAY
         side = compare(other, text)[1] if added else compare(text, other)[0]
         memory = same[-1]
         about = [memory.id, said(memory, *members), "pinned" * memory.pinned, describe_use(memory)]
@@ -101,7 +100,7 @@ def _evidence(view: View) -> Iterator[RenderableType]:
     grid.add_column(overflow="fold")
     for reason in sorted(reasons, key=lambda reason: -reason.weight):
         sign = Text(
-            ("+" if reason.weight > 0 else "−") * min(3, 1 + int(abs(reason.weight)))
+            ("▲" if reason.weight > 0 else "▼") * min(3, 1 + int(abs(reason.weight)))
             if reason.weight
             else "·",
             GOOD if reason.weight > 0 else BAD if reason.weight else QUIET,
@@ -135,7 +134,7 @@ def _effect(view: View) -> Iterator[RenderableType]:
         yield labelled(proposal.state.capitalize(), Text(now + ("; …" if proposal.memories[_FEW:] else ".")))
     elif proposal.action is Action.RESOLVE and view.keep is None:
         yield labelled(
-            "Your call", guide("Nothing shows which is later. <accept> asks which to keep, or both.")
+            "Your call", guide("Nothing shows which is later. Press <accept> to keep one, or both.")
         )
     else:
         try:
@@ -165,12 +164,19 @@ def why_outdated(proposal: Proposal) -> Text:
 def _group_keys(view: View) -> Iterator[RenderableType]:
     proposal = view.proposal
     if proposal.state is ProposalState.PENDING and proposal.group and proposal.group_size > 1:
-        keys = guide(f"<accept_group> accepts and <reject_group> rejects all {proposal.group_size:,}: ")
+        keys = guide(
+            f"Press <accept_group> to accept or <reject_group> to reject all {proposal.group_size:,}: "
+        )
         yield labelled("Group", clipped(keys.append(one_line(proposal.group), "bold")))
 
 
+def _chain_keys(view: View) -> Iterator[RenderableType]:
+    if view.proposal.state is ProposalState.PENDING and view.keep and len(view.proposal.memories) > 2:
+        yield labelled("Adjust", guide("<other> picks another survivor; <leave_out> leaves a member out."))
+
+
 SECTIONS: tuple[Section, ...] = (_memories, _evidence, _group_members)
-OUTCOME: tuple[Section, ...] = (_effect, _group_keys)
+OUTCOME: tuple[Section, ...] = (_effect, _chain_keys, _group_keys)
 
 
 def proposal_detail(view: View) -> Detail:

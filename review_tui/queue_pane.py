@@ -90,9 +90,10 @@ class QueuePane(Pane[Proposal | str]):
     def offers(self, command: str) -> bool:
         item = self.current
         proposal = item if isinstance(item, Proposal) and item.state is ProposalState.PENDING else None
-        if command in ("accept", "reject", "skip", "snooze", "edit"):
+        if command in ("accept", "reject", "snooze", "edit"):
             return proposal is not None
         return {
+            "skip": isinstance(item, Proposal),
             "other": bool(proposal and proposal.keep),
             "leave_out": bool(proposal and len(proposal.memories) > 2),
             "accept_group": bool(proposal and proposal.group_size > 1),

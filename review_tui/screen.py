@@ -7,6 +7,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.events import Click
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -71,6 +72,11 @@ class ReviewScreen(Screen[None]):
                     getattr(self.pane if hasattr(self.pane, method) else self, method)()
                 self.redraw()
 
+    async def on_click(self, event: Click) -> None:
+        """A tab's name, or an entry in the footer, stands for its key."""
+        if key := event.style.meta.get("key"):
+            await self.action_press(key)
+
     def look_again(self) -> None:
         """Notice what another process has done. The cursor stays where it is."""
         if self.is_active:
@@ -115,7 +121,7 @@ class ReviewScreen(Screen[None]):
             here = tab == self.tab
             label = Text(f"[{number} {tab}]" if here else f" {number} {tab} ")
             label.stylize(f"bold {ACCENT} {SELECTED}" if here else QUIET)
-            label.stylize(Style(meta={"@click": f"screen.press('{number}')"}))
+            label.stylize(Style(meta={"key": str(number)}))
             text.append_text(label).append(" ")
         if status := self._status:
             last = status.last_dream
