@@ -28,7 +28,7 @@ def default_schedule() -> ScheduleKind:
 
 def installed_schedules(home: Path) -> list[str]:
     """The kinds that are installed for this home."""
-    found = [
+    found: list[ScheduleKind] = [
         kind for kind in ScheduleKind if kind != ScheduleKind.CRON and os.path.lexists(_file(kind, home))
     ]
     with suppress(Refused):

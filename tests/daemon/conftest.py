@@ -1,4 +1,6 @@
+import os
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +25,8 @@ def machine(tmp_path, monkeypatch):
     for name, script in {"crontab": CRONTAB, "systemctl": SERVICES, "launchctl": SERVICES}.items():
         (machine / "bin" / name).write_text(f"#!/bin/sh\nSCRATCH={shlex.quote(str(machine))}{script}")
         (machine / "bin" / name).chmod(0o700)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))  # the models stay where they were downloaded
     monkeypatch.setenv("PATH", str(machine / "bin"))
     monkeypatch.setenv("HOME", str(machine))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(machine / ".config"))

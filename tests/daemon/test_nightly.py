@@ -103,6 +103,7 @@ def test_it_dreams_once_a_local_night_and_catches_up_after_sleep_and_downtime(da
     assert (daemon.home / "daemon.log").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_failed_dream_is_logged_and_retried_after_a_growing_wait(daemon, home):
     with Library(home) as library:
         library.memories.add("The launch code is in the vault.")
@@ -134,6 +135,7 @@ def test_it_holds_no_model_after_a_dream_that_used_one(daemon, home):
     assert not re.search("onnx|torch|tokenizers", loaded)
 
 
+@pytest.mark.slow
 def test_a_dream_that_dies_unrecorded_is_not_started_on_every_tick(daemon, tmp_path):
     starts = tmp_path / "starts"
     daemon.fault.write_text(
@@ -175,6 +177,7 @@ def test_a_home_has_one_daemon_and_a_killed_one_leaves_no_lock(daemon, home):
     assert not daemon_running(home)
 
 
+@pytest.mark.slow
 def test_it_outlives_a_broken_setting_and_dreams_once_that_is_mended(daemon, home):
     home.mkdir()
     (home / "config.toml").write_text("[dream]\nhour = 99\n")
