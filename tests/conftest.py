@@ -22,7 +22,14 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("LIBRARIAN_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "home"))
+    # The NLI model takes ten seconds to load. A test of the judge as shipped asks for `with_nli`.
+    monkeypatch.setenv("LIBRARIAN_MODELS__NLI", "off")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def with_nli(home, monkeypatch):
+    monkeypatch.delenv("LIBRARIAN_MODELS__NLI")
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ def in_order(proposals):
 
 
 @pytest.mark.parametrize("issue", [2, 3], ids=["the night", "the judge"])
-def test_every_case_holds(issue, shared_data, cli, tmp_path, monkeypatch):
+def test_every_case_holds(issue, shared_data, with_nli, cli, tmp_path, monkeypatch):
     found, wanted = {}, {}
     for number, case in enumerate(case for case in cases(shared_data) if case["issue"] == issue):
         monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / str(number)))

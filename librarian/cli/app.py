@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli import daily, history, memories, queue, scheduling, showing, transfer, upkeep
+from librarian.cli import daily, history, judging, memories, queue, scheduling, showing, transfer, upkeep
 
-_GROUPS = (daily, queue, history, memories, showing, transfer, scheduling, upkeep)
+_GROUPS = (daily, queue, history, memories, showing, transfer, scheduling, upkeep, judging)
 
 
 def build_app() -> typer.Typer:
