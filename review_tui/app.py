@@ -1,9 +1,11 @@
 """The Textual application."""
 
+import asyncio
 import os
 
 from textual import events
 from textual.app import App
+from textual.widgets import Input, TextArea
 
 from librarian.library import Library
 from review_tui.desk import Desk
@@ -36,6 +38,20 @@ class ReviewApp(App[None]):
             self.exit()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
+        """Keep keys in the order typed, however quickly they come."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
             await self.desk.opened()
+            if not event.is_printable and await self._edit_with(event.key):
+                return
         await super().on_event(event)
+
+    async def _edit_with(self, key: str) -> bool:
+        """Textual would let Enter overtake the letters before it, and letters overtake Backspace."""
+        field = self.focused
+        if not isinstance(field, Input | TextArea):
+            return False
+        caught_up = asyncio.Event()
+        if field.call_later(caught_up.set):
+            await caught_up.wait()
+        active = self.active_bindings.get(key)
+        return bool(active and active.node is field and await self.run_action(active.binding.action, field))

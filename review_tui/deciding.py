@@ -14,7 +14,7 @@ from review_tui.desk import Desk
 from review_tui.dialogs import CHOICE_KEYS, Choose, Confirm, Pick
 from review_tui.editor import edit
 from review_tui.journal import Step, change_ids
-from review_tui.proposal_view import member_label
+from review_tui.members import as_shown, member_label
 from review_tui.prose import guide, lines
 from review_tui.theme import QUIET
 from review_tui.working import Job
@@ -31,7 +31,7 @@ class Decider:
         if proposal.action is not Action.RESOLVE or choice.keep:
             self._accept(proposal, choice)
             return
-        rivals = [memory for memory in proposal.memories if memory.id not in choice.drop]
+        rivals = [memory for memory in as_shown(proposal) if memory.id not in choice.drop]
         options = {
             key: (member_label(m, proposal), m.id) for key, m in zip(CHOICE_KEYS, rivals, strict=False)
         }
@@ -118,7 +118,7 @@ class Decider:
             self._pick_member("Edit which one?", proposal, open_editor)
 
     def _pick_member(self, title: str, proposal: Proposal, then: Callable[[str], None]) -> None:
-        self._desk.ask(Pick(title, [(member_label(m, proposal), m.id) for m in proposal.memories]), then)
+        self._desk.ask(Pick(title, [(member_label(m, proposal), m.id) for m in as_shown(proposal)]), then)
 
     def accept_group(self, proposal: Proposal) -> None:
         self._group(proposal, "accepted", self._agenda.accept_each, self.accept)
@@ -179,4 +179,5 @@ class Decider:
 
     def _done(self, step: Step, note: str = "") -> None:
         self._desk.did(step, Text(note))
+        self._agenda.settled = step.proposal if len(step.changes) == 1 else None
         self._move_on()

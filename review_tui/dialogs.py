@@ -4,7 +4,6 @@ Their bindings have priority, and an answer is acted on at once: Textual runs su
 in the order typed, so a key typed ahead cannot land on the wrong side of a dialog.
 """
 
-import asyncio
 from collections.abc import Callable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
@@ -56,12 +55,6 @@ class Dialog(ModalScreen[None], Generic[T]):
 
     def action_cancel(self) -> None:
         self.app.pop_screen()
-
-    async def typed(self) -> None:
-        """Wait until the field has taken in the keys that came before this one."""
-        taken = asyncio.Event()
-        if self.focused and self.focused.call_later(taken.set):
-            await taken.wait()
 
 
 class Confirm(Dialog[None]):
@@ -165,6 +158,5 @@ class Search(Dialog[str | None]):
     def contents(self) -> ComposeResult:
         yield self._field
 
-    async def action_search(self) -> None:
-        await self.typed()
+    def action_search(self) -> None:
         self.answer(self._field.value.strip() or None)

@@ -19,9 +19,10 @@ _MARKS = (
 )
 _WORD = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
 _TOKEN = re.compile(rf"{_WORD}(?:[.'’-]{_WORD})*|\S(?:\u200d\S|[{_MARKS}])*")
+_BROKEN_WORD = re.compile(r"^\S{0,12} ")
 # The longest common subsequence reads best, but takes a bit for each pair of tokens: 3 MB at this size.
 _MOST_TOKEN_PAIRS = 25_000_000
-_LEAST_SHARED = 0.3  # of the shorter text; with less in common, nearly every word would be marked
+_LEAST_SHARED = 0.3  # of the shorter text's words; with less in common, nearly all would be marked
 _ISLAND = 3  # characters: so little between two changes is a coincidence, and they read better as one
 _CONTEXT = 24  # characters that stay on each side of a change when a text is folded
 
@@ -47,14 +48,18 @@ def compare(old: str, new: str) -> tuple[Side, Side]:
     a, b = ([codes.setdefault(token[0], len(codes)) for token in side] for side in tokens)
     align = Indel.opcodes if len(a) * len(b) <= _MOST_TOKEN_PAIRS else Levenshtein.opcodes
     steps = align(a, b)
-    shared = sum(step.src_end - step.src_start for step in steps if step.tag == "equal")
-    if shared < _LEAST_SHARED * min(len(a), len(b)):
+    shared = sum(_words(tokens[0][step.src_start : step.src_end]) for step in steps if step.tag == "equal")
+    if shared < _LEAST_SHARED * min(map(_words, tokens)):
         return whole(old), whole(new)
     changes = [step for step in steps if step.tag != "equal"]
     return (
         _pieces(shown[0], tokens[0], [(step.src_start, step.src_end) for step in changes]),
         _pieces(shown[1], tokens[1], [(step.dest_start, step.dest_end) for step in changes]),
     )
+
+
+def _words(tokens: Sequence[re.Match[str]]) -> int:
+    return sum(token[0][0].isalnum() for token in tokens)
 
 
 def _pieces(text: str, tokens: Sequence[re.Match[str]], runs: Sequence[tuple[int, int]]) -> Side:
@@ -108,7 +113,8 @@ def _folded(side: Side, excess: int) -> Side:
         spare = len(piece.text) - 2 * _CONTEXT
         if not piece.changed and excess > 0 and spare > _CONTEXT:
             gone = min(spare, max(excess, _CONTEXT))
-            short = Piece(f"{piece.text[:_CONTEXT]} … {piece.text[_CONTEXT + gone :]}")
+            head, tail = piece.text[:_CONTEXT], piece.text[_CONTEXT + gone :]
+            short = Piece(f"{head.rsplit(' ', 1)[0]} … {_BROKEN_WORD.sub('', tail)}")
             excess -= _cells(piece) - _cells(short)
             piece = short
         pieces.append(piece)

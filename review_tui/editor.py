@@ -38,8 +38,7 @@ class Editor(Dialog[Change | None]):
     def on_mount(self) -> None:
         self._field.move_cursor(self._field.document.end)
 
-    async def action_save(self) -> None:
-        await self.typed()
+    def action_save(self) -> None:
         text = self._field.text
         for character, stand_in in self._stand_ins.items():
             text = text.replace(stand_in, character)

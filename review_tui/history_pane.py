@@ -6,9 +6,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from librarian.domain.ids import number
-from librarian.domain.phrases import describe_change, describe_dream, describe_revision, minute
+from librarian.domain.phrases import day, describe_change, describe_dream, describe_revision, minute
 from librarian.domain.text import counted, one_line
-from librarian.library import Change, Outcome, Revision
+from librarian.library import Change, ChangeAction, Memory, Outcome, Revision
 from review_tui.cards import Card, Cards, Space
 from review_tui.desk import Desk
 from review_tui.dialogs import Confirm, Pick
@@ -28,6 +28,7 @@ class HistoryPane(Pane[Change]):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._dream: str | None = None
+        self._samples: dict[str, Memory] = {}  # a memory of each change, to know its row by
 
     def recount(self) -> int:
         if self._dream:
@@ -39,7 +40,9 @@ class HistoryPane(Pane[Change]):
         return count
 
     def fetch(self, start: int, size: int) -> Sequence[Change]:
-        return self.library.history.log(dream=self._dream, limit=size, offset=start)
+        changes = self.library.history.log(dream=self._dream, limit=size, offset=start)
+        self._samples |= self.library.memories.get_many(c.memories[0] for c in changes if c.memories)
+        return changes
 
     def heading(self) -> Text:
         name = f"Dream {self._dream}" if self._dream else "Latest first"
@@ -47,11 +50,17 @@ class HistoryPane(Pane[Change]):
         return Text.assemble((name, "bold"), guide(about, QUIET))
 
     def row(self, item: Change, width: int) -> Text:
+        about = item.proposal or ", ".join(item.undoes[:_MOST_SHOWN])
+        if item.action is ChangeAction.IMPORT:
+            about = counted(len(item.memories), "memory", "memories")
+        elif item.memories and not item.undoes:
+            about = one_line(self._samples[item.memories[0]].text, width)
         return Text.assemble(
-            (f" {item.id:5} {minute(item.at)[5:]} ", QUIET),
-            (f"dream {item.dream} " if item.dream else "", "magenta"),
-            ("undone: " if item.undone_by else "", CAUTION),
-            (describe_change(item), QUIET if item.undone_by else ""),
+            (f" {item.id:4} {day(item.at)[5:]} ", QUIET),
+            (f"{item.dream} " if item.dream else "", "magenta"),
+            (f"{item.action} ", ACCENT),
+            ("(undone) " if item.undone_by else "", CAUTION),
+            (about, QUIET if item.undone_by else ""),
         )
 
     def detail(self, item: Change | None, space: Space) -> Detail:
@@ -92,7 +101,7 @@ class HistoryPane(Pane[Change]):
 
     def do_roll_back(self) -> None:
         if change := self.current:
-            arrival = change.action in ("add", "import")
+            arrival = change.action in (ChangeAction.ADD, ChangeAction.IMPORT)
             effect = (
                 "What it brought in is archived." if arrival else "Everything goes back to how it found it."
             )

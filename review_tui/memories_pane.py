@@ -11,9 +11,10 @@ from librarian.domain.text import counted, one_line
 from librarian.library import Memory, MemoryFilter, MemoryType, Outcome, State
 from review_tui.cards import Card, Cards, Space, particulars
 from review_tui.desk import Desk
-from review_tui.dialogs import Pick, Search
+from review_tui.dialogs import Search
 from review_tui.diff import compare, marked, whole
 from review_tui.editor import edit
+from review_tui.filters import filter_menu
 from review_tui.journal import Step, change_ids
 from review_tui.pane import Detail, Pane
 from review_tui.prose import clipped, facts, guide, labelled
@@ -131,12 +132,7 @@ class MemoriesPane(Pane[Memory]):
             *((scope, replace(where, scope=scope)) for scope in memories.scopes()),
             *((str(type), replace(where, type=type)) for type in MemoryType),
         ]
-        options = [
-            (Text.assemble(one_line(name), (f"  {count:,}", QUIET)), narrower)
-            for index, (name, narrower) in enumerate(always + if_any)
-            if (count := memories.count(narrower)) or index < len(always)
-        ]
-        self.desk.ask(Pick("Show", options), self._show)
+        self.desk.ask(filter_menu(always, if_any, memories.count), self._show)
 
     def do_clear(self) -> None:
         self._show(_ACTIVE)

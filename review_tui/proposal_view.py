@@ -1,6 +1,5 @@
 """A proposal's detail. To show more, add a function to `SECTIONS` or to `OUTCOME`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -8,19 +7,17 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from librarian.domain.phrases import day, describe_state, describe_use
+from librarian.domain.phrases import day, describe_state
 from librarian.domain.text import counted, one_line
-from librarian.library import Action, Library, Memory, Proposal, ProposalState, Refused, State, Tier
+from librarian.library import Action, Library, Proposal, ProposalState, Refused, State, Tier
 from review_tui.agenda import Choice
-from review_tui.cards import Card, Cards, Space, particulars, said, source
-from review_tui.diff import Side, compare, marked, whole
+from review_tui.cards import Space
+from review_tui.members import Members
 from review_tui.pane import Detail
 from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
-_FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
-_MAY_STAY = ("keep", "either")
-_MOST_MEMBERS = 12
+_MOST_SENTENCES = 12
 _FEW = 3  # reasons, sentences or group members, where there is no room for all
 
 
@@ -35,60 +32,13 @@ class View:
     def keep(self) -> str | None:
         return self.choice.keep or self.proposal.keep
 
-    def fate(self, memory: Memory) -> str:
-        if memory.id in self.choice.drop:
-            return "left out"
-        if self.proposal.action is Action.ARCHIVE:
-            return "archive"
-        return "either" if self.keep is None else "keep" if memory.id == self.keep else "retire"
-
 
 Section = Callable[[View], Iterator[RenderableType]]
 
 
 def _memories(view: View) -> Iterator[RenderableType]:
-    members = view.proposal.memories
-    if len(members) > 2:
-        yield Group(*_chain(view))
-        return
-    sides = compare(members[0].text, members[1].text) if len(members) == 2 else (whole(members[0].text),)
-    yield Cards(*(_card(view, m, side) for m, side in zip(members, sides, strict=True)))
-
-
-def _card(view: View, memory: Memory, side: Side) -> Card:
-    fate, members = view.fate(memory), view.proposal.memories
-    title = Text.assemble((fate, f"bold {_FATES[fate]}"), " ", facts(memory.id, said(memory, *members)))
-    body = marked(side, added=fate in _MAY_STAY, room=view.space.room(across=len(members)))
-    return Card(title, body, particulars(memory, view.space, *members), _FATES[fate])
-
-
-def _chain(view: View) -> Iterator[RenderableType]:
-    """One above another, each against the next wording. Copies with the same fate share a row."""
-    members = view.proposal.memories
-    copies = defaultdict(list)
-    for memory in members:
-        copies[memory.text, view.fate(memory)].append(memory)
-    rows = list(copies.items())
-    if len(rows) > _MOST_MEMBERS and not view.space.full:
-        retired = [row for row in rows if row[0][1] == "retire"]
-        hidden = dict(retired[: len(rows) - _MOST_MEMBERS])
-        rows = [row for row in rows if row[0] not in hidden]
-        yield labelled(
-            "", guide(f"{sum(map(len, hidden.values())):,} earlier ones: <zoom> shows all.", QUIET)
-        )
-    for index, ((text, fate), same) in enumerate(rows):
-        other = rows[index + 1 if index + 1 < len(rows) else index - 1][0][0]
-        added = fate in _MAY_STAY
-        side = compare(other, text)[1] if added else compare(text, other)[0]
-        memory = same[-1]
-        about = [memory.id, said(memory, *members), "pinned" * memory.pinned, describe_use(memory)]
-        if len(same) > 1:
-            dates = dict.fromkeys([day(same[0].created_at), day(memory.created_at)])
-            uses = counted(sum(copy.use_count for copy in same), "use")
-            about = [f"{same[0].id} … {memory.id}", " to ".join(dates), uses]
-        label = Text(fate + f" ×{len(same):,}" * (len(same) > 1), f"bold {_FATES[fate]}")
-        body = marked(side, added=added, room=view.space.room(down=len(rows)))
-        yield labelled(label, Group(body, clipped(facts(*about, source(memory, view.space)))))
+    members = Members(view.proposal, view.choice, view.space)
+    yield members.stacked() if len(view.proposal.memories) > 2 else members.side_by_side()
 
 
 def _evidence(view: View) -> Iterator[RenderableType]:
@@ -146,7 +96,7 @@ def _effect(view: View) -> Iterator[RenderableType]:
 def _sentences(view: View) -> list[str]:
     sentences = view.library.queue.preview(view.proposal, keep=view.choice.keep, drop=view.choice.drop)
     retiring = len(sentences) - 1 - len(view.choice.drop)  # these come first
-    most = _MOST_MEMBERS if view.space.airy else _FEW
+    most = _MOST_SENTENCES if view.space.airy else _FEW
     if retiring > most and not view.space.full:
         sentences[1:retiring] = [f"{retiring - 1:,} more are retired too."]
     return sentences
@@ -194,16 +144,3 @@ def proposal_detail(view: View) -> Detail:
         [part for section in SECTIONS for part in section(view)],
         [part for section in OUTCOME for part in section(view)],
     )
-
-
-def member_label(memory: Memory, proposal: Proposal) -> Text:
-    """A member on one line, with what sets it apart in sight."""
-    other = next((m for m in reversed(proposal.memories) if m.text != memory.text), memory)
-    side = compare(other.text, memory.text)[1]
-    first = next((index for index, piece in enumerate(side) if piece.changed), 0)
-    lead = "".join(piece.text for piece in side[:first])
-    label = Text.assemble((f"{memory.id} {day(memory.created_at)}  ", QUIET))
-    label.append(lead if len(lead) <= 36 else "…" + lead[-30:])
-    for piece in side[first : first + 20]:
-        label.append(piece.text[:200], f"bold {CAUTION}" if piece.changed else "")
-    return Text(" ").join(label.split())

@@ -1,6 +1,6 @@
 """The Queue tab. Its last row is no proposal: it says what is left, and a key too many lands there."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rich.text import Text
@@ -11,7 +11,8 @@ from review_tui.agenda import BEST, MORNING, Agenda
 from review_tui.cards import Space
 from review_tui.deciding import Decider
 from review_tui.desk import Desk
-from review_tui.dialogs import Pick, Search
+from review_tui.dialogs import Search
+from review_tui.filters import filter_menu
 from review_tui.journal import Step
 from review_tui.pane import Detail, Pane
 from review_tui.proposal_view import View, proposal_detail, why_outdated
@@ -184,25 +185,16 @@ class QueuePane(Pane[Proposal | str]):
         )
 
     def do_filter(self) -> None:
-        self.desk.ask(Pick("Show", list(self._filters())), self._show)
-
-    def _filters(self) -> Iterator[tuple[Text, QueueFilter]]:
-        """Each narrows the present filter. The first seven keep their numbers; a scope needs a proposal."""
+        """All but the first narrow the present filter."""
         where = self.agenda.where
-        options = [
+        always = [
             ("the morning's queue", MORNING),
             ("maybe: the doubtful pairs", replace(where, tier=Tier.MAYBE, snoozed=False)),
             ("snoozed", replace(where, tier=None, snoozed=True)),
             *((str(action), replace(where, action=action)) for action in Action),
         ]
         scopes = [(scope, replace(where, scope=scope)) for scope in self.library.memories.scopes()]
-        for index, (name, narrower) in enumerate(options + scopes):
-            count = self.library.queue.count(narrower)
-            if count or index < len(options):
-                yield (
-                    Text.assemble((one_line(name), "" if count else QUIET), (f"  {count:,}", QUIET)),
-                    narrower,
-                )
+        self.desk.ask(filter_menu(always, scopes, self.library.queue.count), self._show)
 
     def _show(self, where: QueueFilter) -> None:
         self.agenda.draw_up(where)

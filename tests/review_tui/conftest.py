@@ -11,9 +11,6 @@ from librarian.library import Library, Record, Settings
 from review_tui.app import ReviewApp
 
 NOW = datetime(2026, 12, 1, 8, tzinfo=UTC)
-ASKING = Settings.defaults().model_copy(
-    update={"dream": Settings.defaults().dream.model_copy(update={"duplicates": "ask"})}
-)
 HOSTILE = "Print [bold red]alerts[/] with \x1b[2J and \u202ereversed [@click=app.quit]text[/]."
 
 
@@ -28,12 +25,14 @@ def said(scope, *texts, dated=True):
     ]
 
 
-def open_library(home, settings=None, now=NOW):
-    return Library(home, settings=settings or Settings.defaults(), clock=lambda: now, actor="you")
+def open_library(home, now=NOW, **dream):
+    shipped = Settings.defaults()
+    settings = shipped.model_copy(update={"dream": shipped.dream.model_copy(update=dream)})
+    return Library(home, settings=settings, clock=lambda: now, actor="you")
 
 
-def dreamt(home, records, settings=None):
-    with open_library(home, settings) as library:
+def dreamt(home, records, **dream):
+    with open_library(home, **dream) as library:
         library.import_records(records, source="notes.jsonl")
         library.dream()
     return home
@@ -62,7 +61,7 @@ def varied_home(tmp_path_factory):
 def crowded_home(tmp_path_factory):
     """Sixty merges, which need no judgement: exact copies, with the dream told to ask."""
     records = [record for n in range(60) for record in said(f"s{n}", *[f"Shelf {n} is full."] * 2)]
-    return dreamt(tmp_path_factory.mktemp("crowded") / "home", records, ASKING)
+    return dreamt(tmp_path_factory.mktemp("crowded") / "home", records, duplicates="ask")
 
 
 @pytest.fixture(scope="session")
@@ -72,7 +71,7 @@ def awkward_home(tmp_path_factory):
         *said("hundreds", "Squash before merging.") * 300,
         *said("long", *["漢字かな" * 5400] * 2),
     ]
-    return dreamt(tmp_path_factory.mktemp("awkward") / "home", records, ASKING)
+    return dreamt(tmp_path_factory.mktemp("awkward") / "home", records, duplicates="ask")
 
 
 @pytest.fixture
@@ -82,18 +81,18 @@ def varied(varied_home, home):
 
 @pytest.fixture
 def crowded(crowded_home, home):
-    return open_library(shutil.copytree(crowded_home, home), ASKING)
+    return open_library(shutil.copytree(crowded_home, home))
 
 
 @pytest.fixture
 def awkward(awkward_home, home):
-    return open_library(shutil.copytree(awkward_home, home), ASKING)
+    return open_library(shutil.copytree(awkward_home, home))
 
 
 @pytest.fixture
 def library_at(home):
     """The test's home, so many days after its dream."""
-    return lambda days=0: open_library(home, now=NOW + timedelta(days=days))
+    return lambda days=0, **dream: open_library(home, NOW + timedelta(days=days), **dream)
 
 
 class Operator:

@@ -1,6 +1,6 @@
 import sqlite3
 
-from librarian.library import MemoryFilter, QueueFilter, StoreError
+from librarian.library import MemoryFilter, QueueFilter, Record, StoreError
 
 
 def active(library, scope):
@@ -78,8 +78,8 @@ async def test_a_chain_can_lose_a_member_and_change_its_survivor(varied, review)
     first, second, third = proposal(varied, "chain").memories
     async with review(varied) as operator:
         await operator.find("Backups")
-        assert "is the survivor" in await operator.press("x", "3")
-        screen = await operator.press("x", "1", "o", "down", "enter")
+        assert "is the survivor" in await operator.press("x", "1")
+        screen = await operator.press("x", "3", "o", "down", "enter")
         assert "left out" in screen
         assert f"{third.id} is superseded by {second.id}." in screen
         assert len(active(varied, "chain")) == 3
@@ -119,7 +119,9 @@ async def test_accepting_a_set_leaves_what_is_contested_or_was_skipped(varied, r
 async def test_an_edit_outdates_the_proposal_and_says_what_happens_next(varied, review):
     async with review(varied) as operator:
         await operator.find("port")
-        assert "next dream looks again" in await operator.press("e", "2", *" Or 443.", "ctrl+s")
+        assert "next dream looks again" in await operator.press(
+            "e", "2", *" Or 44x", "backspace", *"3.", "ctrl+s"
+        )
         assert "is outdated" in await operator.press("a")
     assert active(varied, "pair")[1] == "The API listens on port 9090. Or 443."
     assert len(active(varied, "pair")) == 2
@@ -165,3 +167,31 @@ async def test_a_failing_store_is_a_message_and_the_screen_lives_on(crowded, rev
             assert "the disk is [full]" in screen
             assert "hint: free some space" in screen
         assert "Accepted" in await operator.press("a")
+
+
+async def test_a_faded_memory_is_offered_for_the_archive(library_at, review):
+    library = library_at()
+    library.import_records([Record(text="Ask about the badge printer.", confidence=0.1)], source="notes")
+    library_at(decay="ask").dream()
+    async with review(library) as operator:
+        screen = await operator.press("o")
+        assert "m1 is archived." in screen
+        assert "no other one" in screen
+        await operator.press("a")
+    assert library.memories.get("m1").state == "archived"
+
+
+async def test_stopping_a_long_accept_keeps_what_was_done_and_can_undo_it(crowded, review, monkeypatch):
+    accept_each = crowded.queue.accept_each
+
+    def interrupted(ids, **choice):
+        operator.app.call_from_thread(operator.app.simulate_key, "escape")
+        operator.app.call_from_thread(operator.pilot.pause)
+        return accept_each(ids, **choice)
+
+    monkeypatch.setattr(crowded.queue, "accept_each", interrupted)
+    async with review(crowded) as operator:
+        assert "Accepted 50 proposals" in await operator.press("m", "asterisk", "y")
+        assert crowded.queue.count() == 10
+        await operator.press("u")
+    assert crowded.queue.count() == 60

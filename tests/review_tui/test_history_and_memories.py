@@ -6,7 +6,7 @@ COPIES = MemoryFilter(scope="project:copies")
 async def test_last_nights_change_shows_and_it_or_its_dream_rolls_back(varied, review):
     async with review(varied) as operator:
         screen = await operator.press("2")
-        assert "dream d1 merged exact copies" in screen
+        assert "d1 merge Tags are signed." in screen
         assert "active → merged into" in screen
         await operator.press("r", "enter")
         assert varied.memories.count(COPIES) == 1

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from review_tui.commands import ANYWHERE, COMMANDS, HISTORY, MEMORIES, QUEUE, TABS, commands_for
@@ -92,3 +94,9 @@ async def test_a_click_picks_a_row_or_a_tab(crowded, review):
 @pytest.mark.parametrize(("colours", "theme"), [("0;15", "day"), ("15;0", "night"), ("", "night")])
 def test_the_theme_follows_the_terminal(colours, theme):
     assert starting_theme({"COLORFGBG": colours}) == theme
+
+
+def test_the_manual_lists_every_key():
+    manual = (Path(__file__).parents[2] / "docs" / "review.md").read_text(encoding="utf-8")
+    rows = [f"| {' '.join(f'`{cap}`' for cap in c.caps)} | {c.help} |" for c in COMMANDS]
+    assert [row for row in rows if row not in manual] == []

@@ -1,0 +1,100 @@
+"""A proposal's memories: a pair side by side, and a chain one above another."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from librarian.domain.phrases import day, describe_use
+from librarian.domain.text import counted
+from librarian.library import Action, Memory, Proposal
+from review_tui.agenda import Choice
+from review_tui.cards import Card, Cards, Space, particulars, said, source
+from review_tui.diff import compare, marked, whole
+from review_tui.prose import clipped, facts, guide, labelled
+from review_tui.theme import BAD, CAUTION, GOOD, QUIET
+
+_FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
+_MOST_ROWS = 12  # the longest chain; only copies spelt in many ways come to more
+_ROWS_BELOW = 5  # for the outcome, and the start of the evidence
+
+
+def as_shown(proposal: Proposal) -> Sequence[Memory]:
+    """A pair reads from earlier to later. A chain puts its survivor on top, where it is always in sight."""
+    if len(proposal.memories) <= 2:
+        return proposal.memories
+    latest_first = proposal.memories[::-1]
+    return sorted(latest_first, key=lambda memory: memory.id != proposal.keep)
+
+
+@dataclass(frozen=True)
+class Members:
+    proposal: Proposal
+    choice: Choice
+    space: Space
+
+    def _fate(self, memory: Memory) -> str:
+        keep = self.choice.keep or self.proposal.keep
+        if memory.id in self.choice.drop:
+            return "left out"
+        if self.proposal.action is Action.ARCHIVE:
+            return "archive"
+        return "either" if keep is None else "keep" if memory.id == keep else "retire"
+
+    def _text(self, memory: Memory, other: Memory, room: int | None) -> Text:
+        if memory.text == other.text:
+            return marked(whole(memory.text), room=room)
+        # One alignment serves both sides, so that their marks agree.
+        first, second = sorted((memory.text, other.text))
+        side = compare(first, second)[memory.text == second]
+        return marked(side, added=self._fate(memory) in ("keep", "either"), room=room)
+
+    def side_by_side(self) -> RenderableType:
+        members, cards = self.proposal.memories, []
+        for memory, other in zip(members, reversed(members), strict=True):
+            fate = self._fate(memory)
+            title = Text.assemble((fate, f"bold {_FATES[fate]}"), " ", facts(memory.id, said(memory, other)))
+            body = self._text(memory, other, self.space.room(across=len(members)))
+            cards.append(Card(title, body, particulars(memory, self.space, other), _FATES[fate]))
+        return Cards(*cards)
+
+    def stacked(self) -> RenderableType:
+        """Each against the wording above it. Copies with the same fate share a row."""
+        copies = defaultdict(list)
+        for memory in as_shown(self.proposal):
+            copies[memory.text, self._fate(memory)].append(memory)
+        every = list(copies.values())
+        rows = every if self.space.full else every[:_MOST_ROWS]
+        drawn = [self._row(same, rows[abs(at - 1) % len(rows)][0], len(rows)) for at, same in enumerate(rows)]
+        if hidden := sum(map(len, every[len(rows) :])):
+            drawn.append(labelled("", guide(f"and {hidden:,} more; <zoom> shows all", QUIET)))
+        return Group(*drawn)
+
+    def _row(self, same: Sequence[Memory], other: Memory, among: int) -> RenderableType:
+        memory, fate = same[0], self._fate(same[0])
+        label = Text(fate + f" ×{len(same):,}" * (len(same) > 1), f"bold {_FATES[fate]}")
+        body = self._text(memory, other, self.space.room(down=among))
+        who = [memory.id, said(memory, other)]
+        use = ["pinned" * memory.pinned, describe_use(memory)]
+        if len(same) > 1:
+            dates = dict.fromkeys([day(same[-1].created_at), day(memory.created_at)])
+            who = [f"{same[-1].id} … {memory.id}", " to ".join(dates)]
+            use = [f"{counted(sum(copy.use_count for copy in same), 'use')} in all"]
+        if not self.space.full and 2 * among > self.space.height - _ROWS_BELOW:
+            return labelled(label, Text.assemble(facts(*who), "  ", body, overflow="fold"))
+        return labelled(label, Group(body, clipped(facts(*who, *use, source(memory, self.space)))))
+
+
+def member_label(memory: Memory, proposal: Proposal) -> Text:
+    """A member on one line, with what sets it apart in sight."""
+    other = next((m for m in reversed(proposal.memories) if m.text != memory.text), memory)
+    side = compare(other.text, memory.text)[1]
+    first = next((index for index, piece in enumerate(side) if piece.changed), 0)
+    lead = "".join(piece.text for piece in side[:first])
+    label = Text.assemble((f"{memory.id} {day(memory.created_at)}  ", QUIET))
+    label.append(lead if len(lead) <= 36 else "…" + lead[-30:])
+    for piece in side[first : first + 20]:
+        label.append(piece.text[:200], f"bold {CAUTION}" if piece.changed else "")
+    return Text(" ").join(label.split())
