@@ -1,4 +1,4 @@
-"""Redraws docs/images/review.png: a real dream over one store of the gold corpus, in the real screen.
+"""Redraws docs/images/review.png: a real dream over the memories below, in the real screen.
 
 Run `python docs/screenshot.py`. It needs rsvg-convert and the Fira Code font.
 """
@@ -6,29 +6,54 @@ Run `python docs/screenshot.py`. It needs rsvg-convert and the Fira Code font.
 import asyncio
 import subprocess
 import tempfile
-from datetime import UTC, datetime
-from importlib.resources import files
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from librarian.library import Library, Settings
+from librarian.library import Library, Record, Settings
 from review_tui.app import ReviewApp
 
-STORE = files("gold_corpus") / "stores" / "solo.jsonl"
 PICTURE = Path(__file__).parent / "images" / "review.png"
 MORNING = datetime(2026, 12, 1, 8, tzinfo=UTC)
 SIZE = (128, 28)
+# How often the first memory was used, then each thing said on the subject, in order.
+SUBJECTS = [
+    (90, "The staging API listens on port 8080.", "The staging API listens on port 9090."),
+    (60, "CI runs on Node 20.", "CI runs on Node 22."),
+    (14, *(f"Run the unit tests with `{tool} test` before every push." for tool in ("bun", "pnpm"))),
+    (9, *(f"Build the web bundle with `{tool} run build`." for tool in ("bun", "pnpm"))),
+    (4, *(f"Apply database migrations with `{tool} run migrate`." for tool in ("bun", "pnpm"))),
+    (3, *(f"Regenerate the API client with `{tool} run codegen`." for tool in ("bun", "pnpm"))),
+    (5, *(f"Backups are kept for {days} days." for days in (7, 14, 30))),
+    (2, "Unit tests use Jest.", "We moved the unit tests from Jest to Vitest."),
+    (1, "Uploads are limited to 10 MB.", "Uploads are limited to 25 MB."),
+    (1, "Sessions expire after 30 minutes.", "Sessions expire after 2 hours."),
+    (0, "Releases go out on Tuesdays.", "Releases go out on Thursdays."),
+    (2, "Never force-push to main.", "Never force-push to the main branch."),
+    (1, "Money is stored in cents.", "Money is stored in cents, as integers."),
+    (0, "Keep pull requests small.", "Pull requests should be kept small."),
+    (0, "Squash commits when merging.", "Squash commits when merging."),
+    (0, "Dates are stored in UTC.", "Dates are stored in UTC."),
+]
+
+
+def records() -> Iterator[Record]:
+    for subject, (uses, *texts) in enumerate(SUBJECTS):
+        for turn, text in enumerate(texts):
+            yield Record(
+                text=text,
+                scope="project:shop",
+                created_at=MORNING - timedelta(days=280 - 3 * subject - 110 * turn),
+                use_count=0 if turn else uses,
+                line=1 + subject + turn * len(SUBJECTS),
+            )
 
 
 async def photograph(library: Library) -> str:
     app = ReviewApp(library)
     app.theme = "night"
     async with app.run_test(size=SIZE) as pilot:
-        # A morning under way, stopped at the first pair after the top two that swaps one thing for another.
-        await pilot.press("a", "a")
-        for proposal in library.queue.pending():
-            if len(proposal.memories) == 2 and proposal.group:
-                break
-            await pilot.press("a")
+        await pilot.press("a", "a")  # a morning under way
         await pilot.pause()
         return app.export_screenshot()
 
@@ -38,7 +63,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as home,
         Library(home, settings=Settings.defaults(), clock=lambda: MORNING, actor="you") as library,
     ):
-        library.import_files([str(STORE)])
+        library.import_records(records(), source="memories.jsonl")
         library.dream()
         svg = asyncio.run(photograph(library))
     # Without this, rsvg-convert drops the spaces that hold the columns in line.

@@ -15,7 +15,7 @@ from review_tui.prose import facts, lines
 from review_tui.theme import FAINT
 
 _FRAME = 4  # columns of border and padding
-_ROWS_BESIDE_TEXT = 11  # a card's frame and facts, the evidence, and the outcome
+_ROWS_BESIDE_TEXT = 8  # a card's frame and facts, the first reasons, and the outcome
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Space:
 
     def room(self, *, across: int = 1, down: int = 1) -> int | None:
         """Cells for each text, where so many stand side by side and one above another."""
-        rows = max(2, (self.height - _ROWS_BESIDE_TEXT * (1 + self.airy / 2)) // down)
-        return None if self.full else int(rows * max(10, self.width // across - 2 * _FRAME))
+        rows = max(2, (self.height - _ROWS_BESIDE_TEXT * (1 + self.airy)) // down)
+        return None if self.full else rows * max(10, self.width // across - 2 * _FRAME)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _TOKEN = re.compile(rf"{_WORD}(?:[.'’-]{_WORD})*|\S(?:\u200d\S|[{_MARKS}])*")
 _BROKEN_WORD = re.compile(r"^\S{0,12} ")
 # The longest common subsequence reads best, but takes a bit for each pair of tokens: 3 MB at this size.
 _MOST_TOKEN_PAIRS = 25_000_000
-_LEAST_SHARED = 0.3  # of the shorter text's words; with less in common, nearly all would be marked
+_LEAST_SHARED = 0.3  # of the shorter text; with less in common, nearly all would be marked
 _ISLAND = 3  # characters: so little between two changes is a coincidence, and they read better as one
 _CONTEXT = 24  # characters that stay on each side of a change when a text is folded
 
@@ -33,6 +33,7 @@ class Piece(NamedTuple):
 
 
 Side = tuple[Piece, ...]
+Runs = list[tuple[int, int]]  # of tokens, each from its first to past its last
 
 
 def whole(text: str) -> Side:
@@ -44,25 +45,34 @@ def compare(old: str, new: str) -> tuple[Side, Side]:
     """Both texts, safe to show, in pieces that the other does or does not have."""
     shown = visible(old), visible(new)
     tokens = [list(_TOKEN.finditer(text)) for text in shown]
+    a, b = ([token[0] for token in side] for side in tokens)
+    shorter = min(sum(map(len, a)), sum(map(len, b)))
+    for find in (_out_of_line, _unshared):
+        runs = find(a, b)
+        shared = sum(map(len, a)) - sum(len(token) for start, stop in runs[0] for token in a[start:stop])
+        if shared >= _LEAST_SHARED * shorter:
+            return _pieces(shown[0], tokens[0], runs[0]), _pieces(shown[1], tokens[1], runs[1])
+    return whole(old), whole(new)
+
+
+def _out_of_line(a: Sequence[str], b: Sequence[str]) -> tuple[Runs, Runs]:
     codes: dict[str, int] = {}
-    a, b = ([codes.setdefault(token[0], len(codes)) for token in side] for side in tokens)
     align = Indel.opcodes if len(a) * len(b) <= _MOST_TOKEN_PAIRS else Levenshtein.opcodes
-    steps = align(a, b)
-    shared = sum(_words(tokens[0][step.src_start : step.src_end]) for step in steps if step.tag == "equal")
-    if shared < _LEAST_SHARED * min(map(_words, tokens)):
-        return whole(old), whole(new)
+    steps = align(*([codes.setdefault(token, len(codes)) for token in side] for side in (a, b)))
     changes = [step for step in steps if step.tag != "equal"]
-    return (
-        _pieces(shown[0], tokens[0], [(step.src_start, step.src_end) for step in changes]),
-        _pieces(shown[1], tokens[1], [(step.dest_start, step.dest_end) for step in changes]),
+    return [(c.src_start, c.src_end) for c in changes], [(c.dest_start, c.dest_end) for c in changes]
+
+
+def _unshared(a: Sequence[str], b: Sequence[str]) -> tuple[Runs, Runs]:
+    """For a sentence that was turned around: the words that the other has nowhere."""
+    shared = {token.casefold() for token in a} & {token.casefold() for token in b}
+    only_a, only_b = (
+        [(at, at + 1) for at, token in enumerate(side) if token.casefold() not in shared] for side in (a, b)
     )
+    return only_a, only_b
 
 
-def _words(tokens: Sequence[re.Match[str]]) -> int:
-    return sum(token[0][0].isalnum() for token in tokens)
-
-
-def _pieces(text: str, tokens: Sequence[re.Match[str]], runs: Sequence[tuple[int, int]]) -> Side:
+def _pieces(text: str, tokens: Sequence[re.Match[str]], runs: Runs) -> Side:
     spans: list[tuple[int, int]] = []
     for first, stop in runs:
         if first < stop:

@@ -102,10 +102,8 @@ class HistoryPane(Pane[Change]):
     def do_roll_back(self) -> None:
         if change := self.current:
             arrival = change.action in (ChangeAction.ADD, ChangeAction.IMPORT)
-            effect = (
-                "What it brought in is archived." if arrival else "Everything goes back to how it found it."
-            )
-            self._roll_back(str(change.id), f"It {describe_change(change)}.", effect)
+            effect = "What it brought in is archived." if arrival else "What it changed is put back."
+            self._roll_back(str(change.id), f"{change.id} {describe_change(change)}.", effect)
 
     def do_roll_back_dream(self) -> None:
         if (change := self.current) and change.dream:

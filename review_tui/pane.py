@@ -138,7 +138,7 @@ class Pane(Container, Generic[T]):
         detail = self.detail(self.current, space)
         self._detail.border_title = Text.assemble(" ", detail.title, " ")
         gap = [Text()] * space.airy
-        self._body.update(Group(*(part for section in detail.sections for part in (*gap, section))))
+        self._body.update(Group(*(part for section in detail.sections for part in (*gap, section)), *gap))
         self._outcome.update(Group(*detail.outcome))
         self._outcome.display = bool(detail.outcome)
 

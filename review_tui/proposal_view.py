@@ -18,7 +18,7 @@ from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
 _MOST_SENTENCES = 12
-_FEW = 3  # reasons, sentences or group members, where there is no room for all
+_FEW = 3  # sentences or group members, where there is no room for all
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,10 @@ def _memories(view: View) -> Iterator[RenderableType]:
 
 def _evidence(view: View) -> Iterator[RenderableType]:
     reasons = sorted(view.proposal.evidence, key=lambda reason: -abs(reason.weight))
-    if not view.space.airy:
-        reasons = reasons[:_FEW]
     grid = Table.grid(padding=(0, 1))
     grid.add_column(no_wrap=True, min_width=3)
     grid.add_column(overflow="fold")
-    for reason in sorted(reasons, key=lambda reason: -reason.weight):
+    for reason in reasons:
         sign = Text(
             ("▲" if reason.weight > 0 else "▼") * min(3, 1 + int(abs(reason.weight)))
             if reason.weight

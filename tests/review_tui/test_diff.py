@@ -21,6 +21,7 @@ def shown(old, new, room=None):
         ("数据库的端口是[-五-]号。", "数据库的端口是{+六+}号。"),
         ("ポートは[-8080-]です。", "ポートは{+9090+}です。"),
         ("सर्वर [-पुराना-] है", "सर्वर {+नया+} है"),
+        ("[-Our old-] laptop [-runs-] Fedora [-39-].", "Fedora {+41 is now on my+} laptop."),
         ("Tests run with Jest", "We moved everything over to Vitest"),
     ],
 )
