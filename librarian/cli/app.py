@@ -4,9 +4,20 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli import daily, history, judging, memories, queue, scheduling, showing, transfer, upkeep
+from librarian.cli import (
+    daily,
+    history,
+    judging,
+    memories,
+    queue,
+    replaying,
+    scheduling,
+    showing,
+    transfer,
+    upkeep,
+)
 
-_GROUPS = (daily, queue, history, memories, showing, transfer, scheduling, upkeep, judging)
+_GROUPS = (daily, queue, history, memories, showing, transfer, scheduling, upkeep, replaying, judging)
 
 
 def build_app() -> typer.Typer:

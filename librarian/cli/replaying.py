@@ -1,0 +1,90 @@
+"""`demo` and `replay`: the shipped corpus, in homes of their own."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from librarian.cli.daily import say_report
+from librarian.cli.options import QUALITY, Json
+from librarian.cli.output import has_terminal, print_json, progress_bar, say
+from librarian.cli.rendering import say_changes, say_proposals
+
+if TYPE_CHECKING:
+    from replay.replaying import ReplayReport
+
+
+def register(app: typer.Typer) -> None:
+    for command in (demo, replay):
+        app.command(rich_help_panel=QUALITY)(command)
+
+
+def demo() -> None:
+    """Dream on a sample store, and review the result. Your own memories are not touched."""
+    from replay.demo import demo_library
+    from replay.scratch import whole_dream
+
+    say(("A sample store, in a temporary home. Its first run downloads a 23 MB model.\n", "dim"))
+    with demo_library() as library:
+        with progress_bar() as progress:
+            report = whole_dream(library, progress)
+        say_report(library, report)
+        say(("\nDone unasked, and can be undone:", "bold"))
+        say_changes(library, report.applied)
+        say()
+        if has_terminal():
+            from review_tui import run_review
+
+            say(("Press Enter to review the queue.", "cyan"))
+            sys.stdin.readline()
+            run_review(library)
+        else:
+            say(("The queue, which a terminal would open for review:", "bold"))
+            say_proposals(library.queue.pending())
+    say("The sample is gone. To begin with your own memories: ", ("librarian import PATH", "cyan"))
+
+
+def replay(
+    errors: Annotated[bool, typer.Option("--errors", help="Also list what was wrong or missed.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check the dream, as shipped, against months of labelled nights. Your own store is not touched."""
+    from replay.replaying import run_replay
+
+    with progress_bar() as progress:
+        report = run_replay(progress=progress)
+    if as_json:
+        print_json(_shape(report, errors))
+    elif report.classes:
+        _say_classes(report, errors)
+    for failure in report.failures:
+        say(("failed: ", "red"), failure, err=True)
+    if not report.passed:
+        raise typer.Exit(1)
+
+
+def _shape(report: "ReplayReport", errors: bool) -> dict[str, Any]:
+    fields = ("precision", "recall", "support", *(("wrong", "missed") if errors else ()))
+    return {
+        "passed": report.passed,
+        "llm_calls": report.llm_calls,
+        "classes": {name: {f: getattr(grade, f) for f in fields} for name, grade in report.classes.items()},
+        "failures": report.failures,
+    }
+
+
+def _say_classes(report: "ReplayReport", errors: bool) -> None:
+    for name, grade in report.classes.items() if errors else ():
+        for fault, texts in (("wrong", grade.wrong), ("missed", grade.missed)):
+            for text in texts:
+                say((f"{name}, {fault}: ", "yellow"), text)
+    say(f"Replayed {report.memories:,} memories over {report.nights} nights, twice.\n")
+    say((f"{'class':12}  precision  recall  support  floors", "bold"))
+    for name, grade in report.classes.items():
+        floor = report.floors[name]
+        say(
+            f"{name:12}  {grade.precision:9.2f}  {grade.recall:6.2f}  {grade.support:7}",
+            (f"  {floor.precision:.2f} / {floor.recall:.2f}", "dim"),
+        )
+    if report.passed:
+        say(("\nPassed", "green"), ": no class under its floors, no LLM call, and both runs agree.")

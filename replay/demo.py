@@ -1,0 +1,20 @@
+"""A small store, on the night of its first dream."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from librarian.library import Library
+from replay.corpus import load_cases
+from replay.days import Days, PinnedClock
+from replay.scratch import defaults_with, scratch_library
+
+
+@contextmanager
+def demo_library() -> Iterator[Library]:
+    """Months of the corpus's `demo` cases, not yet dreamt on. Without NLI, which is a large download."""
+    clock = PinnedClock()
+    with scratch_library(defaults_with(nli="off"), clock) as library:
+        days = Days([case for case in load_cases() if case.demo], library, clock)
+        for day in days.calendar():
+            days.work(day)
+        yield library

@@ -1,0 +1,108 @@
+"""Lives through the corpus twice, and says whether the dream still does what it should."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import select
+
+from librarian.domain.errors import ModelUnavailable
+from librarian.domain.ports import Progress, no_progress
+from librarian.domain.text import counted
+from librarian.domain.times import Clock
+from librarian.library import Library, Settings
+from librarian.store import tables
+from librarian.store.cache import StoredCache
+from librarian.store.database import Database
+from replay.corpus import Case, Floor, load_cases, load_floors
+from replay.days import Days, Outcome, PinnedClock
+from replay.grading import Grade, grade
+from replay.scratch import scratch_library
+
+LibraryFactory = Callable[[Settings, Clock], AbstractContextManager[Library]]
+"""Opens an empty library. It is called once for each run, and the first stays open during the second."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplayReport:
+    failures: tuple[str, ...]
+    classes: Mapping[str, Grade] = field(default_factory=dict)
+    floors: Mapping[str, Floor] = field(default_factory=dict)
+    llm_calls: int = 0
+    nights: int = 0
+    memories: int = 0
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+
+def run_replay(
+    settings: Settings | None = None,
+    *,
+    open_library: LibraryFactory = scratch_library,
+    cases: Sequence[Case] | None = None,
+    floors: Mapping[str, Floor] | None = None,
+    progress: Progress = no_progress,
+) -> ReplayReport:
+    """By default: the shipped settings, corpus and floors, in temporary homes.
+
+    The second run imports in another order and skips the quiet nights. Neither may change a decision.
+    """
+    settings = settings or Settings.defaults()
+    cases = load_cases() if cases is None else cases
+    floors = load_floors() if floors is None else floors
+    clock = PinnedClock()
+    try:
+        with open_library(settings, clock) as one:
+            first = Days(cases, one, clock, order=0).live(progress)
+            clock = PinnedClock()
+            with open_library(settings, clock) as other:
+                _share_answers(one, other)
+                second = Days(cases, other, clock, order=1).live(
+                    lambda stage, done, total: progress(f"{stage} in another order", done, total),
+                    every_night=False,
+                )
+    except ModelUnavailable as error:
+        return ReplayReport(failures=(f"{error.message} ({error.hint})",))
+    classes = grade(cases, first)
+    llm_calls = first.llm_calls + second.llm_calls
+    failures = [*_regressions(classes, floors), *_differences(first, second)]
+    if llm_calls:
+        failures.append(f"the dream made {counted(llm_calls, 'LLM call')}, and must make none")
+    return ReplayReport(
+        failures=tuple(failures),
+        classes=classes,
+        floors=floors,
+        llm_calls=llm_calls,
+        nights=first.nights,
+        memories=sum(len(case.memories) for case in cases),
+    )
+
+
+def _share_answers(giver: Library, taker: Library) -> None:
+    """The NLI model is most of a run's time. Vectors are cheap, so each run makes its own."""
+    answers: dict[str, dict[tuple[str, str], Any]] = defaultdict(dict)
+    with closing(Database(giver.home, giver.now)) as database, database.read() as connection:
+        for row in connection.execute(select(tables.answers)):
+            answers[row.model][row.first, row.second] = row.answer
+    with closing(Database(taker.home, taker.now)) as database:
+        for model, some in answers.items():
+            StoredCache(database).save_answers(model, some)
+
+
+def _regressions(classes: Mapping[str, Grade], floors: Mapping[str, Floor]) -> Iterator[str]:
+    for name, floor in floors.items():
+        for measure in ("precision", "recall"):
+            reached, least = getattr(classes[name], measure), getattr(floor, measure)
+            if reached < least:
+                yield f"{name}: {measure} is {reached:.3f}, under its floor of {least:.2f}"
+
+
+def _differences(first: Outcome, second: Outcome) -> Iterator[str]:
+    for part in ("merged", "faded", "filed", "queue", "active"):
+        if differing := getattr(first, part) ^ getattr(second, part):
+            yield f"two runs differ in what was {part.replace('queue', 'queued')}, first at {min(differing)}"
+            return
