@@ -1,0 +1,104 @@
+"""Times one dream. Run as a module, it dreams in a fresh process, as the nightly job does."""
+
+import json
+import resource
+import signal
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from types import FrameType
+
+from librarian.library import LibrarianError, Library
+from replay.scratch import defaults_with, whole_dream
+
+_MODEL_RUNTIMES = ("onnxruntime", "tokenizers", "torch")
+_TICK = 0.005  # CPU seconds between samples
+# The innermost frame that is in one of these modules names the stage.
+_STAGES = {
+    "loading code and models": ("importlib._bootstrap", "_frozen_importlib", "librarian.nlp.hub"),
+    "embedding": ("librarian.nlp.embedder", "librarian.nlp.vectors"),
+    "finding candidates": ("librarian.dream.candidates", "librarian.dream.term_index"),
+    "judging": ("librarian.judge", "librarian.dream.pairing", "librarian.dream.surroundings"),
+    "NLI": ("librarian.nlp.nli",),
+    "planning": ("librarian.dream",),
+    "backing up": ("librarian.store.backups",),
+    "reading and writing the store": ("librarian.store",),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    stages: dict[str, float]  # CPU seconds
+    peak_mb: float  # of the whole process
+    loaded_a_model: bool  # likewise
+    candidates: int
+    nli_pairs: int
+    queued: int
+
+
+@contextmanager
+def _sampling() -> Iterator[dict[str, float]]:
+    """CPU seconds by stage. A timer looks at the stack, which costs far less than a profiler's hooks."""
+    spent: defaultdict[str, float] = defaultdict(float)
+    since = time.process_time()
+
+    def charge(_signal: int, frame: FrameType | None) -> None:
+        nonlocal since
+        earlier, since = since, time.process_time()
+        spent[_stage(frame)] += since - earlier
+
+    handler = signal.signal(signal.SIGPROF, charge)
+    signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
+    try:
+        yield spent
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, handler)
+
+
+def _stage(frame: FrameType | None) -> str:
+    while frame:
+        module = frame.f_globals.get("__name__", "")
+        for stage, modules in _STAGES.items():
+            if module.startswith(modules):
+                return stage
+        frame = frame.f_back
+    return "the rest"
+
+
+def time_dream(library: Library) -> Timing:
+    started, cpu_started = time.perf_counter(), time.process_time()
+    with _sampling() as stages:
+        report = whole_dream(library)
+    return Timing(
+        seconds=time.perf_counter() - started,
+        cpu_seconds=time.process_time() - cpu_started,
+        stages={stage: stages[stage] for stage in (*_STAGES, "the rest") if stage in stages},
+        peak_mb=_peak_mb(),
+        loaded_a_model=any(name in sys.modules for name in _MODEL_RUNTIMES),
+        candidates=report.candidates,
+        nli_pairs=report.nli_pairs,
+        queued=len(report.proposed) + len(report.doubtful),
+    )
+
+
+def _peak_mb() -> float:
+    """On Linux, `getrusage` starts from the parent's peak, so ask /proc."""
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2  # macOS counts bytes
+
+
+if __name__ == "__main__":
+    home, nli = sys.argv[1:]
+    try:
+        print(json.dumps(asdict(time_dream(Library(home, settings=defaults_with(nli=nli))))))
+    except LibrarianError as error:
+        sys.exit(error.message)

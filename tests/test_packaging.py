@@ -1,0 +1,107 @@
+"""What is installed works outside the checkout, and declares all that it imports."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+# Imported directly, and certain to come with the dependency named, which decides their versions.
+BROUGHT_BY = {"sqlalchemy": "sqlmodel", "pydantic": "pydantic-settings", "torch": "sentence-transformers"}
+OPTIONAL = {"sklearn": "fit"}
+
+
+def names(requirements):
+    return {re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", line)[0]).lower() for line in requirements}
+
+
+def imported_modules():
+    for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def test_the_declared_dependencies_cover_every_import():
+    project, providers = PYPROJECT["project"], packages_distributions()
+    foreign = set(imported_modules()) - sys.stdlib_module_names - set(PACKAGES)
+    assert {"typer", "numpy", "textual"} <= foreign
+    declared = names(project["dependencies"])
+    undeclared = {
+        module
+        for module in foreign - OPTIONAL.keys()
+        if not names(providers.get(module, ())) & declared and BROUGHT_BY.get(module) not in declared
+    }
+    assert undeclared == set()
+    assert set(OPTIONAL.values()) <= project["optional-dependencies"].keys()
+
+
+def run(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(
+        command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def built_wheel(folder):
+    """By way of the source distribution, as a release is made."""
+    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, cwd=folder)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def git_url(folder):
+    """A repository of the tracked files as they are now, committed or not."""
+    for name in filter(None, run("git", "ls-files", "-z", cwd=ROOT).split("\0")):
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
+    run("git", *identity, "commit", "-m", "Snapshot", cwd=folder)
+    return f"git+{folder.as_uri()}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("make", [built_wheel, git_url])
+def test_an_install_runs_the_demo_and_replay_outside_the_checkout(make, tmp_path):
+    source, prefix, elsewhere = tmp_path / "source", tmp_path / "venv", tmp_path / "elsewhere"
+    source.mkdir()
+    elsewhere.mkdir()
+    venv.create(prefix, symlinks=True)
+    python, librarian = prefix / "bin" / "python", prefix / "bin" / "librarian"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", make(source), cwd=elsewhere)
+
+    # Dependencies are borrowed, to save gigabytes. A folder named in a .pth file has its own .pth files
+    # ignored, so the editable install of the checkout does not come along.
+    (site,) = prefix.glob("lib/python*/site-packages")
+    borrowed = {sysconfig.get_path(kind) for kind in ("purelib", "platlib")}
+    (site / "borrowed.pth").write_text("\n".join(borrowed) + "\n")
+    where = f"for name in {PACKAGES}: print(__import__(name).__file__)"
+    found = run(python, "-c", where, cwd=elsewhere).splitlines()
+    assert [Path(file).parents[1].resolve() for file in found] == [site.resolve()] * len(PACKAGES)
+    assert (site / "review_tui" / "review.tcss").is_file()
+
+    shown = run(librarian, "demo", cwd=elsewhere)
+    assert all(action in shown for action in ("merge", "supersede", "resolve"))
+    replayed = json.loads(run(librarian, "replay", "--json", cwd=elsewhere))
+    assert (replayed["passed"], replayed["llm_calls"]) == (True, 0)
+    assert replayed["classes"]["update"]["support"] > 50
+    assert list(elsewhere.iterdir()) == []
