@@ -8,12 +8,12 @@ from librarian.domain.memory import Skipped
 from librarian.sources.sniffing import SUFFIXES
 
 # Other people's files and tools' output. Hidden folders in general stay in: agents keep memories there.
-_NOT_ENTERED = frozenset(
+NOT_ENTERED = frozenset(
     {".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__", "__MACOSX", ".venv", "venv"}
     | {".tox", ".nox", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".idea", ".vscode"}
     | {".obsidian", ".trash"}
 )
-_SHADOW_PREFIXES = ("._", "~$", ".#")  # macOS resource forks, and Office's and Emacs's lock files
+SHADOW_PREFIXES = ("._", "~$", ".#")  # macOS resource forks, and Office's and Emacs's lock files
 
 
 def find_files(paths: Iterable[Path]) -> Iterator[Path | Skipped]:
@@ -51,5 +51,5 @@ def why_unreadable(error: OSError) -> str:
 
 def _wanted(path: Path) -> bool:
     if path.is_dir():
-        return path.name not in _NOT_ENTERED and not path.is_symlink()
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(_SHADOW_PREFIXES) and path.is_file()
+        return path.name not in NOT_ENTERED and not path.is_symlink()
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(SHADOW_PREFIXES) and path.is_file()

@@ -17,8 +17,8 @@ from librarian.sources.statements import parse_statements
 MAX_MARKDOWN_CHARS = 4 * 1024**2
 MAX_MARKDOWN_LINES = 200_000  # parsing takes a few KB a line, however short the line is
 
-_DATE_KEYS = ("modified", "updated", "updatedat", "date", "created", "createdat")  # the latest first
-_DATED_NAME = re.compile(r"(?<!\d)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?!\d)")
+DATE_KEYS = ("modified", "updated", "updatedat", "date", "created", "createdat")  # the latest first
+DATED_NAME = re.compile(r"(?<!\d)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?!\d)")
 
 
 def read(chunks: Iterable[str], file_name: str) -> Iterator[Row | Problem]:
@@ -36,9 +36,9 @@ def read(chunks: Iterable[str], file_name: str) -> Iterator[Row | Problem]:
         )
         return
     settings = {field_key(name): value for name, value in front_matter(lines).items()}
-    shared = _shared_fields(settings)
-    dated = _DATED_NAME.search(file_name)
-    date = next(filter(None, map(settings.get, _DATE_KEYS)), dated[0] if dated else None)
+    shared = shared_fields(settings)
+    dated = DATED_NAME.search(file_name)
+    date = next(filter(None, map(settings.get, DATE_KEYS)), dated[0] if dated else None)
     try:
         shared["created_at"] = date and parse_time(date, "the file's date")
     except BadInput as error:
@@ -58,7 +58,7 @@ def read(chunks: Iterable[str], file_name: str) -> Iterator[Row | Problem]:
         yield Row(statement.line, fields, heading, statement.end_line)
 
 
-def _shared_fields(settings: dict[str, str]) -> dict[str, object]:
+def shared_fields(settings: dict[str, str]) -> dict[str, object]:
     """Other tools use these names in their own ways, so a value that means nothing here is passed over."""
     shared: dict[str, object] = {"type": type_if_known(settings.get("type")), "tags": []}
     readers: dict[str, Callable[[str], object]] = {

@@ -100,7 +100,7 @@ class _Walk:
                 text = _prose(node)
                 following = nodes[index + 1].type if index + 1 < len(nodes) else None
                 leads = following in _INTRODUCED and text.rstrip("*_").endswith((":", "："))
-                if not (leads and _is_label(text)):
+                if not (leads and is_label(text)):
                     yield from self._statement(text, [node], lead_ins, has_children=leads)
                 if leads:
                     introduced = (*lead_ins, _as_context(text))
@@ -124,7 +124,7 @@ class _Walk:
         text = " ".join(filter(None, map(_prose, own)))
         box = _TASK_BOX.match(text)
         text = text[box.end() :] if box else text
-        if text and not (rest and rest[0].type in _LISTS and _is_label(text)):
+        if text and not (rest and rest[0].type in _LISTS and is_label(text)):
             done = box[1] != " " if box else None
             yield from self._statement(text, own, lead_ins, has_children=bool(rest), done=done)
         yield from self.blocks(rest, (*lead_ins, _as_context(text)) if text else lead_ins)
@@ -178,7 +178,7 @@ def _without_comments(text: str) -> str:
     return _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text) if "-->" in text else text
 
 
-def _is_label(text: str) -> bool:
+def is_label(text: str) -> bool:
     label = text.strip("*_")
     short = len(label.split()) <= _LABEL_WORDS and len(label.encode(errors="replace")) <= _LABEL_BYTES
     return short and label.endswith((":", "："))

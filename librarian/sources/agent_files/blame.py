@@ -1,0 +1,52 @@
+"""When each line of a file was committed."""
+
+import os
+import re
+import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
+
+from librarian.sources.agent_files.projects import repository_of
+
+_TIMEOUT_SECONDS = 60
+_HEADER = re.compile(rb"([0-9a-f]{40,64}) \d+ (\d+)")
+
+
+def git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
+    """What git prints, or None if it is missing, fails or hangs."""
+    # Inside a git hook these variables name the hook's repository, which may not be this one.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        return subprocess.run(
+            ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments],
+            cwd=folder,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
+            input=input,
+            capture_output=True,
+            check=True,
+            timeout=_TIMEOUT_SECONDS,
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+
+
+def committed_times(path: Path, data: bytes) -> dict[int, datetime]:
+    """By line number. A line that is not committed is left out. Moving or indenting one does not renew it."""
+    if repository_of(path.parent) is None:
+        return {}
+    options = ("--porcelain", "-w", "-M", "--no-textconv", "--contents", "-")
+    commits: dict[int, bytes] = {}
+    times: dict[bytes, datetime] = {}
+    commit = b""
+    for line in (git(path.parent, "blame", *options, "--", path.name, input=data) or b"").split(b"\n"):
+        if header := _HEADER.match(line):
+            commit = commits[int(header[2])] = header[1]
+        elif (seconds := re.fullmatch(rb"author-time (\d{1,11})", line)) and commit.strip(b"0"):
+            times[commit] = datetime.fromtimestamp(int(seconds[1]), UTC)
+    return {number: times[commit] for number, commit in commits.items() if commit in times}
+
+
+def committed_at(times: dict[int, datetime], line: int, end_line: int) -> datetime | None:
+    """A statement is as new as its newest line."""
+    numbers = range(line, end_line + 1)
+    return max(times[number] for number in numbers) if all(number in times for number in numbers) else None

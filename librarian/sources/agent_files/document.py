@@ -1,0 +1,164 @@
+"""One agent file, read: its memories, where each stands, and what its top says about them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import cast
+from urllib.parse import unquote
+
+from librarian.domain.errors import BadInput
+from librarian.domain.fields import check_tags, check_type
+from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NESTING
+from librarian.domain.memory import MemoryType, Record
+from librarian.sources import markdown
+from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
+from librarian.sources.agent_files.text import Text, bare
+from librarian.sources.dates import parse_time
+from librarian.sources.front_matter import front_matter
+from librarian.sources.rows import field_key
+from librarian.sources.statements import Statement, is_label, parse_statements
+
+_TOPIC_TYPES = ("user", "feedback", "project", "reference")
+_TOPIC_STATEMENTS = 3  # a topic file that says more than this is a list of facts, whatever its top says
+_RATIONALE = re.compile(r"[\s*_#-]*+(?:why|how to apply)[*_]*+\s*+(?::|$)", re.IGNORECASE)
+_INDEX_ENTRY = re.compile(r"[*_]*+\[[^\]]*+\]\(<?(?!\w++://)([^)>#]+?\.md)>?(?:#[^)]*+)?\)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    """A memory as a file has it."""
+
+    text: str
+    heading: str | None
+    line: int
+    end_line: int
+    has_children: bool = False
+    is_task: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class IndexEntry:
+    target: str  # relative to the index
+    line: int
+    end_line: int
+
+
+class Document:
+    """Raises `BadInput` for bytes that are not a text file, or are past the limits."""
+
+    def __init__(self, path: Path, data: bytes, folder: str | None = None) -> None:
+        if len(data) > markdown.MAX_MARKDOWN_CHARS:
+            raise BadInput(
+                f"it is larger than {markdown.MAX_MARKDOWN_CHARS // 1024**2} MB, the limit for Markdown"
+            )
+        self.path, self.data, self.text = path, data, Text.of(data)
+        if len(self.text.lines) > markdown.MAX_MARKDOWN_LINES:
+            raise BadInput(f"it has over {markdown.MAX_MARKDOWN_LINES:,} lines, the limit for Markdown")
+        settings = front_matter([bare(line) for line in self.text.lines])
+        self.settings = {field_key(name): value for name, value in settings.items()}
+        self.applies_to = " ".join(filter(None, (folder, self._globs()))) or None
+
+    def _globs(self) -> str:
+        if self.settings.get("alwaysapply", "").lower() == "true":
+            return ""
+        written = ", ".join(self.settings.get(name, "") for name in ("paths", "globs", "applyto"))
+        globs = sorted(set(re.findall(r"(?:\{[^{}]*+\}|[^\s,\"'\[\]{])++", written)))
+        return "" if {"**", "**/*"} & set(globs) else ", ".join(globs)[:200]
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        return parse_statements("".join(self.text.lines))
+
+    @cached_property
+    def topic(self) -> Line | None:
+        """The one fact of a topic file. Its "Why" and "How to apply" belong to it, and are not judged."""
+        typed, named = self.settings.get("type", "").lower() in _TOPIC_TYPES, "description" in self.settings
+        if typed + named + (self.path.parent.name == "memory") < 2 or self.path.name == INDEX:
+            return None
+        end = next((n for n, line in enumerate(self.text.lines) if _RATIONALE.match(line)), None)
+        main = self._statements if end is None else parse_statements("".join(self.text.lines[:end]))
+        text = " ".join(statement.text for statement in main)
+        if not 0 < len(main) <= _TOPIC_STATEMENTS or len(text.encode()) > MAX_MEMORY_BYTES:
+            return None
+        return Line(text=text, heading=None, line=main[0].line, end_line=main[-1].end_line)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        if self.topic:
+            return [self.topic]
+        entries = {entry.line for entry in self.index}
+        return [
+            Line(
+                text=statement.text.strip(),
+                heading=" > ".join(self._context(statement)) or None,
+                line=statement.line,
+                end_line=statement.end_line,
+                has_children=statement.has_children,
+                is_task=statement.done is not None,
+            )
+            for statement in self._statements
+            if not (statement.line in entries or is_label(statement.text) or _problem(statement))
+        ]
+
+    @cached_property
+    def index(self) -> list[IndexEntry]:
+        """The lines of a memory index, which point to memories and are none themselves."""
+        statements = self._statements if self.path.name == INDEX else []
+        links = ((_INDEX_ENTRY.match(statement.text), statement) for statement in statements)
+        return [IndexEntry(unquote(link[1]), s.line, s.end_line) for link, s in links if link]
+
+    def problems(self) -> Iterator[tuple[int, str]]:
+        """The lines that were passed over, and why."""
+        return ((s.line, problem) for s in self._statements if (problem := _problem(s)))
+
+    @cached_property
+    def _title(self) -> str | None:
+        """A heading over all of an agent's main file names the file, and qualifies nothing."""
+        tops = {statement.headings[0] for statement in self._statements if statement.headings}
+        main = self.path.name.lower() in INSTRUCTIONS or self.path.name == INDEX
+        titles = [line for line in self.text.lines if line.startswith("# ") and line[2:].strip() in tops]
+        return tops.pop() if main and len(tops) == len(titles) == 1 else None
+
+    def _context(self, statement: Statement) -> Iterator[str]:
+        if self.applies_to:
+            yield self.applies_to
+        headings = statement.headings[self._title is not None :]
+        yield from (heading for heading in headings if not markdown.DATED_NAME.match(heading))
+        yield from statement.lead_ins
+
+    @property
+    def stated_time(self) -> datetime | None:
+        """When its front matter says that it was written."""
+        for stated in filter(None, map(self.settings.get, markdown.DATE_KEYS)):
+            with suppress(BadInput):
+                return parse_time(stated, "the file's date")
+        return None
+
+    @property
+    def named_time(self) -> datetime | None:
+        """The day in its name, as a daily log has."""
+        with suppress(BadInput):
+            if dated := markdown.DATED_NAME.search(self.path.name):
+                return parse_time(dated[0], "the file's date")
+        return None
+
+    def record(self, line: Line) -> Record:
+        """A line as a new memory, without its scope or time."""
+        shared = markdown.shared_fields(self.settings)
+        record = Record(text=line.text, heading=line.heading, line=line.line, end_line=line.end_line)
+        with suppress(BadInput):
+            record = replace(record, tags=check_tags(cast(list[str], shared["tags"])))
+        type = MemoryType.TASK if line.is_task else check_type(str(shared["type"] or MemoryType.FACT))
+        return replace(record, type=type, pinned=bool(shared.get("pinned")))
+
+
+def _problem(statement: Statement) -> str | None:
+    if statement.too_deep:
+        return f"it is nested more than {MAX_NESTING} levels deep"
+    if len(statement.text.encode()) > MAX_MEMORY_BYTES:
+        return f"it is longer than {MAX_MEMORY_BYTES // 1024} KB, the limit for a memory"
+    return None
