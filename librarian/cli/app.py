@@ -13,11 +13,24 @@ from librarian.cli import (
     replaying,
     scheduling,
     showing,
+    sources,
     transfer,
     upkeep,
 )
 
-_GROUPS = (daily, queue, history, memories, showing, transfer, scheduling, upkeep, replaying, judging)
+_GROUPS = (
+    daily,
+    sources,
+    queue,
+    history,
+    memories,
+    showing,
+    transfer,
+    scheduling,
+    upkeep,
+    replaying,
+    judging,
+)
 
 
 def build_app() -> typer.Typer:

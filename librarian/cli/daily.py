@@ -67,8 +67,13 @@ def say_report(library: "Library", report: DreamReport) -> None:
     copies = sum(len(c.memories) - 1 for c in report.applied if c.action is ChangeAction.MERGE)
     faded = sum(change.action is ChangeAction.DECAY for change in report.applied)
     actions = Counter(proposal.action for proposal in report.proposed)
-    kinds = ", ".join(f"{count:,} to {action}" for action, count in actions.most_common())
+    kinds = ", ".join(
+        counted(count, action) if action == "notice" else f"{count:,} to {action}"
+        for action, count in actions.most_common()
+    )
+    read = sum(len(change.memories) for change in report.read)
     lines = [
+        (read, f"read {counted(read, 'changed line')} in tracked files"),
         (copies, f"merged {counted(copies, 'exact copy', 'exact copies')}"),
         (faded, f"archived {counted(faded, 'faded memory', 'faded memories')}"),
         (len(report.proposed), f"queued {counted(len(report.proposed), 'proposal')}: {kinds}"),

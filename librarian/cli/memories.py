@@ -11,7 +11,7 @@ import typer
 
 from librarian.cli.options import MEMORIES, Json, open_library
 from librarian.cli.output import has_terminal, print_json, say
-from librarian.cli.rendering import report_outcome, say_changes
+from librarian.cli.rendering import report_outcome, say_changes, say_diffs
 from librarian.domain.errors import Refused
 from librarian.domain.memory import GLOBAL, MemoryType
 
@@ -61,6 +61,7 @@ def edit(
         print_json(library.memories.get(id))
     elif change:
         say_changes(library, [change])
+        say_diffs(library.history.file_changes(change))
     else:
         say("There was nothing to change.")
 

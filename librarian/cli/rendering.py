@@ -7,9 +7,10 @@ import typer
 
 from librarian.cli.output import Part, complain, print_json, room, say
 from librarian.domain.change import Change
-from librarian.domain.memory import Memory, State
+from librarian.domain.files import FileDiff
+from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.pairs import Tier
-from librarian.domain.phrases import day, describe_change, minute
+from librarian.domain.phrases import day, describe_change, minute, place
 from librarian.domain.proposal import Action, Proposal
 from librarian.domain.text import one_line
 
@@ -46,6 +47,8 @@ def say_proposal(proposal: Proposal) -> None:
     for memory in proposal.memories[-_MEMBERS_SHOWN:]:
         lead = f" {memory.id:{width}}  {day(memory.created_at):10}  "
         say("  ", _fate(proposal, memory), (lead, "dim"), one_line(memory.text, room(len(lead) + 8)))
+        if memory.tracking:
+            say((" " * (len(lead) + 8) + one_line(place(memory.source, memory.line), 4000), "dim"))
     if (hidden := len(proposal.memories) - _MEMBERS_SHOWN) > 0:
         say((f"  and {hidden:,} earlier", "dim"))
     if reasons := [reason.detail for reason in proposal.evidence if reason.weight > 0][:_REASONS_SHOWN]:
@@ -55,6 +58,8 @@ def say_proposal(proposal: Proposal) -> None:
 def _fate(proposal: Proposal, memory: Memory) -> Part:
     if proposal.action is Action.RESOLVE:
         return "either", "yellow"
+    if proposal.action is Action.NOTICE:
+        return "global" if memory.scope == GLOBAL else "here  ", "yellow"
     return ("keep  ", "green") if memory.id == proposal.keep else ("retire", "red")
 
 
@@ -78,12 +83,22 @@ def _sample(change: Change, known: Mapping[str, Memory], width: int) -> str:
     return f"  {one_line(known[change.memories[0]].text, min(width, 100))}" if change.memories else ""
 
 
+def say_diffs(diffs: Sequence[FileDiff]) -> None:
+    for diff in diffs:
+        say("\n", (one_line(diff.path, 4000) + " is deleted" * diff.deleted, "bold"))
+        for line in diff.lines:
+            say((line, {"-": "red", "+": "green", "@": "dim"}.get(line[:1], "")))
+
+
 def report_outcome(library: "Library", outcome: "Outcome", as_json: bool) -> None:
     """Print the changes made and the refusals, and exit 1 if there were any of those."""
     if as_json:
         print_json(outcome.changes)
     elif outcome.changes:
         say_changes(library, outcome.changes)
+        edited = (diff.path for change in outcome.changes for diff in library.history.file_changes(change))
+        for path in dict.fromkeys(edited):
+            say(f"Edited {one_line(path, 4000)}")
         if len(outcome.changes) <= _MEMBERS_SHOWN:
             latest_first = " ".join(str(change.id) for change in reversed(outcome.changes))
             say((f"To undo: librarian rollback {latest_first}", "dim"))

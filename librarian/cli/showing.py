@@ -6,8 +6,8 @@ import typer
 
 from librarian.cli.options import MEMORIES, Json, Limit, ScopeFilter, TextFilter, open_library, optional_scope
 from librarian.cli.output import print_json, room, say
-from librarian.cli.rendering import say_changes, say_memories
-from librarian.domain.errors import NotFound
+from librarian.cli.rendering import say_changes, say_diffs, say_memories
+from librarian.domain.errors import NotFound, Refused
 from librarian.domain.fields import check_type
 from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, MemoryFilter, State
@@ -145,6 +145,10 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
         pick = [f"The one that you name with `librarian accept {id} --keep` supersedes the rest."]
         for sentence in pick if proposal.action is Action.RESOLVE else library.queue.preview(proposal):
             say("  " + sentence)
+        try:
+            say_diffs([] if proposal.action is Action.RESOLVE else library.queue.file_changes(proposal))
+        except Refused as refusal:
+            say(("  It cannot be accepted as it stands: ", "yellow"), refusal.message)
 
 
 def _show_change(library: "Library", id: str, as_json: bool) -> None:
@@ -163,6 +167,7 @@ def _show_change(library: "Library", id: str, as_json: bool) -> None:
         say("    " + one_line(revision.after.text, room(4)))
     if (hidden := len(change.memories) - _MOST_LISTED) > 0:
         say((f"  and {hidden:,} more", "dim"))
+    say_diffs(library.history.file_changes(change))
 
 
 def _show_dream(library: "Library", id: str, as_json: bool) -> None:

@@ -8,12 +8,15 @@ from librarian.domain.memory import Memory
 from librarian.domain.proposal import Proposal
 
 DREAM_ACTOR = "dream"
+FILE_ACTOR = "file"  # whoever edited a tracked file
 
 
 class ChangeAction(StrEnum):
     ADD = "add"
     IMPORT = "import"
+    TRACK = "track"
     EDIT = "edit"
+    MOVE = "move"
     PIN = "pin"
     UNPIN = "unpin"
     ARCHIVE = "archive"
@@ -22,6 +25,7 @@ class ChangeAction(StrEnum):
     DECAY = "decay"
     SUPERSEDE = "supersede"
     RESOLVE = "resolve"
+    NOTICE = "notice"
     REJECT = "reject"
     ROLLBACK = "rollback"
 
@@ -34,6 +38,7 @@ class Reason(StrEnum):
     KEPT_ALL = "kept_all"
     EXACT_DUPLICATE = "exact_duplicate"
     FADED = "faded"
+    FILE_CHANGED = "file_changed"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,6 +92,7 @@ class DreamReport:
     id: str | None  # None in a dry run
     state: DreamState
     dry_run: bool = False
+    read: tuple[Change, ...] = ()  # what people had done to tracked files
     applied: tuple[Change, ...] = ()
     proposed: tuple[Proposal, ...] = ()  # newly filed in the morning's queue
     doubtful: tuple[Proposal, ...] = ()  # newly filed behind the "maybe" filter

@@ -22,7 +22,7 @@ class DecayPolicy:
         return confidence * math.pow(0.5, idle_days / (half_life * (1 + math.log1p(use_count))))
 
     def has_faded(self, memory: Memory) -> bool:
-        if memory.pinned or memory.type not in self.half_lives:
+        if memory.pinned or memory.tracking or memory.type not in self.half_lives:
             return False
         now = self.strength(memory.type, memory.confidence, False, memory.use_count, memory.idle_days)
         return now < ARCHIVE_BELOW

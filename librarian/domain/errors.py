@@ -32,3 +32,11 @@ class DreamRunning(Refused):
 
 class ModelUnavailable(LibrarianError):
     """A model cannot be downloaded or loaded."""
+
+
+class NeedsEdit(Refused):
+    """Removing a line from its file would take something else with it."""
+
+    def __init__(self, message: str, *, memory: str) -> None:
+        super().__init__(message, hint=f"librarian edit {memory}")
+        self.memory = memory

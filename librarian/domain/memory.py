@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from librarian.domain.files import Tracking
+
 GLOBAL = "global"
 
 
@@ -49,6 +51,7 @@ class Memory:
     external_id: str | None = None
     source: str | None = None
     line: int | None = None
+    tracking: Tracking | None = None
     use_count: int = 0
     last_used_at: datetime | None = None
     idle_days: int = 0  # active days since it was last used, recorded or restored

@@ -22,7 +22,12 @@ def choose_operations(
     ids = [memory.id for memory in proposal.memories]
     for named in {*drop, keep} - {None, KEEP_BOTH, *ids}:
         raise BadInput(f"{named} is not in {proposal.id}, which holds {', '.join(ids)}. Nothing was changed.")
-    if keep == KEEP_BOTH:
+    if proposal.action is Action.NOTICE and keep not in (None, KEEP_BOTH):
+        raise Refused(
+            f"{proposal.id} is a notice: no memory supersedes one of another scope. Nothing was changed.",
+            hint="edit or archive the one that is wrong",
+        )
+    if keep == KEEP_BOTH or proposal.action is Action.NOTICE:
         return ()
     if proposal.action is Action.ARCHIVE:
         return tuple(op for op in proposal.operations if op.memory != keep and op.memory not in drop)

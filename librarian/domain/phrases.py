@@ -11,6 +11,8 @@ _IDS_NAMED = 4
 _DONE = {
     ChangeAction.ADD: "added",
     ChangeAction.IMPORT: "imported",
+    ChangeAction.TRACK: "read from a newly tracked file",
+    ChangeAction.MOVE: "moved",
     ChangeAction.EDIT: "edited",
     ChangeAction.PIN: "pinned",
     ChangeAction.UNPIN: "unpinned",
@@ -20,6 +22,13 @@ _DONE = {
     ChangeAction.DECAY: "archived as faded",
     ChangeAction.SUPERSEDE: "superseded",
     ChangeAction.RESOLVE: "resolved",
+}
+_IN_FILE = {
+    ChangeAction.ADD: "added to",
+    ChangeAction.EDIT: "edited in",
+    ChangeAction.MOVE: "moved in",
+    ChangeAction.ARCHIVE: "deleted from",
+    ChangeAction.UNARCHIVE: "back in",
 }
 
 
@@ -68,6 +77,8 @@ def describe_change(change: Change) -> str:
     touched = _some(change.memories, "memory", "memories")
     if change.proposal:
         return f"accepted {change.proposal} ({change.action}): {touched}"
+    if change.reason is Reason.FILE_CHANGED and change.action in _IN_FILE:
+        return f"{_IN_FILE[change.action]} its file: {touched}"
     if change.reason is Reason.EXACT_DUPLICATE:
         return f"merged exact copies: {touched}"
     return f"{_DONE.get(change.action, change.action)}: {touched}"
@@ -91,7 +102,7 @@ def _differences(old: Memory, new: Memory) -> Iterator[str]:
         yield "reworded"
     if old.pinned != new.pinned:
         yield "pinned" if new.pinned else "unpinned"
-    for name in ("scope", "type", "confidence"):
+    for name in ("scope", "type", "confidence", "heading"):
         if getattr(old, name) != getattr(new, name):
             yield f"{name} {getattr(old, name)} → {getattr(new, name)}"
     if old.tags != new.tags:

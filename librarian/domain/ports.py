@@ -1,7 +1,10 @@
 """What the lower layers need from the ones above, passed in so that imports still point down."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Protocol
+
+from librarian.domain.files import Patch
+from librarian.domain.memory import Memory
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done, and the steps in all (0 if unknown)."""
@@ -22,3 +25,8 @@ class ModelCache(Protocol):
 
     def save_answers(self, model: str, answers: Mapping[tuple[str, str], Any]) -> None:
         """Keep one JSON value for each ordered pair of digests."""
+
+
+class FileEditor(Protocol):
+    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> list[Patch]:
+        """Prepare the edits that give tracked memories these states in their files, or raise `Refused`."""

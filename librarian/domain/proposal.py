@@ -18,6 +18,7 @@ class Action(StrEnum):
     SUPERSEDE = "supersede"
     RESOLVE = "resolve"
     ARCHIVE = "archive"
+    NOTICE = "notice"  # a project's line against a global one; accepting it changes neither
 
 
 class ProposalState(StrEnum):

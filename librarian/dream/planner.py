@@ -1,8 +1,8 @@
 """One pass, decided: collapse exact copies, judge what is new, queue the rest, and let the idle fade."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING
@@ -11,11 +11,13 @@ from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
 from librarian.domain.memory import Memory, State
 from librarian.domain.operations import apply_operations
-from librarian.domain.pairs import Evidence, Label
+from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot
 from librarian.domain.proposal import Action, Operation, Proposal, refusal
 from librarian.domain.text import counted, digest, exact_digest
-from librarian.dream.duplicates import exact_groups
+from librarian.dream.collapsing import collapse
+from librarian.dream.contexts import can_stand_in, in_context
+from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
 from librarian.dream.ranking import ranked
 from librarian.dream.routing import route
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 def plan_dream(
     snapshot: Snapshot, examiner: "Examiner", settings: DreamSettings, policy: DecayPolicy, now: datetime
 ) -> "tuple[Plan, Examination]":
-    merges, merge_questions = _collapse(snapshot, ask=settings.duplicates == "ask")
+    merges, merge_questions = collapse(snapshot, now, ask=settings.duplicates == "ask")
     active = {memory.id: memory for memory in snapshot.memories}
     for merge in merges:
         active.update(apply_operations(merge.memories, merge.operations, now))
@@ -39,7 +41,7 @@ def plan_dream(
     judge = examiner.fingerprint
     marks = {id: _mark(memory, judge) for id, memory in judged.items()}
     fresh = {id: mark for id, mark in marks.items() if snapshot.marks.get(id) != mark}
-    examination = examiner.examine(list(judged.values()), fresh.keys())
+    examination = _examine(examiner, judged, fresh.keys())
     settled = judged.keys() - fresh.keys()
     standing = [link for link in snapshot.links if link.loser in settled and link.winner in settled]
 
@@ -50,7 +52,13 @@ def plan_dream(
     def apart(a: str, b: str) -> bool:
         return bool(snapshot.refusals) and refusal(active[a].scope, name(a), name(b)) in snapshot.refusals
 
-    wanted = [*merge_questions, *route(judged, [*standing, *examination.links], apart)]
+    within, notices = [], []
+    for link in (*standing, *examination.links):
+        if active[link.loser].scope == active[link.winner].scope:
+            within.append(link)
+        elif not apart(link.loser, link.winner):
+            notices.append(notice(active[link.loser], active[link.winner], link))
+    wanted = [*merge_questions, *filter(_leaves_no_reader_short, route(judged, within, apart)), *notices]
     pending = [proposal for proposal in snapshot.pending if active.keys() >= proposal.members]
     filings, rescored = _reconcile([ranked(proposal) for proposal in wanted], pending)
 
@@ -88,41 +96,24 @@ def plan_dream(
 
 def _mark(memory: Memory, judge: str) -> str:
     """Changes whenever the judge might answer differently about this memory."""
-    return digest(judge, memory.text, memory.scope, memory.heading or "", str(memory.created_at))
+    readers = " ".join(("file", *memory.tracking.readers)) if memory.tracking else ""
+    return digest(judge, memory.text, memory.scope, memory.heading or "", str(memory.created_at), readers)
 
 
-def _collapse(snapshot: Snapshot, *, ask: bool) -> tuple[list[Automatic], list[Proposal]]:
-    merges, questions = [], []
-    for group in exact_groups(snapshot.memories):
-        name = exact_digest(group[0].text)
-        if refusal(group[0].scope, name, name) in snapshot.refusals:
-            continue
-        held = [memory for memory in group if memory.id in snapshot.held_from_merge]
-        # The first one said keeps its id, vector and place in the queue. While a merge waits, the judge
-        # sees the survivor alone, so there it has to be the last one said.
-        survivor = (held or group)[-1 if ask else 0]
-        copies = [m for m in group if m is not survivor and m.id not in snapshot.held_from_merge]
-        if not copies:
-            continue
-        members = tuple(sorted([survivor, *copies], key=said_order))
-        operations = tuple(Operation(Action.MERGE, copy.id, survivor.id) for copy in copies)
-        if ask:
-            questions.append(_merge_question(members, survivor, operations))
-        else:
-            merges.append(Automatic(ChangeAction.MERGE, Reason.EXACT_DUPLICATE, members, operations))
-    return merges, questions
+def _examine(examiner: "Examiner", judged: Mapping[str, Memory], fresh: Collection[str]) -> "Examination":
+    found = examiner.examine(list(judged.values()), fresh)
+    found = replace(found, links=tuple(in_context(found.links, judged)))
+    for more in () if found.skipped else examine_across(judged.values(), fresh, examiner):
+        totals = {part.name: getattr(found, part.name) + getattr(more, part.name) for part in fields(found)}
+        found = replace(found, **totals)
+    return found
 
 
-def _merge_question(members: tuple[Memory, ...], keep: Memory, operations: tuple[Operation, ...]) -> Proposal:
-    return Proposal(
-        action=Action.MERGE,
-        label=Label.DUPLICATE,
-        score=1.0,
-        memories=members,
-        keep=keep.id,
-        evidence=(Evidence("exact_duplicate", f"the same text, saved {len(members)} times", 1.0),),
-        operations=operations,
-    )
+def _leaves_no_reader_short(proposal: Proposal) -> bool:
+    """Two paraphrases of a third can end in one merge, though different agents read their files."""
+    members = {memory.id: memory for memory in proposal.memories}
+    merges = (op for op in proposal.operations if op.action is Action.MERGE)
+    return all(can_stand_in(members[str(op.into)], members[op.memory]) for op in merges)
 
 
 def _decay_question(memory: Memory, operations: tuple[Operation, ...]) -> Proposal:

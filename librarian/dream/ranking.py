@@ -6,7 +6,13 @@ from dataclasses import replace
 from librarian.domain.proposal import Action, Proposal
 
 # A conflict misleads an agent; a duplicate only costs it tokens; a faded memory costs least.
-_STAKES = {Action.SUPERSEDE: 1.0, Action.RESOLVE: 0.9, Action.MERGE: 0.6, Action.ARCHIVE: 0.2}
+_STAKES = {
+    Action.SUPERSEDE: 1.0,
+    Action.RESOLVE: 0.9,
+    Action.MERGE: 0.6,
+    Action.NOTICE: 0.4,
+    Action.ARCHIVE: 0.2,
+}
 # A pin puts a memory in front of the agent at every start, which is about this much use.
 _USES_OF_A_PIN = 10
 

@@ -1,7 +1,16 @@
 """The public Python API. Every front end calls it, and holds no logic of its own."""
 
 from librarian.domain.change import Change, ChangeAction, Dream, DreamReport, DreamState, Reason, Revision
-from librarian.domain.errors import BadInput, DreamRunning, LibrarianError, NotFound, Refused, StoreError
+from librarian.domain.errors import (
+    BadInput,
+    DreamRunning,
+    LibrarianError,
+    NeedsEdit,
+    NotFound,
+    Refused,
+    StoreError,
+)
+from librarian.domain.files import FileDiff, Source, TrackedFile, Tracking
 from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Record, Skipped, State
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
@@ -9,6 +18,7 @@ from librarian.library.checkup import Check
 from librarian.library.context import Outcome
 from librarian.library.facade import Library
 from librarian.library.shapes import to_json
+from librarian.library.sources import TrackReport
 from librarian.library.status import Status
 from librarian.library.transfer import ImportReport
 from librarian.library.upkeep import ReindexReport
@@ -26,6 +36,7 @@ __all__ = [
     "DreamRunning",
     "DreamState",
     "Evidence",
+    "FileDiff",
     "ImportReport",
     "Label",
     "LibrarianError",
@@ -33,6 +44,7 @@ __all__ = [
     "Memory",
     "MemoryFilter",
     "MemoryType",
+    "NeedsEdit",
     "NotFound",
     "Operation",
     "Origin",
@@ -47,10 +59,14 @@ __all__ = [
     "Revision",
     "Settings",
     "Skipped",
+    "Source",
     "State",
     "Status",
     "StoreError",
     "Tier",
+    "TrackReport",
+    "TrackedFile",
+    "Tracking",
     "Verdict",
     "to_json",
 ]

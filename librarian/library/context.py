@@ -10,7 +10,9 @@ from librarian.domain.change import Change
 from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import BadInput, LibrarianError, NotFound, Refused, StoreError
 from librarian.domain.times import Clock, as_utc
+from librarian.library.writeback import JOURNAL, WriteBack
 from librarian.settings import Settings
+from librarian.store import audit
 from librarian.store.database import Database
 from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches
@@ -43,21 +45,39 @@ class Context:
 
     @contextmanager
     def read(self) -> Iterator[MemoryReader]:
+        if self._is_interrupted():
+            with self.write():
+                pass
         with self.database.read() as connection:
             yield MemoryReader(connection, self.policy, self.now())
 
     @contextmanager
     def write(self, *, commit: bool = True) -> Iterator[tuple[MemoryReader, Writer]]:
+        note = None
         with self.database.write(commit=commit) as connection:
+            if self._is_interrupted():
+                from librarian.sources.agent_files.journal import repair
+
+                repair(self.home / JOURNAL, lambda seal: audit.holds(connection, seal))
             now = self.now()  # after the wait for the lock, so that the log's times are in order
-            yield MemoryReader(connection, self.policy, now), Writer(connection, now, self.actor)
+            reader = MemoryReader(connection, self.policy, now)
+            files = WriteBack(reader)
+            yield reader, Writer(connection, now, self.actor, files)
+            if commit:
+                note = files.flush(self.home)
+        if note:
+            note.unlink(missing_ok=True)
+
+    def _is_interrupted(self) -> bool:
+        """Whether files were written for a change that may not have committed."""
+        return any((self.home / JOURNAL).glob("*.json"))
 
     def one(self, step: Step, id: str) -> Change | None:
         with self.write() as (reader, writer):
             return step(reader, writer, id)
 
     def each(self, step: Step, ids: Iterable[str]) -> Outcome:
-        """Take the ids in order. One that is refused does not stop the rest; a failing database does."""
+        """Take the ids in order. One that is refused does not stop the rest; a failing write does."""
         outcome = Outcome()
         for batch in batches(ids, _STEPS_PER_TRANSACTION):
             made = []
@@ -72,7 +92,7 @@ class Context:
                         except (BadInput, NotFound, Refused) as error:
                             savepoint.rollback()
                             outcome.refused.append(error)
-            except StoreError as error:
+            except (StoreError, Refused) as error:
                 outcome.refused.append(error)
                 break
             outcome.changes.extend(filter(None, made))

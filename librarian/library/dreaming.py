@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from librarian.domain.change import DreamReport, DreamState
+from librarian.domain.change import Change, DreamReport, DreamState
 from librarian.domain.errors import DreamRunning, LibrarianError, StoreError
 from librarian.domain.fields import check_text
+from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.ports import ModelCache, Progress
-from librarian.library import nights
+from librarian.library import nights, sources
 from librarian.library.context import Context
 from librarian.store import backups, dreams
 from librarian.store.cache import StoredCache
@@ -75,8 +76,16 @@ def _pass(context: Context, id: int | None, progress: Progress) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
     from librarian.dream.planner import plan_dream
 
-    with context.read() as reader:
-        snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+    record = sources.look(context, search=True)
+    read: list[Change] = []
+    unread: list[Skipped] = []
+    if record:
+        with context.write(commit=id is not None) as (reader, writer):
+            read, unread = record(reader, writer)
+            snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+    else:
+        with context.read() as reader:
+            snapshot, now = take_snapshot(QueueReader(reader)), reader.now
     judge = examiner(context, StoredCache(context.database), progress)
     plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, now)
 
@@ -85,14 +94,19 @@ def _pass(context: Context, id: int | None, progress: Progress) -> DreamReport:
         backup = str(backups.automatic(context.database.path, "dream", now))
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
+    warnings += tuple(f"{skip.where}: {skip.why}" for skip in unread)
     with context.write(commit=id is not None) as (reader, writer):
+        if record and id is None:
+            record(reader, writer)
         id = id or dreams.start(writer.connection, now)
-        applied, filed = carry_out(plan, QueueReader(reader), writer, id)
+        applied, filed, refusals = carry_out(plan, QueueReader(reader), writer, id)
+        warnings += tuple(refusals)
         likely = tuple(proposal for proposal in filed if proposal.tier is Tier.LIKELY)
         dreams.finish(writer.connection, id, state, writer.now, warnings, len(applied), len(likely))
     return DreamReport(
         id=f"d{id}",
         state=state,
+        read=tuple(read),
         applied=tuple(applied),
         proposed=likely,
         doubtful=tuple(proposal for proposal in filed if proposal.tier is Tier.MAYBE),
@@ -112,6 +126,7 @@ def _without_ids(report: DreamReport) -> DreamReport:
         report,
         id=None,
         dry_run=True,
+        read=tuple(replace(change, id=None) for change in report.read),
         applied=tuple(replace(change, id=None, dream=None) for change in report.applied),
         proposed=tuple(replace(proposal, id=None, dream=None) for proposal in report.proposed),
         doubtful=tuple(replace(proposal, id=None, dream=None) for proposal in report.doubtful),

@@ -17,6 +17,7 @@ from librarian.library.context import Context
 from librarian.library.history import History
 from librarian.library.memories import Memories
 from librarian.library.queue import Queue
+from librarian.library.sources import Sources
 from librarian.library.upkeep import Upkeep
 from librarian.settings import Settings, default_home, load_settings
 
@@ -38,6 +39,7 @@ class Library:
         self.memories = Memories(self._context)
         self.queue = Queue(self._context)
         self.history = History(self._context)
+        self.sources = Sources(self._context)
         self.upkeep = Upkeep(self._context)
 
     def __enter__(self) -> Self:

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 
-from librarian.domain.change import Change, Dream, Revision
+from librarian.domain.change import Change, Dream, Reason, Revision
+from librarian.domain.files import FileDiff
 from librarian.domain.ids import number, optional_number
 from librarian.library import nights
 from librarian.library.context import Context, Outcome
+from librarian.library.sources import catch_up
+from librarian.library.writeback import diffs
+from librarian.store import patches
 from librarian.store.history import HistoryReader
 from librarian.store.memories import MemoryReader
 from librarian.store.rollback import roll_back
@@ -48,6 +52,13 @@ class History:
             touched = reader.by_number(number(id, "m") for id in change.memories[:limit])
             return HistoryReader(reader).revisions(change, touched.values())
 
+    def file_changes(self, change: Change) -> list[FileDiff]:
+        """How the librarian edited tracked files in this change."""
+        if change.reason is Reason.FILE_CHANGED:
+            return []
+        with self._context.read() as reader:
+            return list(diffs(patches.of_changes(reader.connection, [number(str(change.id), "c")])))
+
     def revisions_of(self, memory: str) -> list[Revision]:
         """One memory's life, from its arrival."""
         with self._context.read() as reader:
@@ -64,9 +75,11 @@ class History:
 
         Returns None for a dream that changed no memory.
         """
+        catch_up(self._context)
         return self._context.one(_roll_back, target)
 
     def rollback_each(self, targets: Iterable[str]) -> Outcome:
+        catch_up(self._context)
         return self._context.each(_roll_back, targets)
 
 

@@ -10,6 +10,7 @@ from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
 from librarian.domain.text import exact_form
 from librarian.library.context import Context, Outcome
+from librarian.library.sources import catch_up
 from librarian.store import intake
 from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
@@ -89,8 +90,11 @@ class Memories:
         tags: Sequence[str] | None = None,
     ) -> Change | None:
         """Change what is given; None if that is how it was. New wording counts as said now."""
+        catch_up(self._context)
         with self._context.write() as (reader, writer):
             old = _active(reader.get(id), "edit")
+            if old.tracking and text is not None:  # as its file will read
+                text = " ".join(filter(None, map(str.strip, text.splitlines())))
             new = replace(
                 old,
                 text=old.text if text is None else check_text(text),
@@ -110,10 +114,12 @@ class Memories:
         return self._context.each(_unpin, ids)
 
     def archive(self, *ids: str) -> Outcome:
+        catch_up(self._context)
         return self._context.each(_archive, ids)
 
     def unarchive(self, *ids: str) -> Outcome:
         """Make archived or superseded memories active again."""
+        catch_up(self._context)
         return self._context.each(_unarchive, ids)
 
     def note_use(self, *ids: str) -> None:

@@ -5,10 +5,13 @@ from datetime import datetime, timedelta
 
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput
+from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
-from librarian.domain.operations import choose_operations, describe_operations
+from librarian.domain.operations import apply_operations, choose_operations, describe_operations
 from librarian.domain.proposal import KEEP_BOTH, SNOOZE_DAYS, Action, Proposal, ProposalState, QueueFilter
 from librarian.library.context import Context, Outcome
+from librarian.library.sources import catch_up
+from librarian.library.writeback import diffs
 from librarian.store import decisions, filing
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
@@ -68,8 +71,28 @@ class Queue:
         operations = choose_operations(proposal, *_choice(keep, drop))
         return describe_operations(proposal.memories, operations, self._context.now())
 
+    def file_changes(
+        self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()
+    ) -> list[FileDiff]:
+        """How `accept` would edit tracked files. Raises what it would, such as `NeedsEdit`."""
+        if not any(memory.tracking for memory in proposal.memories):
+            return []
+        from librarian.library.redrafting import Redraft
+
+        catch_up(self._context)
+        with self._context.read() as reader:
+            proposal = QueueReader(reader).get(str(proposal.id))
+            decisions.require_pending(proposal, "accept")
+            after = apply_operations(
+                proposal.memories, choose_operations(proposal, *_choice(keep, drop)), reader.now
+            )
+            redraft = Redraft(reader, {})
+            redraft.make(list(after.values()))
+        return list(diffs(redraft.patches))
+
     def accept(self, id: str, *, keep: str | None = None, drop: Collection[str] = ()) -> Change:
         """`keep` names another survivor, or is "both". `drop` leaves members out, as they are."""
+        catch_up(self._context)
         with self._context.write() as (reader, writer):
             return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
 
@@ -84,6 +107,7 @@ class Queue:
         def accept(reader: MemoryReader, writer: Writer, id: str) -> Change:
             return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
 
+        catch_up(self._context)
         return self._context.each(accept, ids)
 
     def reject_each(self, ids: Iterable[str]) -> Outcome:

@@ -16,7 +16,7 @@ from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.text import counted
 from librarian.library.context import Context
-from librarian.store import intake
+from librarian.store import intake, tracked
 from librarian.store.intake import Found, OriginFinder
 
 # One change, and one transaction. Nearly every import is a single batch; other writers wait seconds at most.
@@ -42,6 +42,8 @@ def import_files(
     default = GLOBAL if scope is None else check_scope(scope)
     files = list(find_files(paths))
     _check_size(file for file in files if isinstance(file, Path))
+    with context.read() as reader:
+        known = tracked.known_files(reader.connection)
 
     def entries() -> Iterator[tuple[Record, str] | Skipped]:
         for file in files:
@@ -49,6 +51,9 @@ def import_files(
                 yield file
                 continue
             source = os.fsencode(file.resolve()).decode(errors="backslashreplace")
+            if source in known and known[source].root:
+                yield Skipped(str(file), "it is tracked, so each dream reads it")
+                continue
             for entry in read_records(file, format):
                 if isinstance(entry, Skipped):
                     yield entry

@@ -91,3 +91,20 @@ def read_entries(connection: Connection, numbers: Iterable[int]) -> list[Entry]:
             Entry(**rows[n], items=items[n], undoes=tuple(sorted(undoes[n]))) for n in batch if n in rows
         ]
     return entries
+
+
+class Head(NamedTuple):
+    id: int
+    hash: str
+
+
+_HEAD = select(changes.c.id, changes.c.hash).order_by(changes.c.id.desc()).limit(1)
+
+
+def head(connection: Connection) -> Head:
+    """The latest entry, whose hash covers all before it."""
+    return Head(*(connection.execute(_HEAD).first() or (0, FIRST_PREVIOUS)))
+
+
+def holds(connection: Connection, hash: str) -> bool:
+    return connection.scalar(select(changes.c.id).where(changes.c.hash == hash)) is not None

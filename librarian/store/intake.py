@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, func, select
 
-from librarian.domain.change import Change, ChangeAction
+from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import GLOBAL, Memory, Record, State
 from librarian.domain.text import digest
@@ -33,28 +33,41 @@ class OriginFinder:
         self._seen.execute("CREATE TABLE seen (name TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 
     def locate(self, record: Record, source: str) -> Found:
-        text = digest(record.text)
         context = (record.external_id, record.scope, record.heading, record.created_at)
-        name = digest(source, text, *(str(part or "") for part in context))
+        name = digest(source, digest(record.text), *(str(part or "") for part in context))
         self._seen.execute(
             "INSERT INTO seen VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET times = times + 1", [name]
         )
         (occurrence,) = self._seen.execute("SELECT times FROM seen WHERE name = ?", [name]).fetchone()
-        origin = {
-            "key": record.uid or f"{name}-{occurrence}",
-            "source": record.source if record.source or record.recorded_at else source,
-            "external_id": record.external_id,
-            "text_digest": text,
-            "occurrence": occurrence,
-            "heading": record.heading,
-            "line": record.line,
-            "end_line": record.end_line,
-            "said_at": record.created_at,
-        }
-        return Found(record, origin)
+        return Found(record, origin(record, source, record.uid or f"{name}-{occurrence}", occurrence))
 
     def close(self) -> None:
         self._seen.close()
+
+
+def origin(record: Record, source: str, key: str, occurrence: int = 1) -> dict[str, Any]:
+    return {
+        "key": key,
+        "source": record.source if record.source or record.recorded_at else source,
+        "external_id": record.external_id,
+        "text_digest": digest(record.text),
+        "occurrence": occurrence,
+        "heading": record.heading,
+        "line": record.line,
+        "end_line": record.end_line,
+        "said_at": record.created_at,
+    }
+
+
+def add_lines(writer: Writer, action: ChangeAction, lines: Sequence[Found]) -> Change:
+    """New lines of tracked files."""
+    arrivals = [
+        Arrival(_memory(record, id, None), uuid.uuid4().hex, origin)
+        for id, (record, origin) in enumerate(lines, next_id(writer.connection, memories))
+    ]
+    return writer.insert(
+        action, arrivals, Reason.FILE_CHANGED if action is ChangeAction.ADD else Reason.REQUESTED
+    )
 
 
 def add(writer: Writer, record: Record) -> Change:

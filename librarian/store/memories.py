@@ -10,11 +10,12 @@ from sqlalchemy import CTE, ColumnElement, Connection, Select, String, case, cas
 
 from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
+from librarian.domain.files import Tracking
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, State
 from librarian.domain.times import latest
 from librarian.store.sql import batches, contains
-from librarian.store.tables import active_days, changes, memories, origins, uses
+from librarian.store.tables import active_days, changes, files, memories, origins, sources, uses
 
 USE = "use"
 RENEWAL = "renewal"
@@ -89,14 +90,21 @@ class MemoryReader:
         query = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
         query = query.add_columns(m.heading, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
         query = query.add_columns(m.recorded_at, m.revision, *origins.c["external_id", "source", "line"])
-        rows = self.connection.execute(query.outerjoin(origins).where(m.id.in_(ids)).order_by(m.id))
+        query = query.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
+        placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
+        rows = self.connection.execute(query.select_from(placed).where(m.id.in_(ids)).order_by(m.id))
         return [self._memory(row, usage.get(row[0], _Usage())) for row in rows]
 
     def _memory(self, row: Any, usage: _Usage) -> Memory:
         # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
         id, text, scope, type, state, tags, pinned, confidence, created_at, heading, *rest = row
         superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, *origin = rest
-        external_id, source, line = origin
+        external_id, source, line, auto, removable, readers, applies_to = origin
+        tracking = None
+        if auto is not None:
+            tracking = Tracking(
+                readers=tuple(readers.split()), applies_to=applies_to, unattended=auto and removable
+            )
         touched_at = max(recorded_at, usage.touched_at or recorded_at)
         idle_days = days_after(self._active_days(scope), touched_at.date())
         return Memory(
@@ -118,10 +126,11 @@ class MemoryReader:
             external_id=external_id,
             source=source,
             line=line,
+            tracking=tracking,
             use_count=usage.times,
             last_used_at=usage.last_used_at,
             idle_days=idle_days,
-            strength=self.policy.strength(type, confidence, pinned, usage.times, idle_days),
+            strength=self.policy.strength(type, confidence, pinned or bool(tracking), usage.times, idle_days),
             revision=revision,
         )
 

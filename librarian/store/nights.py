@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from librarian.domain.change import Change, ChangeAction
+from librarian.domain.errors import Refused
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
@@ -50,18 +51,26 @@ def _verdict(stored: dict[str, Any]) -> Verdict:
 
 def carry_out(
     plan: Plan, queue: QueueReader, writer: Writer, dream: int
-) -> tuple[list[Change], list[Proposal]]:
-    """Apply the plan, less the parts whose memories have changed since its snapshot. Those wait a night."""
+) -> tuple[list[Change], list[Proposal], list[str]]:
+    """Apply the plan, less the parts whose memories have changed since its snapshot. Those wait a night.
+
+    Returns the changes, the proposals, and why any file could not be edited.
+    """
     reader = queue.reader
     current = reader.by_number(number(m.id, "m") for change in plan.automatic for m in change.memories)
     unchanged = [
         change
         for change in plan.automatic
-        if all(current[number(m.id, "m")].revision == m.revision for m in change.memories)
+        if all(_is_as_seen(current[number(m.id, "m")], m) for m in change.memories)
     ]
-    applied = [
-        writer.apply_unasked(change, dream) for change in unchanged if change.action is ChangeAction.MERGE
-    ]
+    applied, warnings = [], []
+    for merge in (change for change in unchanged if change.action is ChangeAction.MERGE):
+        try:
+            applied.append(writer.apply_unasked(merge, dream))
+        except Refused as refused:
+            warnings.append(
+                f"the exact copies {', '.join(m.id for m in merge.memories[:5])} stay: {refused.message}"
+            )
 
     current = reader.by_number(number(id, "m") for each in plan.filings for id in each.proposal.members)
     refusals = queue.refusals()
@@ -77,7 +86,11 @@ def carry_out(
     applied += [writer.apply_unasked(change, dream) for id, change in decays.items() if id in faded]
 
     remember(queue.connection, plan)
-    return applied, queue.by_number(number(str(proposal.id), "p") for proposal in filed)
+    return applied, queue.by_number(number(str(proposal.id), "p") for proposal in filed), warnings
+
+
+def _is_as_seen(memory: Memory, seen: Memory) -> bool:
+    return (memory.revision, memory.tracking) == (seen.revision, seen.tracking)
 
 
 def _still_holds(filing: Filing, current: dict[int, Memory], refusals: set[Refusal]) -> bool:

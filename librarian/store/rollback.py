@@ -10,10 +10,11 @@ from librarian.domain.errors import NotFound, Refused
 from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import ProposalState
+from librarian.store import tracked
 from librarian.store.audit import Entry, read_entries
 from librarian.store.history import HistoryReader
 from librarian.store.sql import batches
-from librarian.store.states import keyed_digest, stored_form
+from librarian.store.states import columns_of, keyed_digest, stored_form
 from librarian.store.tables import change_items, dreams, memories, proposals
 from librarian.store.writer import Decision, Writer
 
@@ -39,11 +40,12 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
     if not entries:
         return None
     states = _current_digests(history, {memory for entry in entries for memory in entry.items})
+    current = history.reader.by_number(states)
+    states |= _moves_aside(history, entries, current, states)
     entries = _still_in_force(history, entries, states, name)
     if not _undoable(entries, dict(states)):
         raise _blocked(history, entries, states, name)
 
-    current = history.reader.by_number(states)
     restored: dict[str, Memory] = {}
     for entry in entries:
         touched = [current[memory] for memory in entry.items]
@@ -52,12 +54,38 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
         if entry.dream_id is not None:
             writer.hold(entry.items, entry.action)
     undone = entries[0]
+    if lines := [memory for memory in current.values() if memory.tracking and memory.id in restored]:
+        if undone.action == ChangeAction.MOVE:
+            raise Refused(
+                f"{name} only recorded that lines moved in {lines[0].source}. Nothing was changed.",
+                hint="move them back in the file",
+            )
+        if undone.action == ChangeAction.TRACK:  # the lines were the person's before, and stay in their files
+            tracked.release(history.connection, {str(memory.source) for memory in lines})
+        restored |= {m.id: replace(restored[m.id], heading=m.heading, scope=m.scope) for m in lines}
     decision = None
     if undone.proposal_id is not None:
         decision = Decision(undone.proposal_id, str(undone.proposal_after), str(undone.proposal_before))
     return writer.change(
         ChangeAction.ROLLBACK, restored.values(), decision=decision, undoes=[entry.id for entry in entries]
     )
+
+
+def _moves_aside(
+    history: HistoryReader,
+    entries: Sequence[Entry],
+    current: Mapping[int, Memory],
+    states: Mapping[int, str | None],
+) -> dict[int, str | None]:
+    """A line that has only come under another heading counts as unchanged: the layout is its owner's."""
+    last = {memory: entry for entry in reversed(entries) for memory in entry.items}
+    aside: dict[int, str | None] = {}
+    for id, memory in current.items():
+        if memory.tracking and states[id] != last[id].items[id].after:
+            left = replace(history.after(last[id].id, memory), heading=memory.heading, scope=memory.scope)
+            if columns_of(left) == columns_of(memory):
+                aside[id] = last[id].items[id].after
+    return aside
 
 
 def _withdrawn(memory: Memory) -> Memory:
@@ -175,7 +203,7 @@ def _steps_first(history: HistoryReader, entries: Sequence[Entry]) -> list[Entry
         }
         level = read_entries(history.connection, found - later.keys() - own)
         later |= {entry.id: entry for entry in level}
-    steps = [later[id] for id in sorted(later, reverse=True)]
+    steps = [later[id] for id in sorted(later, reverse=True) if later[id].action != ChangeAction.MOVE]
 
     # A change and its rollback cancel out, unless something between them depends on it.
     cancelled: set[int] = set()

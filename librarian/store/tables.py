@@ -64,6 +64,62 @@ class OriginRow(_Row, table=True):
     line: int | None
     end_line: int | None
     said_at: datetime | None
+    file_id: int | None = Field(foreign_key="files.id", index=True)  # set for a line of a tracked file
+    removable: bool | None  # whether that line can go without taking anything with it
+
+
+class SourceRow(_Row, table=True):
+    """A file or folder that the operator asked to track."""
+
+    __tablename__ = "sources"
+
+    path: str = Field(primary_key=True)
+    scope: str | None
+    auto: bool
+
+
+class FileRow(_Row, table=True):
+    __tablename__ = "files"
+
+    id: int = Field(primary_key=True)
+    path: str = Field(unique=True)
+    root: str | None = Field(foreign_key="sources.path")
+    identity: str
+    scope: str
+    readers: str
+    folder: str | None
+    applies_to: str | None
+    content: str | None
+
+
+class ProjectRow(_Row, table=True):
+    __tablename__ = "projects"
+
+    root: str = Field(primary_key=True)
+    scope: str = Field(unique=True)
+
+
+class ContentRow(_Row, table=True):
+    """A file's bytes at some time, compressed."""
+
+    __tablename__ = "contents"
+
+    digest: str = Field(primary_key=True)
+    data: bytes
+
+
+class PatchRow(_Row, table=True):
+    __tablename__ = "patches"
+
+    change_id: int = Field(primary_key=True, foreign_key="changes.id")
+    position: int = Field(primary_key=True)
+    memory_id: int = Field(foreign_key="memories.id", index=True)
+    path: str
+    content: str | None = Field(foreign_key="contents.digest", index=True)
+    start: int
+    stop: int
+    replacement: bytes | None
+    mode: int
 
 
 class UseRow(_Row, table=True):
@@ -220,6 +276,11 @@ def _table(row: type[_Row]) -> Table:
 
 memories = _table(MemoryRow)
 origins = _table(OriginRow)
+sources = _table(SourceRow)
+files = _table(FileRow)
+projects = _table(ProjectRow)
+contents = _table(ContentRow)
+patches = _table(PatchRow)
 uses = _table(UseRow)
 active_days = _table(ActiveDayRow)
 dreams = _table(DreamRow)

@@ -1,9 +1,11 @@
 """Checks that the audit log is whole, and that every memory is what its trail says."""
 
+import zlib
 from collections.abc import Iterator
 
 from sqlalchemy import Connection, select
 
+from librarian.store import patches
 from librarian.store.audit import FIRST_PREVIOUS, read_entries
 from librarian.store.sql import batches
 from librarian.store.states import keyed_digest, stored_form
@@ -14,6 +16,7 @@ def problems(connection: Connection) -> Iterator[str]:
     yield from _file_problems(connection)
     yield from _log_problems(connection)
     yield from _memory_problems(connection)
+    yield from _patch_problems(connection)
 
 
 def _file_problems(connection: Connection) -> Iterator[str]:
@@ -80,3 +83,16 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
                 yield f"m{id} has no audit trail"
             elif (rows[id].revision, keyed_digest(stored_form(rows[id]._mapping), rows[id].salt)) != last[id]:
                 yield f"m{id} is not as c{last[id][0]} left it"
+
+
+def _patch_problems(connection: Connection) -> Iterator[str]:
+    sealed = select(changes.c.id, changes.c.attachment).where(changes.c.attachment.is_not(None))
+    for change, attachment in connection.execute(sealed).all():
+        touched = select(change_items.c.memory_id).where(change_items.c.change_id == change)
+        salts = connection.execute(select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched)))
+        try:
+            whole = patches.seal(patches.of_changes(connection, [change]), dict(salts.all())) == attachment
+        except zlib.error:
+            whole = False
+        if not whole:
+            yield f"the record of what c{change} did to a file is missing or altered"

@@ -8,22 +8,23 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from librarian.domain.change import DREAM_ACTOR, Change, ChangeAction, Reason
+from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR, Change, ChangeAction, Reason
+from librarian.domain.files import Patch
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
+from librarian.domain.ports import FileEditor
 from librarian.domain.proposal import ProposalState
 from librarian.domain.text import exact_form
-from librarian.store import filing, tables
-from librarian.store.audit import FIRST_PREVIOUS, Entry, Item
+from librarian.store import filing, patches, tables
+from librarian.store.audit import Entry, Item, head
 from librarian.store.memories import RENEWAL, USE
 from librarian.store.sql import batches, insert_all, insert_missing
 from librarian.store.states import columns_of, keyed_digest, stored_form
 from librarian.store.tables import changes, memories
 
 _UPDATE = memories.update().where(memories.c.id == bindparam("number"))
-_HEAD = select(changes.c.id, changes.c.hash).order_by(changes.c.id.desc()).limit(1)
 
 
 class Decision(NamedTuple):
@@ -43,12 +44,15 @@ class Arrival(NamedTuple):
 
 
 class Writer:
-    def __init__(self, connection: Connection, now: datetime, actor: str) -> None:
+    def __init__(self, connection: Connection, now: datetime, actor: str, files: FileEditor) -> None:
         self.connection = connection
         self.now = now
         self.actor = actor
+        self._files = files
 
-    def insert(self, action: ChangeAction, arrivals: Sequence[Arrival]) -> Change:
+    def insert(
+        self, action: ChangeAction, arrivals: Sequence[Arrival], reason: Reason = Reason.REQUESTED
+    ) -> Change:
         rows, items, origins, uses = [], {}, [], []
         for memory, uid, origin in arrivals:
             id, salt, columns = number(memory.id, "m"), secrets.token_bytes(16), columns_of(memory)
@@ -62,7 +66,7 @@ class Writer:
                 uses.append(
                     {"memory_id": id, "kind": USE, "times": memory.use_count, "at": memory.last_used_at}
                 )
-        entry = self._log(action, Reason.REQUESTED, items)
+        entry = self._log(action, reason, items)
         insert_all(self.connection, memories, [row | {"revision": entry.id} for row in rows])
         insert_all(self.connection, tables.origins, origins)
         insert_all(self.connection, tables.uses, uses)
@@ -80,8 +84,17 @@ class Writer:
         decision: Decision | None = None,
         undoes: Collection[int] = (),
     ) -> Change:
-        """Give memories the states in `after`, at a person's request."""
-        return self._mutate(action, reason, after, decision=decision, undoes=undoes)
+        """Give memories the states in `after`, at a person's request. Their files follow."""
+        after = list(after)
+        return self._mutate(
+            action, reason, after, self._files.stage(after, undoes), decision=decision, undoes=undoes
+        )
+
+    def follow_file(
+        self, action: ChangeAction, after: Sequence[Memory], made: Sequence[Patch] = ()
+    ) -> Change:
+        """Record what a person has done to a tracked file."""
+        return self._mutate(action, Reason.FILE_CHANGED, after, made)
 
     def apply_unasked(self, change: Automatic, dream: int) -> Change:
         """The only way for a dream to touch a memory. It admits exact duplicates and decay alone."""
@@ -89,10 +102,12 @@ class Writer:
             allowed = len({(m.scope, m.heading, exact_form(m.text)) for m in change.memories}) == 1
         else:
             allowed = change.action is ChangeAction.DECAY and not any(m.pinned for m in change.memories)
-        if not allowed:
+        retired = {operation.memory for operation in change.operations}
+        lines = [m.tracking for m in change.memories if m.tracking and m.id in retired]
+        if not allowed or not all(line.unattended and change.action is ChangeAction.MERGE for line in lines):
             raise AssertionError(f"a dream may not {change.action} these memories unasked")
-        after = apply_operations(change.memories, change.operations, self.now)
-        return self._mutate(change.action, change.reason, after.values(), dream=dream)
+        after = list(apply_operations(change.memories, change.operations, self.now).values())
+        return self._mutate(change.action, change.reason, after, self._files.stage(after, ()), dream=dream)
 
     def note_use(self, used: Collection[Memory]) -> None:
         """A use is an event: no revision and no audit entry, and it outdates nothing."""
@@ -113,6 +128,7 @@ class Writer:
         action: ChangeAction,
         reason: Reason,
         after: Iterable[Memory],
+        made: Sequence[Patch],
         *,
         dream: int | None = None,
         decision: Decision | None = None,
@@ -131,7 +147,9 @@ class Writer:
             )
             for id, columns in new.items()
         }
-        entry = self._log(action, reason, items, dream, decision, undoes)
+        seal = patches.seal(made, {id: row["salt"] for id, row in old.items()})
+        entry = self._log(action, reason, items, dream, decision, undoes, seal)
+        patches.save(self.connection, entry.id, made)
         if new:
             snapshots = [
                 {"memory_id": id, "change_id": entry.id, "before": state} for id, state in before.items()
@@ -168,18 +186,20 @@ class Writer:
         dream: int | None = None,
         decision: Decision | None = None,
         undoes: Collection[int] = (),
+        attachment: str | None = None,
     ) -> Entry:
-        last, previous = self.connection.execute(_HEAD).first() or (0, FIRST_PREVIOUS)
+        last, previous = head(self.connection)
         entry = Entry(
             id=last + 1,
             at=self.now,
-            actor=self.actor if dream is None else DREAM_ACTOR,
+            actor=DREAM_ACTOR if dream else FILE_ACTOR if reason is Reason.FILE_CHANGED else self.actor,
             action=action,
             reason=reason,
             dream_id=dream,
             proposal_id=decision.proposal if decision else None,
             proposal_before=decision.before if decision else None,
             proposal_after=decision.after if decision else None,
+            attachment=attachment,
             previous=previous,
             items=items,
             undoes=tuple(sorted(undoes)),

@@ -43,6 +43,26 @@ def _keep_append_only(table: str, key: list[str]) -> None:
 
 def _create_tables() -> None:
     op.create_table(
+        "active_days",
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
+    )
+    op.create_table(
+        "answers",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("first", sa.String(), nullable=False),
+        sa.Column("second", sa.String(), nullable=False),
+        sa.Column("answer", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "first", "second", name="pk_answers"),
+    )
+    op.create_table(
+        "contents",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_contents"),
+    )
+    op.create_table(
         "dreams",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
@@ -52,6 +72,42 @@ def _create_tables() -> None:
         sa.Column("proposed", sa.Integer(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_dreams"),
+    )
+    op.create_table(
+        "projects",
+        sa.Column("root", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("root", name="pk_projects"),
+        sa.UniqueConstraint("scope", name="uq_projects_scope"),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=True),
+        sa.Column("auto", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("path", name="pk_sources"),
+    )
+    op.create_table(
+        "vectors",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "digest", name="pk_vectors"),
+    )
+    op.create_table(
+        "files",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("root", sa.String(), nullable=True),
+        sa.Column("identity", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("readers", sa.String(), nullable=False),
+        sa.Column("folder", sa.String(), nullable=True),
+        sa.Column("applies_to", sa.String(), nullable=True),
+        sa.Column("content", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["root"], ["sources.path"], name="fk_files_root"),
+        sa.PrimaryKeyConstraint("id", name="pk_files"),
+        sa.UniqueConstraint("path", name="uq_files_path"),
     )
     op.create_table(
         "proposals",
@@ -107,15 +163,6 @@ def _create_tables() -> None:
     )
     op.create_index("ix_change_items_memory_id", "change_items", ["memory_id", "change_id"])
     op.create_table(
-        "reversals",
-        sa.Column("change_id", sa.Integer(), nullable=False),
-        sa.Column("target_id", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_reversals_change_id"),
-        sa.ForeignKeyConstraint(["target_id"], ["changes.id"], name="fk_reversals_target_id"),
-        sa.PrimaryKeyConstraint("change_id", "target_id", name="pk_reversals"),
-    )
-    op.create_index("ix_reversals_target_id", "reversals", ["target_id"])
-    op.create_table(
         "memories",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("uid", sa.String(), nullable=False),
@@ -142,83 +189,20 @@ def _create_tables() -> None:
     op.create_index("ix_memories_state", "memories", ["state"])
     op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"])
     op.create_table(
-        "revisions",
-        sa.Column("memory_id", sa.Integer(), nullable=False),
+        "reversals",
         sa.Column("change_id", sa.Integer(), nullable=False),
-        sa.Column("before", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_revisions_change_id"),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_revisions_memory_id"),
-        sa.PrimaryKeyConstraint("memory_id", "change_id", name="pk_revisions"),
+        sa.Column("target_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_reversals_change_id"),
+        sa.ForeignKeyConstraint(["target_id"], ["changes.id"], name="fk_reversals_target_id"),
+        sa.PrimaryKeyConstraint("change_id", "target_id", name="pk_reversals"),
     )
-    op.create_index("ix_revisions_change_id", "revisions", ["change_id"])
-    op.create_table(
-        "origins",
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("source", sa.String(), nullable=True),
-        sa.Column("external_id", sa.String(), nullable=True),
-        sa.Column("text_digest", sa.String(), nullable=False),
-        sa.Column("occurrence", sa.Integer(), nullable=False),
-        sa.Column("heading", sa.String(), nullable=True),
-        sa.Column("line", sa.Integer(), nullable=True),
-        sa.Column("end_line", sa.Integer(), nullable=True),
-        sa.Column("said_at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_origins_memory_id"),
-        sa.PrimaryKeyConstraint("memory_id", name="pk_origins"),
-        sa.UniqueConstraint("key", name="uq_origins_key"),
-    )
-    op.create_index("ix_origins_source", "origins", ["source"])
-    op.create_table(
-        "uses",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("times", sa.Integer(), nullable=False),
-        sa.Column("at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_uses_memory_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_uses"),
-    )
-    op.create_index("ix_uses_memory_id", "uses", ["memory_id"])
-    op.create_table(
-        "active_days",
-        sa.Column("scope", sa.String(), nullable=False),
-        sa.Column("day", sa.Date(), nullable=False),
-        sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
-    )
+    op.create_index("ix_reversals_target_id", "reversals", ["target_id"])
     op.create_table(
         "holds",
         sa.Column("memory_id", sa.Integer(), nullable=False),
         sa.Column("action", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_holds_memory_id"),
         sa.PrimaryKeyConstraint("memory_id", "action", name="pk_holds"),
-    )
-    op.create_table(
-        "proposal_members",
-        sa.Column("proposal_id", sa.Integer(), nullable=False),
-        sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("seen", sa.String(), nullable=False),
-        sa.Column("exact_digest", sa.String(), nullable=False),
-        sa.Column("spared", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_proposal_members_memory_id"),
-        sa.ForeignKeyConstraint(["proposal_id"], ["proposals.id"], name="fk_proposal_members_proposal_id"),
-        sa.PrimaryKeyConstraint("proposal_id", "memory_id", name="pk_proposal_members"),
-    )
-    op.create_index("ix_proposal_members_memory_id", "proposal_members", ["memory_id"])
-    op.create_table(
-        "vectors",
-        sa.Column("model", sa.String(), nullable=False),
-        sa.Column("digest", sa.String(), nullable=False),
-        sa.Column("vector", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("model", "digest", name="pk_vectors"),
-    )
-    op.create_table(
-        "answers",
-        sa.Column("model", sa.String(), nullable=False),
-        sa.Column("first", sa.String(), nullable=False),
-        sa.Column("second", sa.String(), nullable=False),
-        sa.Column("answer", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("model", "first", "second", name="pk_answers"),
     )
     op.create_table(
         "links",
@@ -237,3 +221,76 @@ def _create_tables() -> None:
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_marks_memory_id"),
         sa.PrimaryKeyConstraint("memory_id", name="pk_marks"),
     )
+    op.create_table(
+        "origins",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("external_id", sa.String(), nullable=True),
+        sa.Column("text_digest", sa.String(), nullable=False),
+        sa.Column("occurrence", sa.Integer(), nullable=False),
+        sa.Column("heading", sa.String(), nullable=True),
+        sa.Column("line", sa.Integer(), nullable=True),
+        sa.Column("end_line", sa.Integer(), nullable=True),
+        sa.Column("said_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("file_id", sa.Integer(), nullable=True),
+        sa.Column("removable", sa.Boolean(), nullable=True),
+        sa.ForeignKeyConstraint(["file_id"], ["files.id"], name="fk_origins_file_id"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_origins_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", name="pk_origins"),
+        sa.UniqueConstraint("key", name="uq_origins_key"),
+    )
+    op.create_index("ix_origins_file_id", "origins", ["file_id"])
+    op.create_index("ix_origins_source", "origins", ["source"])
+    op.create_table(
+        "patches",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("content", sa.String(), nullable=True),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("stop", sa.Integer(), nullable=False),
+        sa.Column("replacement", sa.LargeBinary(), nullable=True),
+        sa.Column("mode", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_patches_change_id"),
+        sa.ForeignKeyConstraint(["content"], ["contents.digest"], name="fk_patches_content"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_patches_memory_id"),
+        sa.PrimaryKeyConstraint("change_id", "position", name="pk_patches"),
+    )
+    op.create_index("ix_patches_content", "patches", ["content"])
+    op.create_index("ix_patches_memory_id", "patches", ["memory_id"])
+    op.create_table(
+        "proposal_members",
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("seen", sa.String(), nullable=False),
+        sa.Column("exact_digest", sa.String(), nullable=False),
+        sa.Column("spared", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_proposal_members_memory_id"),
+        sa.ForeignKeyConstraint(["proposal_id"], ["proposals.id"], name="fk_proposal_members_proposal_id"),
+        sa.PrimaryKeyConstraint("proposal_id", "memory_id", name="pk_proposal_members"),
+    )
+    op.create_index("ix_proposal_members_memory_id", "proposal_members", ["memory_id"])
+    op.create_table(
+        "revisions",
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_revisions_change_id"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_revisions_memory_id"),
+        sa.PrimaryKeyConstraint("memory_id", "change_id", name="pk_revisions"),
+    )
+    op.create_index("ix_revisions_change_id", "revisions", ["change_id"])
+    op.create_table(
+        "uses",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_uses_memory_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_uses"),
+    )
+    op.create_index("ix_uses_memory_id", "uses", ["memory_id"])

@@ -1,0 +1,81 @@
+"""Tracked files, and the edits that keep them in step with the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """How many items the two have in common at the start and, of the rest, at the end."""
+
+    def run(first: Sequence[object], second: Sequence[object]) -> int:
+        unlike = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+        return next(unlike, min(len(first), len(second)))
+
+    lead = run(old, new)
+    return lead, run(old[lead:][::-1], new[lead:][::-1])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tracking:
+    """Marks a memory as a line of a person's file."""
+
+    readers: tuple[str, ...] = ()  # the agents that load the file, and "team" if it is not personal
+    applies_to: str | None = None  # the folder or the globs that the file is limited to
+    unattended: bool = False  # a dream may remove the line as an exact copy
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Patch:
+    """One file's edit on behalf of one memory: `replacement` takes the place of before[start:end]."""
+
+    memory: str
+    path: str
+    before: bytes | None  # None: there was no file
+    start: int
+    end: int
+    replacement: bytes | None  # None: the file is deleted
+    mode: int
+
+    @classmethod
+    def between(cls, memory: str, path: str, before: bytes | None, after: bytes | None, mode: int) -> "Patch":
+        old, new = before or b"", after or b""
+        lead, tail = shared_ends(old, new)
+        replacement = None if after is None else new[lead : len(new) - tail]
+        return cls(
+            memory=memory,
+            path=path,
+            before=before,
+            start=lead,
+            end=len(old) - tail,
+            replacement=replacement,
+            mode=mode,
+        )
+
+    @property
+    def after(self) -> bytes | None:
+        old = self.before or b""
+        return None if self.replacement is None else old[: self.start] + self.replacement + old[self.end :]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileDiff:
+    path: str
+    lines: tuple[str, ...]  # a unified diff's hunks, without line endings
+    deleted: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackedFile:
+    path: str
+    scope: str
+    memories: int  # active ones
+    problem: str | None = None  # why it cannot be read just now
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    """A tracked file or folder."""
+
+    path: str
+    auto: bool
+    files: tuple[TrackedFile, ...]

@@ -1,0 +1,67 @@
+"""What becomes of exact copies: a merge that applies itself, or a question."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from librarian.domain.change import ChangeAction, Reason
+from librarian.domain.memory import Memory
+from librarian.domain.operations import apply_operations
+from librarian.domain.pairs import Evidence, Label
+from librarian.domain.plan import Automatic, Snapshot
+from librarian.domain.proposal import Action, Operation, Proposal, refusal
+from librarian.domain.text import exact_digest
+from librarian.domain.times import EARLIEST
+from librarian.dream.contexts import can_stand_in
+from librarian.dream.duplicates import exact_groups
+from librarian.dream.ordering import said_order
+
+
+def collapse(snapshot: Snapshot, now: datetime, *, ask: bool) -> tuple[list[Automatic], list[Proposal]]:
+    merges, questions = [], []
+    for group in exact_groups(snapshot.memories):
+        name = exact_digest(group[0].text)
+        if refusal(group[0].scope, name, name) in snapshot.refusals:
+            continue
+        for survivor, copies in _by_survivor(group, snapshot, ask):
+            asked = [copy for copy in copies if ask or (copy.tracking and not copy.tracking.unattended)]
+            if unasked := [
+                copy for copy in copies if not ask and (not copy.tracking or copy.tracking.unattended)
+            ]:
+                merge = Automatic(ChangeAction.MERGE, Reason.EXACT_DUPLICATE, *_merging(survivor, unasked))
+                merges.append(merge)
+                survivor = apply_operations(merge.memories, merge.operations, now)[survivor.id]
+            if asked:
+                questions.append(_question(survivor, asked))
+    return merges, questions
+
+
+def _by_survivor(group: list[Memory], snapshot: Snapshot, ask: bool) -> Iterator[tuple[Memory, list[Memory]]]:
+    """There is more than one survivor where the copies are in files that different agents read."""
+    held = snapshot.held_from_merge
+    # The first one said keeps its id, vector and place in the queue. While a merge waits, the judge sees
+    # the survivor alone, so there it has to be the last one said.
+    if ask or any(memory.tracking for memory in group):
+        group = sorted(group, key=lambda memory: memory.created_at or EARLIEST, reverse=True)
+    group = sorted(group, key=lambda m: (-len(m.tracking.readers) if m.tracking else 1, m.id not in held))
+    while group:
+        survivor, *rest = group
+        yield survivor, [m for m in rest if can_stand_in(survivor, m) and m.id not in held]
+        group = [memory for memory in rest if not can_stand_in(survivor, memory)]
+
+
+def _merging(survivor: Memory, copies: Sequence[Memory]) -> tuple[tuple[Memory, ...], tuple[Operation, ...]]:
+    members = tuple(sorted([survivor, *copies], key=said_order))
+    return members, tuple(Operation(Action.MERGE, m.id, survivor.id) for m in members if m is not survivor)
+
+
+def _question(survivor: Memory, copies: Sequence[Memory]) -> Proposal:
+    members, operations = _merging(survivor, copies)
+    return Proposal(
+        action=Action.MERGE,
+        label=Label.DUPLICATE,
+        score=1.0,
+        memories=members,
+        keep=survivor.id,
+        evidence=(Evidence("exact_duplicate", f"the same text, saved {len(members)} times", 1.0),),
+        operations=operations,
+    )

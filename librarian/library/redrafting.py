@@ -1,0 +1,216 @@
+"""Works out how tracked files must change for their memories to change. It writes nothing."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from librarian.domain.errors import BadInput, NeedsEdit, Refused
+from librarian.domain.files import Patch, shared_ends
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory, State
+from librarian.domain.text import exact_form, one_line
+from librarian.sources.agent_files import atomic, editing
+from librarian.sources.agent_files.document import Document, Line
+from librarian.sources.agent_files.kinds import INDEX
+from librarian.sources.agent_files.merging import carried_over
+from librarian.store import patches, tracked
+from librarian.store.memories import MemoryReader
+
+_SAFE = "Nothing was changed."
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file as the edits so far leave it."""
+
+    path: Path
+    on_disk: bytes | None
+    data: bytes | None
+    mode: int
+    file: tracked.File | None  # None for an index that is not tracked itself
+    order: tuple[str, ...]  # the memory that each of its lines is
+
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.path, self.data or b"", self.file.folder if self.file else None)
+
+    @property
+    def texts(self) -> list[str]:
+        return [line.text for line in self.document.lines]
+
+
+class Redraft:
+    """One change's edits, on top of `earlier` drafts. Raises `Refused` if a file cannot take them."""
+
+    def __init__(self, reader: MemoryReader, earlier: Mapping[str, Draft]) -> None:
+        self._reader = reader
+        self._earlier = earlier
+        self.drafts: dict[str, Draft] = {}
+        self.patches: list[Patch] = []
+
+    def make(self, after: Sequence[Memory], undoes: Collection[int] = ()) -> None:
+        current = self._reader.by_number(number(memory.id, "m") for memory in after if memory.tracking)
+        undone = patches.of_changes(self._reader.connection, undoes) if current else []
+        made_at = {patch.memory: position for position, patch in enumerate(undone)}
+        successors = [memory.text for memory in after if memory.state is State.ACTIVE]
+        for new in sorted(after, key=lambda memory: (-made_at.get(memory.id, -1), number(memory.id, "m"))):
+            if (old := current.get(number(new.id, "m"))) and old.tracking:
+                try:
+                    self._follow(
+                        old, new, [p for p in undone if p.memory == old.id], [] if undoes else successors
+                    )
+                except (BadInput, OSError) as error:
+                    why = error.strerror if isinstance(error, OSError) else error
+                    raise Refused(f"cannot edit {old.source}: {why}. {_SAFE}") from None
+
+    def _follow(self, old: Memory, new: Memory, undone: Sequence[Patch], successors: Sequence[str]) -> None:
+        was, now = (memory.text if memory.state is State.ACTIVE else None for memory in (old, new))
+        if old.scope != new.scope:
+            raise Refused(f"{old.id} is a line of {old.source}, and has that file's scope. {_SAFE}")
+        if was == now:
+            return
+        draft = self._draft(str(old.source))
+        if was is None and not undone:
+            undone = patches.last_of(self._reader.connection, old.id)
+        if self._undo(draft, old.id, now, undone):
+            return
+        if now is None:
+            self._remove(draft, old, successors if new.state is State.SUPERSEDED else [])
+            return
+        line = None if was is None else self._line(draft, old.id)
+        ways = (
+            editing.rewordings(draft.document, line, now) if line else [editing.appended(draft.document, now)]
+        )
+        if draft.data is None or not self._adopt(draft, old.id, now, (way.encoded() for way in ways)):
+            raise Refused(
+                f"in {draft.path}, that text would not read back as the one memory {old.id}. {_SAFE}",
+                hint="edit the file yourself; the next dream reads it",
+            )
+
+    def _undo(self, draft: Draft, memory: str, text: str | None, undone: Sequence[Patch]) -> bool:
+        """Reverse the memory's patches, around whatever has been written since."""
+        own = next((patch for patch in undone if patch.path == str(draft.path)), None)
+        if own is None or not self._adopt(draft, memory, text, _reversals(own, draft.data), own.mode):
+            return False
+        for patch in undone:
+            if patch is not own and (index := self._draft(patch.path)).data is not None:
+                self._record(index, memory, replace(index, data=next(_reversals(patch, index.data))))
+        return True
+
+    def _remove(self, draft: Draft, memory: Memory, successors: Sequence[str]) -> None:
+        document, line = draft.document, self._line(draft, memory.id)
+        whole_fact = document.topic and not any(
+            not raw.strip() for raw in document.text.lines[line.line : line.end_line]
+        )
+        copied = any(exact_form(text) == exact_form(memory.text) for text in successors)
+        if line.has_children:
+            loss = "what is nested under it"
+        elif editing.holds_markup(document, line):
+            loss = "an HTML tag"
+        elif (
+            successors
+            and not (whole_fact or copied)
+            and (sentence := editing.sentence_at_risk(line.text, successors))
+        ):
+            loss = f'a sentence that may still be true: "{one_line(sentence)}"'
+        elif self._adopt(
+            draft, memory.id, None, [None if document.topic else editing.without(document, line).encoded()]
+        ):
+            if document.topic:
+                self._unlist(draft.path, memory.id)
+            return
+        else:
+            loss = "the shape of the lines around it"
+        raise NeedsEdit(
+            f"{memory.id} needs an edit instead: removing {draft.path}:{line.line} "
+            f"would take with it {loss}. {_SAFE}",
+            memory=memory.id,
+        )
+
+    def _unlist(self, topic: Path, memory: str) -> None:
+        if not topic.with_name(INDEX).is_file():
+            return
+        index = self._draft(str(topic.with_name(INDEX).resolve()))
+        text = index.document.text
+        for entry in reversed(index.document.index):
+            if os.path.normpath(topic.parent / entry.target) == str(topic):
+                text = text.spliced(entry.line - 1, entry.end_line, [])
+        if text.encoded() != index.data:
+            self._record(index, memory, replace(index, data=text.encoded()))
+
+    def _adopt(
+        self,
+        draft: Draft,
+        memory: str,
+        text: str | None,
+        ways: Iterable[bytes | None],
+        mode: int | None = None,
+    ) -> bool:
+        """Take the first way after which the memory reads as `text`, and every other line as it did."""
+        others = [(id, said) for id, said in zip(draft.order, draft.texts, strict=True) if id != memory]
+        ids, texts = [id for id, _ in others], [said for _, said in others]
+        for data in ways:
+            new = replace(draft, data=data, mode=mode if mode and draft.data is None else draft.mode)
+            with suppress(BadInput):
+                at = draft.order.index(memory) if memory in draft.order else shared_ends(texts, new.texts)[0]
+                if new.texts == [*texts[:at], *filter(None, [text]), *texts[at:]]:
+                    self._record(
+                        draft, memory, replace(new, order=(*ids[:at], *([memory] if text else []), *ids[at:]))
+                    )
+                    return True
+        return False
+
+    def _record(self, old: Draft, memory: str, new: Draft) -> None:
+        if len(new.order) != len(new.texts) and new.file:
+            raise Refused(f"editing {old.path} would change its other lines. {_SAFE}")
+        self.drafts[str(old.path)] = new
+        self.patches.append(Patch.between(memory, str(old.path), old.data, new.data, new.mode))
+
+    @staticmethod
+    def _line(draft: Draft, memory: str) -> Line:
+        return draft.document.lines[draft.order.index(memory)]
+
+    def _draft(self, name: str) -> Draft:
+        if draft := self.drafts.get(name) or self._earlier.get(name):
+            return draft
+        path = Path(name)
+        file = tracked.known_files(self._reader.connection, name).get(name)
+        file = file if file and file.root else None
+        memories = tracked.present(self._reader, file) if file else []
+        data = atomic.read(path)
+        if data is None and (memories or not path.parent.is_dir()):
+            raise Refused(f"{path} is missing. {_SAFE}", hint="put it back, or `librarian untrack` it")
+        draft = Draft(path, data, data, _writable_mode(path), file, tuple(memory.id for memory in memories))
+        if (
+            file
+            and data is not None
+            and (
+                patches.content_digest(data) != file.content
+                or draft.texts != [memory.text for memory in memories]
+            )
+        ):
+            raise Refused(f"{path} has changed since it was last read. {_SAFE}", hint="librarian dream")
+        return draft
+
+
+def _writable_mode(path: Path) -> int:
+    if not path.exists():
+        return 0o644
+    status = path.stat()
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        raise BadInput("it is read-only")
+    if status.st_nlink > 1:
+        raise BadInput("it has other names (hard links), which would keep the old text")
+    return stat.S_IMODE(status.st_mode)
+
+
+def _reversals(patch: Patch, current: bytes | None) -> Iterator[bytes | None]:
+    if current == patch.after:
+        yield patch.before
+    elif not (patch.before is None or patch.after is None or current is None):
+        for spaced in (False, True):
+            yield carried_over(patch.after, patch.before, current, spaced=spaced)

@@ -1,0 +1,115 @@
+"""Reads the tracked files that have changed. It waits on disks and git, so no transaction is open."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from librarian.domain.errors import BadInput
+from librarian.domain.memory import Skipped
+from librarian.sources.agent_files import atomic
+from librarian.sources.agent_files.blame import committed_times
+from librarian.sources.agent_files.document import Document
+from librarian.sources.agent_files.finding import find_agent_files
+from librarian.sources.agent_files.kinds import INDEX, AgentFile
+from librarian.sources.folders import why_unreadable
+from librarian.store.patches import content_digest
+from librarian.store.tracked import File, Root
+
+MISSING = "it is missing"
+
+
+@dataclass(frozen=True)
+class Reading:
+    document: Document
+    root: Root
+    known: File | None  # as the store had it when it was read
+    found: AgentFile | None  # set for a file that starts being tracked
+    times: dict[int, datetime]
+
+
+@dataclass
+class Survey:
+    readings: list[Reading] = field(default_factory=list)
+    missing: list[File] = field(default_factory=list)
+    dropped: list[File] = field(default_factory=list)  # topic files deleted along with their index lines
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def survey(roots: Sequence[Root], known: dict[str, File], *, search: bool) -> Survey:
+    """What changed in the tracked files. With `search`, tracked folders are looked through for new ones."""
+    result, by_path = Survey(), {root.path: root for root in roots}
+    for file in known.values():
+        if file.root:
+            _read(result, by_path[file.root], file, None)
+    for root in roots if search else ():
+        if Path(root.path).is_dir():
+            admit(result, root, known, again=False)
+        elif root.path not in known and not any(file.root == root.path for file in known.values()):
+            result.skipped.append(Skipped(root.path, MISSING))
+    return result
+
+
+def admit(
+    result: Survey, root: Root, known: dict[str, File], *, again: bool, given: Path | None = None
+) -> bool:
+    """Add the root's files that are new, or with `again` all of them. False if it holds none."""
+    holders = {file.identity: file.path for file in known.values() if file.root}
+    holders |= {identity_of(r.found): str(r.found.path) for r in result.readings if r.found}
+    taken = {reading.document.path for reading in result.readings}
+    for found in (everything := find_agent_files([given or Path(root.path)])):
+        if isinstance(found, Skipped):
+            result.skipped.append(found)
+            continue
+        path, file = str(found.path), known.get(str(found.path))
+        holder = holders.setdefault(identity_of(found), path)
+        if holder != path and Path(holder).exists():
+            if again:
+                result.skipped.append(Skipped(path, f"this file is tracked in another worktree, as {holder}"))
+        elif os.fsencode(path).decode(errors="replace") != path:
+            result.skipped.append(Skipped(path, "its name is not valid UTF-8"))
+        elif (file is None or again) and found.path not in taken:
+            _read(result, root, file, found)
+    return bool(everything)
+
+
+def identity_of(found: AgentFile) -> str:
+    project = found.project
+    inside = project and project.in_git and found.path.is_relative_to(project.root)
+    return str(project.identity / found.path.relative_to(project.root) if project and inside else found.path)
+
+
+def _read(result: Survey, root: Root, known: File | None, found: AgentFile | None) -> None:
+    place = found or known
+    assert place is not None
+    path = Path(place.path)
+    try:
+        data = atomic.read(path)
+        if data is None and found:
+            result.skipped.append(Skipped(str(found.found_as), "it is a link to nothing"))
+        elif data is None and known:
+            (result.dropped if _was_unlisted(path) else result.missing).append(known)
+        elif data is not None and (found or (known and known.content != content_digest(data))):
+            document = Document(path, data, place.folder)
+            result.skipped += _passed_over(document)
+            result.readings.append(Reading(document, root, known, found, committed_times(path, data)))
+    except (OSError, BadInput) as error:
+        result.skipped.append(Skipped(str(path), problem(error)))
+
+
+def problem(error: OSError | BadInput) -> str:
+    return why_unreadable(error) if isinstance(error, OSError) else error.message
+
+
+def _passed_over(document: Document) -> Iterator[Skipped]:
+    return (Skipped(f"{document.path}:{line}", why) for line, why in document.problems())
+
+
+def _was_unlisted(path: Path) -> bool:
+    """Whether the folder's index is there, and does not name the file."""
+    index = path.with_name(INDEX)
+    listing = atomic.read(index)
+    return listing is not None and all(
+        Path(entry.target).name != path.name for entry in Document(index, listing).index
+    )

@@ -1,0 +1,198 @@
+"""Records what people did to their files, as audited changes that keep each line's identity."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import accumulate
+from pathlib import Path
+
+from librarian.domain.change import Change, ChangeAction
+from librarian.domain.files import Patch
+from librarian.domain.memory import GLOBAL, Memory, Skipped, State
+from librarian.domain.text import exact_form
+from librarian.library.surveying import MISSING, Reading, Survey, identity_of
+from librarian.library.writeback import placement
+from librarian.sources.agent_files.alignment import Alignment, Seen, align
+from librarian.sources.agent_files.blame import committed_at
+from librarian.sources.agent_files.document import Document
+from librarian.store import intake, patches, tracked
+from librarian.store.memories import MemoryReader
+from librarian.store.tracked import File
+from librarian.store.writer import Writer
+
+_DEFAULT_MODE = 0o644
+
+
+def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[Change], list[Skipped]]:
+    """The changes made, and the files that could not be read. A missing file archives nothing."""
+    connection = writer.connection
+    known = tracked.known_files(connection)
+    scopes: dict[str, dict[File, Reading]] = defaultdict(dict)
+    for reading in survey.readings:
+        if known.get(str(reading.document.path)) == reading.known:  # or another process has just read it
+            file = _registered(writer, reading)
+            scopes[file.scope][file] = reading
+    gone = [file for file in (*survey.missing, *survey.dropped) if known.get(file.path) == file]
+    changes = []
+    for scope, readings in sorted(scopes.items()):
+        changes += _Sync(reader, writer, scope, readings).run([file for file in gone if file.scope == scope])
+
+    skipped = list(survey.skipped)
+    for file in gone:
+        left = tracked.present(reader, file)
+        last = patches.read_content(connection, file.content)
+        if left and file in survey.dropped and last and Document(Path(file.path), last).topic:
+            patch = Patch.between(left[0].id, file.path, last, None, _DEFAULT_MODE)
+            changes.append(writer.follow_file(ChangeAction.ARCHIVE, _archived(left), [patch]))
+            tracked.save_file(connection, replace(file, content=None))
+        elif left:
+            skipped.append(Skipped(file.path, f"{MISSING}, so its memories were left as they are"))
+    return changes, skipped
+
+
+def _registered(writer: Writer, reading: Reading) -> File:
+    connection, found, known = writer.connection, reading.found, reading.known
+    if found is None:
+        assert known is not None
+        return known
+    scope = reading.root.scope or (known.scope if known and known.root else None)
+    if scope is None:
+        scope = tracked.scope_for(connection, str(found.project.identity)) if found.project else GLOBAL
+    readers = found.readers | set(known.readers.split() if known and known.root else ())
+    file = File(
+        id=known.id if known else tracked.new_file_id(connection),
+        path=str(found.path),
+        root=reading.root.path,
+        identity=identity_of(found),
+        scope=scope,
+        readers=" ".join(sorted(readers)),
+        folder=found.folder,
+        applies_to=None,
+        content=known.content if known else None,
+    )
+    tracked.save_file(connection, file)
+    return file
+
+
+def _archived(memories: Sequence[Memory]) -> list[Memory]:
+    return [replace(memory, state=State.ARCHIVED) for memory in memories]
+
+
+class _Sync:
+    """One scope's changed files, together, since a line may have moved from one to another."""
+
+    def __init__(
+        self, reader: MemoryReader, writer: Writer, scope: str, readings: Mapping[File, Reading]
+    ) -> None:
+        self._reader, self._writer, self._scope = reader, writer, scope
+        self._connection = writer.connection
+        self._files = {file.path: file for file in readings}
+        self._readings = {file.path: reading for file, reading in readings.items()}
+        self._held = {
+            file.path: tracked.present(reader, file, imported_too=reading.found is not None)
+            for file, reading in readings.items()
+        }
+
+    def run(self, missing: Sequence[File]) -> list[Change]:
+        homeless = [memory for file in missing for memory in tracked.present(self._reader, file)]
+        absent = tracked.absent(self._reader, self._scope, list(self._files))
+        held = [memory for memories in self._held.values() for memory in memories]
+        past = tracked.past_wordings(self._connection, (memory.id for memory in (*held, *absent)))
+        documents = [(self._readings[path].document, memories) for path, memories in self._held.items()]
+        found = align(documents, homeless, absent, past)
+
+        changes = list(self._follow(found, past))
+        placed = [(m.id, seen) for m, seen in (*found.kept, *found.moved, *found.edited, *found.returned)]
+        for first in (True, False):
+            if lines := [seen for seen in found.new if self._is_first(seen) == first]:
+                changes.append(self._add(ChangeAction.TRACK if first else ChangeAction.ADD, lines))
+                placed += zip(changes[-1].memories, lines, strict=True)
+
+        placements = defaultdict(list)
+        for id, (document, line) in placed:
+            placements[str(document.path)].append(placement(id, document, line))
+        for path, file in self._files.items():
+            document = self._readings[path].document
+            content = patches.save_content(self._connection, document.data)
+            tracked.save_file(
+                self._connection, replace(file, content=content, applies_to=document.applies_to)
+            )
+            tracked.place(self._connection, file, placements[path])
+        left_from = {memory.source for memory, _ in found.moved}
+        for file in missing:
+            if file.path in left_from:  # should it come back, it has to be read again
+                tracked.save_file(self._connection, replace(file, content=None))
+        return changes
+
+    def _follow(self, found: Alignment, past: Mapping[str, Mapping[str, str | None]]) -> Iterator[Change]:
+        def as_seen(memory: Memory, seen: Seen) -> Memory:
+            said = memory.created_at
+            if seen.line.text in past.get(memory.id, ()) and seen.line.text != memory.text:
+                said = datetime.fromisoformat(when) if (when := past[memory.id][seen.line.text]) else None
+            elif exact_form(seen.line.text) != exact_form(memory.text):
+                said = self._said(seen)
+            back = replace(memory, state=State.ACTIVE, superseded_by=None, merged=False, deprecated_at=None)
+            return replace(
+                back, text=seen.line.text, heading=seen.line.heading, scope=self._scope, created_at=said
+            )
+
+        rescoped = [(memory, seen) for memory, seen in found.kept if memory.scope != self._scope]
+        steps = {
+            ChangeAction.MOVE: found.moved + rescoped,
+            ChangeAction.EDIT: found.edited,
+            ChangeAction.UNARCHIVE: found.returned,
+        }
+        for action, pairs in steps.items():
+            if pairs:
+                yield self._writer.follow_file(action, [as_seen(*pair) for pair in pairs])
+        if found.deleted:
+            departures = [patch for path in self._files for patch in self._departures(path, found.deleted)]
+            yield self._writer.follow_file(ChangeAction.ARCHIVE, _archived(found.deleted), departures)
+
+    def _departures(self, path: str, deleted: Sequence[Memory]) -> Iterator[Patch]:
+        """Each deleted line as a patch on the file as it was, so that it can be put back."""
+        leaving = {memory.line: memory for memory in deleted if memory.source == path}
+        last = patches.read_content(self._connection, self._files[path].content) if leaving else None
+        if last is None:
+            return
+        document = Document(Path(path), last)
+        codec, bom = document.text.encoding
+        offsets = list(accumulate((len(raw.encode(codec)) for raw in document.text.lines), initial=len(bom)))
+        for line in document.lines:
+            if (memory := leaving.get(line.line)) and memory.text == line.text:
+                start, end = offsets[line.line - 1], offsets[line.end_line]
+                yield Patch(
+                    memory=memory.id,
+                    path=path,
+                    before=last,
+                    start=start,
+                    end=end,
+                    replacement=b"",
+                    mode=_DEFAULT_MODE,
+                )
+
+    def _is_first(self, seen: Seen) -> bool:
+        reading = self._readings[str(seen.document.path)]
+        return not (reading.known and reading.known.root)
+
+    def _add(self, action: ChangeAction, lines: Sequence[Seen]) -> Change:
+        found = []
+        for seen in lines:
+            record = replace(seen.document.record(seen.line), scope=self._scope, created_at=self._said(seen))
+            found.append(
+                intake.Found(record, intake.origin(record, str(seen.document.path), uuid.uuid4().hex))
+            )
+        return intake.add_lines(self._writer, action, found)
+
+    def _said(self, seen: Seen) -> datetime:
+        """From front matter, a dated name or git; failing those, now, as it has just appeared."""
+        document, line = seen
+        path = str(document.path)
+        stated = document.stated_time
+        # Front matter that has not moved on since the file's other lines does not date a new one.
+        if stated and any(memory.created_at and memory.created_at >= stated for memory in self._held[path]):
+            stated = None
+        committed = committed_at(self._readings[path].times, line.line, line.end_line)
+        return stated or document.named_time or committed or self._writer.now

@@ -1,0 +1,71 @@
+"""Keeps tracked files in step with one transaction."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from difflib import unified_diff
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from librarian.domain.files import FileDiff, Patch
+from librarian.domain.memory import Memory
+from librarian.store import audit, patches, tracked
+from librarian.store.memories import MemoryReader
+
+if TYPE_CHECKING:
+    from librarian.library.redrafting import Draft
+    from librarian.sources.agent_files.document import Document, Line
+
+JOURNAL = "journal"
+
+
+class WriteBack:
+    """A `FileEditor`. Edits gather in memory, and reach the disk together just before the commit."""
+
+    def __init__(self, reader: MemoryReader) -> None:
+        self._reader = reader
+        self._drafts: dict[str, Draft] = {}
+
+    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> list[Patch]:
+        if not any(memory.tracking for memory in after):
+            return []
+        from librarian.library.redrafting import Redraft
+
+        redraft, connection = Redraft(self._reader, self._drafts), self._reader.connection
+        redraft.make(after, undoes)
+        self._drafts |= redraft.drafts
+        for draft in redraft.drafts.values():
+            if draft.file:
+                tracked.save_file(
+                    connection, replace(draft.file, content=patches.save_content(connection, draft.data))
+                )
+                lines = zip(draft.order, draft.document.lines, strict=True)
+                tracked.place(
+                    connection, draft.file, (placement(id, draft.document, line) for id, line in lines)
+                )
+        return redraft.patches
+
+    def flush(self, home: Path) -> Path | None:
+        """Write the files. Returns the journal's note, to be removed once the database has committed."""
+        if not (changed := [draft for draft in self._drafts.values() if draft.data != draft.on_disk]):
+            return None
+        from librarian.sources.agent_files import journal
+
+        writes = [journal.Write(draft.path, draft.on_disk, draft.data, draft.mode) for draft in changed]
+        return journal.write_all(home / JOURNAL, writes, audit.head(self._reader.connection).hash)
+
+
+def placement(memory: str, document: "Document", line: "Line") -> tracked.Placement:
+    return tracked.Placement(memory, line.line, line.end_line, not (line.has_children or document.topic))
+
+
+def diffs(made: Sequence[Patch]) -> Iterator[FileDiff]:
+    """What the patches do to each file, taken together."""
+    from librarian.sources.agent_files.text import Text, bare
+
+    for path in dict.fromkeys(patch.path for patch in made):
+        own = [patch for patch in made if patch.path == path]
+        old, new = (
+            [bare(line) for line in Text.of(data or b"").lines] for data in (own[0].before, own[-1].after)
+        )
+        hunks = list(unified_diff(old, new, n=2, lineterm=""))[2:]
+        yield FileDiff(path=path, lines=tuple(hunks), deleted=own[-1].after is None)

@@ -1,0 +1,136 @@
+"""Which files are tracked, what each held when it was last read, and where its memories stand."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+from pathlib import PurePath
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from librarian.domain.ids import number
+from librarian.domain.limits import MAX_NAME_CHARS
+from librarian.domain.memory import Memory, State
+from librarian.domain.text import digest
+from librarian.store import patches
+from librarian.store.memories import MemoryReader
+from librarian.store.sql import batches, next_id
+from librarian.store.tables import files, memories, origins, projects, revisions, sources
+
+_o, _f = origins.c, files.c
+_ACTIVE = memories.c.state == State.ACTIVE
+
+
+class Root(NamedTuple):
+    """A path that the operator asked to track."""
+
+    path: str
+    scope: str | None
+    auto: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class File:
+    id: int
+    path: str
+    root: str | None  # None once it is untracked, which also keeps a tracked folder from finding it again
+    identity: str  # the same for this file in every worktree of its repository
+    scope: str
+    readers: str
+    folder: str | None
+    applies_to: str | None
+    content: str | None  # the digest of the bytes that its memories are in step with
+
+
+class Placement(NamedTuple):
+    memory: str
+    line: int
+    end_line: int
+    removable: bool
+
+
+def roots(connection: Connection) -> list[Root]:
+    return [Root(*row) for row in connection.execute(select(sources).order_by(sources.c.path))]
+
+
+def save_root(connection: Connection, root: Root) -> None:
+    if not connection.execute(sources.update().where(sources.c.path == root.path), root._asdict()).rowcount:
+        connection.execute(sources.insert(), root._asdict())
+
+
+def known_files(connection: Connection, path: str | None = None) -> dict[str, File]:
+    query = select(files).where(_f.path == path) if path else select(files).order_by(_f.path)
+    return {row.path: File(**row._asdict()) for row in connection.execute(query)}
+
+
+def new_file_id(connection: Connection) -> int:
+    return next_id(connection, files)
+
+
+def save_file(connection: Connection, file: File) -> None:
+    old = connection.scalar(select(_f.content).where(_f.id == file.id))
+    if not connection.execute(files.update().where(_f.id == file.id), asdict(file)).rowcount:
+        connection.execute(files.insert(), asdict(file))
+    if old not in (None, file.content):
+        patches.drop_unused_content(connection, old)
+
+
+def release(connection: Connection, paths: Collection[str]) -> None:
+    """Stop tracking these files and roots. Their memories stay, as ordinary ones."""
+    for batch in batches(paths):
+        connection.execute(files.update().where(_f.path.in_(batch)).values(root=None))
+        connection.execute(files.update().where(_f.root.in_(batch)).values(root=None))
+        connection.execute(sources.delete().where(sources.c.path.in_(batch)))
+
+
+def scope_for(connection: Connection, identity: str) -> str:
+    """A project's scope: its folder's name, with as much of the path as tells it from a namesake."""
+    if scope := connection.scalar(select(projects.c.scope).where(projects.c.root == identity)):
+        return str(scope)
+    taken = set(connection.scalars(select(projects.c.scope)))
+    parts = [part.strip() for part in PurePath(identity.removesuffix(".git")).parts[1:]]
+    names = [*("/".join(parts[-depth:]) for depth in range(1, len(parts) + 1)), digest(identity)]
+    scopes = (f"project:{name}" for name in names if name)
+    scope = next(scope for scope in scopes if scope not in taken and len(scope) <= MAX_NAME_CHARS)
+    connection.execute(projects.insert(), {"root": identity, "scope": scope})
+    return str(scope)
+
+
+def active_counts(connection: Connection) -> dict[int, int]:
+    query = select(_o.file_id, func.count()).join(memories).where(_ACTIVE, _o.file_id.is_not(None))
+    return dict(connection.execute(query.group_by(_o.file_id)).all())
+
+
+def present(reader: MemoryReader, file: File, *, imported_too: bool = False) -> list[Memory]:
+    """The file's active memories, from its top. `imported_too` adds those that `import` took from it."""
+    held = (_o.source == file.path) if imported_too else (_o.file_id == file.id)
+    found = reader.among(select(_o.memory_id).join(memories).where(held, _ACTIVE))
+    return sorted(found, key=lambda memory: memory.line or 0)
+
+
+def absent(reader: MemoryReader, scope: str, paths: Collection[str]) -> list[Memory]:
+    """The memories that have left these files, or any file of the scope. The latest to leave comes first."""
+    held = _o.source.in_(paths) | _o.file_id.in_(select(_f.id).where(_f.scope == scope))
+    found = reader.among(select(_o.memory_id).join(memories).where(held, ~_ACTIVE))
+    return sorted(found, key=lambda memory: -memory.revision)
+
+
+def past_wordings(connection: Connection, ids: Iterable[str]) -> dict[str, dict[str, str | None]]:
+    """For each memory, the texts that it has had, and when each was said."""
+    found: dict[str, dict[str, str | None]] = defaultdict(dict)
+    query = select(revisions.c.memory_id, revisions.c.before).order_by(revisions.c.change_id)
+    for batch in batches(number(id, "m") for id in ids):
+        for memory, before in connection.execute(query.where(revisions.c.memory_id.in_(batch))):
+            found[f"m{memory}"][before["text"]] = before["created_at"]
+    return found
+
+
+def place(connection: Connection, file: File, placements: Iterable[Placement]) -> None:
+    """Where a line stands is no part of its memory's state: it shifts with every line above it."""
+    rows = [
+        {"number": number(memory, "m"), "line": line, "end_line": end_line, "removable": removable}
+        for memory, line, end_line, removable in placements
+    ]
+    if rows:
+        update = origins.update().where(_o.memory_id == bindparam("number"))
+        connection.execute(update.values(file_id=file.id, source=file.path), rows)
