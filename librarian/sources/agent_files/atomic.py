@@ -55,7 +55,7 @@ def _writers_leave(handle: int) -> bool:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         try:
-            fcntl.fcntl(handle, fcntl.F_SETSIG, signal.SIGURG)  # the default one would end us
+            fcntl.fcntl(handle, fcntl.F_SETSIG, signal.SIGURG)  # SIGIO would end us
             fcntl.fcntl(handle, fcntl.F_SETLEASE, fcntl.F_RDLCK)
             fcntl.fcntl(handle, fcntl.F_SETLEASE, fcntl.F_UNLCK)
         except BlockingIOError:
