@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from librarian.cli import (
+    checking,
     daily,
     history,
     judging,
@@ -14,12 +15,15 @@ from librarian.cli import (
     scheduling,
     showing,
     sources,
+    starting,
     transfer,
     upkeep,
 )
 
 _GROUPS = (
     daily,
+    checking,
+    starting,
     sources,
     queue,
     history,

@@ -14,9 +14,11 @@ from librarian.domain.files import FileDiff, Source, TrackedFile, Tracking
 from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Record, Skipped, State
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
+from librarian.library.adopting import FoundFile
 from librarian.library.checkup import Check
 from librarian.library.context import Outcome
 from librarian.library.facade import Library
+from librarian.library.findings import CheckReport, Finding
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
 from librarian.library.status import Status
@@ -31,12 +33,15 @@ __all__ = [
     "Change",
     "ChangeAction",
     "Check",
+    "CheckReport",
     "Dream",
     "DreamReport",
     "DreamRunning",
     "DreamState",
     "Evidence",
     "FileDiff",
+    "Finding",
+    "FoundFile",
     "ImportReport",
     "Label",
     "LibrarianError",

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Self, TextIO
 
 from librarian.domain.change import DreamReport
-from librarian.domain.memory import MemoryFilter, Record
+from librarian.domain.memory import MemoryFilter, Record, Skipped
 from librarian.domain.pairs import Verdict
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.times import Clock, system_clock
-from librarian.library import dreaming, nights, status, transfer
+from librarian.library import adopting, dreaming, nights, status, transfer
 from librarian.library.context import Context
+from librarian.library.findings import CheckReport
 from librarian.library.history import History
 from librarian.library.memories import Memories
 from librarian.library.queue import Queue
-from librarian.library.sources import Sources
+from librarian.library.sources import Sources, TrackReport
 from librarian.library.upkeep import Upkeep
 from librarian.settings import Settings, default_home, load_settings
 
@@ -74,6 +75,22 @@ class Library:
     ) -> list[Verdict]:
         """Label pairs of texts, the second being the later, with the dream's judge. Stores nothing."""
         return dreaming.classify(self._context, pairs, progress)
+
+    def check(
+        self, paths: Iterable[Path | str], *, maybe: bool = False, progress: Progress = no_progress
+    ) -> CheckReport:
+        """What is wrong in these agents' files and folders. Opens no store, and writes nothing."""
+        from librarian.library import checking
+
+        return checking.check([*map(Path, paths)], self.settings, self.now(), maybe, progress)
+
+    def find_on_machine(self, here: Path | str = ".") -> tuple[list[adopting.FoundFile], list[Skipped]]:
+        """This machine's agent memory, with the project around `here`, and what could not be searched."""
+        return adopting.find_on_machine(self._context, Path(here).absolute())
+
+    def track_found(self, files: Iterable[adopting.FoundFile]) -> TrackReport:
+        """Track those that are new."""
+        return adopting.track_found(self._context, files)
 
     def status(self) -> status.Status:
         return status.read(self._context)

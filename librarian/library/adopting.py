@@ -1,0 +1,81 @@
+"""`init`: finding this machine's agent memory, and tracking what is new of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from librarian.domain.memory import GLOBAL, Skipped
+from librarian.library.context import Context
+from librarian.library.sources import Sources, TrackReport
+from librarian.store import tracked
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundFile:
+    path: str
+    agents: tuple[str, ...]
+    project: str | None  # its folder; None for a file that holds in every project
+    state: Literal["new", "tracked", "untracked"]  # `untracked`: the operator has said to leave it alone
+    source: str  # what to track for it: its folder, so that later files are found too, or else itself
+    moved: bool = False  # by `autoMemoryDirectory`, so that its place does not give its scope
+
+
+def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list[Skipped]]:
+    from librarian.sources.agent_files.finding import find_agent_files
+    from librarian.sources.agent_files.kinds import TEAM
+    from librarian.sources.agent_files.machine import places
+
+    roots, known = _tracked(context)
+    found: dict[str, FoundFile] = {}
+    skipped = []
+    for place in places(here):
+        files = []
+        for file in find_agent_files([place.path]):
+            if isinstance(file, Skipped):
+                skipped.append(file)
+            elif str(file.path) not in found:
+                files.append(file)
+        # Tracking the folder would take back its untracked files, and reset the options of the others.
+        whole = not any(str(file.path) in known for file in files)
+        for file in files:
+            path, project = str(file.path), place.project if place.moved else file.project
+            tracking = bool(known[path].root) if path in known else str(place.path) in roots
+            found[path] = FoundFile(
+                path=path,
+                agents=("claude",) if place.moved else tuple(sorted(file.readers - {TEAM})),
+                project=str(project.identity) if project else None,
+                state="tracked" if tracking else "untracked" if path in known else "new",
+                source=str(place.path if whole else file.found_as),
+                moved=place.moved,
+            )
+    return list(found.values()), skipped
+
+
+def _tracked(context: Context) -> tuple[set[str], dict[str, tracked.File]]:
+    if not context.database.path.exists():  # only looking makes no store
+        return set(), {}
+    with context.read() as reader:
+        return {root.path for root in tracked.roots(reader.connection)}, tracked.known_files(
+            reader.connection
+        )
+
+
+def track_found(context: Context, files: Iterable[FoundFile]) -> TrackReport:
+    by_scope: dict[str | None, list[str]] = defaultdict(list)
+    for file in {file.source: file for file in files if file.state == "new"}.values():
+        by_scope[_scope(context, file) if file.moved else None].append(file.source)
+    reports = [Sources(context).track(paths, scope=scope) for scope, paths in by_scope.items()]
+    return TrackReport(
+        files=tuple(file for report in reports for file in report.files),
+        changes=tuple(change for report in reports for change in report.changes),
+        skipped=tuple(skip for report in reports for skip in report.skipped),
+    )
+
+
+def _scope(context: Context, file: FoundFile) -> str:
+    if file.project is None:
+        return GLOBAL
+    with context.write() as (_, writer):
+        return tracked.scope_for(writer.connection, file.project)
