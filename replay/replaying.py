@@ -19,10 +19,13 @@ from librarian.store.database import Database
 from replay.corpus import Case, Floor, load_cases, load_floors
 from replay.days import Days, Outcome, PinnedClock
 from replay.grading import Grade, grade
-from replay.scratch import scratch_library
+from replay.scratch import scratch_library, with_models
 
 LibraryFactory = Callable[[Settings, Clock], AbstractContextManager[Library]]
 """Opens an empty library. It is called once for each run, and the first stays open during the second."""
+
+# Pairs a night. Left to its usual budget, a large NLI model alone takes minutes over the corpus.
+_NLI_BUDGET = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +48,14 @@ def run_replay(
     open_library: LibraryFactory = scratch_library,
     cases: Sequence[Case] | None = None,
     floors: Mapping[str, Floor] | None = None,
+    nli_budget: int = _NLI_BUDGET,
     progress: Progress = no_progress,
 ) -> ReplayReport:
     """By default: the shipped settings, corpus and floors, in temporary homes.
 
     The second run imports in another order and skips the quiet nights. Neither may change a decision.
     """
-    settings = settings or Settings.defaults()
+    settings = with_models(settings or Settings.defaults(), nli_budget=nli_budget)
     cases = load_cases() if cases is None else cases
     floors = load_floors() if floors is None else floors
     clock = PinnedClock()

@@ -31,8 +31,11 @@ def scratch_library(settings: Settings, clock: Clock) -> Iterator[Library]:
 
 def defaults_with(**models: object) -> Settings:
     """The shipped settings with other models, whatever the environment says."""
-    shipped = Settings.defaults()
-    return shipped.model_copy(update={"models": shipped.models.model_copy(update=models)})
+    return with_models(Settings.defaults(), **models)
+
+
+def with_models(settings: Settings, **models: object) -> Settings:
+    return settings.model_copy(update={"models": settings.models.model_copy(update=models)})
 
 
 def whole_dream(library: Library, progress: Progress = no_progress) -> DreamReport:

@@ -67,8 +67,9 @@ def built_wheel(folder):
 
 
 def git_url(folder):
-    """A repository of the tracked files as they are now, committed or not."""
-    for name in filter(None, run("git", "ls-files", "-z", cwd=ROOT).split("\0")):
+    """A repository of the files that git does not ignore, as they are now, committed or not."""
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in filter(None, listed.split("\0")):
         if (ROOT / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)

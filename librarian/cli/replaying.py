@@ -29,6 +29,7 @@ def demo() -> None:
         with progress_bar() as progress:
             report = whole_dream(library, progress)
         say_report(library, report)
+        say(("Those commands are for a real store. In the demo, undo on the screen's History tab.", "dim"))
         say(("\nDone unasked, and can be undone:", "bold"))
         say_changes(library, report.applied)
         say()
