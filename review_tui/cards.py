@@ -76,9 +76,16 @@ def said(memory: Memory, *others: Memory) -> str:
     return minute(when) if when and close else day(when)
 
 
+def short_path(path: str) -> str:
+    """With its folder, which tells one CLAUDE.md from another."""
+    return str(PurePath(*PurePath(path).parts[-2:]))
+
+
 def source(memory: Memory, space: Space) -> str:
     name = memory.source
-    return place(PurePath(name).name if name and not space.full else name, memory.line)
+    if name and not space.full:
+        name = short_path(name) if memory.tracking else PurePath(name).name
+    return place(name, memory.line)
 
 
 def _use(memory: Memory) -> str:

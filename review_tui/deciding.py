@@ -8,13 +8,15 @@ from rich.text import Text
 
 from librarian.domain.phrases import day
 from librarian.domain.text import counted, one_line
-from librarian.library import KEEP_BOTH, Action, Outcome, Proposal, QueueFilter
+from librarian.library import KEEP_BOTH, Action, NeedsEdit, Outcome, Proposal, QueueFilter
 from review_tui.agenda import Agenda, Choice
+from review_tui.cards import short_path
 from review_tui.desk import Desk
 from review_tui.dialogs import CHOICE_KEYS, Choose, Confirm, Pick
 from review_tui.editor import edit
 from review_tui.journal import Step, change_ids
 from review_tui.members import as_shown, member_label
+from review_tui.proposal_view import why_edit
 from review_tui.prose import guide, lines
 from review_tui.theme import QUIET
 from review_tui.working import Job
@@ -37,17 +39,33 @@ class Decider:
         }
         options["b"] = (Text("Keep both: each is true" if len(rivals) == 2 else "Keep them all"), KEEP_BOTH)
         self._desk.ask(
-            Choose("Which one holds?", options), lambda id: self._accept(proposal, replace(choice, keep=id))
+            Choose("Which one holds?", options), lambda id: self._keep(proposal, replace(choice, keep=id))
         )
+
+    def _keep(self, proposal: Proposal, choice: Choice) -> None:
+        """A file is edited only once its diff has been on the screen."""
+        if choice.keep != KEEP_BOTH and any(memory.tracking for memory in proposal.memories):
+            self._adjust(proposal, choice)
+        else:
+            self._accept(proposal, choice)
 
     def _accept(self, proposal: Proposal, choice: Choice) -> None:
         id = str(proposal.id)
-        change = self._queue.accept(id, keep=choice.keep, drop=choice.drop)
+        try:
+            change = self._queue.accept(id, keep=choice.keep, drop=choice.drop)
+        except NeedsEdit as need:
+            memory = self._desk.library.memories.get(need.memory)
+            edit(self._desk, memory, proposal=id, why=why_edit(proposal, need))
+            return
         self._agenda.choices[id] = Choice() if choice.keep == KEEP_BOTH else choice
         keep = choice.keep or proposal.keep
         retired = [memory for memory in change.memories if memory != keep]
         named = ", ".join(retired) if len(retired) <= 3 else counted(len(retired), "memory", "memories")
         note = f"Kept {keep}" + f", retired {named}" * bool(retired) if keep else f"Archived {named}"
+        if proposal.action is Action.NOTICE:
+            note = "Both lines stay"
+        if edited := [short_path(diff.path) for diff in self._desk.library.history.file_changes(change)]:
+            note += f". Edited {one_line(', '.join(edited))}"
         self._done(Step(verb="accepted", what=id, changes=(str(change.id),), proposal=id), f"{note}.")
 
     def reject(self, proposal: Proposal) -> None:
@@ -74,12 +92,14 @@ class Decider:
         choice = self._agenda.choice(proposal.id)
         if proposal.action is Action.ARCHIVE:
             self._desk.say(guide("There is no other one here. <reject> keeps this memory."))
+        elif proposal.action is Action.NOTICE:
+            self._desk.say(guide("A notice retires neither line. <edit> edits one."))
         elif proposal.action is Action.RESOLVE:
             self._agenda.choices[str(proposal.id)] = replace(choice, keep=None)
             self.accept(proposal)
         elif len(proposal.memories) == 2:
             (other,) = proposal.members - {choice.keep or proposal.keep}
-            self._accept(proposal, Choice(other))
+            self._keep(proposal, Choice(other))
         else:
             self._pick_member(
                 "Which one survives?",
@@ -166,7 +186,8 @@ class Decider:
             for id in self._queue.ids(QueueFilter(action=action, tier=None, snoozed=None))
             if id in wanted
         )
-        return ", ".join(f"{count:,} to {action}" for action, count in counts.most_common()) + "."
+        verbs = {Action.NOTICE: "acknowledge"}
+        return ", ".join(f"{n:,} to {verbs.get(action, action)}" for action, n in counts.most_common()) + "."
 
     def _many(self, verb: str, job: Job, ids: Sequence[str], why: str = "") -> None:
         def finished(outcome: Outcome) -> None:

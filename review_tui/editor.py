@@ -6,8 +6,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
 
-from librarian.domain.text import visible
+from librarian.domain.text import one_line, visible
 from librarian.library import Change, LibrarianError, Library, Memory, Refused
+from review_tui.cards import short_path
 from review_tui.desk import Desk, complaint
 from review_tui.dialogs import Dialog, bindings
 from review_tui.journal import Step
@@ -29,7 +30,8 @@ class Editor(Dialog[Change | None]):
         self._field = TextArea(
             memory.text.translate(str.maketrans(self._stand_ins)), compact=True, highlight_cursor_line=False
         )
-        self._note = Static(Text(f"New wording counts as said now. {note}", QUIET), classes="note")
+        where = f"Saving edits {one_line(short_path(str(memory.source)))}. " * bool(memory.tracking)
+        self._note = Static(Text(f"{where}New wording counts as said now. {note}", QUIET), classes="note")
 
     def contents(self) -> ComposeResult:
         yield self._field
@@ -59,7 +61,7 @@ class Editor(Dialog[Change | None]):
         return self._library.memories.edit(seen.id, text)
 
 
-def edit(desk: Desk, memory: Memory, *, proposal: str | None = None) -> None:
+def edit(desk: Desk, memory: Memory, *, proposal: str | None = None, why: str = "") -> None:
     outdated = f"That outdates {proposal or 'any proposal that holds it'}; the next dream looks again."
 
     def edited(change: Change | None) -> None:
@@ -69,4 +71,4 @@ def edit(desk: Desk, memory: Memory, *, proposal: str | None = None) -> None:
         step = Step(verb="edited", what=memory.id, changes=(str(change.id),), proposal=proposal)
         desk.did(step, guide(outdated))
 
-    desk.ask(Editor(desk.library, memory, outdated), edited)
+    desk.ask(Editor(desk.library, memory, f"{outdated}\n{why}".strip()), edited)

@@ -13,6 +13,7 @@ from review_tui.cards import Card, Cards, Space
 from review_tui.desk import Desk
 from review_tui.dialogs import Confirm, Pick
 from review_tui.diff import compare, marked, whole
+from review_tui.file_view import file_diffs
 from review_tui.journal import Step, change_ids
 from review_tui.pane import Detail, Pane
 from review_tui.prose import facts, guide, labelled, lines
@@ -51,7 +52,7 @@ class HistoryPane(Pane[Change]):
 
     def row(self, item: Change, width: int) -> Text:
         about = item.proposal or ", ".join(item.undoes[:_MOST_SHOWN])
-        if item.action is ChangeAction.IMPORT:
+        if item.action in (ChangeAction.IMPORT, ChangeAction.TRACK):
             about = counted(len(item.memories), "memory", "memories")
         elif item.memories and not item.undoes:
             about = one_line(self._samples[item.memories[0]].text, width)
@@ -81,7 +82,8 @@ class HistoryPane(Pane[Change]):
         else:
             dream = f"; <roll_back_dream> all of dream {item.dream}" * bool(item.dream)
             outcome = labelled("To undo", guide(f"<roll_back> rolls back this change{dream}."))
-        return Detail(title, [Text(describe_change(item)), *self._revisions(item, space)], [outcome])
+        diffs = file_diffs(self.library.history.file_changes(item), space)
+        return Detail(title, [Text(describe_change(item)), *diffs, *self._revisions(item, space)], [outcome])
 
     def _revisions(self, change: Change, space: Space) -> Iterator[RenderableType]:
         revisions = self.library.history.revisions(change, limit=_MOST_IN_FULL if space.full else _MOST_SHOWN)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from librarian.domain.memory import GLOBAL
 from librarian.domain.phrases import day, describe_use
 from librarian.domain.text import counted
 from librarian.library import Action, Memory, Proposal
@@ -17,6 +18,7 @@ from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import BAD, CAUTION, GOOD, QUIET
 
 _FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
+_FATES |= {"this project": CAUTION, "everywhere": CAUTION}
 _MOST_ROWS = 12  # the longest chain; only copies spelt in many ways come to more
 _ROWS_BELOW = 5  # for the outcome, and the start of the evidence
 
@@ -41,6 +43,8 @@ class Members:
             return "left out"
         if self.proposal.action is Action.ARCHIVE:
             return "archive"
+        if self.proposal.action is Action.NOTICE:
+            return "everywhere" if memory.scope == GLOBAL else "this project"
         return "either" if keep is None else "keep" if memory.id == keep else "retire"
 
     def _text(self, memory: Memory, other: Memory, room: int | None) -> Text:
@@ -49,7 +53,7 @@ class Members:
         # One alignment serves both sides, so that their marks agree.
         first, second = sorted((memory.text, other.text))
         side = compare(first, second)[memory.text == second]
-        return marked(side, added=self._fate(memory) in ("keep", "either"), room=room)
+        return marked(side, added=self._fate(memory) in ("keep", "either", "this project"), room=room)
 
     def side_by_side(self) -> RenderableType:
         members, cards = self.proposal.memories, []
@@ -83,6 +87,7 @@ class Members:
             who = [f"{same[-1].id} … {memory.id}", " to ".join(dates)]
             use = [f"{counted(sum(copy.use_count for copy in same), 'use')} in all"]
         if not self.space.full and 2 * among > self.space.height - _ROWS_BELOW:
+            who += [source(memory, self.space)] * bool(memory.tracking)
             return labelled(label, Text.assemble(facts(*who), "  ", body, overflow="fold"))
         return labelled(label, Group(body, clipped(facts(*who, *use, source(memory, self.space)))))
 

@@ -9,9 +9,10 @@ from rich.text import Text
 
 from librarian.domain.phrases import day, describe_state
 from librarian.domain.text import counted, one_line
-from librarian.library import Action, Library, Proposal, ProposalState, Refused, State, Tier
+from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, State, Tier
 from review_tui.agenda import Choice
-from review_tui.cards import Space
+from review_tui.cards import Space, short_path
+from review_tui.file_view import file_diffs, unread_successor
 from review_tui.members import Members
 from review_tui.pane import Detail
 from review_tui.prose import clipped, facts, guide, labelled
@@ -84,11 +85,40 @@ def _effect(view: View) -> Iterator[RenderableType]:
         yield labelled(
             "Your call", guide("Nothing shows which is later. Press <accept> to keep one, or both.")
         )
+    elif proposal.action is Action.NOTICE:
+        advice = "An agent loads both. <accept> only acknowledges it; <edit> edits one of the lines."
+        yield labelled("Notice", guide(advice))
     else:
-        try:
-            yield labelled("If accepted", Text(" ".join(_sentences(view))))
-        except Refused as refusal:
-            yield labelled("If accepted", Text(refusal.message, CAUTION))
+        yield from _if_accepted(view)
+
+
+def _if_accepted(view: View) -> Iterator[RenderableType]:
+    keep, drop = view.choice.keep, view.choice.drop
+    try:
+        sentences = _sentences(view)
+        diffs = view.library.queue.file_changes(view.proposal, keep=keep, drop=drop)
+    except NeedsEdit as need:
+        why = Text(why_edit(view.proposal, need), CAUTION)
+        yield labelled("Needs edit", Group(why, guide(f"<accept> opens the editor on {need.memory}.")))
+        return
+    except Refused as refusal:
+        yield labelled("If accepted", Text(one_line(refusal.message, 600), CAUTION))
+        return
+    yield labelled("If accepted", Text(" ".join(sentences)))
+    yield from file_diffs(diffs, view.space)
+    members = {memory.id: memory for memory in view.proposal.memories if memory.id not in drop}
+    if (survivor := members.pop(str(view.keep), None)) and (
+        warning := unread_successor(list(members.values()), survivor)
+    ):
+        yield labelled(Text("Careful", f"bold {CAUTION}"), Text(warning, CAUTION))
+
+
+def why_edit(proposal: Proposal, need: NeedsEdit) -> str:
+    """The refusal, as it reads before anything has been tried."""
+    message = need.message.removesuffix(" Nothing was changed.")
+    for path in {memory.source for memory in proposal.memories if memory.source}:
+        message = message.replace(path, short_path(path))
+    return one_line(message, 400)
 
 
 def _sentences(view: View) -> list[str]:

@@ -21,7 +21,13 @@ from review_tui.queue_ending import ending
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
 _END = "end"
-_COLOURS = {Action.SUPERSEDE: ACCENT, Action.RESOLVE: CAUTION, Action.MERGE: "cyan", Action.ARCHIVE: QUIET}
+_COLOURS = {
+    Action.SUPERSEDE: ACCENT,
+    Action.RESOLVE: CAUTION,
+    Action.MERGE: "cyan",
+    Action.ARCHIVE: QUIET,
+    Action.NOTICE: "magenta",
+}
 _DECIDED = {
     ProposalState.ACCEPTED: ("✓", GOOD),
     ProposalState.REJECTED: ("✗", BAD),
