@@ -17,7 +17,7 @@ def test_a_dreams_time_is_split_by_stage(library):
     library.import_records(islice(synthetic_records(), 60), source="synthetic")
     timing = time_dream(library)
     assert {"embedding", "judging"} <= timing.stages.keys()
-    assert sum(timing.stages.values()) <= timing.cpu_seconds
+    assert sum(timing.stages.values()) == pytest.approx(timing.cpu_seconds, rel=0.1)  # it is sampled
     assert timing.loaded_a_model
 
 
