@@ -20,6 +20,7 @@ from librarian.dream.examiner import Examiner
 from librarian.dream.planner import plan_dream
 from librarian.library.findings import CheckReport, Finding
 from librarian.library.surveying import identity_of, problem
+from librarian.library.tempering import tempered
 from librarian.nlp.memory_cache import MemoryCache
 from librarian.settings import Settings
 from librarian.sources.agent_files import atomic, loading
@@ -50,7 +51,7 @@ def check(
     plan, examination = plan_dream(Snapshot(memories=lines), examiner, settings.dream, policy, now)
     skipped += [Skipped(*work.split(": ", 1)) for work in examination.skipped]
 
-    findings = [_of_proposal(filing.proposal) for filing in plan.filings]
+    findings = [_of_proposal(tempered(filing.proposal)) for filing in plan.filings]
     for file, flaw in _flaws(documents, skipped):
         line = Memory(id=next(ids), text=flaw.text, scope=scopes[file], source=_name(file), line=flaw.line)
         findings.append(_of_flaw(flaw, line))
@@ -149,7 +150,7 @@ def _flaws(documents: dict[AgentFile, Document], skipped: list[Skipped]) -> Iter
 
 def _of_proposal(proposal: Proposal) -> Finding:
     return Finding(
-        kind=_KINDS.get(proposal.action, FindingKind.CONFLICT),
+        kind=_KINDS.get(proposal.action, FindingKind.CONFLICT).value,
         action=proposal.action,
         label=proposal.label,
         score=proposal.score,
@@ -162,7 +163,7 @@ def _of_proposal(proposal: Proposal) -> Finding:
 
 def _of_flaw(flaw: Flaw, line: Memory) -> Finding:
     return Finding(
-        kind=flaw.kind,
+        kind=flaw.kind.value,
         action="edit",
         score=1.0 if flaw.sure else _UNSURE,
         tier=Tier.LIKELY if flaw.sure else Tier.MAYBE,

@@ -1,0 +1,133 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+RULE = "- Squash commits when merging."
+CRONTAB = """#!/bin/sh
+if [ -e "$HOME/refuse" ]; then echo "you are not allowed to use this program" >&2; exit 1; fi
+if [ "$1" = - ]; then exec /bin/cat > "$HOME/crontab"; fi
+if [ -e "$HOME/crontab" ]; then exec /bin/cat "$HOME/crontab"; fi
+echo "no crontab for you" >&2; exit 1
+"""
+
+
+@pytest.fixture(autouse=True)
+def account(user_home, tmp_path, shop, monkeypatch):
+    """Its PATH holds git and a stand-in for crontab, so that no real schedule can be touched."""
+    (tools := tmp_path / "bin").mkdir()
+    (tools / "crontab").write_text(CRONTAB)
+    (tools / "crontab").chmod(0o700)
+    (tools / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tools))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(user_home / ".config"))
+    monkeypatch.setattr("librarian.cli.starting.default_schedule", lambda: "cron")
+    monkeypatch.chdir(shop)
+
+
+def encoded(path):
+    return re.sub(r"[^A-Za-z0-9]", "-", str(path))
+
+
+def tracked(cli):
+    return {
+        file["path"]: file["scope"] for source in cli("sources", "--json").json for file in source["files"]
+    }
+
+
+def test_every_agents_memory_is_found_and_nothing_else(cli, user_home, shop, tmp_path, write, commit):
+    blog, notes = tmp_path / "blog", tmp_path / "notes"
+    everywhere = [".claude/CLAUDE.md", ".claude/rules/a.md", ".codex/AGENTS.md", ".gemini/GEMINI.md"]
+    everywhere += [".copilot/copilot-instructions.md", ".openclaw/workspace/MEMORY.md"]
+    everywhere += [".openclaw/workspace/memory/2026-01-01.md"]
+    local = ["CLAUDE.md", "api/AGENTS.md", ".cursor/rules/a.mdc", ".github/copilot-instructions.md"]
+    wanted = {write(user_home / name, RULE): "global" for name in everywhere}
+    wanted |= {write(shop / name, RULE): "project:shop" for name in local}
+    wanted[write(user_home / f".claude/projects/{encoded(blog)}/memory/a.md", RULE)] = "project:blog"
+    wanted |= {
+        write(blog / "GEMINI.md", RULE): "project:blog",
+        write(notes / "CLAUDE.md", RULE): "project:notes",
+    }
+    for path in (
+        shop / "README.md",
+        user_home / "diary.md",
+        user_home / ".claude/plans/a.md",
+        notes / "a.md",
+    ):
+        write(path, RULE)
+    write(user_home / "code/unvisited/CLAUDE.md", RULE)
+    visited = {str(path): {} for path in (notes, user_home, tmp_path / "gone")}
+    write(user_home / ".claude.json", json.dumps({"projects": visited}))
+    commit(shop)
+    run = cli("init", "--yes", "--json")
+    assert (run.code, run.json["schedule"], run.json["warnings"]) == (0, "cron", [])
+    assert tracked(cli) == {str(path): scope for path, scope in wanted.items()}
+
+
+def test_moved_folders_are_followed(cli, tmp_path, shop, write, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    for settings, folder in (("claude/settings.json", "all"), ("shop/.claude/settings.local.json", "own")):
+        write(tmp_path / settings, json.dumps({"autoMemoryDirectory": str(tmp_path / folder)}))
+    names = ["claude/CLAUDE.md", "claude/rules/a.md", "codex/AGENTS.md", "all/MEMORY.md", "all/a.md"]
+    wanted = {str(write(tmp_path / name, RULE)): "global" for name in names}
+    wanted[str(write(tmp_path / "own/MEMORY.md", RULE))] = "project:shop"
+    write(tmp_path / "claude/.claude.json", "{broken")
+    cli("init", "--yes", "--no-schedule")
+    assert tracked(cli) == wanted
+
+
+def test_without_a_terminal_or_a_yes_it_only_shows(cli, shop, write, home, user_home):
+    write(shop / "CLAUDE.md", RULE)
+    run = cli("init")
+    assert run.code == 0
+    assert str(shop / "CLAUDE.md") in run.out
+    assert "librarian init --yes" in run.out
+    assert not home.exists()
+    assert not (user_home / "crontab").exists()
+
+
+def test_running_it_again_is_harmless_and_leaves_an_untracked_file_alone(cli, shop, write, commit, user_home):
+    kept, left = write(shop / "CLAUDE.md", RULE), write(shop / "AGENTS.md", RULE)
+    commit(shop)
+    cli("init", "--yes")
+    cli("untrack", left)
+    before = cli("log", "--json").json, (user_home / "crontab").read_text()
+    assert "left alone" in cli("init", "--yes").out
+    assert (cli("log", "--json").json, (user_home / "crontab").read_text()) == before
+    assert list(tracked(cli)) == [str(kept)]
+
+
+def test_a_schedule_that_cannot_be_installed_is_a_warning(cli, shop, write, user_home):
+    write(shop / "CLAUDE.md", RULE)
+    (user_home / "refuse").touch()
+    run = cli("init", "--yes")
+    assert run.code == 0
+    assert "not allowed" in run.err
+    assert "librarian daemon" in run.err
+    assert len(tracked(cli)) == 1
+
+
+def test_the_claude_code_guide_leads_to_an_accepted_fix(cli, shop, user_home, monkeypatch):
+    guide = (Path(__file__).parents[2] / "docs" / "claude-code.md").read_text(encoding="utf-8")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+    states = {}
+    for line in "".join(re.findall(r"```sh\n(.*?)```", guide.partition("## 2")[2], re.DOTALL)).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "cd":
+            monkeypatch.chdir(arguments[0])
+        elif program == "librarian":
+            run = cli(*arguments, *["--yes"] * (arguments == ["init"]))
+            assert (run.code, run.err) == (arguments == ["check"], ""), line
+            states[arguments[0]] = Path("CLAUDE.md").read_text()
+        else:
+            subprocess.run(line, shell=True, check=True, capture_output=True)
+    assert states["accept"] == re.sub(r".*8080.*\n", "", states["check"]) != states["check"]
+    assert states["rollback"] == states["dream"] == states["check"]
+    assert (user_home / "crontab").exists()
