@@ -38,8 +38,9 @@ class HalfLives(_Section):
 
 class ModelSettings(_Section):
     embedder: str = "Xenova/all-MiniLM-L6-v2"
-    nli: str = "off"  # a cross-encoder for the doubtful pairs, or "off"
+    nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # reads the doubtful pairs; or "off"
     nli_budget: int = Field(2_000, ge=0)  # pairs a night, the most doubtful first
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # for `recall --rerank`
     judge: Path | None = None  # a file from `librarian eval fit`, in place of the shipped judge
 
     @property

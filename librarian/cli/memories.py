@@ -32,10 +32,16 @@ def add(
     type: Annotated[str, typer.Option(help=_TYPE_HELP)] = MemoryType.FACT.value,
     tag: Annotated[list[str] | None, typer.Option(help="A tag. Repeat it for more.")] = None,
     pin: Annotated[bool, typer.Option("--pin", help="Never let it fade.")] = False,
+    key: Annotated[
+        str | None, typer.Option(help="Names a fact that has one value, such as `editor`.")
+    ] = None,
+    source: Annotated[str | None, typer.Option(metavar="REF", help="Where it is from, for `stale`.")] = None,
     as_json: Json = False,
 ) -> None:
     """Remember something."""
-    memory = open_library().memories.add(text, scope=scope, type=type, tags=tag or (), pinned=pin)
+    memory = open_library().memories.add(
+        text, scope=scope, type=type, tags=tag or (), pinned=pin, key=key, source=source
+    )
     if as_json:
         print_json(memory)
     else:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 DAILY = "Every day"
 DECIDING = "The queue and the history, without the screen"
 FILES = "Agents' files"
+AGENTS = "Serving agents"
 MEMORIES = "Memories"
 UPKEEP = "Set-up and upkeep"
 QUALITY = "Trying and measuring"

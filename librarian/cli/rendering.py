@@ -58,6 +58,8 @@ def say_proposal(proposal: Proposal) -> None:
 def _fate(proposal: Proposal, memory: Memory) -> Part:
     if proposal.action is Action.RESOLVE:
         return "either", "yellow"
+    if proposal.action is Action.ADD:
+        return "add   ", "green"
     if proposal.action is Action.NOTICE:
         return "global" if memory.scope == GLOBAL else "here  ", "yellow"
     return ("keep  ", "green") if memory.id == proposal.keep else ("retire", "red")

@@ -100,6 +100,7 @@ def _show_memory(library: "Library", id: str, as_json: bool) -> None:
         ("Said", memory.created_at and minute(memory.created_at)),
         ("Held until", memory.deprecated_at and minute(memory.deprecated_at)),
         ("Strength", f"{memory.strength:.2f}, {describe_use(memory)}"),
+        ("Key", memory.key),
         ("Tags", ", ".join(memory.tags)),
         ("Under", memory.heading),
         ("Its own id", memory.external_id),

@@ -37,11 +37,19 @@ def check_text(text: str) -> str:
     return text
 
 
-def check_name(name: str, what: str) -> str:
+def check_name(name: str, what: str, limit: int = MAX_NAME_CHARS) -> str:
     name = check_storable(name.strip(), what)
-    if len(name) > MAX_NAME_CHARS:
-        raise BadInput(f"{what} is longer than {MAX_NAME_CHARS} characters")
+    if len(name) > limit:
+        raise BadInput(f"{what} is longer than {limit:,} characters")
     return name
+
+
+def check_key(key: str) -> str | None:
+    """`Time zone` and `time_zone` are one key."""
+    return (
+        "-".join(re.split(r"[\s_-]+", unicodedata.normalize("NFC", check_name(key, "the key")).lower()))
+        or None
+    )
 
 
 def check_scope(scope: str) -> str:
@@ -86,6 +94,7 @@ def check_record(record: Record) -> Record:
         type=check_type(record.type),
         tags=check_tags(record.tags),
         external_id=record.external_id and check_name(record.external_id, "the id"),
+        key=record.key and check_key(record.key),
         heading=record.heading and check_storable(record.heading, "the heading"),
         **times,
     )

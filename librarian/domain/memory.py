@@ -41,6 +41,7 @@ class Memory:
     confidence: float = 1.0
     created_at: datetime | None = None  # when it was said; None if nobody knows
     heading: str | None = None  # the headings above it in its file, outermost first, joined by " > "
+    key: str | None = None  # names a fact that has one value, such as "editor"
     superseded_by: str | None = None
     merged: bool = False  # superseded as a duplicate, so its uses and origins count for the survivor
     valid_from: datetime | None = None
@@ -85,6 +86,7 @@ class Record:
     last_used_at: datetime | None = None
     use_count: int = 0
     external_id: str | None = None
+    key: str | None = None
     heading: str | None = None
     line: int | None = None  # counted from 1, in `source` if that is set, otherwise in the file read
     end_line: int | None = None
@@ -120,3 +122,4 @@ class MemoryFilter:
     text: str | None = None  # contained, in any letter case
     source: str | None = None  # contained in the source's name
     pinned: bool | None = None
+    keyed: bool = False  # only those that have a key

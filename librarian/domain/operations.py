@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.memory import Memory, MemoryType, State
 from librarian.domain.phrases import day
-from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal
+from librarian.domain.proposal import DRAFT, KEEP_BOTH, Action, Operation, Proposal
 from librarian.domain.text import counted
 from librarian.domain.times import latest
 
@@ -29,7 +29,7 @@ def choose_operations(
         )
     if keep == KEEP_BOTH or proposal.action is Action.NOTICE:
         return ()
-    if proposal.action is Action.ARCHIVE:
+    if proposal.action in (Action.ARCHIVE, Action.ADD):
         return tuple(op for op in proposal.operations if op.memory != keep and op.memory not in drop)
 
     keep = keep or proposal.keep
@@ -68,6 +68,8 @@ def apply_operations(
     changed: dict[str, Memory] = {}
     for op in _leaves_first(operations):
         loser = changed.get(op.memory) or known[op.memory]
+        if op.action is Action.ADD:
+            continue
         if op.into is None:
             changed[loser.id] = replace(loser, state=State.ARCHIVED)
             continue
@@ -100,6 +102,7 @@ def _inherit(survivor: Memory, copy: Memory) -> Memory:
         pinned=survivor.pinned or copy.pinned,
         tags=tuple(dict.fromkeys(survivor.tags + copy.tags)),
         type=max(survivor.type, copy.type, key=_DURABILITY.index),
+        key=survivor.key or copy.key,
         confidence=max(survivor.confidence, copy.confidence),
         created_at=latest(survivor.created_at, copy.created_at),
         use_count=survivor.use_count + copy.use_count,
@@ -116,7 +119,9 @@ def describe_operations(
     retired, kept = [], []
     for old in memories:
         new = after.get(old.id, old)
-        if new.state is State.ARCHIVED:
+        if old.id == DRAFT:
+            kept.append(f"A new {old.type} is added to {old.scope}." if operations else "Nothing is added.")
+        elif new.state is State.ARCHIVED:
             retired.append(f"{old.id} is archived.")
         elif new.state is State.SUPERSEDED:
             retired.append(

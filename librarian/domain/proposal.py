@@ -11,6 +11,7 @@ from librarian.domain.pairs import Evidence, Label, Tier
 
 KEEP_BOTH = "both"
 SNOOZE_DAYS = 7
+DRAFT = "new"  # the id of a proposed memory, which is in no store until it is accepted
 
 
 class Action(StrEnum):
@@ -18,6 +19,7 @@ class Action(StrEnum):
     SUPERSEDE = "supersede"
     RESOLVE = "resolve"
     ARCHIVE = "archive"
+    ADD = "add"
     NOTICE = "notice"  # a project's line against a global one; accepting it changes neither
 
 
@@ -30,7 +32,7 @@ class ProposalState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Operation:
-    """Retire one memory: merge it into another, supersede it with another, or archive it."""
+    """Merge a memory into another, supersede it with another, archive it, or add it."""
 
     action: Action
     memory: str
@@ -56,6 +58,7 @@ class Proposal:
     filed_at: datetime | None = None
     snoozed_until: datetime | None = None
     replaced_by: str | None = None
+    fingerprint: str | None = None  # of what an `add` found: no two proposals share one
 
     @property
     def scope(self) -> str:
@@ -64,6 +67,32 @@ class Proposal:
     @property
     def members(self) -> frozenset[str]:
         return frozenset(memory.id for memory in self.memories)
+
+
+def archiving(memory: Memory, *reasons: Evidence) -> Proposal:
+    return Proposal(
+        action=Action.ARCHIVE,
+        label=None,
+        score=1.0,
+        memories=(memory,),
+        keep=None,
+        evidence=reasons,
+        operations=(Operation(Action.ARCHIVE, memory.id),),
+    )
+
+
+def adding(draft: Memory, score: float, evidence: Iterable[Evidence], fingerprint: str) -> Proposal:
+    """Of the draft, only the text, scope, type and tags are kept."""
+    return Proposal(
+        action=Action.ADD,
+        label=None,
+        score=score,
+        memories=(Memory(id=DRAFT, text=draft.text, scope=draft.scope, type=draft.type, tags=draft.tags),),
+        keep=None,
+        evidence=tuple(evidence),
+        operations=(Operation(Action.ADD, DRAFT),),
+        fingerprint=fingerprint,
+    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

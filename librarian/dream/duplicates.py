@@ -10,7 +10,7 @@ from librarian.dream.ordering import said_order
 
 
 def exact_groups(memories: Iterable[Memory]) -> list[list[Memory]]:
-    """Each set of copies within one scope and heading, the earliest said first."""
+    """Each set of copies within one scope, heading and key, the earliest said first."""
     groups = [
         sorted(group, key=said_order)
         for alike in _repeated(memories, _loose_key)
@@ -22,7 +22,7 @@ def exact_groups(memories: Iterable[Memory]) -> list[list[Memory]]:
 def _loose_key(memory: Memory) -> Hashable:
     """Coarser than the exact form and ten times cheaper, so that few texts need the exact one."""
     letters = "".join(unicodedata.normalize("NFC", memory.text).casefold().split())
-    return memory.scope, memory.heading, letters.rstrip(".。")
+    return memory.scope, memory.heading, memory.key, letters.rstrip(".。")
 
 
 def _repeated(memories: Iterable[Memory], key: Callable[[Memory], Hashable]) -> list[list[Memory]]:

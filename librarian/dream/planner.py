@@ -13,10 +13,11 @@ from librarian.domain.memory import Memory, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot
-from librarian.domain.proposal import Action, Operation, Proposal, refusal
+from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
 from librarian.domain.text import counted, digest, exact_digest
 from librarian.dream.collapsing import collapse
 from librarian.dream.contexts import can_stand_in, in_context
+from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
 from librarian.dream.ranking import ranked
@@ -52,8 +53,10 @@ def plan_dream(
     def apart(a: str, b: str) -> bool:
         return bool(snapshot.refusals) and refusal(active[a].scope, name(a), name(b)) in snapshot.refusals
 
-    within, notices = [], []
+    within, notices = list(key_links(judged.values())), []
     for link in (*standing, *examination.links):
+        if active[link.loser].key and active[link.winner].key:
+            continue  # their keys say more than their wording can
         if active[link.loser].scope == active[link.winner].scope:
             within.append(link)
         elif not apart(link.loser, link.winner):
@@ -76,7 +79,7 @@ def plan_dream(
     for memory in sorted(faded, key=said_order):
         archive = (Operation(Action.ARCHIVE, memory.id),)
         if settings.decay == "ask" or memory.id in snapshot.held_from_decay:
-            filings.append(Filing(ranked(_decay_question(memory, archive))))
+            filings.append(Filing(ranked(_decay_question(memory))))
         else:
             decays.append(Automatic(ChangeAction.DECAY, Reason.FADED, (memory,), archive))
 
@@ -116,17 +119,9 @@ def _leaves_no_reader_short(proposal: Proposal) -> bool:
     return all(can_stand_in(members[str(op.into)], members[op.memory]) for op in merges)
 
 
-def _decay_question(memory: Memory, operations: tuple[Operation, ...]) -> Proposal:
+def _decay_question(memory: Memory) -> Proposal:
     detail = f"its strength is below {ARCHIVE_BELOW} after {counted(memory.idle_days, 'active day')} unused"
-    return Proposal(
-        action=Action.ARCHIVE,
-        label=None,
-        score=1.0,
-        memories=(memory,),
-        keep=None,
-        evidence=(Evidence("faded", detail, 1.0),),
-        operations=operations,
-    )
+    return archiving(memory, Evidence("faded", detail, 1.0))
 
 
 def _reconcile(

@@ -14,11 +14,13 @@ from librarian.domain.files import FileDiff, Source, TrackedFile, Tracking
 from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Record, Skipped, State
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
+from librarian.domain.recalled import Hit, Mode, Probe, Recall
 from librarian.library.adopting import FoundFile
 from librarian.library.checkup import Check
 from librarian.library.context import Outcome
 from librarian.library.facade import Library
 from librarian.library.findings import CheckReport, Finding
+from librarian.library.memories import Feedback
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
 from librarian.library.status import Status
@@ -39,9 +41,11 @@ __all__ = [
     "DreamRunning",
     "DreamState",
     "Evidence",
+    "Feedback",
     "FileDiff",
     "Finding",
     "FoundFile",
+    "Hit",
     "ImportReport",
     "Label",
     "LibrarianError",
@@ -49,15 +53,18 @@ __all__ = [
     "Memory",
     "MemoryFilter",
     "MemoryType",
+    "Mode",
     "NeedsEdit",
     "NotFound",
     "Operation",
     "Origin",
     "Outcome",
+    "Probe",
     "Proposal",
     "ProposalState",
     "QueueFilter",
     "Reason",
+    "Recall",
     "Record",
     "Refused",
     "ReindexReport",

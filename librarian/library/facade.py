@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Self, TextIO
 
 from librarian.domain.change import DreamReport
-from librarian.domain.memory import MemoryFilter, Record, Skipped
+from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.pairs import Verdict
 from librarian.domain.ports import Progress, no_progress
+from librarian.domain.recalled import Mode, Recall
 from librarian.domain.times import Clock, system_clock
 from librarian.library import adopting, dreaming, nights, status, transfer
 from librarian.library.context import Context
@@ -18,6 +19,7 @@ from librarian.library.findings import CheckReport
 from librarian.library.history import History
 from librarian.library.memories import Memories
 from librarian.library.queue import Queue
+from librarian.library.recalling import Recalling
 from librarian.library.sources import Sources, TrackReport
 from librarian.library.upkeep import Upkeep
 from librarian.settings import Settings, default_home, load_settings
@@ -41,6 +43,7 @@ class Library:
         self.queue = Queue(self._context)
         self.history = History(self._context)
         self.sources = Sources(self._context)
+        self._recalling = Recalling(self._context)
         self.upkeep = Upkeep(self._context)
 
     def __enter__(self) -> Self:
@@ -91,6 +94,29 @@ class Library:
     def track_found(self, files: Iterable[adopting.FoundFile]) -> TrackReport:
         """Track those that are new."""
         return adopting.track_found(self._context, files)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        scope: str = GLOBAL,
+        limit: int = 10,
+        budget: int | None = None,
+        mode: str = Mode.HYBRID,
+        rerank: bool = False,
+        use: bool = True,
+        progress: Progress = no_progress,
+    ) -> Recall:
+        """The active memories of the scope and of `global` that answer the query. The scope "*" is all.
+
+        `budget` is in tokens. Unless `use` is off, each memory served counts as used.
+        """
+        question = self._recalling.question(query, self._recalling.scopes(scope), limit, budget, mode, rerank)
+        return self._recalling.ask(question, use=use, progress=progress)
+
+    def scope_of(self, folder: Path | str) -> str:
+        """The scope of the project that the folder is in."""
+        return self._recalling.scope_of(Path(folder))
 
     def status(self) -> status.Status:
         return status.read(self._context)

@@ -1,14 +1,18 @@
 """`library.memories`: look at memories, and change them by hand."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
-from librarian.domain.fields import check_scope, check_tags, check_text, check_type
+from librarian.domain.fields import check_key, check_name, check_scope, check_tags, check_text, check_type
 from librarian.domain.ids import number
+from librarian.domain.limits import MAX_SOURCE_CHARS
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.proposal import Proposal
 from librarian.domain.text import exact_form
+from librarian.dream.keys import value_order
+from librarian.library import doubting
 from librarian.library.context import Context, Outcome
 from librarian.library.sources import catch_up
 from librarian.store import intake
@@ -16,6 +20,13 @@ from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
 
 _ACTIVE = MemoryFilter()
+
+
+@dataclass(frozen=True)
+class Feedback:
+    memory: Memory
+    change: Change
+    proposed: tuple[Proposal, ...]
 
 
 class Memories:
@@ -68,15 +79,31 @@ class Memories:
         type: str = MemoryType.FACT,
         tags: Sequence[str] = (),
         pinned: bool = False,
+        key: str | None = None,
+        source: str | None = None,
+        reinforce: bool = False,
     ) -> Memory:
+        """`key` names a fact that has one value, and `source` anchors the memory for `stale`.
+
+        With `reinforce`, saying exactly what an active memory says counts as using it, and as saying it now.
+        """
         record = Record(
             text=check_text(text),
             scope=check_scope(scope),
             type=check_type(type),
             tags=check_tags(tags),
             pinned=pinned,
+            key=key and check_key(key),
+            source=source and check_name(source, "the source", MAX_SOURCE_CHARS),
         )
         with self._context.write() as (reader, writer):
+            if reinforce and (same := reader.saying(record)):
+                writer.note_use([same])
+                tags = check_tags([*same.tags, *record.tags])
+                again = replace(same, created_at=writer.now, tags=tags, pinned=same.pinned or pinned)
+                if again != same:
+                    writer.change(ChangeAction.REINFORCE, [again])
+                return reader.get(same.id)
             change = intake.add(writer, replace(record, created_at=writer.now))
             return reader.get(change.memories[0])
 
@@ -121,6 +148,24 @@ class Memories:
         """Make archived or superseded memories active again."""
         catch_up(self._context)
         return self._context.each(_unarchive, ids)
+
+    def feedback(self, id: str, *, useful: bool) -> Feedback:
+        """Move a memory's confidence. Every second harmful mark files a proposal to archive it."""
+        with self._context.write() as (reader, writer):
+            change, proposed = doubting.mark(reader, writer, _active(reader.get(id), "mark"), useful=useful)
+            return Feedback(reader.get(id), change, tuple(proposed))
+
+    def stale(self, source: str) -> list[Proposal]:
+        """File a proposal to archive each memory that is anchored at the source, or at a part of it."""
+        with self._context.write() as (reader, writer):
+            return doubting.stale(reader, writer, source)
+
+    def profile(self, scope: str | None = None) -> list[Memory]:
+        """The latest value of each key: in every scope, or in this one and `global`."""
+        scopes = None if scope is None else {check_scope(scope), GLOBAL}
+        keyed = sorted(self.find(MemoryFilter(keyed=True)), key=value_order)
+        latest = {(str(m.key), m.scope): m for m in keyed if scopes is None or m.scope in scopes}
+        return [memory for _, memory in sorted(latest.items())]
 
     def note_use(self, *ids: str) -> None:
         """Count one use of each, which slows its decay."""

@@ -90,11 +90,13 @@ class Queue:
             redraft.make(list(after.values()))
         return list(diffs(redraft.patches))
 
-    def accept(self, id: str, *, keep: str | None = None, drop: Collection[str] = ()) -> Change:
-        """`keep` names another survivor, or is "both". `drop` leaves members out, as they are."""
+    def accept(
+        self, id: str, *, keep: str | None = None, drop: Collection[str] = (), text: str | None = None
+    ) -> Change:
+        """`keep` names another survivor, or is "both". `drop` leaves members out. `text` rewords a draft."""
         catch_up(self._context)
         with self._context.write() as (reader, writer):
-            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
+            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop), text)
 
     def reject(self, id: str) -> Change:
         """The pair does not return until one of its texts changes."""

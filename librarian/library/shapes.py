@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from librarian.domain.recalled import Hit
 from librarian.domain.times import iso
 
 _DIGITS = 4  # of a score, a weight or a strength; more would only be noise
@@ -24,6 +25,9 @@ def to_json(value: Any) -> Any:
         return iso(value)
     if isinstance(value, Path):
         return str(value)
+    if isinstance(value, Hit):  # a memory, with what the recall adds
+        added = {"score": value.score, "disputed": bool(value.disputed_by), "disputed_by": value.disputed_by}
+        return to_json(value.memory) | to_json(added)
     if is_dataclass(value):
         value = {name: getattr(value, name) for name in _names(type(value))}
     if isinstance(value, Mapping):

@@ -67,6 +67,8 @@ class Upkeep:
         with self._database.explaining(), dream_lock(context.home):
             cache = StoredCache(self._database)
             cache.clear()
+            with context.write() as (_, writer):
+                writer.reindex()
             with context.read() as reader:
                 snapshot, now = take_snapshot(QueueReader(reader)), reader.now
             judge = dreaming.examiner(context, cache, progress)

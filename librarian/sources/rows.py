@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import (
+    check_key,
     check_name,
     check_scope,
     check_storable,
@@ -188,7 +189,9 @@ def _record(row: Row, order: Order | None) -> Record:
         state=fields.get("state", _state_without_chain, State.ACTIVE),
     )
     if fields.is_listing:
-        record = replace(record, heading=fields.get("heading", _passage, None))
+        record = replace(
+            record, heading=fields.get("heading", _passage, None), key=fields.get("key", _key, None)
+        )
     if not fields.is_export:
         return record
     return replace(
@@ -202,6 +205,7 @@ def _record(row: Row, order: Order | None) -> Record:
         deprecated_at=fields.get("deprecated_at", time, None),
         recorded_at=fields.get("recorded_at", time, None),
         source=fields.get("source", _passage, None),
+        key=fields.get("key", _key, None),
         heading=fields.get("heading", _passage, None),
         line=fields.get("line", parse_count, None),
         end_line=fields.get("end_line", parse_count, None),
@@ -216,6 +220,10 @@ def _text(value: object, _: str) -> str:
 
 def _name(value: object, name: str) -> str | None:
     return check_name(parse_name(value, name), f"the {name}") or None
+
+
+def _key(value: object, name: str) -> str | None:
+    return check_key(parse_name(value, name))
 
 
 def _passage(value: object, name: str) -> str:

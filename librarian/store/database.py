@@ -14,9 +14,9 @@ from sqlalchemy.exc import DBAPIError
 from librarian.domain.errors import StoreError
 from librarian.domain.times import Clock
 from librarian.store import backups, schema
+from librarian.store.plain import FILE_NAME
 from librarian.store.private import private_file, private_folder
 
-FILE_NAME = "librarian.db"
 # The longest write is one batch of an import, a few seconds. This outlasts a crowd of them.
 BUSY_SECONDS = 120
 _SAFE = "This step changed nothing."

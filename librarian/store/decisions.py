@@ -1,19 +1,34 @@
 """Accepts and rejects proposals."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from librarian.domain.change import Change, ChangeAction, Reason
-from librarian.domain.errors import Refused
+from librarian.domain.errors import BadInput, Refused
+from librarian.domain.fields import check_text
 from librarian.domain.ids import number
-from librarian.domain.memory import State
+from librarian.domain.memory import Record, State
 from librarian.domain.operations import apply_operations, choose_operations
-from librarian.domain.proposal import Proposal, ProposalState
-from librarian.store import filing
+from librarian.domain.proposal import Action, Proposal, ProposalState
+from librarian.store import filing, intake
 from librarian.store.writer import Decision, Writer
 
 
-def accept(writer: Writer, proposal: Proposal, keep: str | None, drop: Collection[str]) -> Change:
+def accept(
+    writer: Writer, proposal: Proposal, keep: str | None, drop: Collection[str], text: str | None = None
+) -> Change:
     id = require_pending(proposal, "accept")
+    decision = Decision(id, ProposalState.PENDING, ProposalState.ACCEPTED)
+    if proposal.action is Action.ADD:
+        (draft,) = proposal.memories
+        record = Record(
+            text=draft.text, scope=draft.scope, type=draft.type, tags=draft.tags, created_at=writer.now
+        )
+        return intake.add(
+            writer, record if text is None else replace(record, text=check_text(text)), decision
+        )
+    if text is not None:
+        raise BadInput(f"{proposal.id} adds no memory, so it takes no text. Nothing was changed.")
     operations = choose_operations(proposal, keep, drop)
     after = apply_operations(proposal.memories, operations, writer.now)
     filing.spare(writer.connection, id, [number(memory, "m") for memory in proposal.members - after.keys()])
@@ -21,7 +36,7 @@ def accept(writer: Writer, proposal: Proposal, keep: str | None, drop: Collectio
         ChangeAction(proposal.action),
         after.values(),
         reason=Reason.ACCEPTED if operations else Reason.KEPT_ALL,
-        decision=Decision(id, ProposalState.PENDING, ProposalState.ACCEPTED),
+        decision=decision,
     )
 
 

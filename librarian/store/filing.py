@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from librarian.domain.ids import number, optional_number
+from librarian.domain.ids import number, optional_id, optional_number
 from librarian.domain.memory import State
 from librarian.domain.plan import Filing
-from librarian.domain.proposal import Proposal, ProposalState
+from librarian.domain.proposal import DRAFT, Proposal, ProposalState
 from librarian.domain.text import digest, exact_digest
 from librarian.store.sql import batches, insert_all, next_id
 from librarian.store.tables import members, memories, proposals
@@ -29,16 +29,17 @@ _OPEN_FOR_MEMORIES = (
 
 
 def file_proposals(
-    connection: Connection, filings: Sequence[Filing], dream: int, now: datetime
+    connection: Connection, filings: Sequence[Filing], dream: int | None, now: datetime
 ) -> list[Proposal]:
     filed, rows, held, replaced = [], [], [], []
     for id, filing in enumerate(filings, next_id(connection, proposals)):
         proposal = filing.proposal
-        filed.append(replace(proposal, id=f"p{id}", dream=f"d{dream}", filed_at=now))
+        filed.append(replace(proposal, id=f"p{id}", dream=optional_id("d", dream), filed_at=now))
         rows.append(
             _judgement(proposal)
             | {"id": id, "state": ProposalState.PENDING, "dream_id": dream, "filed_at": now}
             | {"action": proposal.action, "label": proposal.label, "scope": proposal.scope}
+            | {"draft": _draft(proposal), "fingerprint": proposal.fingerprint}
             | {
                 "keep_id": optional_number(proposal.keep, "m"),
                 "operations": list(map(asdict, proposal.operations)),
@@ -48,6 +49,7 @@ def file_proposals(
             {"proposal_id": id, "memory_id": number(memory.id, "m"), "position": position, "spared": False}
             | {"seen": digest(memory.text, memory.scope), "exact_digest": exact_digest(memory.text)}
             for position, memory in enumerate(proposal.memories)
+            if memory.id != DRAFT
         ]
         replaced += [{"number": number(old, "p"), "replaced_by": id} for old in filing.replaces]
     insert_all(connection, proposals, rows)
@@ -56,6 +58,11 @@ def file_proposals(
         undecided = (_p.state == ProposalState.PENDING) | (_p.state == ProposalState.OUTDATED)
         connection.execute(_UPDATE.where(undecided).values(state=ProposalState.OUTDATED), replaced)
     return filed
+
+
+def _draft(proposal: Proposal) -> dict[str, Any] | None:
+    first = proposal.memories[0]
+    return {"text": first.text, "type": first.type, "tags": first.tags} if first.id == DRAFT else None
 
 
 def rescore(connection: Connection, rescored: Sequence[Proposal]) -> None:

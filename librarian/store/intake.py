@@ -14,7 +14,7 @@ from librarian.domain.text import digest
 from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches, next_id
 from librarian.store.tables import memories, origins, uses
-from librarian.store.writer import Arrival, Writer
+from librarian.store.writer import Arrival, Decision, Writer
 
 
 class Found(NamedTuple):
@@ -70,9 +70,12 @@ def add_lines(writer: Writer, action: ChangeAction, lines: Sequence[Found]) -> C
     )
 
 
-def add(writer: Writer, record: Record) -> Change:
-    memory = _memory(record, next_id(writer.connection, memories), None)
-    return writer.insert(ChangeAction.ADD, [Arrival(memory, uuid.uuid4().hex)])
+def add(writer: Writer, record: Record, decision: Decision | None = None) -> Change:
+    memory, uid = _memory(record, next_id(writer.connection, memories), None), uuid.uuid4().hex
+    arrival = Arrival(memory, uid, origin(record, record.source, uid) if record.source else None)
+    return writer.insert(
+        ChangeAction.ADD, [arrival], Reason.ACCEPTED if decision else Reason.REQUESTED, decision
+    )
 
 
 def take_in(writer: Writer, batch: Sequence[Found], *, last: bool) -> tuple[Change | None, list[Found]]:
@@ -132,6 +135,7 @@ def _memory(record: Record, id: int, successor: int | None) -> Memory:
         confidence=record.confidence,
         created_at=record.created_at,
         heading=record.heading,
+        key=record.key,
         superseded_by=optional_id("m", successor),
         merged=record.merged and successor is not None,
         valid_from=record.valid_from,

@@ -2,17 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import CTE, ColumnElement, Connection, Select, String, case, cast, func, select
+from sqlalchemy import CTE, ColumnElement, Connection, Select, String, case, cast, func, or_, select
 
 from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
 from librarian.domain.files import Tracking
 from librarian.domain.ids import number, optional_id
-from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, State
+from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.text import exact_form
 from librarian.domain.times import latest
 from librarian.store.sql import batches, contains
 from librarian.store.tables import active_days, changes, files, memories, origins, sources, uses
@@ -88,7 +89,7 @@ class MemoryReader:
         usage = self._usage(ids)
         m = memories.c
         query = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
-        query = query.add_columns(m.heading, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
+        query = query.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
         query = query.add_columns(m.recorded_at, m.revision, *origins.c["external_id", "source", "line"])
         query = query.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
         placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
@@ -97,7 +98,7 @@ class MemoryReader:
 
     def _memory(self, row: Any, usage: _Usage) -> Memory:
         # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
-        id, text, scope, type, state, tags, pinned, confidence, created_at, heading, *rest = row
+        id, text, scope, type, state, tags, pinned, confidence, created_at, heading, key, *rest = row
         superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, *origin = rest
         external_id, source, line, auto, removable, readers, applies_to = origin
         tracking = None
@@ -118,6 +119,7 @@ class MemoryReader:
             confidence=confidence,
             created_at=created_at,
             heading=heading,
+            key=key,
             superseded_by=optional_id("m", superseded_by),
             merged=merged,
             valid_from=valid_from,
@@ -178,6 +180,30 @@ class MemoryReader:
         )
         return [Origin(**row._asdict()) for row in rows]
 
+    def saying(self, record: Record) -> Memory | None:
+        """An active memory of the record's scope and key that says exactly the same."""
+        m, wanted = memories.c, exact_form(record.text)
+        words = sorted(filter(str.isascii, wanted.split()), key=len)[-1:]  # spares most rows the exact form
+        query = select(m.id, m.text).where(*conditions(MemoryFilter(scope=record.scope, text="".join(words))))
+        rows = self.connection.execute(query.where(m.key == record.key).order_by(m.id)).all()
+        return next((self.get(f"m{id}") for id, text in rows if exact_form(text) == wanted), None)
+
+    def anchored_at(self, references: Collection[str]) -> list[Memory]:
+        """The active memories from these sources or their parts (`docs/api.md#auth`), copies counted."""
+        source = origins.c.source
+        parts = (
+            source.startswith(name.rstrip("/") + mark, autoescape=True)
+            for name in references
+            for mark in "#:/"
+        )
+        level = self.among(select(origins.c.memory_id).where(or_(source.in_(references), *parts)))
+        found: dict[str, Memory] = {}
+        while level := [memory for memory in level if memory.id not in found]:
+            found |= {memory.id: memory for memory in level}
+            survivors = (number(m.superseded_by, "m") for m in level if m.merged and m.superseded_by)
+            level = list(self.by_number(survivors).values())
+        return [memory for memory in found.values() if memory.state is State.ACTIVE]
+
     def chain(self, memory: Memory) -> list[Memory]:
         """All that led to the memory's latest successor, each before what replaced it."""
         m, seen = memories.c, {memory.id}
@@ -210,6 +236,8 @@ def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
     m = memories.c
     equal = {m.state: where.state, m.scope: where.scope, m.type: where.type, m.pinned: where.pinned}
     found = [column == value for column, value in equal.items() if value is not None]
+    if where.keyed:
+        found.append(m.key.is_not(None))
     if where.tag:
         found.append(contains(cast(m.tags, String), json.dumps(where.tag)))
     if where.text:

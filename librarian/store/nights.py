@@ -12,7 +12,7 @@ from librarian.domain.ids import number
 from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
 from librarian.domain.plan import Filing, Plan, Snapshot
-from librarian.domain.proposal import Proposal, ProposalState, QueueFilter, Refusal, refusal
+from librarian.domain.proposal import DRAFT, Proposal, ProposalState, QueueFilter, Refusal, refusal
 from librarian.domain.text import exact_digest
 from librarian.store import filing
 from librarian.store.queue import QueueReader
@@ -72,7 +72,9 @@ def carry_out(
                 f"the exact copies {', '.join(m.id for m in merge.memories[:5])} stay: {refused.message}"
             )
 
-    current = reader.by_number(number(id, "m") for each in plan.filings for id in each.proposal.members)
+    current = reader.by_number(
+        number(id, "m") for each in plan.filings for id in each.proposal.members - {DRAFT}
+    )
     refusals = queue.refusals()
     filings = [each for each in plan.filings if _still_holds(each, current, refusals)]
     filed = filing.file_proposals(queue.connection, filings, dream, writer.now)
@@ -95,6 +97,8 @@ def _is_as_seen(memory: Memory, seen: Memory) -> bool:
 
 def _still_holds(filing: Filing, current: dict[int, Memory], refusals: set[Refusal]) -> bool:
     proposal = filing.proposal
+    if DRAFT in proposal.members:
+        return True
     for seen in proposal.memories:
         now = current[number(seen.id, "m")]
         if (now.state, now.text, now.scope, now.created_at) != (

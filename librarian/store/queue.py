@@ -8,9 +8,10 @@ from sqlalchemy import ColumnElement, Select, func, select
 
 from librarian.domain.errors import NotFound
 from librarian.domain.ids import number, optional_id
-from librarian.domain.memory import Memory
+from librarian.domain.memory import Memory, MemoryType
 from librarian.domain.pairs import Evidence, Label, Tier
 from librarian.domain.proposal import (
+    DRAFT,
     Action,
     Operation,
     Proposal,
@@ -61,7 +62,8 @@ class QueueReader:
             found.append(asleep if where.snoozed else ~asleep)
         if where.text:
             holding = select(members.c.proposal_id).join(memories).where(members.c.proposal_id == _p.id)
-            found.append(holding.where(contains(memories.c.text, where.text)).exists())
+            drafted = contains(_p.draft["text"].as_string(), where.text)
+            found.append(holding.where(contains(memories.c.text, where.text)).exists() | drafted)
         return query.where(*found)
 
     def by_number(self, numbers: Iterable[int]) -> list[Proposal]:
@@ -88,6 +90,16 @@ class QueueReader:
             for batch in batches(names)
             for name, scope, tier, size in self.connection.execute(query.where(_p.group_name.in_(batch)))
         }
+
+    def waiting_to_archive(self) -> set[str]:
+        query = self._pending(
+            select(members.c.memory_id).join(proposals), QueueFilter(action=Action.ARCHIVE, snoozed=None)
+        )
+        return {f"m{memory}" for memory in self.connection.scalars(query)}
+
+    def fingerprints(self) -> set[str]:
+        """Of every addition ever proposed, whatever became of it."""
+        return set(self.connection.scalars(select(_p.fingerprint).where(_p.fingerprint.is_not(None))))
 
     def refusals(self) -> set[Refusal]:
         """Every "no" in force: rejected proposals, and the members left out of accepted ones.
@@ -116,7 +128,7 @@ def _proposal(row: Any, held: list[Memory], sizes: dict[tuple[str, str, str], in
         action=Action(row.action),
         label=row.label and Label(row.label),
         score=row.score,
-        memories=tuple(held),
+        memories=tuple(held) or (_draft(row),),
         keep=optional_id("m", row.keep_id),
         evidence=tuple(Evidence(**reason) for reason in row.evidence),
         operations=tuple(Operation(Action(op["action"]), op["memory"], op["into"]) for op in row.operations),
@@ -129,4 +141,16 @@ def _proposal(row: Any, held: list[Memory], sizes: dict[tuple[str, str, str], in
         filed_at=row.filed_at,
         snoozed_until=row.snoozed_until,
         replaced_by=optional_id("p", row.replaced_by),
+        fingerprint=row.fingerprint,
+    )
+
+
+def _draft(row: Any) -> Memory:
+    draft = row.draft
+    return Memory(
+        id=DRAFT,
+        text=draft["text"],
+        scope=row.scope,
+        type=MemoryType(draft["type"]),
+        tags=tuple(draft["tags"]),
     )

@@ -15,7 +15,7 @@ from librarian.domain.memory import Memory, MemoryType, State
 from librarian.domain.times import iso
 
 _TIMES = ("created_at", "valid_from", "deprecated_at")
-_PLAIN = ("text", "scope", "type", "state", "tags", "pinned", "confidence", "heading", "merged")
+_PLAIN = ("text", "scope", "type", "state", "tags", "pinned", "confidence", "heading", "key", "merged")
 COLUMNS = (*_PLAIN, *_TIMES, "superseded_by")
 
 

@@ -1,7 +1,7 @@
 """The schema. A change here needs a migration; a test compares the two.
 
 `changes`, `change_items` and `reversals` are the audit log: append-only, and free of memory text.
-`vectors`, `answers`, `links` and `marks` are derived, and `reindex` rebuilds them.
+`vectors`, `answers`, `links`, `marks` and the keyword index are derived, and `reindex` rebuilds them.
 """
 
 from datetime import date, datetime
@@ -27,12 +27,16 @@ class _Row(SQLModel):
 
 class MemoryRow(_Row, table=True):
     __tablename__ = "memories"
+    __table_args__ = (
+        Index("ix_memories_id_scope", "id", "scope"),
+    )  # a keyword search reads no row for its scope
 
     id: int = Field(primary_key=True)
     uid: str = Field(unique=True)
     salt: bytes  # keys this memory's digests in the audit log; erase it and they prove nothing about the text
     recorded_at: datetime
-    revision: int = Field(foreign_key="changes.id")
+    revision: int = Field(foreign_key="changes.id", index=True)
+    digest: str  # of the text, to find its vector
 
     text: str
     scope: str
@@ -43,6 +47,7 @@ class MemoryRow(_Row, table=True):
     confidence: float
     created_at: datetime | None
     heading: str | None
+    key: str | None = Field(index=True)
     superseded_by: int | None = Field(index=True)
     merged: bool
     valid_from: datetime | None
@@ -151,6 +156,7 @@ class DreamRow(_Row, table=True):
     applied: int
     proposed: int
     warnings: list[str] = Field(sa_type=JSON)
+    health: dict[str, Any] | None = Field(sa_type=JSON(none_as_null=True))
 
 
 class ChangeRow(_Row, table=True):
@@ -224,6 +230,8 @@ class ProposalRow(_Row, table=True):
     filed_at: datetime
     snoozed_until: datetime | None
     replaced_by: int | None
+    draft: dict[str, Any] | None = Field(sa_type=JSON(none_as_null=True))  # the memory that an `add` proposes
+    fingerprint: str | None = Field(unique=True)
 
 
 class MemberRow(_Row, table=True):
@@ -235,6 +243,27 @@ class MemberRow(_Row, table=True):
     seen: str  # a digest of its text and scope when the proposal was filed
     exact_digest: str
     spared: bool  # left out when the proposal was accepted
+
+
+class ProbeRow(_Row, table=True):
+    __tablename__ = "probes"
+
+    id: int = Field(primary_key=True)
+    query: str
+    scope: str
+    memory_id: int = Field(foreign_key="memories.id", index=True)
+    own: bool
+    at: datetime
+
+
+class SavingRow(_Row, table=True):
+    """The tokens that a budget cut from one recall."""
+
+    __tablename__ = "savings"
+
+    id: int | None = Field(default=None, primary_key=True)
+    at: datetime
+    tokens: int
 
 
 class VectorRow(_Row, table=True):
@@ -291,6 +320,8 @@ revisions = _table(RevisionRow)
 holds = _table(HoldRow)
 proposals = _table(ProposalRow)
 members = _table(MemberRow)
+probes = _table(ProbeRow)
+savings = _table(SavingRow)
 vectors = _table(VectorRow)
 answers = _table(AnswerRow)
 links = _table(LinkRow)

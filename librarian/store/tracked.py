@@ -3,15 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
-from pathlib import PurePath
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
 from librarian.domain.ids import number
-from librarian.domain.limits import MAX_NAME_CHARS
 from librarian.domain.memory import Memory, State
-from librarian.domain.text import digest
+from librarian.domain.scopes import free_scope
 from librarian.store import patches
 from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches, next_id
@@ -84,14 +82,10 @@ def release(connection: Connection, paths: Collection[str]) -> None:
 
 
 def scope_for(connection: Connection, identity: str) -> str:
-    """A project's scope: its folder's name, with as much of the path as tells it from a namesake."""
+    """A project's scope, which it keeps from now on."""
     if scope := connection.scalar(select(projects.c.scope).where(projects.c.root == identity)):
         return str(scope)
-    taken = set(connection.scalars(select(projects.c.scope)))
-    parts = [part.strip() for part in PurePath(identity.removesuffix(".git")).parts[1:]]
-    names = [*("/".join(parts[-depth:]) for depth in range(1, len(parts) + 1)), digest(identity)]
-    scopes = (f"project:{name}" for name in names if name)
-    scope = next(scope for scope in scopes if scope not in taken and len(scope) <= MAX_NAME_CHARS)
+    scope = free_scope(identity, connection.scalars(select(projects.c.scope)))
     connection.execute(projects.insert(), {"root": identity, "scope": scope})
     return str(scope)
 

@@ -16,8 +16,8 @@ from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
 from librarian.domain.ports import FileEditor
 from librarian.domain.proposal import ProposalState
-from librarian.domain.text import exact_form
-from librarian.store import filing, patches, tables
+from librarian.domain.text import digest, exact_form
+from librarian.store import filing, keywords, patches, tables
 from librarian.store.audit import Entry, Item, head
 from librarian.store.memories import RENEWAL, USE
 from librarian.store.sql import batches, insert_all, insert_missing
@@ -51,14 +51,20 @@ class Writer:
         self._files = files
 
     def insert(
-        self, action: ChangeAction, arrivals: Sequence[Arrival], reason: Reason = Reason.REQUESTED
+        self,
+        action: ChangeAction,
+        arrivals: Sequence[Arrival],
+        reason: Reason = Reason.REQUESTED,
+        decision: Decision | None = None,
     ) -> Change:
         rows, items, origins, uses = [], {}, [], []
         for memory, uid, origin in arrivals:
             id, salt, columns = number(memory.id, "m"), secrets.token_bytes(16), columns_of(memory)
             items[id] = Item(None, keyed_digest(stored_form(columns), salt))
             rows.append(
-                columns | {"id": id, "uid": uid, "salt": salt, "recorded_at": memory.recorded_at or self.now}
+                columns
+                | {"id": id, "uid": uid, "salt": salt, "digest": digest(memory.text)}
+                | {"recorded_at": memory.recorded_at or self.now}
             )
             if origin:
                 origins.append({**origin, "memory_id": id})
@@ -66,8 +72,11 @@ class Writer:
                 uses.append(
                     {"memory_id": id, "kind": USE, "times": memory.use_count, "at": memory.last_used_at}
                 )
-        entry = self._log(action, reason, items)
+        entry = self._log(action, reason, items, decision=decision)
         insert_all(self.connection, memories, [row | {"revision": entry.id} for row in rows])
+        self._index(dict(zip(items, rows, strict=True)))
+        if decision:
+            filing.set_state(self.connection, decision.proposal, decision.after)
         insert_all(self.connection, tables.origins, origins)
         insert_all(self.connection, tables.uses, uses)
         # Memories that another store recorded long ago start their idle count here.
@@ -99,7 +108,7 @@ class Writer:
     def apply_unasked(self, change: Automatic, dream: int) -> Change:
         """The only way for a dream to touch a memory. It admits exact duplicates and decay alone."""
         if change.action is ChangeAction.MERGE:
-            allowed = len({(m.scope, m.heading, exact_form(m.text)) for m in change.memories}) == 1
+            allowed = len({(m.scope, m.heading, m.key, exact_form(m.text)) for m in change.memories}) == 1
         else:
             allowed = change.action is ChangeAction.DECAY and not any(m.pinned for m in change.memories)
         retired = {operation.memory for operation in change.operations}
@@ -109,15 +118,32 @@ class Writer:
         after = list(apply_operations(change.memories, change.operations, self.now).values())
         return self._mutate(change.action, change.reason, after, self._files.stage(after, ()), dream=dream)
 
-    def note_use(self, used: Collection[Memory]) -> None:
-        """A use is an event: no revision and no audit entry, and it outdates nothing."""
-        rows = [{"memory_id": number(m.id, "m"), "kind": USE, "times": 1, "at": self.now} for m in used]
-        insert_all(self.connection, tables.uses, rows)
-        self.note_activity({memory.scope for memory in used})
+    def reindex(self) -> None:
+        """Build the keyword index anew, leaving nothing of the old one in the file."""
+        self.connection.exec_driver_sql(f"DROP TABLE IF EXISTS {keywords.TABLE}")
+        self.connection.exec_driver_sql(keywords.CREATE)
+        rows = self.connection.execute(select(*memories.c["id", "text", "key", "state"])).mappings()
+        for batch in batches(rows.all()):
+            self._index({row["id"]: row for row in batch})
 
-    def note_activity(self, scopes: Iterable[str]) -> None:
+    def _index(self, states: Mapping[int, Mapping[Any, Any]]) -> None:
+        """Put the active ones into the keyword index."""
+        active = {id: state for id, state in states.items() if state["state"] == State.ACTIVE}
+        if active:
+            rows = [keywords.row(id, state["text"], state["key"]) for id, state in active.items()]
+            self.connection.exec_driver_sql(keywords.INSERT, rows)
+
+    def note_use(self, used: Collection[Memory], at: datetime | None = None) -> None:
+        """A use is an event: no revision and no audit entry, and it outdates nothing."""
+        rows = [{"memory_id": number(m.id, "m"), "kind": USE, "times": 1, "at": at or self.now} for m in used]
+        insert_all(self.connection, tables.uses, rows)
+        self.note_activity({memory.scope for memory in used}, at)
+
+    def note_activity(self, scopes: Iterable[str], at: datetime | None = None) -> None:
         insert_missing(
-            self.connection, tables.active_days, [{"scope": s, "day": self.now.date()} for s in scopes]
+            self.connection,
+            tables.active_days,
+            [{"scope": s, "day": (at or self.now).date()} for s in scopes],
         )
 
     def hold(self, held: Iterable[int], action: str) -> None:
@@ -155,9 +181,12 @@ class Writer:
                 {"memory_id": id, "change_id": entry.id, "before": state} for id, state in before.items()
             ]
             insert_all(self.connection, tables.revisions, snapshots)
-            self.connection.execute(
-                _UPDATE, [c | {"number": id, "revision": entry.id} for id, c in new.items()]
-            )
+            rows = [
+                c | {"number": id, "revision": entry.id, "digest": digest(c["text"])} for id, c in new.items()
+            ]
+            self.connection.execute(_UPDATE, rows)
+            self.connection.exec_driver_sql(keywords.DELETE, [(id,) for id in new])
+            self._index(new)
         self._renew(
             id
             for id, columns in new.items()

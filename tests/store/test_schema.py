@@ -10,12 +10,15 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import create_mock_engine
 
 from librarian.library import Library, StoreError
-from librarian.store import schema, tables
+from librarian.store import keywords, schema, tables
 
 
 def test_the_migrations_build_exactly_the_tables(library):
     with library._context.database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        options = {"include_name": lambda name, *_: not (name or "").startswith(keywords.TABLE)}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []
+        made = connection.exec_driver_sql("SELECT sql FROM sqlite_master WHERE name = ?", (keywords.TABLE,))
+        assert made.scalar() == keywords.CREATE
     revisions = [script.revision for script in ScriptDirectory(str(schema.MIGRATIONS)).walk_revisions()]
     assert revisions[::-1] == schema.FORMATS
 

@@ -78,7 +78,7 @@ def spare_of(path: Path) -> Path:
 
 
 def replace(path: Path, expected: bytes | None, new: bytes | None, mode: int) -> None:
-    """Make the file hold `new`, if it holds `expected`. None is no file; `mode` is for one that is created."""
+    """Make the file hold `new`, if it holds `expected`. None is no file; `mode` is for a new one."""
     spare = spare_of(path)
     if read(path) != expected:
         raise ChangedMeanwhile

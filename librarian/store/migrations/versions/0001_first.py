@@ -15,6 +15,9 @@ _APPEND_ONLY = {
 
 def upgrade() -> None:
     _create_tables()
+    if op.get_bind().dialect.name == "sqlite":
+        tokenizer = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+        op.execute(f'CREATE VIRTUAL TABLE memory_terms USING fts5(terms, tokenize = "{tokenizer}")')
     for table, key in _APPEND_ONLY.items():
         _keep_append_only(table, key)
 
@@ -71,6 +74,7 @@ def _create_tables() -> None:
         sa.Column("applied", sa.Integer(), nullable=False),
         sa.Column("proposed", sa.Integer(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("health", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_dreams"),
     )
     op.create_table(
@@ -79,6 +83,13 @@ def _create_tables() -> None:
         sa.Column("scope", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("root", name="pk_projects"),
         sa.UniqueConstraint("scope", name="uq_projects_scope"),
+    )
+    op.create_table(
+        "savings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_savings"),
     )
     op.create_table(
         "sources",
@@ -127,8 +138,11 @@ def _create_tables() -> None:
         sa.Column("filed_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("replaced_by", sa.Integer(), nullable=True),
+        sa.Column("draft", sa.JSON(), nullable=True),
+        sa.Column("fingerprint", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_proposals_dream_id"),
         sa.PrimaryKeyConstraint("id", name="pk_proposals"),
+        sa.UniqueConstraint("fingerprint", name="uq_proposals_fingerprint"),
     )
     op.create_index("ix_proposals_group_name", "proposals", ["group_name"])
     op.create_index("ix_proposals_queue", "proposals", ["state", "tier", "priority"])
@@ -169,6 +183,7 @@ def _create_tables() -> None:
         sa.Column("salt", sa.LargeBinary(), nullable=False),
         sa.Column("recorded_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
         sa.Column("text", sa.String(), nullable=False),
         sa.Column("scope", sa.String(), nullable=False),
         sa.Column("type", sa.String(), nullable=False),
@@ -178,6 +193,7 @@ def _create_tables() -> None:
         sa.Column("confidence", sa.Float(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("heading", sa.String(), nullable=True),
+        sa.Column("key", sa.String(), nullable=True),
         sa.Column("superseded_by", sa.Integer(), nullable=True),
         sa.Column("merged", sa.Boolean(), nullable=False),
         sa.Column("valid_from", sa.DateTime(timezone=True), nullable=True),
@@ -186,6 +202,9 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_memories"),
         sa.UniqueConstraint("uid", name="uq_memories_uid"),
     )
+    op.create_index("ix_memories_id_scope", "memories", ["id", "scope"])
+    op.create_index("ix_memories_key", "memories", ["key"])
+    op.create_index("ix_memories_revision", "memories", ["revision"])
     op.create_index("ix_memories_state", "memories", ["state"])
     op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"])
     op.create_table(
@@ -260,6 +279,18 @@ def _create_tables() -> None:
     )
     op.create_index("ix_patches_content", "patches", ["content"])
     op.create_index("ix_patches_memory_id", "patches", ["memory_id"])
+    op.create_table(
+        "probes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("query", sa.String(), nullable=False),
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("memory_id", sa.Integer(), nullable=False),
+        sa.Column("own", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_probes_memory_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_probes"),
+    )
+    op.create_index("ix_probes_memory_id", "probes", ["memory_id"])
     op.create_table(
         "proposal_members",
         sa.Column("proposal_id", sa.Integer(), nullable=False),

@@ -1,0 +1,56 @@
+"""Reasons from outside to doubt a memory: it did harm, or its source has changed. Both end in the queue."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from librarian.domain.change import Change, ChangeAction
+from librarian.domain.fields import check_storable
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory
+from librarian.domain.pairs import Evidence
+from librarian.domain.plan import Filing
+from librarian.domain.proposal import Proposal, archiving
+from librarian.domain.text import one_line
+from librarian.dream.ranking import ranked
+from librarian.store import filing
+from librarian.store.history import HistoryReader
+from librarian.store.memories import MemoryReader
+from librarian.store.queue import QueueReader
+from librarian.store.writer import Writer
+
+_HARM = 0.7  # so that it takes five harmful marks to bring a memory down to where it would fade
+_MARKS_TO_ASK = 2
+
+
+def mark(
+    reader: MemoryReader, writer: Writer, memory: Memory, *, useful: bool
+) -> tuple[Change, list[Proposal]]:
+    confidence = (1 + memory.confidence) / 2 if useful else memory.confidence * _HARM
+    marked = replace(memory, confidence=round(confidence, 4))
+    change = writer.change(ChangeAction.USEFUL if useful else ChangeAction.HARMFUL, [marked])
+    if useful:
+        writer.note_use([memory])
+        return change, []
+    history = HistoryReader(reader)
+    changes = history.changes(history.numbers(memory=number(memory.id, "m")))
+    marks = sum(each.action is ChangeAction.HARMFUL and not each.undone_by for each in changes)
+    if marks % _MARKS_TO_ASK:  # after a "no", it takes two more
+        return change, []
+    return change, _ask(reader, writer, [marked], Evidence("harmful", f"marked harmful {marks} times", 3.0))
+
+
+def stale(reader: MemoryReader, writer: Writer, reference: str) -> list[Proposal]:
+    names = {check_storable(reference.strip(), "the source")}
+    if Path(reference).is_file():  # an import recorded the whole path
+        names.add(str(Path(reference).resolve()))
+    evidence = Evidence("stale_source", f"its source has changed: {one_line(reference, 200)}", 2.0)
+    return _ask(reader, writer, reader.anchored_at(names), evidence)
+
+
+def _ask(reader: MemoryReader, writer: Writer, memories: Iterable[Memory], why: Evidence) -> list[Proposal]:
+    queue = QueueReader(reader)
+    asked = queue.waiting_to_archive()
+    filings = [Filing(ranked(archiving(memory, why))) for memory in memories if memory.id not in asked]
+    filed = filing.file_proposals(writer.connection, filings, None, writer.now)
+    return queue.by_number(number(str(proposal.id), "p") for proposal in filed)

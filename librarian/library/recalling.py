@@ -1,0 +1,121 @@
+"""Recall, for every front end but the hooks, which cannot wait for this package to load."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from librarian.domain.errors import BadInput
+from librarian.domain.fields import check_scope, check_storable
+from librarian.domain.ids import number
+from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_RECALL
+from librarian.domain.memory import GLOBAL
+from librarian.domain.ports import Progress, no_progress
+from librarian.domain.recalled import Mode, Recall
+from librarian.library.context import Context
+from librarian.recall.search import Question, search
+from librarian.store import recalls
+from librarian.store.cache import StoredCache
+from librarian.store.database import BUSY_SECONDS
+from librarian.store.plain import PlainReader, open_plain
+
+if TYPE_CHECKING:
+    from librarian.nlp.reranker import Reranker
+    from librarian.recall.meanings import Meanings
+
+EVERY_SCOPE = "*"
+_ANSWERS = 0.5  # from this cosine, a first hit answered its query, and is worth guarding
+_LONGEST_PROBE = 500
+
+
+class Recalling:
+    """Keeps the models and the vectors from one recall to the next."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @cached_property
+    def _meanings(self) -> "Meanings":
+        from librarian.recall.meanings import Meanings
+
+        return Meanings(
+            self._context.settings.models.embedder, StoredCache(self._context.database).save_vectors
+        )
+
+    @cached_property
+    def _reranker(self) -> "Reranker":
+        from librarian.nlp.reranker import Reranker
+
+        return Reranker(self._context.settings.models.reranker)
+
+    @contextmanager
+    def _plain(self) -> Iterator[PlainReader]:
+        context = self._context
+        context.database.open()
+        with (
+            context.database.explaining(),
+            open_plain(context.home, context.policy, context.now(), BUSY_SECONDS) as plain,
+        ):
+            yield plain
+
+    def scope_of(self, folder: Path) -> str:
+        from librarian.sources.agent_files.projects import project_of
+
+        with self._plain() as plain:
+            return plain.scope_of(project_of(folder).identity)
+
+    def scopes(self, scope: str) -> list[str]:
+        if scope != EVERY_SCOPE:
+            return list(dict.fromkeys([check_scope(scope), GLOBAL]))
+        with self._context.read() as reader:
+            return reader.scopes()
+
+    def question(
+        self, query: str, scopes: Collection[str], limit: int, budget: int | None, mode: str, rerank: bool
+    ) -> Question:
+        if not (query := check_storable(query.strip(), "the query")):
+            raise BadInput("the query is empty")
+        if len(query.encode()) > MAX_MEMORY_BYTES:
+            raise BadInput(f"the query is longer than {MAX_MEMORY_BYTES // 1024} KB, which is the limit")
+        if not 0 <= limit <= MAX_RECALL:
+            raise BadInput(f"a recall gives at most {MAX_RECALL:,} memories, not {limit:,}")
+        if budget is not None and budget < 0:
+            raise BadInput(f"a budget is a number of tokens, not {budget}")
+        if mode not in list(Mode):
+            raise BadInput(f"the mode is not one of {', '.join(Mode)}")
+        reranker = self._reranker if rerank else None
+        return Question(
+            query=query, scopes=scopes, limit=limit, budget=budget, mode=Mode(mode), rerank=reranker
+        )
+
+    def ask(self, question: Question, *, use: bool, progress: Progress = no_progress) -> Recall:
+        with self._plain() as plain:
+            found = search(plain, self._meanings, question, progress)
+        numbers = [number(hit.memory.id, "m") for hit in found.hits]
+        if not use:
+            with self._context.read() as reader:
+                whole = reader.by_number(numbers)
+        else:
+            with self._context.write() as (reader, writer):
+                asked_in = next(iter(question.scopes), GLOBAL) if len(question.scopes) <= 2 else None
+                writer.note_use([hit.memory for hit in found.hits])
+                writer.note_activity([asked_in or GLOBAL])
+                recalls.note_saving(writer.connection, found.tokens_cut, writer.now)
+                for first in found.hits[:1]:
+                    answers = first.by_keyword or (first.similarity or 0) >= _ANSWERS
+                    if answers and not first.disputed_by and _is_fit_to_keep(question.query):
+                        scope = asked_in or first.memory.scope
+                        recalls.note_answer(
+                            writer.connection, question.query, scope, first.memory.id, writer.now
+                        )
+                whole = reader.by_number(numbers)
+        hits = (
+            replace(hit, memory=whole[n]) for n, hit in zip(numbers, found.hits, strict=True) if n in whole
+        )
+        return replace(found, hits=tuple(hit for hit in hits if hit.memory.state == "active"))
+
+
+def _is_fit_to_keep(query: str) -> bool:
+    return len(query) <= _LONGEST_PROBE

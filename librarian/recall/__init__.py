@@ -1,0 +1,1 @@
+"""Finds the memories that answer a query. It reads through a `Catalogue`, and writes nothing."""

@@ -1,0 +1,123 @@
+"""Semantic search: each scope's vectors as one matrix, kept up to date as memories change."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+import numpy as np
+
+from librarian.domain.ports import Progress, no_progress
+from librarian.domain.recalled import Catalogue, Listed
+from librarian.domain.text import digest
+from librarian.nlp.embedder import Embedder, Vectors, load_embedder
+
+SaveVectors = Callable[[str, Mapping[str, bytes]], None]
+
+_SAVE_EVERY = 256
+
+
+class _Shelf:
+    """A row that is replaced is only blanked, so that one change costs one row and not the matrix."""
+
+    def __init__(self) -> None:
+        self.edition: tuple[int, str] | None = None
+        self.unembedded: dict[int, str] = {}
+        self.numbers: list[int] = []
+        self._rows: dict[int, int] = {}
+        self._matrix: Vectors = np.zeros((0, 0), np.float32)
+
+    def update(self, listed: Iterable[Listed]) -> None:
+        numbers, data = [], bytearray()
+        for number, active, vector, text in listed:
+            if (row := self._rows.pop(number, None)) is not None:
+                self._matrix[row] = 0
+            self.unembedded.pop(number, None)
+            if active and vector:
+                numbers.append(number)
+                data += vector
+            elif active and text:
+                self.unembedded[number] = text
+        if not numbers:
+            return
+        new, used = np.frombuffer(data, np.float32).reshape(len(numbers), -1), len(self.numbers)
+        if not used:
+            self._matrix = new
+        else:
+            if used + len(new) > len(self._matrix):
+                room = np.zeros((len(new) + used // 8, new.shape[1]), np.float32)
+                self._matrix = np.concatenate([self._matrix[:used], room])
+            self._matrix[used : used + len(new)] = new
+        self._rows.update(zip(numbers, range(used, used + len(numbers)), strict=True))
+        self.numbers += numbers
+
+    def nearest(self, query: Vectors, limit: int) -> dict[int, float]:
+        if not self.numbers:
+            return {}
+        cosines = self._matrix[: len(self.numbers)] @ query
+        rows = np.argpartition(cosines, -limit)[-limit:] if len(cosines) > limit else np.arange(len(cosines))
+        return {self.numbers[row]: float(cosines[row]) for row in rows.tolist() if cosines[row] > 0}
+
+    def cosine(self, number: int, query: Vectors) -> float | None:
+        return float(self._matrix[self._rows[number]] @ query) if number in self._rows else None
+
+
+class Meanings:
+    """Holds the model and the matrices between recalls. Safe to share between threads."""
+
+    def __init__(self, model: str, save: SaveVectors | None = None) -> None:
+        self._name = model
+        self._save = save
+        self._model: Embedder | None = None
+        self._shelves: dict[str, _Shelf] = {}
+        self._lock = threading.Lock()
+
+    def search(
+        self,
+        catalogue: Catalogue,
+        query: str,
+        scopes: Collection[str],
+        limit: int,
+        also: Iterable[int] = (),
+        *,
+        most_to_embed: int | None = None,
+        progress: Progress = no_progress,
+    ) -> dict[int, float]:
+        """Cosines to the query: of each scope's nearest memories, and of those in `also`.
+
+        Memories that have no vector yet get one, the newest first. Raises `ModelUnavailable`.
+        """
+        with self._lock:
+            edition = catalogue.edition()
+            shelves = [self._shelf(catalogue, scope, edition) for scope in scopes]
+            if not any(shelf.numbers or shelf.unembedded for shelf in shelves):
+                return {}
+            vector = self._embed(query)
+            found: dict[int, float] = {}
+            for shelf in shelves:
+                self._complete(shelf, most_to_embed, progress)
+                found |= shelf.nearest(vector, limit)
+                found |= {n: cosine for n in also if (cosine := shelf.cosine(n, vector)) is not None}
+            return found
+
+    def _shelf(self, catalogue: Catalogue, scope: str, edition: tuple[int, str]) -> _Shelf:
+        shelf = self._shelves.pop(scope, None) or _Shelf()  # one whose update fails is not kept
+        if shelf.edition != edition:
+            whole, listed = catalogue.listed(scope, self._name, shelf.edition)
+            shelf = _Shelf() if whole else shelf
+            shelf.update(listed)
+            shelf.edition = edition
+        self._shelves[scope] = shelf
+        return shelf
+
+    def _embed(self, text: str) -> Vectors:
+        self._model = self._model or load_embedder(self._name)
+        return self._model.embed(text)
+
+    def _complete(self, shelf: _Shelf, most: int | None, progress: Progress) -> None:
+        waiting = sorted(shelf.unembedded.items(), reverse=True)[:most]
+        for start in range(0, len(waiting), _SAVE_EVERY):
+            progress("embedding", start, len(waiting))
+            batch = waiting[start : start + _SAVE_EVERY]
+            vectors = {text: self._embed(text).tobytes() for _, text in batch}
+            if self._save:
+                self._save(self._name, {digest(text): vector for text, vector in vectors.items()})
+            shelf.update(Listed(number, True, vectors[text], None) for number, text in batch)

@@ -1,0 +1,73 @@
+"""From two ranked lists to what is served. Pure."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory
+from librarian.domain.recalled import Dispute, Hit, Recall
+from librarian.domain.terms import tokens
+from librarian.domain.text import exact_form
+
+K = 60  # reciprocal rank fusion's constant, from Cormack, Clarke and Büttcher (2009)
+# A memory about to fade loses some five places. More, and strength would outvote relevance.
+_STRENGTH_SHARE = 0.1
+
+
+def fused(rankings: Sequence[Sequence[int]]) -> dict[int, float]:
+    """Reciprocal rank fusion, scaled so that coming first in every list gives 1."""
+    scores: dict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, memory in enumerate(ranking, 1):
+            scores[memory] += (K + 1) / (K + rank) / len(rankings)
+    return scores
+
+
+def blended(relevance: float, memory: Memory) -> float:
+    return relevance * (1 - _STRENGTH_SHARE + _STRENGTH_SHARE * memory.strength)
+
+
+def distinct(hits: Iterable[Hit]) -> list[Hit]:
+    """The best first, without the exact copies that no dream has merged."""
+    best: dict[tuple[str, str | None, str | None], Hit] = {}
+    for hit in sorted(hits, key=lambda hit: (-hit.score, hit.memory.text, -number(hit.memory.id, "m"))):
+        best.setdefault((exact_form(hit.memory.text), hit.memory.heading, hit.memory.key), hit)
+    return list(best.values())
+
+
+def with_disputes(
+    hits: Sequence[Hit], disputes: Mapping[int, Dispute], known: Mapping[int, Hit]
+) -> list[Hit]:
+    """Marks what is disputed. A later memory goes ahead of the one that it outdates, found or not."""
+    ordered: dict[int, Hit] = {}
+    entered: set[int] = set()
+
+    def enter(own: int, score: float) -> None:
+        if own in entered or own not in known:
+            return
+        entered.add(own)
+        by, outdated = disputes.get(own, Dispute((), False))
+        for later in by if outdated else ():
+            enter(later, score)
+        ordered[own] = replace(known[own], score=score, disputed_by=tuple(f"m{other}" for other in by))
+        for rival in by:
+            enter(rival, score)
+
+    for hit in hits:
+        enter(number(hit.memory.id, "m"), hit.score)
+    return list(ordered.values())
+
+
+def packed(hits: Sequence[Hit], limit: int, budget: int | None) -> Recall:
+    """As many as fit, in order. A disputed memory is not served once the budget has cut its rival."""
+    served, cut, used, saved = [], set(), 0, 0
+    for hit in hits[:limit]:
+        size = tokens(hit.memory.text)
+        if budget is not None and (used + size > budget or cut & set(hit.disputed_by)):
+            cut.add(hit.memory.id)
+            saved += size
+        else:
+            served.append(hit)
+            used += size
+    return Recall(hits=tuple(served), tokens=used, tokens_cut=saved)

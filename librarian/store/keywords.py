@@ -1,0 +1,42 @@
+"""The keyword index: SQLite's FTS5 over the active memories. It is derived, and the writer keeps it."""
+
+import sqlite3
+from collections.abc import Collection, Sequence
+
+from librarian.domain.terms import indexed_terms
+
+TABLE = "memory_terms"
+CREATE = (
+    f"CREATE VIRTUAL TABLE {TABLE} USING fts5(terms, "
+    "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\")"
+)
+INSERT = f"INSERT INTO {TABLE} (rowid, terms) VALUES (?, ?)"
+DELETE = f"DELETE FROM {TABLE} WHERE rowid = ?"
+
+_MATCHING = f"""
+    SELECT t.rowid FROM {TABLE} t CROSS JOIN memories m INDEXED BY ix_memories_id_scope ON m.id = t.rowid
+    WHERE {TABLE} MATCH ? AND m.scope IN ({{}}) ORDER BY t.rank, t.rowid LIMIT ?
+"""
+_COUNT = f"SELECT count(*) FROM (SELECT 1 FROM {TABLE} WHERE {TABLE} MATCH ? LIMIT ?)"
+# Ranking costs time for each memory that matches, and a word that thousands hold tells them apart least.
+_MOST_MATCHES = 3_000
+
+
+def row(number: int, text: str, key: str | None) -> tuple[int, str]:
+    return number, indexed_terms(f"{key} {text}" if key else text)
+
+
+def matching(
+    connection: sqlite3.Connection, terms: Sequence[str], scopes: Collection[str], limit: int
+) -> list[int]:
+    """The best first, by BM25. Each term is quoted, so none is taken for FTS5's own syntax."""
+    phrases = ['"' + term.replace('"', '""') + '"' for term in terms]
+    counts = {phrase: connection.execute(_COUNT, [phrase, _MOST_MATCHES]).fetchone()[0] for phrase in phrases}
+    rarest_first = sorted(filter(counts.__getitem__, phrases), key=counts.__getitem__)
+    telling = [phrase for phrase in rarest_first if counts[phrase] < _MOST_MATCHES]
+    query = _MATCHING.format(", ".join("?" * len(scopes)))
+    tries = [" OR ".join(telling), " AND ".join(rarest_first), " OR ".join(rarest_first)]
+    for expression in filter(None, dict.fromkeys(tries)):
+        if found := [number for (number,) in connection.execute(query, [expression, *scopes, limit])]:
+            return found
+    return []

@@ -1,0 +1,156 @@
+"""Reads for a recall, with the standard library alone: importing SQLAlchemy would double a hook's time."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from librarian.domain.decay import DecayPolicy, days_after
+from librarian.domain.files import Tracking
+from librarian.domain.memory import GLOBAL, Memory, MemoryType
+from librarian.domain.recalled import Dispute, Listed
+from librarian.domain.scopes import free_scope
+from librarian.store import keywords
+
+FILE_NAME = "librarian.db"
+
+_NUMBERS = "(SELECT value FROM json_each(?))"
+_LISTED = """
+    SELECT m.id, m.state = 'active' AND m.scope = :scope, v.vector, CASE WHEN v.vector IS NULL THEN m.text END
+    FROM memories m LEFT JOIN vectors v ON v.model = :model AND v.digest = m.digest WHERE {}
+"""
+_MEMORIES = f"""
+    SELECT m.id, m.text, m.scope, m.type, m.tags, m.pinned, m.confidence, m.created_at, m.heading, m.key,
+        o.external_id, o.source, o.line, CASE WHEN f.root IS NOT NULL THEN f.readers END, f.applies_to
+    FROM memories m LEFT JOIN origins o ON o.memory_id = m.id LEFT JOIN files f ON f.id = o.file_id
+    WHERE m.id IN {_NUMBERS} AND +m.state = 'active'
+"""
+# As in `MemoryReader`, which a test holds this to: a survivor has the uses of the copies merged into it.
+_USAGE = f"""
+    WITH RECURSIVE copies (survivor, id, recorded_at) AS (
+        SELECT id, id, recorded_at FROM memories WHERE id IN {_NUMBERS}
+        UNION SELECT c.survivor, m.id, m.recorded_at
+        FROM copies c JOIN memories m ON m.superseded_by = c.id AND m.merged
+    )
+    SELECT survivor, coalesce(sum(u.times), 0), max(max(recorded_at, coalesce(u.at, '')))
+    FROM copies c LEFT JOIN uses u ON u.memory_id = c.id GROUP BY survivor
+"""
+_QUARRELS = f"""
+    SELECT p.id, p.keep_id, m.id, m.created_at
+    FROM proposal_members own CROSS JOIN proposals p ON p.id = own.proposal_id
+        CROSS JOIN proposal_members other ON other.proposal_id = p.id
+        CROSS JOIN memories m ON m.id = other.memory_id
+    WHERE own.memory_id IN {_NUMBERS} AND p.state = 'pending' AND p.tier = 'likely'
+        AND p.action IN ('supersede', 'resolve')
+"""
+_NEWER_VALUES = f"""
+    SELECT m.id, later.id FROM memories m
+        CROSS JOIN memories later ON later.key = m.key AND later.scope = m.scope
+    WHERE m.id IN {_NUMBERS} AND +later.state = 'active' AND later.text != m.text
+        AND (later.created_at, later.id) > (m.created_at, m.id)
+    ORDER BY later.created_at, later.id
+"""
+
+
+@contextmanager
+def open_plain(home: Path, policy: DecayPolicy, now: datetime, patience: float) -> Iterator["PlainReader"]:
+    """Raises `sqlite3.Error` if there is no database, or it stays locked for `patience` seconds."""
+    # Not read-only: a reader may have to roll back the journal of a writer that was killed.
+    address = f"{(home / FILE_NAME).absolute().as_uri()}?mode=rw"
+    with closing(sqlite3.connect(address, uri=True, timeout=patience, isolation_level=None)) as connection:
+        connection.execute("PRAGMA query_only = ON")
+        yield PlainReader(connection, policy, now)
+
+
+class PlainReader:
+    """A `Catalogue`. Each statement stands alone, so no lock is held while a model works."""
+
+    def __init__(self, connection: sqlite3.Connection, policy: DecayPolicy, now: datetime) -> None:
+        self.connection = connection
+        self._policy = policy
+        self._now = now
+        self._days: dict[str, list[date]] = {}
+
+    def _rows(self, query: str, numbers: Collection[int]) -> list[Any]:
+        return self.connection.execute(query, [json.dumps(list(numbers))]).fetchall()
+
+    def scope_of(self, identity: Path) -> str:
+        """The scope of a project's folder: the one that it is tracked under, or would be."""
+        known = dict(self.connection.execute("SELECT root, scope FROM projects"))
+        folders = (identity,) if (identity / ".git").exists() else (identity, *identity.parents)
+        tracked = next((known[str(folder)] for folder in folders if str(folder) in known), None)
+        return tracked or free_scope(str(identity), known.values())
+
+    def by_keyword(self, terms: Sequence[str], scopes: Collection[str], limit: int) -> list[int]:
+        return keywords.matching(self.connection, terms, scopes, limit)
+
+    def edition(self) -> tuple[int, str]:
+        return self.connection.execute("SELECT id, hash FROM changes ORDER BY id DESC").fetchone() or (0, "")
+
+    def listed(self, scope: str, model: str, since: tuple[int, str] | None) -> tuple[bool, Iterable[Listed]]:
+        # After a restore, the log no longer leads on from the edition that was seen.
+        whole = not (
+            since
+            and self.connection.execute("SELECT 1 FROM changes WHERE id = ? AND hash = ?", since).fetchone()
+        )
+        query = _LISTED.format("m.scope = :scope AND +m.state = 'active'" if whole else "m.revision > :since")
+        return whole, self.connection.execute(
+            query, {"scope": scope, "model": model, "since": since and since[0]}
+        )
+
+    def memories(self, numbers: Collection[int]) -> dict[int, Memory]:
+        usage = {number: (times, touched) for number, times, touched in self._rows(_USAGE, numbers)}
+        return {row[0]: self._memory(row, *usage[row[0]]) for row in self._rows(_MEMORIES, numbers)}
+
+    def _memory(self, row: Sequence[Any], uses: int, touched: str) -> Memory:
+        number, text, scope, type, tags, pinned, confidence, created_at, heading, key, *origin = row
+        external_id, source, line, readers, applies_to = origin
+        idle_days = days_after(self._active_days(scope), date.fromisoformat(touched[:10]))
+        return Memory(
+            id=f"m{number}",
+            text=text,
+            scope=scope,
+            type=MemoryType(type),
+            tags=tuple(json.loads(tags)),
+            pinned=bool(pinned),
+            confidence=confidence,
+            created_at=created_at and datetime.fromisoformat(created_at).replace(tzinfo=UTC),
+            heading=heading,
+            key=key,
+            external_id=external_id,
+            source=source,
+            line=line,
+            tracking=None
+            if readers is None
+            else Tracking(readers=tuple(readers.split()), applies_to=applies_to),
+            use_count=uses,
+            idle_days=idle_days,
+            strength=self._policy.strength(type, confidence, pinned or readers is not None, uses, idle_days),
+        )
+
+    def _active_days(self, scope: str) -> list[date]:
+        if scope not in self._days:
+            query = "SELECT DISTINCT day FROM active_days WHERE day <= ? AND (scope = ? OR ?) ORDER BY day"
+            days = self.connection.execute(query, [self._now.date().isoformat(), scope, scope == GLOBAL])
+            self._days[scope] = [date.fromisoformat(day) for (day,) in days]
+        return self._days[scope]
+
+    def disputes(self, numbers: Collection[int]) -> dict[int, Dispute]:
+        """From the updates and contested pairs in the queue, and from later values of a key."""
+        quarrels: dict[tuple[int, int | None], dict[int, str]] = defaultdict(dict)
+        for proposal, keep, member, said in self._rows(_QUARRELS, numbers):
+            quarrels[proposal, keep][member] = said or ""
+        found = {}
+        for (_, keep), said in sorted(quarrels.items(), key=lambda quarrel: quarrel[0][1] is not None):
+            last = [member for member in said if said[member] == max(said.values())]
+            winner = keep or (last[0] if len(last) == 1 and all(said.values()) else None)
+            for member in said.keys() - {winner}:
+                found[member] = Dispute(
+                    (winner,) if winner else tuple(sorted(said.keys() - {member})), bool(winner)
+                )
+        found |= {number: Dispute((later,), True) for number, later in self._rows(_NEWER_VALUES, numbers)}
+        return {number: found[number] for number in numbers if number in found}

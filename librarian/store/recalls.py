@@ -1,0 +1,60 @@
+"""What recalls leave behind: probes for the guard, and a count of tokens."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, func, select
+
+from librarian.domain.ids import number
+from librarian.domain.recalled import Probe
+from librarian.store.sql import next_id
+from librarian.store.tables import probes, savings
+
+
+def note_answer(connection: Connection, query: str, scope: str, memory: str, now: datetime) -> None:
+    """Each memory keeps its latest query, so a busy week does not push out the probe of a fading one."""
+    connection.execute(probes.delete().where(probes.c.memory_id == number(memory, "m"), ~probes.c.own))
+    add_probe(connection, query, scope, memory, now, own=False)
+
+
+def add_probe(
+    connection: Connection, query: str, scope: str, memory: str, now: datetime, *, own: bool
+) -> Probe:
+    id = next_id(connection, probes)
+    values = {
+        "id": id,
+        "query": query,
+        "scope": scope,
+        "memory_id": number(memory, "m"),
+        "own": own,
+        "at": now,
+    }
+    connection.execute(probes.insert(), values)
+    return Probe(id=f"q{id}", query=query, scope=scope, memory=memory, own=own, at=now)
+
+
+def read_probes(connection: Connection) -> list[Probe]:
+    return [
+        Probe(
+            id=f"q{row.id}",
+            query=row.query,
+            scope=row.scope,
+            memory=f"m{row.memory_id}",
+            own=row.own,
+            at=row.at,
+        )
+        for row in connection.execute(select(probes).order_by(probes.c.id))
+    ]
+
+
+def remove_probe(connection: Connection, id: int) -> bool:
+    return bool(connection.execute(probes.delete().where(probes.c.id == id)).rowcount)
+
+
+def note_saving(connection: Connection, tokens: int, now: datetime) -> None:
+    if tokens:
+        connection.execute(savings.insert(), {"at": now, "tokens": tokens})
+
+
+def tokens_saved(connection: Connection) -> int:
+    """By every budget that has cut a recall short."""
+    return int(connection.scalar(select(func.sum(savings.c.tokens))) or 0)
