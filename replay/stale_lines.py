@@ -89,7 +89,8 @@ def main() -> None:
             print(f"  {finding.kind} {finding.score:.2f}")
             for memory in finding.memories:
                 print(f"    {memory.line}: {one_line(memory.text, 300)}")
-        stale = stale_lines(document, given.history / f"{project}.jsonl")
+        store = given.history / f"{project}.jsonl"
+        stale = stale_lines(document, store) if store.exists() else []
         for place in PLACES:
             totals[place] += (outcomes := Counter(_outcomes(library, document, stale, place)))
             print(f"  stale lines {place}: {dict(outcomes)}", flush=True)

@@ -40,6 +40,7 @@ SOUND = [
     "Use `application/json`, `origin/main`, `@acme/web`, and/or Node.js/Deno.",
     "The library's notes are in `linked/notes.md`.",
     "Run `make test`, `make docs-html`, `make -C web serve`, `cd web && make serve` or `make extra V=1`.",
+    "Run make to build it.",
     "Always make sure that it works.",
     "Run `cd ../other && make deploy`.",
     "Run `npm run build`, `npm install`, `pnpm add zod`, `bun test`, `pnpm tsc` or `yarn vitest`.",

@@ -18,7 +18,9 @@ from librarian.sources.statements import parse_statements
 _INDEX_LINES, _INDEX_BYTES = 200, 25 * 1024
 _CODEX_BYTES = 32 * 1024  # the default of `project_doc_max_bytes`, for all of a folder's files together
 _CODEX_FILES = ("AGENTS.override.md", "AGENTS.md")
-_CODE_OR_LINK = re.compile(r"`++[^`]*+`*+|\]\(<?(?!\w++:|[/~])([^()<>#]+?\.md)>?(?:[#\s][^()]*+)?\)", re.I)
+_CODE_OR_LINK = re.compile(
+    r"`++[^`]*+`*+|\]\(<?(?!\w++:|[/~])([^()<>#]+?\.md)>?(?:[#\s][^()]{0,200}+)?\)", re.I
+)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _NO_MEMORIES = (INDEX, "README.md", "DREAMS.md")
 
@@ -38,7 +40,7 @@ def unlisted(file: AgentFile, index: Document) -> list[Path]:
     if index.path.name != INDEX or not own_folder or _is_openclaw(file):
         return []
     text = unquote("".join(index.text.lines))
-    named = set(re.findall(r"[\w.-]*\w", text))
+    named = {word.rstrip(".-") for word in re.findall(r"[\w.-]+", text)}
     return [
         path
         for path in sorted(folder.glob("*.md"))

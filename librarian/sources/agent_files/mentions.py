@@ -14,7 +14,7 @@ Kind = Literal["path", "link", "target", "script"]
 
 # A line of nothing but imports is no statement, so it is given a word.
 _IMPORT_LINE = re.compile(r"^([ \t]*+(?:[-*+] )?)(?=@)", re.MULTILINE)
-_CODE = re.compile(r"(`++)([^`]++)`*+")
+_CODE = re.compile(r"(`++)([^`]*+)`*+")
 _LINK = re.compile(r"\[[^\[\]]*+\]\((?:<([^<>]++)>|([^()\s]++))[^()]*+\)")
 _WORD = re.compile(r"[^\s\"'“”‘’(),;|]++")
 _PATH = re.compile(r"(?:\.{1,2}/)*+\.?\w[\w.+-]*+(?:/\.?[\w@][\w.+@-]*+)*+/?")
@@ -106,7 +106,8 @@ def _named(text: str, prose: str) -> Iterator[tuple[Kind, str, int, bool]]:
             yield "path", name, found.start(), True
     for found in re.finditer(r"\b(?:(?<=[Rr]un )make|(?:npm|pnpm|yarn|bun) run) [\w:-]*\w", prose):
         for kind, name, plain in commands_in(found[0]):
-            yield kind, name, found.start(), plain
+            # "Run make to build it" names no target.
+            yield kind, name, found.start(), plain and (kind == "script" or "-" in name)
 
 
 def _is_path(word: str) -> bool:

@@ -70,7 +70,9 @@ def _path(mention: Mention, places: list[str], repository: Repository) -> Verdic
     first, slash, _ = tail.partition("/")
     # A bare `config.json` may be anybody's, whatever the repository once held under that name.
     telling = bool(slash or (mention.plain and (_CODE.fullmatch(tail) or name.endswith("/"))))
-    stood_there = not repository.former.paths.isdisjoint(places) and (slash or mention.plain or _CODE.fullmatch(tail))
+    stood_there = not repository.former.paths.isdisjoint(places) and (
+        slash or mention.plain or _CODE.fullmatch(tail)
+    )
     if stood_there or (telling and repository.former.ends_with(tail)):
         return f"the repository no longer has {name}", True
     if _MADE.intersection(tail.split("/")):
