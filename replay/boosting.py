@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from librarian.judge.forest import Forest, Signals
 
 # Where a signal can only argue one way, saying so keeps a tree from learning one store's accidents.
-_ARGUES_FOR = """cosine closeness rare_terms spelling in_order in_order_of_shorter old_kept new_kept contained
-    old_subject_kept new_subject_known same_subject old_head_kept new_head_known old_frame_kept new_frame_known
-    same_frame shared_weight best_lead worst_lead lead_as_successor lead_as_predecessor lead_in_new_batch
-    lead_in_old_batch above_crowd announces disowns denial opposites reversed rival_named one_valued timing
-    same_neighbour same_qualifier"""
-_ARGUES_AGAINST = """best_rank worst_rank family other_qualifier lone_qualifier own_cases many_valued adds events
-    other_subject label_echo"""
+# Likeness is not among them: the most alike pairs of all are often lookalikes.
+_ARGUES_FOR = """old_subject_kept new_subject_known same_subject old_head_kept new_head_known best_lead
+    worst_lead lead_as_successor lead_as_predecessor lead_in_new_batch lead_in_old_batch announces disowns
+    denial opposites reversed rival_named one_valued timing same_neighbour same_qualifier program_changed
+    batch_rewrites same_edit"""
+_ARGUES_AGAINST = """best_rank worst_rank family other_qualifier lone_qualifier own_cases many_valued adds
+    events other_subject label_echo argument_changed argument_added echoes crossed"""
 _DIRECTIONS = dict.fromkeys(_ARGUES_FOR.split(), 1) | dict.fromkeys(_ARGUES_AGAINST.split(), -1)
 _DIGITS = 3
 

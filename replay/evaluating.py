@@ -11,7 +11,7 @@ from librarian.domain.pairs import Label, Tier, Verdict
 from librarian.domain.plan import Snapshot
 from librarian.dream.examiner import Examiner
 from librarian.dream.planner import plan_dream
-from librarian.settings import DreamSettings
+from librarian.settings import Settings
 from replay.labelled import LabelledStore, TextPair
 from replay.scoring import RELATED, Queued, QueueScore, score_labels, score_queue
 
@@ -29,7 +29,7 @@ class Evaluation:
 def evaluate(store: LabelledStore, examiner: Examiner) -> Evaluation:
     """Dream once, and score the morning's queue."""
     snapshot = Snapshot(memories=store.memories)
-    plan, examination = plan_dream(snapshot, examiner, DreamSettings(), DecayPolicy({}), _ANY_NIGHT)
+    plan, examination = plan_dream(snapshot, examiner, Settings.defaults().dream, DecayPolicy({}), _ANY_NIGHT)
     if examination.skipped:
         raise ModelUnavailable(f"nothing was measured, since the dream skipped {examination.skipped[0]}")
     queue = [

@@ -1,11 +1,12 @@
 """Turns labelled stores and pairs into the rows that a judge is fitted on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from librarian.domain.text import digest
 from librarian.dream.candidates import Shelf, distinct
 from librarian.dream.pairing import alone, measured
 from librarian.judge.pairs import Pairs
@@ -13,10 +14,11 @@ from librarian.nlp.vectors import CachedEmbedder
 from replay.labelled import LabelledStore, TextPair
 from replay.scoring import RELATED, SAME, Groups
 
-_UNDATED = 0.35  # the weight of a store's second showing, without its times
-_INDIRECT = 0.5  # of two memories that only a chain of other pairs joins
-_UPDATE = 1.5  # of a listed update: a stale memory left in place costs more than a duplicate does
-_LOOSE = 3.0  # of a pair given by itself, which someone picked for being hard
+# Each store is shown whole, then without its times, and then thinned out, as a night early in its life
+# would see it: there, a memory's closest neighbour is often a stranger.
+_UNDATED, _THINNED = 0.3, 0.8  # their weights
+_INDIRECT = 0.5  # the weight of two memories that only a chain of other pairs joins
+_SIDE_BY_SIDE = 5.0  # with no scope to consult, the weight of two true lines that look alike
 
 
 @dataclass(frozen=True)
@@ -25,38 +27,42 @@ class Examples:
     related: NDArray[np.bool_]
     conflict: NDArray[np.bool_]
     weight: NDArray[np.float64]  # zero where the gold is unsure
+    weight_alone: NDArray[np.float64]  # for judging a pair by its texts alone
     store: NDArray[np.str_]
     in_store: NDArray[np.bool_]  # false for a pair given by itself
-    as_said: NDArray[np.bool_]  # false for the second showing
+    dated: NDArray[np.bool_]  # false for the showing without times
 
 
 def gather(stores: Sequence[LabelledStore], loose: Sequence[TextPair], embedder: CachedEmbedder) -> Examples:
-    """Every candidate of every store, with its times and without, and then the loose pairs."""
+    """Every candidate of every showing of every store, and then the loose pairs."""
     batches, rows = [], []
     for store in stores:
         related, same = Groups(store.gold, RELATED), Groups(store.gold, SAME)
         unsure = Groups(store.gold, RELATED | {"unsure"})
-        listed = {frozenset(pair[:2]): pair.label for pair in store.gold if pair.label in RELATED}
-        for shown, share in ((store, 1.0), (store.undated(), _UNDATED)):
+        listed = {frozenset(pair[:2]) for pair in store.gold if pair.label in RELATED}
+        thinned = replace(store, memories=tuple(m for m in store.memories if int(digest(m.text), 16) % 5 < 2))
+        for shown, share in ((store, 1.0), (store.undated(), _UNDATED), (thinned, _THINNED)):
             for pairs in _candidates(shown, embedder):
                 batches.append(pairs)
-                for old, new in zip(pairs.old, pairs.new, strict=True):
+                for old, new, timing in zip(pairs.old, pairs.new, pairs.signals["timing"], strict=True):
                     ids = old.id, new.id
                     if joined := related.join(*ids):
-                        label = listed.get(frozenset(ids))
-                        weight = _INDIRECT if label is None else 1.0 if label in SAME else _UPDATE
+                        weight = 1.0 if frozenset(ids) in listed else _INDIRECT
                     else:
                         weight = float(not unsure.join(*ids))
-                    conflict = joined and not same.join(*ids)
-                    rows.append((joined, conflict, weight * share, store.name, True, shown is store))
+                    by_itself = (
+                        weight * (shown is store) * (_SIDE_BY_SIDE if timing < 0 and not joined else 1)
+                    )
+                    conflict, dated = joined and not same.join(*ids), shown is store or shown is thinned
+                    rows.append((joined, conflict, weight * share, by_itself, store.name, True, dated))
     if loose := [pair for pair in loose if pair.label != "unsure" and pair.a != pair.b]:
         texts = [(pair.a, pair.b) for pair in loose]
         batches.append(alone(texts, embedder.vectors([text for pair in texts for text in pair])))
         for pair in loose:
             joined = pair.label in RELATED
-            weight = 1.0 if joined else _LOOSE
-            rows.append((joined, joined and pair.label not in SAME, weight, pair.store, False, True))
-    return Examples(Pairs.joined(batches), *(np.array([row[n] for row in rows]) for n in range(6)))
+            conflict, by_itself = joined and pair.label not in SAME, 1.0 if joined else 2 * _SIDE_BY_SIDE
+            rows.append((joined, conflict, 1.0, by_itself, pair.store, False, True))
+    return Examples(Pairs.joined(batches), *(np.array([row[n] for row in rows]) for n in range(7)))
 
 
 def _candidates(store: LabelledStore, embedder: CachedEmbedder) -> Iterator[Pairs]:

@@ -10,20 +10,21 @@ from numpy.typing import NDArray
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.dream.surroundings import NEIGHBOUR_SIGNALS, SCOPE_SIGNALS
+from librarian.judge.doubt import HOPELESS
 from librarian.judge.focus import focus
 from librarian.judge.model import Judge
-from librarian.judge.second_look import HOPELESS, UNREAD
+from librarian.judge.second_look import UNREAD
+from librarian.nlp.centring import CentredEmbedder
 from librarian.nlp.nli import CachedNli
-from librarian.nlp.vectors import CachedEmbedder
 from librarian.settings import ModelSettings
-from replay.blending import Read, fit_second_look
+from replay.blending import Question, Read, fit_second_look
 from replay.boosting import fit_forest
 from replay.examples import Examples, gather
 from replay.labelled import LabelledStore, TextPair
 
 _FOLDS = 4
 _FEWEST = 10  # examples of each answer, in every fold's training set
-_SCREENED_OUT = 0.005  # the share of the related pairs, by weight, that the screen may lose
+_SCREENED_OUT = 0.012  # the share of the related pairs that the screen may lose
 _ALREADY_SURE = 4.5  # log-odds; beyond them a reading teaches nothing about doubtful pairs
 
 
@@ -45,7 +46,7 @@ def fit(
     names = sorted({store.name for store in stores})
     if len(names) < 2:
         raise BadInput("a fit needs at least two labelled stores, so that one can be left out to check it")
-    examples = gather(stores, loose, CachedEmbedder(models.embedder, cache, progress))
+    examples = gather(stores, loose, CentredEmbedder(models.embedder, cache, progress))
     folds = [frozenset(names[start::_FOLDS]) for start in range(min(_FOLDS, len(names)))]
     held = [np.isin(examples.store, list(fold)) for fold in folds]
     trained = [*(~rows for rows in held), np.ones(len(examples.pairs), dtype=bool)]
@@ -73,16 +74,17 @@ def _cheap_judge(examples: Examples, rows: NDArray[np.bool_]) -> Judge:
                 f"with some stores left out, the others hold fewer than {_FEWEST} {name} to fit on"
             )
 
-    screen = fit_forest(signals, NEIGHBOUR_SIGNALS, related, in_store, trees=30, depth=3)
+    screen = fit_forest(signals, sorted(NEIGHBOUR_SIGNALS), related, in_store, trees=30, depth=3)
     odds = screen.log_odds(signals)
     floor = float(np.quantile(odds[related & (in_store > 0)], _SCREENED_OUT))
     passed = (odds > floor) | ~examples.in_store
+    by_itself = examples.weight_alone * rows
     own = [name for name in signals if name not in SCOPE_SIGNALS]
     return Judge(
         screen=replace(screen, bias=round(screen.bias - floor, 3)),
-        alone=fit_forest(signals, own, related, weights * passed, trees=160, depth=4),
-        among=fit_forest(signals, list(signals), related, in_store * passed, trees=200, depth=4),
-        conflict=fit_forest(signals, own, conflict, weights * related, trees=80, depth=3, monotone=False),
+        alone=fit_forest(signals, own, related, by_itself * passed, trees=160, depth=4),
+        among=fit_forest(signals, list(signals), related, in_store * passed, trees=160, depth=5),
+        conflict=fit_forest(signals, own, conflict, by_itself * related, trees=80, depth=3, monotone=False),
         second_look=UNREAD,
     )
 
@@ -91,21 +93,29 @@ def _read(
     examples: Examples, held: Sequence[NDArray[np.bool_]], judges: Sequence[Judge], nli: CachedNli
 ) -> Read:
     """Have the NLI model read what is doubtful to a judge that has not seen it, as new pairs will be."""
-    related, conflict = np.full(len(examples.pairs), -np.inf), np.zeros(len(examples.pairs))
-    fold = np.zeros(len(examples.pairs), dtype=np.intp)
+    pairs = examples.pairs
+    among, alone, conflict = np.full((3, len(pairs)), -np.inf)
+    fold = np.zeros(len(pairs), dtype=np.intp)
     for number, (mask, judge) in enumerate(zip(held, judges, strict=False)):
-        if len(rows := np.flatnonzero(mask & examples.as_said & (examples.weight > 0))):
-            rows = rows[judge.worthy(examples.pairs.take(rows).signals)]
-            signals = examples.pairs.take(rows).signals
-            related[rows], conflict[rows] = judge.related(signals), judge.conflict.log_odds(signals)
-            fold[rows] = number
-    rows = np.flatnonzero((related >= HOPELESS) & (related < _ALREADY_SURE))
-    readings = nli.read([focus(*texts) for texts in examples.pairs.take(rows).texts()])
+        if len(rows := np.flatnonzero(mask & examples.dated & (examples.weight > 0))):
+            rows = rows[judge.worthy(pairs.take(rows).signals)]
+            signals = pairs.take(rows).signals
+            among[rows], alone[rows] = judge.related(signals), judge.alone.log_odds(signals)
+            conflict[rows], fold[rows] = judge.conflict.log_odds(signals), number
+    rows = np.flatnonzero((among >= HOPELESS + 1.5 * pairs.signals["document"]) & (among < _ALREADY_SURE))
+    texts = [focus(*texts) for texts in pairs.take(rows).texts()]
+    first = {pair: place for place, pair in reversed(list(enumerate(texts)))}
+    weight = examples.weight[rows]
     return Read(
         rows=rows,
-        readings=readings,
+        readings=nli.read(texts),
         fold=fold[rows],
-        weight=examples.weight[rows],
-        cheap=(related[rows], conflict[rows]),
-        truth=(examples.related[rows], examples.conflict[rows]),
+        document=pairs.signals["document"][rows].astype(float),
+        distinct=np.isin(np.arange(len(rows)), list(first.values())),
+        related=Question(
+            truth=examples.related[rows],
+            cheap=(alone[rows], among[rows]),
+            weight=(examples.weight_alone[rows], weight * examples.in_store[rows]),
+        ),
+        conflict=Question(truth=examples.conflict[rows], cheap=(conflict[rows],) * 2, weight=(weight,) * 2),
     )

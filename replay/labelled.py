@@ -40,7 +40,7 @@ class TextPair(NamedTuple):
 
 
 def read_stores(folders: Iterable[Path]) -> list[LabelledStore]:
-    stores = []
+    stores: list[LabelledStore] = []
     for folder in folders:
         if not (found := sorted(folder.glob(f"*{_GOLD}"))):
             why = "holds no labelled store" if folder.is_dir() else "is not a folder"

@@ -64,8 +64,8 @@ class Shelf:
     def candidates(self, fresh: Sequence[int], progress: Progress = no_progress) -> tuple[Rows, Rows]:
         """The candidate pairs that hold a fresh row, each once."""
         rows = np.array(fresh, dtype=np.intp)
-        self._search(rows, progress)
-        self._search(np.unique(self.neighbours[rows]), progress)
+        self.search(rows, progress)
+        self.search(np.unique(self.neighbours[rows]), progress)
         which, rank = np.nonzero(self.closeness[rows] > NOBODY)
         a, b = rows[which], self.neighbours[rows[which], rank]
         back = np.concatenate([self.rank(b[part], a[part]) for part in chunks(len(a))])
@@ -81,7 +81,8 @@ class Shelf:
     def cosine(self, a: Rows, b: Rows) -> Vectors:
         return np.asarray(np.einsum("ij,ij->i", self._vectors[a], self._vectors[b]) / GRAIN**2)
 
-    def _search(self, rows: Rows, progress: Progress) -> None:
+    def search(self, rows: Rows, progress: Progress = no_progress) -> None:
+        """Fill in these rows' `neighbours` and `closeness`, the closest first."""
         rows = rows[~self._searched[rows]]
         size = len(self.memories)
         width = min(NEIGHBOURS, size)

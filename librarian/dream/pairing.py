@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,13 +13,13 @@ from librarian.judge.comparison import compare
 from librarian.judge.forest import Signals
 from librarian.judge.pairs import Pairs
 from librarian.judge.signals import text_signals
-from librarian.judge.statement import Statement
+from librarian.judge.statement import Statement, reader
 from librarian.nlp.embedder import Vectors
 
 Screen = Callable[[Signals], Rows]
 """Picks, by their neighbour signals alone, the pairs whose words are worth comparing."""
 
-_AT_ONCE = 2_048  # pairs whose statements are in memory together
+_AT_ONCE = 2_048  # pairs
 _EARLIER, _LATER = datetime(2000, 1, 1, tzinfo=UTC), datetime(2000, 1, 2, tzinfo=UTC)
 
 
@@ -28,7 +27,7 @@ def measured(
     shelf: Shelf, a: Rows, b: Rows, screen: Screen | None = None, progress: Progress = no_progress
 ) -> Iterator[Pairs]:
     """The pairs of these rows with all their signals, a batch at a time."""
-    read = lru_cache(2 * _AT_ONCE)(Statement)
+    read = reader()
     old, new = _in_order(shelf, a, b)
     for part in chunks(len(old), _AT_ONCE):
         if part.start:

@@ -7,47 +7,25 @@ from librarian.dream.candidates import NEIGHBOURS, NOBODY, Rows, Shelf
 from librarian.judge.comparison import Comparison
 from librarian.judge.signals import ABSENT
 from librarian.judge.statement import terms_of
+from librarian.judge.stemming import word_set
 
 Column = NDArray[np.float32]
 
 _FAMILY = 0.1  # neighbours within this closeness of the pair's are built on the same template
+_REWORDED = 0.6  # the closeness from which a later text is most often a new version of an earlier one
+_LARGEST_EDIT = 200  # more memories than this at one moment are an import
 _MANY = 40  # the size from which a scope's statistics are as good as they get
 
-NEIGHBOUR_SIGNALS = tuple(
-    [
-        "cosine",
-        "rare_terms",
-        "closeness",
-        "dated",
-        "timing",
-        "old_batch",
-        "new_batch",
-        "best_rank",
-        "worst_rank",
-        "best_lead",
-        "worst_lead",
-        "lead_as_successor",
-        "lead_as_predecessor",
-        "lead_in_new_batch",
-        "lead_in_old_batch",
-        "above_crowd",
-        "family",
-    ]
+NEIGHBOUR_SIGNALS = word_set(
+    """cosine rare_terms closeness dated timing old_batch new_batch best_rank worst_rank best_lead
+    worst_lead lead_as_successor lead_as_predecessor lead_in_new_batch lead_in_old_batch above_crowd
+    family
+    batch_rewrites same_edit"""
 )
 # The signals that mean something else, or nothing, when a scope holds little but the pair.
-SCOPE_SIGNALS = frozenset(NEIGHBOUR_SIGNALS).difference({"cosine", "dated"}) | frozenset(
-    [
-        "scope_size",
-        "was_still_said",
-        "now_said_before",
-        "rarest_shared",
-        "shared_weight",
-        "on_topic",
-        "other_subject",
-        "swapped_elsewhere",
-        "lost_for_good",
-        "gained_is_new",
-    ]
+SCOPE_SIGNALS = (NEIGHBOUR_SIGNALS - {"cosine"}) | word_set(
+    """scope_size was_still_said now_said_before rarest_shared shared_weight on_topic other_subject
+    swapped_elsewhere lost_for_good gained_is_new"""
 )
 
 
@@ -71,7 +49,10 @@ def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
     successor, predecessor = ~(old_times <= then[:, None]), ~(new_times >= now[:, None])
     crowds = [np.maximum(shelf.closeness[rows, 1:8], 0).mean(axis=1) for rows in (old, new)]
     floor = np.maximum(close - _FAMILY, NOBODY)[:, None]
+    rewrites, same_edit = _edits(shelf, old, new)
     signals = {
+        "batch_rewrites": rewrites,
+        "same_edit": same_edit,
         "cosine": cosine,
         "rare_terms": 2 * close - cosine,
         "closeness": close,
@@ -92,6 +73,29 @@ def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
         "family": (shelf.closeness[old] > floor).sum(axis=1) + (shelf.closeness[new] > floor).sum(axis=1),
     }
     return {name: column.astype(np.float32) for name, column in signals.items()}
+
+
+def _edits(shelf: Shelf, old: Rows, new: Rows) -> tuple[Column, Column]:
+    """A commit that rewords some lines probably reworded this one too.
+
+    Gives the share of the others said with `new` that reword an earlier memory, and how many of them
+    reword one that was said with `old`.
+    """
+    dated, sizes = shelf.times[old] < shelf.times[new], shelf.batch_sizes[new]
+    share = np.where(dated, 0, ABSENT).astype(np.float32)
+    same = share.copy()
+    batched = dated & (sizes > 1) & (sizes <= _LARGEST_EDIT)
+    for moment in np.unique(shelf.times[new[batched]]):
+        members = np.flatnonzero(shelf.times == moment)
+        shelf.search(members)
+        near = shelf.neighbours[members]
+        reworded = (shelf.times[near] < moment) & (shelf.closeness[members] > _REWORDED)
+        sources = near[np.arange(len(members)), reworded.argmax(axis=1)]
+        rows = np.flatnonzero(batched & (shelf.times[new] == moment))
+        others = reworded.any(axis=1) & (members != new[rows, None]) & (sources != old[rows, None])
+        share[rows] = others.mean(axis=1)
+        same[rows] = (others & (shelf.times[sources] == shelf.times[old[rows], None])).sum(axis=1)
+    return share, same
 
 
 def term_signals(shelf: Shelf, old: int, new: int, pair: Comparison) -> dict[str, float]:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 from librarian.judge.focus import focus
-from librarian.judge.lexicon import OPPOSITES
+from librarian.judge.lexicon import OPPOSITES, SMALL_OPPOSITES
 from librarian.judge.statement import Statement, terms_of
-from librarian.judge.words import Sort, Word
+from librarian.judge.words import Sort, Word, spell_out
 
 _LONGEST_SWAP = 4  # words on a side; more is a rewrite, not a substitution
+_LONGEST_ITEM = 3
 
 
 class Swap(NamedTuple):
@@ -55,24 +56,38 @@ class Comparison:
             for kind, members in old.qualifiers.items()
             if kind in new.qualifiers and members.isdisjoint(new.qualifiers[kind])
         ]
-        self.disowned = [word for word in new.given_up if word.key in old.by_key and word not in old.given_up]
+        still_held = old.by_key.keys() - {word.key for word in old.given_up}
+        self.turned = _turned(old, new)
+        self.disowned = [word for word in new.given_up if word.key in still_held]
         self.denial = max(_denial(old, new), _denial(new, old))
 
     @property
+    def clash(self) -> bool:
+        """Whether one value stands in the place of another, or one text denies what the other says."""
+        if self.numbers or self.rivals or self.reversed or self.turned or not self.old.content:
+            return True
+        if self.old.content_keys == self.new.content_keys:  # `a > b` and `a < b`
+            return self._code_differs()
+        return any(
+            len(was) == len(now) <= 2 and all(word.sort >= Sort.NAME for word in (*was, *now))
+            for was, now in self.swaps
+        )
+
+    @property
     def values_differ(self) -> bool:
-        """Whether each text has a value that the other lacks, or one denies what the other says."""
-        old, new = self.old, self.new
-        if self.numbers or self.rivals or self.reversed:
-            return True
-        if any(was.sort >= Sort.NAME and now.sort >= Sort.NAME for was, now in self._swapped_words()):
-            return True
-        for sort in (Sort.LITERAL, Sort.NUMBER):
-            if any(word.sort is sort for word in self.lost) and any(
-                word.sort is sort for word in self.gained
-            ):
-                return True
-        return any(span not in new.text for span in old.spans) and any(
-            span not in old.text for span in new.spans
+        """Whether they clash, or each has a value, anywhere in it, that the other lacks."""
+        lost, gained = ({word.sort for word in side} for side in (self.lost, self.gained))
+        return self.clash or bool(lost & gained & {Sort.LITERAL, Sort.NUMBER}) or self._code_differs()
+
+    @property
+    def item_dropped(self) -> bool:
+        """Whether the later text repeats a list, less some of its items."""
+        old, lost = self.old, {word.key for word in self.lost}
+        if not lost or len(self.gained) > 1 or old.keys.count(",") < 2 or "," not in self.new.keys:
+            return False
+        places = [place for place, key in enumerate(old.keys) if key in lost]
+        return 2 * len(lost) < len(old.by_key) and all(
+            "," in old.keys[max(place - _LONGEST_ITEM, 0) : place + 2] for place in places
         )
 
     @property
@@ -94,9 +109,14 @@ class Comparison:
         flips = (self.old.negations - self.new.negations) % 2 + bool(self.opposites)
         return flips == 1 and len(self.gaps) <= 1 and max(len(self.lost), len(self.gained)) <= 1
 
+    @property
+    def one_swap(self) -> bool:
+        """Whether the two are the same but for a word or two in one place, which may well be a value."""
+        return len(self.gaps) == len(self.swaps) == 1 and max(map(len, self.gaps[0])) <= 2
+
     def substitution(self) -> tuple[str, str] | None:
         """What replaced what, cut down to the part that differs, so that one event gives one pair."""
-        for found in (self.rivals, self.numbers, self.opposites):
+        for found in (self.rivals, self.numbers, self.turned, self.opposites):
             if found:
                 return _spelt(found.was), _spelt(found.now)
         short = [swap for swap in self.swaps if max(len(swap.was), len(swap.now)) <= _LONGEST_SWAP]
@@ -110,8 +130,9 @@ class Comparison:
             return _spelt(short[0].was), _spelt(short[0].now)
         return None
 
-    def _swapped_words(self) -> list[tuple[Word, Word]]:
-        return [pair for swap in self.swaps for pair in zip(swap.was, swap.now, strict=False)]
+    def _code_differs(self) -> bool:
+        sides = (self.old, self.new), (self.new, self.old)
+        return all(any(span not in other.text for span in one.spans - other.spans) for one, other in sides)
 
 
 def compare(old: str, new: str, read: Callable[[str], Statement] = Statement) -> Comparison:
@@ -153,6 +174,22 @@ def _opposites(old: Statement, new: Statement) -> Swap | None:
     return None
 
 
+def _turned(old: Statement, new: Statement) -> Swap | None:
+    """One small word that turns the sense ("before", "after"), or two words that trade roles."""
+    if len(old.keys) != len(new.keys):
+        return None
+    places = [place for place, key in enumerate(old.keys) if key != new.keys[place]]
+    if len(places) == 1 and frozenset((old.keys[places[0]], new.keys[places[0]])) in SMALL_OPPOSITES:
+        return Swap([old.words[places[0]]], [new.words[places[0]]])
+    if len(places) == 2:
+        first, last = places
+        traded = (old.keys[first], old.keys[last]) == (new.keys[last], new.keys[first])
+        listed = last - first == 1 or not {",", "and", "or"}.isdisjoint(old.keys[first:last])
+        if traded and not listed:
+            return Swap(old.words[first : last + 1], new.words[first : last + 1])
+    return None
+
+
 def _denial(denier: Statement, other: Statement) -> float:
     """The share of what one text denies or gives up that the other asserts."""
     denied = denier.denied | terms_of(denier.given_up)
@@ -163,7 +200,7 @@ def _denial(denier: Statement, other: Statement) -> float:
 
 def _spelt(words: Sequence[Word]) -> str:
     folded = (word.text.lower() if word.sort is Sort.PLAIN else word.text for word in words)
-    return " ".join(folded)
+    return spell_out(folded)
 
 
 def _trim_paths(was: str, now: str) -> tuple[str, str]:

@@ -1,212 +1,47 @@
 """Wording that announces a change, adds to a list, or reports one day's event."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from librarian.judge.stemming import word_set
 from librarian.judge.words import Sort, Word
 
-_CHANGED = frozenset(
-    [
-        "abandoned",
-        "adopted",
-        "became",
-        "bumped",
-        "changed",
-        "consolidated",
-        "converted",
-        "cut",
-        "decommissioned",
-        "decreased",
-        "deprecated",
-        "discontinued",
-        "ditched",
-        "doubled",
-        "downgraded",
-        "dropped",
-        "extended",
-        "halved",
-        "handed",
-        "increased",
-        "lifted",
-        "lowered",
-        "migrated",
-        "migrating",
-        "moved",
-        "moving",
-        "ported",
-        "raised",
-        "reduced",
-        "relaxed",
-        "relocated",
-        "removed",
-        "renamed",
-        "replaced",
-        "replaces",
-        "rescheduled",
-        "retired",
-        "reverted",
-        "rewritten",
-        "rewrote",
-        "scrapped",
-        "shortened",
-        "shrank",
-        "stopped",
-        "superseded",
-        "supersedes",
-        "swapped",
-        "switched",
-        "switching",
-        "tightened",
-        "transferred",
-        "upgraded",
-        "widened",
-        "grew",
-        "gone",
-        "obsolete",
-        "left",
-        "перешли",
-        "заменили",
-        "переехали",
-    ]
+_CHANGED = word_set(
+    """abandoned adopted became bumped changed consolidated converted cut decommissioned decreased
+    deprecated discontinued ditched doubled downgraded dropped extended halved handed increased lifted
+    lowered migrated migrating moved moving ported raised reduced relaxed relocated removed renamed replaced
+    replaces rescheduled retired reverted rewritten rewrote scrapped shortened shrank stopped superseded
+    supersedes swapped switched switching tightened transferred upgraded widened grew gone obsolete left
+    перешли заменили переехали"""
 )
-_PRESENT = frozenset(
-    [
-        "now",
-        "nowadays",
-        "anymore",
-        "henceforth",
-        "currently",
-        "again",
-        "correction",
-        "actually",
-        "lately",
-        "recently",
-        "теперь",
-        "jetzt",
-        "ahora",
-        "maintenant",
-        "désormais",
-        "agora",
-        "改",
-    ]
+_PRESENT = word_set(
+    """now nowadays anymore henceforth currently again correction actually lately recently теперь jetzt
+    ahora maintenant désormais agora 改"""
 )
-_PHRASES_OF_CHANGE = frozenset(
-    {
-        ("no", "longer"), ("no", "more"), ("any", "more"), ("took", "over"), ("taken", "over"),
-        ("takes", "over"), ("as", "of"), ("going", "forward"), ("these", "days"), ("used", "to"), ("back", "to"),
-        ("gave", "up"), ("went", "up"), ("went", "down"), ("shut", "down"), ("turned", "off"), ("rolled", "back"),
-        ("stop", "using"), ("since", "the"), ("phased", "out"), ("больше", "не"), ("nicht", "mehr"),
-    }
-)  # fmt: skip
+_PHRASES_OF_CHANGE = word_set(
+    """no_longer no_more any_more took_over taken_over takes_over as_of going_forward these_days used_to
+    back_to gave_up went_up went_down shut_down turned_off rolled_back stop_using since_the phased_out
+    больше_не nicht_mehr"""
+)
 # What follows these is what was given up; what precedes the second set is.
-_GIVES_UP_NEXT = frozenset(
-    [
-        "abandoned",
-        "ditched",
-        "dropped",
-        "removed",
-        "replaced",
-        "replaces",
-        "replacing",
-        "retired",
-        "scrapped",
-        "stop",
-        "stopped",
-        "supersedes",
-        "swapped",
-        "uninstalled",
-        "deprecated",
-        "formerly",
-        "previously",
-        "instead",
-        "longer",
-        "rather",
-        "decommissioned",
-        "quit",
-        "вместо",
-    ]
+_GIVES_UP_NEXT = word_set(
+    """abandoned ditched dropped removed replaced replaces replacing retired scrapped stop stopped
+    supersedes swapped uninstalled deprecated formerly previously instead longer rather decommissioned quit
+    вместо"""
 )
-_GIVES_UP_LAST = frozenset(
-    [
-        "abandoned",
-        "decommissioned",
-        "deleted",
-        "deprecated",
-        "discontinued",
-        "dropped",
-        "gone",
-        "obsolete",
-        "removed",
-        "renamed",
-        "replaced",
-        "retired",
-        "scrapped",
-        "superseded",
-        "uninstalled",
-    ]
+_GIVES_UP_LAST = word_set(
+    """abandoned decommissioned deleted deprecated discontinued dropped gone obsolete removed renamed
+    replaced retired scrapped superseded uninstalled"""
 )
 _ENDS_WHAT_WAS_GIVEN_UP = frozenset({"to", "with", "by", "for", "and", "in", "because", "since", "на"})
 _COPULAS = frozenset({"is", "are", "was", "were", "been", "got"})
-_ADDING = frozenset(
-    ["also", "too", "additionally", "another", "additional", "besides", "alongside", "added", "extra", "plus"]
+_ADDING = word_set("""also too additionally another additional besides alongside added extra plus""")
+_DAYS = word_set(
+    """yesterday today tonight ago morning afternoon last january february march april june july august
+    september october november december jan feb apr jun jul aug sep oct nov dec monday tuesday wednesday
+    thursday friday saturday sunday"""
 )
-_DAYS = frozenset(
-    [
-        "yesterday",
-        "today",
-        "tonight",
-        "ago",
-        "morning",
-        "afternoon",
-        "last",
-        "january",
-        "february",
-        "march",
-        "april",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-        "jan",
-        "feb",
-        "apr",
-        "jun",
-        "jul",
-        "aug",
-        "sep",
-        "oct",
-        "nov",
-        "dec",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-        "saturday",
-        "sunday",
-    ]
-)
-_PAST = frozenset(
-    [
-        "was",
-        "were",
-        "had",
-        "took",
-        "ran",
-        "went",
-        "broke",
-        "hit",
-        "got",
-        "saw",
-        "met",
-        "spent",
-        "found",
-        "lost",
-        "fell",
-    ]
-)
+_PAST = word_set("""was were had took ran went broke hit got saw met spent found lost fell""")
 
 
 def change_words(words: Sequence[Word], lowered: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -219,8 +54,9 @@ def change_words(words: Sequence[Word], lowered: Sequence[str]) -> tuple[list[st
         and words[place].sort < Sort.LITERAL
         and (word in ("gone", "obsolete", "deprecated") or lowered[place - 1] not in ("is", "are", "be"))
     ]
-    changed += map(" ".join, sorted(_PHRASES_OF_CHANGE.intersection(zip(lowered, lowered[1:], strict=False))))
-    return changed, sorted(_PRESENT.intersection(lowered))
+    phrases = _PHRASES_OF_CHANGE.intersection(map("_".join, pairwise(lowered)))
+    changed += sorted(phrase.replace("_", " ") for phrase in phrases)
+    return list(dict.fromkeys(changed)), sorted(_PRESENT.intersection(lowered))
 
 
 def given_up(words: Sequence[Word], lowered: Sequence[str], *, changed: bool) -> list[Word]:

@@ -8,40 +8,47 @@ from librarian.judge.comparison import Comparison
 from librarian.judge.forest import Odds
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
-from librarian.judge.words import Sort, Word
+from librarian.judge.rules import event_odds, heading_odds
+from librarian.judge.words import Sort, Word, spell_out
 
 _MOST = 4
 _SLIGHT = 0.25  # log-odds; less is not worth a line
+_MOST_OF_IT = 0.6
 _WIDTH = 40  # of a quoted span
 
 # The signals behind each reason. Those not listed measure how much of the wording is shared.
 _GROUPS = {
     "value_changed": """values_lost values_gained values_exchanged values_swapped values_differ number_changed
         rival_named names_exchanged literals_exchanged literal_likeness same_neighbour swaps words_swapped
-        one_valued many_valued swapped_elsewhere lost_for_good gained_is_new was_still_said now_said_before""",
+        one_valued many_valued swapped_elsewhere lost_for_good gained_is_new was_still_said now_said_before
+        program_changed""",
     "reversed": "negated denial opposites reversed",
     "announces_change": "announces disowns adds",
     "same_subject": """old_subject_kept new_subject_known same_subject old_head_kept new_head_known labels
         same_label label_echo opening opening_share other_subject rarest_shared shared_weight on_topic
-        rare_terms names_shared literals_shared same_code""",
+        rare_terms names_shared literals_shared same_code crossed first_swap_at after_first_swap
+        plain_swap_first events""",
     "different_qualifier": "other_qualifier lone_qualifier same_qualifier own_cases",
-    "events": "events",
+    "sibling": "argument_changed argument_added echoes",
     "written_together": "timing dated old_batch new_batch",
+    "same_edit": "batch_rewrites same_edit",
     "closest": """best_rank worst_rank best_lead worst_lead lead_as_successor lead_as_predecessor
         lead_in_new_batch lead_in_old_batch above_crowd family""",
     "similar_meaning": "cosine closeness",
 }
 _GROUP_OF = {signal: group for group, signals in _GROUPS.items() for signal in signals.split()}
+_LIKENESS = ("similar_meaning", "same_wording")  # one of these says enough
 _WHAT_CHANGED = ("value_changed", "reversed", "announces_change")
 
 
 class Reasons:
     """The weight of each group of signals, for a batch of pairs."""
 
-    def __init__(self, judge: Judge, pairs: Pairs, nli: Odds, headings: Odds) -> None:
+    def __init__(self, judge: Judge, pairs: Pairs, nli: Odds) -> None:
         self.pairs = pairs
         self.related = _grouped(judge.contributions(pairs.signals))
-        self.related |= {"nli": nli.tolist(), "different_heading": headings.tolist()}
+        self.related |= {"nli": nli.tolist(), "different_heading": heading_odds(pairs).tolist()}
+        self.related["events"] = event_odds(pairs).tolist()
         self.conflict = _grouped(judge.conflict.contributions(pairs.signals))
 
 
@@ -49,7 +56,8 @@ def explain(pair: Comparison, label: Label, reasons: Reasons, row: int) -> tuple
     """What changed first, then the strongest other reasons, for and against."""
     conflict = label in (Label.UPDATE, Label.CONTESTED)
     wording = _Wording(pair, label, reasons.pairs, row)
-    leading, others = [], []
+    leading: list[Evidence] = []
+    others: list[Evidence] = []
     for group, weights in reasons.related.items():
         weight = weights[row]
         leads = conflict and group in _WHAT_CHANGED
@@ -59,8 +67,8 @@ def explain(pair: Comparison, label: Label, reasons: Reasons, row: int) -> tuple
         if (leads or abs(weight) >= _SLIGHT) and (detail := say(leads or weight > 0)):
             (leading if leads else others).append(Evidence(group, detail, round(weight, 2)))
     others.sort(key=lambda reason: -abs(reason.weight))
-    distinct = {reason.detail: reason for reason in reversed(leading + others)}
-    found = tuple(reversed(distinct.values()))[:_MOST]
+    alike = [reason for reason in others if reason.signal in _LIKENESS]
+    found = tuple(reason for reason in leading + others if reason not in alike[1:])[:_MOST]
     return found or (Evidence("similar_meaning", wording.similar_meaning(True), 0.0),)
 
 
@@ -92,6 +100,11 @@ class _Wording:
         change = pair.substitution()
         if change is None and pair.lost and pair.gained and max(len(pair.lost), len(pair.gained)) <= 3:
             change = _joined(pair.lost), _joined(pair.gained)
+        was, now = pair.old.spans - pair.new.spans, pair.new.spans - pair.old.spans
+        if change is None and was and now:
+            change = min(was), min(now)
+        if change is None and pair.item_dropped:
+            return f"the later list lacks {_short(_joined(pair.lost))}"
         return self._arrow.join(map(_short, change)) if change else None
 
     def reversed(self, agrees: bool) -> str | None:
@@ -114,12 +127,13 @@ class _Wording:
 
     def same_subject(self, agrees: bool) -> str | None:
         pair = self._pair
-        if agrees:
-            topic = [
-                word for word in pair.shared if not pair.old.subject.isdisjoint(word.terms)
-            ] or pair.shared
-            return f"both mention {_short(_joined(topic[:3], ', '))}" if topic else None
-        return "they may be about different things"
+        if not agrees:
+            return "they may be about different things"
+        if self._signal("contained") >= _MOST_OF_IT:
+            return None  # the wording says it all
+        telling = sorted(pair.shared, key=lambda word: (word.sort < Sort.NAME, -len(word.text)))
+        named = [f'"{_short(word.text)}"' for word in telling[:2] if len(word.text) > 1]
+        return f"both mention {' and '.join(named)}" if named else None
 
     def different_qualifier(self, agrees: bool) -> str | None:
         if agrees:
@@ -134,11 +148,18 @@ class _Wording:
             _short(str(m.heading).split(" > ")[-1]) for m in sides
         )
 
+    def sibling(self, agrees: bool) -> str | None:
+        return None if agrees else "they look like two entries of one list"
+
     def events(self, agrees: bool) -> str | None:
-        return "reports what happened on one day" if self._signal("events") and not agrees else None
+        return "each reports an event of its own day"
 
     def written_together(self, agrees: bool) -> str | None:
         return "they were written together" if self._signal("timing") < 0 and not agrees else None
+
+    def same_edit(self, agrees: bool) -> str | None:
+        edited = agrees and self._signal("batch_rewrites") > 0
+        return "other lines were reworded at the same moment" if edited else None
 
     def closest(self, agrees: bool) -> str | None:
         mutual = self._signal("worst_rank") == 0
@@ -155,7 +176,7 @@ class _Wording:
             return "few words in common" if self._signal("contained") < 0.5 else None
         if self._label is Label.DUPLICATE and not (pair.lost and pair.gained):
             return "one says all that the other does" if pair.lost or pair.gained else "the same words"
-        return "most of the wording is the same" if self._signal("contained") >= 0.6 else None
+        return "most of the wording is the same" if self._signal("contained") >= _MOST_OF_IT else None
 
     def nli(self, agrees: bool) -> str | None:
         if not agrees:
@@ -165,8 +186,8 @@ class _Wording:
         return "the NLI model reads them as one fact" if self._label is Label.DUPLICATE else None
 
 
-def _joined(words: Iterable[Word], between: str = " ") -> str:
-    return between.join(word.text for word in words)
+def _joined(words: Iterable[Word]) -> str:
+    return spell_out(word.text for word in words)
 
 
 def _short(text: str) -> str:

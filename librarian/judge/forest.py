@@ -75,4 +75,4 @@ class Forest:
 
 
 def probability(log_odds: Odds) -> Odds:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))

@@ -1,304 +1,50 @@
 """Classes of words: those that carry no content, negate, qualify, or oppose each other."""
 
-from librarian.judge.stemming import stem, stems
+from librarian.judge.stemming import stem, stems, word_set
 
-PREPOSITIONS = frozenset(
-    [
-        "about",
-        "across",
-        "after",
-        "against",
-        "at",
-        "before",
-        "behind",
-        "between",
-        "by",
-        "during",
-        "for",
-        "from",
-        "in",
-        "inside",
-        "into",
-        "of",
-        "on",
-        "onto",
-        "outside",
-        "over",
-        "per",
-        "through",
-        "to",
-        "under",
-        "until",
-        "via",
-        "with",
-        "within",
-    ]
+PREPOSITIONS = word_set(
+    """about across after against at before behind between by during for from in inside into of on onto
+    outside over per through to under until via with within"""
 )
-AUXILIARIES = frozenset(
-    [
-        "am",
-        "are",
-        "be",
-        "been",
-        "being",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "get",
-        "gets",
-        "got",
-        "had",
-        "has",
-        "have",
-        "is",
-        "may",
-        "might",
-        "must",
-        "shall",
-        "should",
-        "was",
-        "were",
-        "will",
-        "would",
-    ]
+AUXILIARIES = word_set(
+    """am are be been being can could did do does get gets got had has have is may might must shall should
+    was were will would"""
 )
 FUNCTION_WORDS = (
     PREPOSITIONS
     | AUXILIARIES
-    | frozenset(
-        [
-            "a",
-            "again",
-            "all",
-            "already",
-            "also",
-            "an",
-            "and",
-            "any",
-            "anymore",
-            "as",
-            "because",
-            "both",
-            "but",
-            "currently",
-            "e.g",
-            "each",
-            "either",
-            "etc",
-            "every",
-            "he",
-            "her",
-            "here",
-            "his",
-            "how",
-            "i",
-            "i.e",
-            "i'm",
-            "if",
-            "instead",
-            "it",
-            "it's",
-            "its",
-            "just",
-            "me",
-            "more",
-            "my",
-            "now",
-            "nowadays",
-            "or",
-            "our",
-            "out",
-            "own",
-            "please",
-            "rather",
-            "she",
-            "since",
-            "so",
-            "some",
-            "still",
-            "such",
-            "than",
-            "that",
-            "the",
-            "their",
-            "them",
-            "then",
-            "there",
-            "these",
-            "they",
-            "this",
-            "those",
-            "too",
-            "up",
-            "us",
-            "use",
-            "used",
-            "uses",
-            "using",
-            "very",
-            "we",
-            "we'll",
-            "we're",
-            "we've",
-            "what",
-            "when",
-            "whenever",
-            "where",
-            "whether",
-            "which",
-            "while",
-            "who",
-            "whose",
-            "you",
-            "your",
-            "в",
-            "во",
-            "и",
-            "к",
-            "мы",
-            "на",
-            "о",
-            "по",
-            "с",
-            "у",
-            "это",
-            "для",
-            "из",
-            "теперь",
-            "der",
-            "die",
-            "das",
-            "den",
-            "ein",
-            "eine",
-            "und",
-            "ist",
-            "wir",
-            "mit",
-            "für",
-            "el",
-            "la",
-            "los",
-            "las",
-            "de",
-            "en",
-            "es",
-            "y",
-            "un",
-            "una",
-            "le",
-            "les",
-            "des",
-            "du",
-            "et",
-            "est",
-            "nous",
-            "的",
-            "了",
-            "是",
-            "在",
-        ]
+    | word_set(
+        """a again all already also an and any anymore as because both but currently e.g each either etc every
+    he her here his how i i.e i'm if instead it it's its just me more my now nowadays or our out own please
+    rather she since so some still such than that the their them then there these they this those too up us
+    use used uses using very we we'll we're we've what when whenever where whether which while who whose you
+    your в во и к мы на о по с у это для из теперь der die das den ein eine und ist wir mit für el la los
+    las de en es y un una le les des du et est nous 的 了 是 在"""
     )
 )
 
 # English, then Russian and its neighbours, German, Dutch, Romance, Nordic, Turkish, Greek, Hindi, Arabic,
 # Hebrew, Korean, and the characters of Chinese and Japanese.
-NEGATIONS = frozenset(
-    [
-        "not",
-        "no",
-        "never",
-        "none",
-        "nobody",
-        "nothing",
-        "neither",
-        "nor",
-        "without",
-        "avoid",
-        "cannot",
-        "dont",
-        "forbidden",
-        "prohibited",
-        "banned",
-        "disallowed",
-        "не",
-        "нет",
-        "ни",
-        "никогда",
-        "нельзя",
-        "без",
-        "ні",
-        "nie",
-        "nicht",
-        "kein",
-        "keine",
-        "keinen",
-        "keiner",
-        "niemals",
-        "ohne",
-        "niet",
-        "geen",
-        "nooit",
-        "nunca",
-        "ningún",
-        "ninguna",
-        "pas",
-        "jamais",
-        "aucun",
-        "aucune",
-        "sans",
-        "não",
-        "nao",
-        "mai",
-        "ikke",
-        "inte",
-        "aldrig",
-        "değil",
-        "asla",
-        "δεν",
-        "μην",
-        "नहीं",
-        "मत",
-        "لا",
-        "ليس",
-        "لم",
-        "لن",
-        "לא",
-        "אין",
-        "안",
-        "못",
-        "않는다",
-        "않습니다",
-        "않음",
-        "마세요",
-        "不",
-        "没",
-        "沒",
-        "别",
-        "勿",
-        "未",
-        "禁",
-        "无",
-        "無",
-        "ない",
-        "ません",
-    ]
+NEGATIONS = word_set(
+    """not no never none nobody nothing neither nor without avoid cannot dont forbidden prohibited banned
+    disallowed не нет ни никогда нельзя без ні nie nicht kein keine keinen keiner niemals ohne niet geen
+    nooit nunca ningún ninguna pas jamais aucun aucune sans não nao mai ikke inte aldrig değil asla δεν μην
+    नहीं मत لا ليس لم لن לא אין 안 못 않는다 않습니다 않음 마세요 不 没 沒 别 勿 未 禁 无 無 ない ません
+    ❌ 🚫"""
 )
 
 # Two texts that name different members of one class hold in different cases. A slash joins synonyms.
 _QUALIFIERS = {
-    "environment": """production/prod/prd staging/stg preprod development/dev local/locally/laptop/localhost ci
-        qa uat sandbox canary preview demo nightly beta""",
+    "environment": """production/prod/prd staging/stg preprod development/dev local/locally/laptop/localhost
+        ci qa uat sandbox canary preview demo nightly beta""",
     "platform": """linux/ubuntu/debian macos/mac/osx windows/wsl ios/iphone ipad android web/browser desktop
         mobile tablet watchos""",
     "browser": "chrome/chromium firefox safari",
     "processor": "arm/arm64/aarch64 x86/x86_64/amd64/intel gpu cpu",
     "layer": "frontend backend",
     "side": "client server",
-    "audience": """admin/administrator guest/anonymous/visitor customer/shopper staff/employee contractor partner
-        vendor/supplier student teacher manager intern moderator viewer editor""",
+    "audience": """admin/administrator guest/anonymous/visitor customer/shopper staff/employee contractor
+        partner vendor/supplier student teacher manager intern moderator viewer editor""",
     "plan": "free paid pro premium enterprise trial basic business wholesale retail",
     "exposure": "internal external public private",
     "region": "eu/europe/european usa/america/american uk/british asia/apac canada australia germany japan",
@@ -333,23 +79,25 @@ NUMBERED_THINGS = stems(
 )
 
 _OPPOSITES = """
-    enable,on,active,activate/disable,off,inactive,deactivate  true/false  allow,permit,accept,fine,ok,okay,welcome/
-    deny,block,reject,forbid,ban,refuse  require,mandatory,must,compulsory,need/optional,skip
-    include/exclude,omit,ignore  manual,manually,hand/automatic,automatically,automate,auto  before/after
-    synchronous,synchronously,sync,inline/asynchronous,asynchronously,async,background  tab/space  dark/light
-    short,brief,concise,terse/long,detailed,verbose,thorough  single/double  upper,uppercase/lower,lowercase
-    open/close  public/private  keep,retain/delete,drop,discard,remove  parallel,concurrently/serial,serially,
-    sequential,sequentially  squash/rebase  ascending/descending  strict/lenient,loose  show,visible/hide,hidden
-    mutable,writable/immutable,readonly  commit,track/gitignore,untracked  flaky,broken/stable,fixed,reliable
-    eager,eagerly/lazy,lazily  static/dynamic  pin/float,unpinned  relative/absolute  oldest/newest
-    share/separate,dedicated  encrypt/plaintext,unencrypted  formal/casual,informal  lock/unlock  top/bottom
+    enable on active activate / disable off inactive deactivate; true / false; tab / space;
+    allow permit accept fine ok okay welcome / deny block reject forbid ban refuse; dark / light;
+    require mandatory must compulsory need / optional skip; include / exclude omit ignore; single / double;
+    manual manually hand / automatic automatically automate auto; open / close; public / private;
+    synchronous synchronously sync inline / asynchronous asynchronously async background; squash / rebase;
+    short brief concise terse / long detailed verbose thorough; upper uppercase / lower lowercase;
+    keep retain / delete drop discard remove; parallel concurrently / serial serially sequential sequentially;
+    ascending / descending; strict / lenient loose; show visible / hide hidden; static / dynamic;
+    mutable writable / immutable readonly; commit track / gitignore untracked; eager eagerly / lazy lazily;
+    flaky broken / stable fixed reliable; pin / float unpinned; relative / absolute; oldest / newest;
+    share / separate dedicated; encrypt / plaintext unencrypted; formal / casual informal; lock / unlock;
+    top / bottom
 """
 
 
 def _opposites() -> dict[str, frozenset[str]]:
     found: dict[str, frozenset[str]] = {}
-    for entry in _OPPOSITES.replace(",\n    ", ",").replace("/\n    ", "/").split():
-        left, right = (stems(side.replace(",", " ")) for side in entry.split("/"))
+    for entry in _OPPOSITES.split(";"):
+        left, right = map(stems, entry.split("/"))
         for these, those in ((left, right), (right, left)):
             for word in these:
                 found[word] = found.get(word, frozenset()) | those
@@ -357,6 +105,12 @@ def _opposites() -> dict[str, frozenset[str]]:
 
 
 OPPOSITES = _opposites()
+# These are too common to mean anything, unless one of them is all that differs.
+SMALL_OPPOSITES = frozenset(
+    frozenset(pair.split("/"))
+    for pair in word_set("""before/after to/from and/or must/may must/can should/may all/some every/some
+    over/under least/most more/less inside/outside on/off </> ≤/≥""")
+)
 
 # What these verbs take can be many things at once, so another object is an addition.
 MANY_VALUED = stems(

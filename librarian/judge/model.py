@@ -1,7 +1,7 @@
 """The fitted judge: how signals become odds. It is plain JSON, and NumPy evaluates it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from librarian.domain.errors import BadInput
 from librarian.domain.text import digest, one_line
 from librarian.judge.forest import Forest, Odds, Signals
+from librarian.judge.pairs import scope_known
 from librarian.judge.second_look import SecondLook
 
 SHIPPED = Path(__file__).with_name("judge.json")
 FORMAT = 1  # rises when a signal or a rule changes its meaning, so that every pair is judged again
 
-# What a scope's other memories say counts for nothing up to the first size, and in full from the second.
-_SMALL_SCOPE, _FULL_SCOPE = 6, 30
 _FORESTS = ("screen", "alone", "among", "conflict")
 
 
@@ -35,7 +34,7 @@ class Judge:
     weights: Mapping[str, float] = field(default_factory=dict)
 
     def worthy(self, signals: Signals) -> NDArray[np.intp]:
-        return np.flatnonzero((signals["scope_size"] < _FULL_SCOPE) | (self.screen.log_odds(signals) > 0))
+        return np.flatnonzero((scope_known(signals) < 1) | (self.screen.log_odds(signals) > 0))
 
     def related(self, signals: Signals) -> Odds:
         """The log-odds that each pair is a duplicate or a conflict, from the cheap signals."""
@@ -55,7 +54,7 @@ class Judge:
         return total
 
     def _mix(self, signals: Signals) -> list[tuple[Forest, NDArray[np.float32]]]:
-        known = np.clip((signals["scope_size"] - _SMALL_SCOPE) / (_FULL_SCOPE - _SMALL_SCOPE), 0, 1)
+        known = scope_known(signals)
         mix = [(self.alone, 1 - known), (self.among, known)]
         return [(forest, share) for forest, share in mix if share.any()] or mix
 
@@ -82,6 +81,8 @@ def load_judge(path: Path | None = None, tuned: Path | None = None) -> tuple[Jud
     try:
         texts = [path.read_text(encoding="utf-8-sig")]
         judge = _from_json(json.loads(texts[0]))
+        if path != SHIPPED:
+            _check_signals(name for part in _FORESTS for name in getattr(judge, part).signals)
         if tuned and tuned.exists():
             reading = tuned
             texts.append(tuned.read_text(encoding="utf-8-sig"))
@@ -105,8 +106,13 @@ def _from_json(data: Mapping[str, Any]) -> Judge:
 
 def _adjusted(judge: Judge, data: Mapping[str, Any]) -> Judge:
     bias, weights = float(data["bias"]), {name: float(weight) for name, weight in data["weights"].items()}
-    if unknown := weights.keys() - judge.among.signals:
-        raise ValueError(f"there is no signal '{min(unknown)}'")
+    _check_signals(weights)
     if not np.isfinite([bias, *weights.values()]).all():
         raise ValueError("its weights are not finite")
     return replace(judge, bias=bias, weights=weights)
+
+
+def _check_signals(names: Iterable[str]) -> None:
+    """The shipped judge is fitted on every signal that there is."""
+    if unknown := set(names).difference(load_judge()[0].among.signals):
+        raise ValueError(f"there is no signal '{min(unknown)}'")

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from librarian.domain.memory import Memory
 from librarian.judge.forest import Signals
 
+# What a scope's other memories say counts for nothing up to the first size, and in full from the second.
+_SMALL_SCOPE, _FULL_SCOPE = 6, 24
+
 
 @dataclass(frozen=True)
 class Pairs:
@@ -39,3 +42,8 @@ class Pairs:
 
     def texts(self) -> list[tuple[str, str]]:
         return [(old.text, new.text) for old, new in zip(self.old, self.new, strict=True)]
+
+
+def scope_known(signals: Signals) -> NDArray[np.float32]:
+    """From 0 for a pair that stands alone to 1 for one among many."""
+    return np.clip((signals["scope_size"] - _SMALL_SCOPE) / (_FULL_SCOPE - _SMALL_SCOPE), 0, 1)

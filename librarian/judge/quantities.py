@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from librarian.judge.words import Sort, Word
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen"""
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS: dict[str, float] = (
     {word: value for value, word in enumerate(_SMALL.split())}

@@ -12,10 +12,11 @@ from librarian.judge.words import Sort, Word
 ABSENT = -1.0  # the value of a share that has nothing to be a share of
 _MOST_CHARS = 1_000  # comparing characters is quadratic; the words are compared to the end
 _MOST_LITERALS = 6
+_SHORT_NOTES = 100  # characters in two of them
 
 
 def text_signals(pair: Comparison) -> dict[str, float]:
-    return _overlap(pair) | _subjects(pair) | _values(pair) | _cases(pair) | _wording(pair)
+    return _overlap(pair) | _subjects(pair) | _values(pair) | _siblings(pair) | _cases(pair) | _wording(pair)
 
 
 def _overlap(pair: Comparison) -> dict[str, float]:
@@ -109,6 +110,36 @@ def _values(pair: Comparison) -> dict[str, float]:
     }
 
 
+def _siblings(pair: Comparison) -> dict[str, float]:
+    """Signs that the two are entries of one list: `tool fetch daily` beside `tool fetch weekly`."""
+    old, new = pair.old, pair.new
+    was, now = old.command, new.command
+    same = next(
+        (n for n, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), min(len(was), len(now))
+    )
+    differ = bool(was and now) and was != now
+    extended = differ and same == min(len(was), len(now))
+    first = pair.swaps[0] if pair.swaps else None
+    heads = [
+        side.content_keys.index(part[0].key) for side, part in zip((old, new), first or (), strict=False)
+    ]
+    # Said twice, in a name and again in its description, a word is what the entry is about.
+    echoes = [len(a.repeated - b.terms) for a, b in ((old, new), (new, old))]
+    return {
+        "argument_changed": differ and same > 0 and not extended,
+        "argument_added": extended,
+        "program_changed": differ and same == 0 and len(was) > 1 and was[1:] == now[1:],
+        "echoes": min(echoes),
+        "first_swap_at": min(heads) if first else ABSENT,
+        "after_first_swap": len(old.content) - heads[0] - len(first.was) if first else ABSENT,
+        "plain_swap_first": max(word.sort for word in (*first.was, *first.now)) is Sort.PLAIN
+        if first
+        else ABSENT,
+        "crossed": bool(new.subject & old.terms - old.subject) and not old.subject & new.terms,
+        "same_shape": old.shape == new.shape,
+    }
+
+
 def _cases(pair: Comparison) -> dict[str, float]:
     old, new = pair.old, pair.new
     own_cases = bool(old.cases - new.terms) + bool(new.cases - old.terms)
@@ -133,11 +164,18 @@ def _wording(pair: Comparison) -> dict[str, float]:
         "announces": 2 * bool(set(new.changed) - set(old.changed))
         + bool(set(new.present) - set(old.present)),
         "disowns": max((1 + (word.sort >= Sort.NAME) for word in pair.disowned), default=0),
+        "document": _document(old.text + new.text),
         "negated": bool(old.negations) != bool(new.negations),
         "denial": pair.denial,
         "opposites": pair.opposites is not None,
-        "reversed": pair.reversed,
+        "reversed": pair.reversed or pair.turned is not None,
     }
+
+
+def _document(both: str) -> float:
+    """From 0 for two short plain sentences to 1 for two long or marked-up lines of a document."""
+    length = (len(both) - _SHORT_NOTES) / _SHORT_NOTES
+    return min(max(length + 0.4 * ("`" in both) + 0.6 * ("**" in both), 0), 1)
 
 
 def _same_neighbour(pair: Comparison) -> float:

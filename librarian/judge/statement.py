@@ -1,7 +1,9 @@
 """Reads one text, once, into everything that comparing it with another needs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from librarian.judge import cues
 from librarian.judge.lexicon import AUXILIARIES, NUMBERED_THINGS, PREPOSITIONS, QUALIFIERS
@@ -11,6 +13,7 @@ from librarian.judge.words import Sort, Word, split_words
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LONGEST_LABEL = 12  # words before a colon or a dash; more than that is a sentence
 _LONGEST_SUBJECT = 3
+_LONG_TEXT = 2_000  # characters
 _CASE_OPENERS = frozenset({"for", "on", "in", "when", "if", "during", "unless", "from"})
 
 
@@ -25,7 +28,12 @@ class Statement:
         self.content_keys = [word.key for word in self.content]
         self.by_key = {word.key: word for word in self.content}
         self.terms = terms_of(self.content)
-        self.spans = frozenset(_CODE_SPAN.findall(text))
+        spans = _CODE_SPAN.findall(text)
+        self.spans = frozenset(spans)
+        self.command = spans[0].replace(":", " ").split() if spans else []  # its first piece of code
+        said = Counter(term for word in self.content for term in word.terms)
+        self.repeated = frozenset(term for term, times in said.items() if times > 1)
+        self.shape = [word.key if word.sort < Sort.PLAIN else "" for word in self.words]
 
         cut = self.keys.index("-") if "-" in self.keys[1:_LONGEST_LABEL] else 0
         self.label = terms_of(self.words[:cut])  # the "Logger" of "**Logger**: Pino"
@@ -46,6 +54,12 @@ class Statement:
     def news(self) -> int:
         """How strongly the wording says that something changed: 0 to 3."""
         return 2 * bool(self.changed) + bool(self.present)
+
+
+def reader() -> Callable[[str], Statement]:
+    """Reads each text once while it is in use. Few long texts are kept, since each takes a megabyte."""
+    short, long = lru_cache(4_096)(Statement), lru_cache(32)(Statement)
+    return lambda text: short(text) if len(text) < _LONG_TEXT else long(text)
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:

@@ -29,3 +29,8 @@ def stem(word: str) -> str:
 def stems(words: str) -> frozenset[str]:
     """The stems of a list of words that white space separates."""
     return frozenset(map(stem, words.split()))
+
+
+def word_set(words: str) -> frozenset[str]:
+    """The same, with each word left as it is."""
+    return frozenset(words.split())

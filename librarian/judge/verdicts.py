@@ -1,71 +1,43 @@
 """From odds to a label, a tier and a direction. The model says how likely; these rules say what follows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from librarian.domain.pairs import Label, Link, Tier, Verdict
-from librarian.judge import headings
 from librarian.judge.comparison import Comparison, compare
 from librarian.judge.evidence import Reasons, explain
-from librarian.judge.forest import Odds, probability
+from librarian.judge.forest import probability
 from librarian.judge.model import Judge
-from librarian.judge.pairs import Pairs
-from librarian.judge.statement import Statement
+from librarian.judge.statement import reader
+from librarian.judge.weighing import Weighed
 
-LIKELY = 0.5  # the one threshold of the morning's queue
+LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
+_STAKE_OF_A_DUPLICATE = 0.77  # a conflict misleads an agent; a duplicate only costs it tokens
 MAYBE = 0.25
-_CONFLICT = 0.35  # below a half, because a conflict merged as a duplicate may keep the stale text
-_OTHER_SECTION = -1.5  # log-odds: in one file, a line under another heading is usually about something else
-_OTHER_CASE = -8.0
+_CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
 _AT_ONCE = 512
-
-
-@dataclass(frozen=True)
-class Weighed:
-    """Pairs with their log-odds. `nli` is the part of `related` that the NLI model added."""
-
-    pairs: Pairs
-    related: Odds
-    conflict: Odds
-    nli: Odds
-
-    def take(self, rows: np.typing.NDArray[np.intp]) -> "Weighed":
-        return Weighed(self.pairs.take(rows), self.related[rows], self.conflict[rows], self.nli[rows])
-
-
-def heading_odds(pairs: Pairs) -> Odds:
-    """No labelled store has headings to fit on, so their weights are set, not fitted."""
-    odds = np.zeros(len(pairs))
-    for row, (old, new) in enumerate(zip(pairs.old, pairs.new, strict=True)):
-        if sections := headings.sections(old.heading, new.heading):
-            if headings.other_cases(sections):
-                odds[row] = _OTHER_CASE
-            elif not pairs.signals["dated"][row]:
-                odds[row] = _OTHER_SECTION
-    return odds
 
 
 def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
     """A link for each pair, in order. Only a duplicate, an update or a contested pair is one to act on."""
-    read = lru_cache(2 * _AT_ONCE)(Statement)
+    read = reader()
     for start in range(0, len(weighed.pairs), _AT_ONCE):
         batch = weighed.take(np.arange(start, min(start + _AT_ONCE, len(weighed.pairs))))
         pairs = batch.pairs
-        reasons = Reasons(judge, pairs, batch.nli, heading_odds(pairs))
+        reasons = Reasons(judge, pairs, batch.nli)
         scores, conflicts = probability(batch.related).tolist(), probability(batch.conflict).tolist()
         for row, (old, new) in enumerate(zip(pairs.old, pairs.new, strict=True)):
             pair = compare(old.text, new.text, read)
             score = round(scores[row], 4)
             label = _label(pair, score, conflicts[row], dated=bool(pairs.signals["dated"][row]))
             change = pair.substitution() if label is Label.UPDATE else None
+            stake = _STAKE_OF_A_DUPLICATE if label is Label.DUPLICATE else 1
             verdict = Verdict(
                 label=label,
                 score=score,
                 evidence=explain(pair, label, reasons, row),
-                tier=Tier.MAYBE if MAYBE <= score < LIKELY else Tier.LIKELY,
+                tier=Tier.MAYBE if score >= MAYBE and score * stake < LIKELY else Tier.LIKELY,
                 substitution=" → ".join(change) if change else None,
             )
             fuller = label is Label.DUPLICATE and _older_is_fuller(pair)
@@ -78,8 +50,13 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
 def _label(pair: Comparison, score: float, conflict: float, *, dated: bool) -> Label:
     if score < MAYBE:
         return Label.CONDITIONAL if pair.other_cases else Label.UNRELATED
-    if not pair.values_differ and (conflict < _CONFLICT or pair.same_words):
-        return Label.DUPLICATE
+    if not pair.clash and not (dated and pair.item_dropped):
+        # A merge that may throw a new value away takes more certainty.
+        drops_news = pair.values_differ or (bool(pair.gained) and _older_is_fuller(pair))
+        denied = pair.denial >= 0.5 and bool(pair.old.negations) != bool(pair.new.negations)
+        risky = pair.one_swap or denied or (dated and drops_news)
+        if pair.same_words or conflict < (_CONFLICT_IF_RISKY if risky else _CONFLICT):
+            return Label.DUPLICATE
     return Label.UPDATE if dated or _names_the_change(pair) else Label.CONTESTED
 
 

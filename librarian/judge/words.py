@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -33,10 +34,11 @@ class Word(NamedTuple):
 
 # Chinese and Japanese put no spaces between words, so each character stands for one.
 _UNSPACED = re.compile("ない|ません|[\u3040-\u30ff\u3400-\u9fff]")
+_SPACE_BEFORE_UNSPACED = re.compile(f" (?={_UNSPACED.pattern})")
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]"  # `\w` leaves out the vowel signs of Indic scripts
 _TOKEN = re.compile(
     rf"[-~.@$€£/#]{{0,3}}{_LETTER}++(?:(?:[-./:@+='#]{{1,3}}|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+[/%+#]{{0,2}}"
-    r"|[;:,.!?()—–→|。<>=≤≥]|(?<= )-(?= )"
+    r"|[;:,.!?()—–→|。<>=≤≥❌🚫]|(?<= )-(?= )"
 )
 _TERM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _NUMBER = re.compile(r"[-~$€£#v]?\d[\d.,:/-]*(?:[^\W\d]{1,7}|%)?\+?")
@@ -54,6 +56,11 @@ def split_words(text: str) -> list[Word]:
         for token in _TOKEN.findall(piece):
             words += read(token)
     return words
+
+
+def spell_out(words: Iterable[str]) -> str:
+    """The words as a phrase, without the spaces that splitting put into Chinese and Japanese."""
+    return _SPACE_BEFORE_UNSPACED.sub("", " ".join(words))
 
 
 @lru_cache(_CACHED_WORDS)

@@ -9,7 +9,7 @@ from librarian.nlp.hub import loading, local_folder, model_file, onnx_session, s
 
 Vectors = NDArray[np.float32]
 
-_ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 _ONNX_FILE = "onnx/model_quantized.onnx"
 _MAX_TOKENS = 256  # what MiniLM was trained on
 _MAX_CHARS = 8_000  # more than any model here reads, so a 64 KB text is not tokenised for nothing
@@ -23,7 +23,7 @@ def load_embedder(name: str) -> Embedder:
     """Load a model by its name on the hub or by its folder. Raises `ModelUnavailable`."""
     with loading(name, "models.embedder"):
         folder = local_folder(name)
-        if name == _ONNX_MODEL or (folder and (folder / _ONNX_FILE).is_file()):
+        if name == DEFAULT_EMBEDDER or (folder and (folder / _ONNX_FILE).is_file()):
             return _OnnxEmbedder(name)
         return _TorchEmbedder(name)
 

@@ -1,5 +1,6 @@
 """Finds a model's files: in a folder, in the hub's cache, or by downloading them once."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ def loading(name: str, setting: str) -> Iterator[None]:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
     try:
         yield
     except Exception as error:  # the hub, ONNX and torch share no base class

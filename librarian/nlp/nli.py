@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from librarian.nlp.hub import loading, sentence_transformers_model
 _SAVE_EVERY = 32  # a few seconds' work
 _MAX_TOKENS = 128  # of a pair; time grows with this, and the start of a text says what it is about
 _MAX_CHARS = 2_000
+_MOST_THREADS = 8
 _STAGE = "reading doubtful pairs"
 
 
@@ -37,21 +39,29 @@ class _CrossEncoder:
         if not places.keys() >= set(wanted):
             raise ValueError("its labels are not entailment, contradiction and neutral")
         self._places = [places[label] for label in wanted]
+        self._deberta = self._model.config.model_type == "deberta-v2"
         for part, module in self._model.named_modules():
-            if self._model.config.model_type == "deberta-v2" and part.endswith(("query_proj", "key_proj")):
+            if self._deberta and part.endswith(("query_proj", "key_proj")):
                 module.forward = _remembering_positions(module.forward)
 
-    def read(self, first: str, second: str) -> Reading:
-        """One pair a call: in a batch, the other pairs would move the last digits."""
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        """One pair a call, on one thread: a batch, or a sum split among threads, moves the last digits."""
         import torch
 
-        tokens = self._tokenizer(
-            first[:_MAX_CHARS],
-            second[:_MAX_CHARS],
-            truncation=True,
-            max_length=_MAX_TOKENS,
-            return_tensors="pt",
-        )
+        options = {"truncation": True, "max_length": _MAX_TOKENS, "return_tensors": "pt"}
+        tokens = [self._tokenizer(a[:_MAX_CHARS], b[:_MAX_CHARS], **options) for a, b in pairs]
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            # Other architectures collect their states through hooks, which threads would share.
+            with ThreadPoolExecutor(min(threads, _MOST_THREADS) if self._deberta else 1) as pool:
+                return list(pool.map(self._read, tokens))
+        finally:
+            torch.set_num_threads(threads)
+
+    def _read(self, tokens: Any) -> Reading:
+        import torch
+
         with torch.inference_mode():
             output = self._model(**tokens, output_hidden_states=True)
         entailment, contradiction, neutral = output.logits[0, self._places].tolist()
@@ -93,8 +103,8 @@ class CachedNli:
             self._progress(_STAGE, start, len(missing))
             with loading(self.name, "models.nli"):
                 self._model = self._model or _CrossEncoder(self.name)
-                batch = missing[start : start + _SAVE_EVERY]
-                made = {key: _to_json(self._model.read(*pair)) for key, pair in batch}
+                batch = dict(missing[start : start + _SAVE_EVERY])
+                made = dict(zip(batch, map(_to_json, self._model.read(list(batch.values()))), strict=True))
             self._cache.save_answers(self.name, made)
             found |= made
         if missing:

@@ -1,0 +1,63 @@
+"""Who gives way to whom: each memory to at most one other, through its best link, and never in a circle."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from librarian.domain.memory import Memory
+from librarian.domain.pairs import Label, Link
+from librarian.domain.times import latest
+from librarian.dream.ordering import said_order
+
+_PARAPHRASE_LENGTH = 0.75  # much shorter than its duplicate, a text is a fragment of it, not a paraphrase
+
+
+class Succession:
+    def __init__(self, memories: Mapping[str, Memory]) -> None:
+        self._memories = memories
+        self.steps: dict[str, Link] = {}  # by loser
+        self._towards_root: dict[str, str] = {}
+
+    def root(self, id: str) -> str:
+        """The memory that stays in the end."""
+        path = []
+        while id in self._towards_root:
+            path.append(id)
+            id = self._towards_root[id]
+        self._towards_root.update(dict.fromkeys(path, id))
+        return id
+
+    def join(self, links: Iterable[Link]) -> None:
+        for link in links:
+            if link.loser not in self.steps and self.root(link.winner) != link.loser:
+                self.steps[link.loser] = link
+                self._towards_root[link.loser] = link.winner
+
+    def join_paraphrases(self, duplicates: Iterable[Link]) -> None:
+        """Two paraphrases of a third say the same; two texts that hold one fragment need not."""
+        updated = {self.root(id) for id, step in self.steps.items() if step.verdict.label is Label.UPDATE}
+        for link in duplicates:
+            roots = self.root(link.loser), self.root(link.winner)
+            first, second = sorted((self._memories[id] for id in roots), key=said_order)
+            enough = _PARAPHRASE_LENGTH * max(len(first.text), len(second.text))
+            if updated.isdisjoint(roots) and len(self._memories[link.loser].text) >= enough:
+                if len(second.text) < enough:
+                    first, second = second, first
+                self.join([Link(first.id, second.id, link.verdict)])
+
+    def between_clusters(self, links: Sequence[Link]) -> list[Link]:
+        """The links moved to each cluster's survivor. A cluster was said when its last member was."""
+        memories = self._memories
+        said: dict[str, datetime | None] = {}
+        for id in self.steps:
+            root = self.root(id)
+            said[root] = latest(said.get(root), memories[root].created_at, memories[id].created_at)
+        moved = []
+        for link in links:
+            loser, winner = self.root(link.loser), self.root(link.winner)
+            old, new = (said.get(id, memories[id].created_at) for id in (loser, winner))
+            if link.verdict.label is Label.UPDATE and old and new and old > new:
+                moved.append(Link(winner, loser, replace(link.verdict, substitution=None)))
+            elif loser != winner:
+                moved.append(Link(loser, winner, link.verdict))
+        return moved
