@@ -7,6 +7,7 @@ import typer
 from librarian.cli import (
     checking,
     daily,
+    forgetting,
     history,
     judging,
     memories,
@@ -17,6 +18,7 @@ from librarian.cli import (
     showing,
     sources,
     starting,
+    timeline,
     transfer,
     upkeep,
 )
@@ -32,6 +34,8 @@ _GROUPS = (
     showing,
     transfer,
     recalling,
+    forgetting,
+    timeline,
     scheduling,
     upkeep,
     replaying,

@@ -38,12 +38,18 @@ def dream(
     if_due: Annotated[
         bool, typer.Option("--if-due", help="Only if tonight's has not run. For cron.")
     ] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Archive what has faded, even over a fifth of a scope.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Consolidate now: merge exact copies, archive what has faded, and queue the rest."""
     library = open_library()
     with progress_bar() as progress:
-        report = (library.dream_if_due if if_due else library.dream)(dry_run=dry_run, progress=progress)
+        if if_due:
+            report = library.dream_if_due(dry_run=dry_run, progress=progress)
+        else:
+            report = library.dream(dry_run=dry_run, confirmed=yes, progress=progress)
     if report is None:
         # Silent, since cron mails whatever a job prints.
         if as_json:

@@ -14,12 +14,16 @@ DECIDING = "The queue and the history, without the screen"
 FILES = "Agents' files"
 AGENTS = "Serving agents"
 MEMORIES = "Memories"
+FORGETTING = "The past, and forgetting"
 UPKEEP = "Set-up and upkeep"
 QUALITY = "Trying and measuring"
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Answer any confirmation with yes.")]
 Limit = Annotated[int | None, typer.Option("--limit", "-n", min=0, max=10**9, help="At most this many.")]
+AsOf = Annotated[
+    str | None, typer.Option(metavar="TIME", help="As it was at a time, `yesterday`, or after d3 or c41.")
+]
 ScopeFilter = Annotated[str | None, typer.Option("--scope", help="Only this scope.")]
 TextFilter = Annotated[str | None, typer.Option("--text", help="Only those that hold this text.")]
 

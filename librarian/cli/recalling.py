@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import AGENTS, Json, open_library
+from librarian.cli.options import AGENTS, AsOf, Json, open_library
 from librarian.cli.output import print_json, progress_bar, room, say, warn
 from librarian.cli.rendering import say_proposals
 from librarian.domain.recalled import Mode
@@ -32,6 +32,7 @@ def recall(
     rerank: Annotated[
         bool, typer.Option("--rerank", help="Have a cross-encoder order the best. Slower.")
     ] = False,
+    as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
     """Find the memories that answer a query, the best first. It counts as using them."""
@@ -42,7 +43,14 @@ def recall(
     mode = Mode.KEYWORD if keyword else Mode.SEMANTIC if semantic else Mode.HYBRID
     with progress_bar() as progress:
         found = library.recall(
-            query, scope=scope, limit=limit, budget=budget, mode=mode, rerank=rerank, progress=progress
+            query,
+            scope=scope,
+            limit=limit,
+            budget=budget,
+            mode=mode,
+            rerank=rerank,
+            as_of=as_of,
+            progress=progress,
         )
     for warning in found.warnings:
         warn(warning)

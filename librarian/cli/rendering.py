@@ -21,7 +21,7 @@ _REASONS_SHOWN = 3
 _MEMBERS_SHOWN = 12
 
 
-def say_memories(memories: Sequence[Memory]) -> None:
+def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
     id_width = max((len(memory.id) for memory in memories), default=0)
     scope_width = min(28, max((len(memory.scope) for memory in memories), default=0))
     type_width = max((len(memory.type) for memory in memories), default=0)
@@ -29,7 +29,7 @@ def say_memories(memories: Sequence[Memory]) -> None:
         facts = f"  {one_line(memory.scope, 28):{scope_width}}  {memory.type:{type_width}}  "
         marks = "[pinned] " * memory.pinned + f"[{memory.state}] " * (memory.state is not State.ACTIVE)
         text = one_line(memory.text, room(id_width + len(facts) + len(marks)))
-        say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text)
+        say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text, err=err)
 
 
 def say_proposal(proposal: Proposal) -> None:
@@ -53,6 +53,8 @@ def say_proposal(proposal: Proposal) -> None:
         say((f"  and {hidden:,} earlier", "dim"))
     if reasons := [reason.detail for reason in proposal.evidence if reason.weight > 0][:_REASONS_SHOWN]:
         say(("  why    " + one_line("; ".join(reasons), room(9)), "dim"))
+    for warning in proposal.warnings:
+        say(("  " + warning, "yellow"))
 
 
 def _fate(proposal: Proposal, memory: Memory) -> Part:

@@ -4,7 +4,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.options import MEMORIES, Json, Limit, ScopeFilter, TextFilter, open_library, optional_scope
+from librarian.cli.options import (
+    MEMORIES,
+    AsOf,
+    Json,
+    Limit,
+    ScopeFilter,
+    TextFilter,
+    open_library,
+    optional_scope,
+)
 from librarian.cli.output import print_json, room, say
 from librarian.cli.rendering import say_changes, say_diffs, say_memories
 from librarian.domain.errors import NotFound, Refused
@@ -44,6 +53,7 @@ def list_memories(
     source: Annotated[str | None, typer.Option(help="Only from a source whose name holds this.")] = None,
     pinned: Annotated[bool, typer.Option("--pinned", help="Only pinned ones.")] = False,
     limit: Limit = None,
+    as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
     """List the active memories."""
@@ -56,7 +66,7 @@ def list_memories(
         source=source,
         pinned=pinned or None,
     )
-    memories = open_library().memories.find(where, limit=limit)
+    memories = open_library().memories.find(where, limit=limit, as_of=as_of)
     if as_json:
         print_json(memories)
     elif memories:

@@ -43,7 +43,11 @@ def import_files(
             say(("skipped ", "yellow"), one_line(f"{skip.where}: {skip.why}", 4000), err=True)
         if len(report.skipped) > _SKIPS_SHOWN:
             say(f"and {len(report.skipped) - _SKIPS_SHOWN:,} more, which --json lists", err=True)
-        asides = [(report.known, "already here"), (len(report.skipped), "skipped")]
+        asides = [
+            (report.known, "already here"),
+            (report.purged, "left out as purged"),
+            (len(report.skipped), "skipped"),
+        ]
         aside = "".join(f", {count:,} {what}" for count, what in asides if count)
         say(f"Imported {counted(report.imported, 'memory', 'memories')}{aside}.")
         if report.changes:

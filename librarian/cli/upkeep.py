@@ -7,7 +7,7 @@ import typer
 
 from librarian.cli.options import UPKEEP, Json, Yes, open_library
 from librarian.cli.output import confirm, print_json, progress_bar, say, warn
-from librarian.domain.text import counted
+from librarian.domain.text import counted, one_line
 
 if TYPE_CHECKING:
     from librarian.library import Library
@@ -39,8 +39,19 @@ def doctor(as_json: Json = False) -> None:
         raise typer.Exit(1)
 
 
-def verify(as_json: Json = False) -> None:
-    """Check that the audit log is whole, and that every memory matches its trail."""
+def verify(
+    receipt: Annotated[
+        Path | None, typer.Argument(help="A purge's receipt, to check in place of the store.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(help="The signer's public key: hex, or a file that holds it.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check that the audit log is whole, and that every memory matches its trail. Or check a receipt."""
+    if receipt:
+        _verify_receipt(receipt, key, as_json)
+        return
     problems = open_library().upkeep.verify()
     if as_json:
         print_json({"passed": not problems, "problems": problems})
@@ -51,6 +62,27 @@ def verify(as_json: Json = False) -> None:
     else:
         say("The audit log is whole, and every memory matches its trail.")
     if problems:
+        raise typer.Exit(1)
+
+
+def _verify_receipt(path: Path, key: str | None, as_json: bool) -> None:
+    checked = open_library().forgetting.check_receipt(path, key=key)
+    if as_json:
+        print_json(checked)
+    elif checked.passed:
+        for name, value in checked.statement.items():
+            say((f"{one_line(name):20}", "dim"), one_line(str(value), 400))
+        say(f"The signature is good, by the key {checked.public_key}.")
+        if not checked.key_is_known:
+            say("That key came with the receipt. To know whose it is, get it from the signer and pass --key.")
+        if checked.in_log is not None:
+            say(
+                "This store's log has that entry." if checked.in_log else "This store's log lacks that entry."
+            )
+        say("It proves what the key's holder stated, and not that no copy of the text exists anywhere.")
+    for problem in () if as_json else checked.problems:
+        say(("problem: ", "red"), problem)
+    if not checked.passed:
         raise typer.Exit(1)
 
 

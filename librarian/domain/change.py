@@ -30,6 +30,7 @@ class ChangeAction(StrEnum):
     RESOLVE = "resolve"
     NOTICE = "notice"
     REJECT = "reject"
+    PURGE = "purge"
     ROLLBACK = "rollback"
 
 

@@ -26,6 +26,10 @@ class StoreError(LibrarianError):
     """The database cannot be opened, read or written."""
 
 
+class Damaged(StoreError):
+    """The file is not a sound database."""
+
+
 class DreamRunning(Refused):
     """Another pass holds the dream's lock."""
 

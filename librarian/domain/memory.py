@@ -7,6 +7,7 @@ from enum import StrEnum
 from librarian.domain.files import Tracking
 
 GLOBAL = "global"
+PURGED = "[purged]"  # stands where a text was erased
 
 
 class State(StrEnum):
@@ -57,6 +58,7 @@ class Memory:
     last_used_at: datetime | None = None
     idle_days: int = 0  # active days since it was last used, recorded or restored
     strength: float = 1.0
+    purged: bool = False  # only its id is left, and no list shows it
     revision: int = 0  # the number of the last change to it
 
 

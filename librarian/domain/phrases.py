@@ -5,7 +5,8 @@ from datetime import datetime
 
 from librarian.domain.change import Change, ChangeAction, Dream, Reason, Revision
 from librarian.domain.memory import Memory, State
-from librarian.domain.text import counted
+from librarian.domain.recalled import Probe
+from librarian.domain.text import counted, one_line
 
 _IDS_NAMED = 4
 _DONE = {
@@ -21,6 +22,7 @@ _DONE = {
     ChangeAction.REINFORCE: "said again",
     ChangeAction.USEFUL: "marked useful",
     ChangeAction.HARMFUL: "marked harmful",
+    ChangeAction.PURGE: "purged",
     ChangeAction.MERGE: "merged",
     ChangeAction.DECAY: "archived as faded",
     ChangeAction.SUPERSEDE: "superseded",
@@ -93,9 +95,15 @@ def _some(ids: Sequence[str], singular: str, plural: str) -> str:
 
 def describe_revision(revision: Revision) -> str:
     """What a change did to one memory, its wording aside."""
+    if revision.after.purged:
+        return "since purged"
     if revision.before is None:
         return "arrived"
-    return ", ".join(_differences(revision.before, revision.after)) or "stayed"
+    return describe_difference(revision.before, revision.after) or "stayed"
+
+
+def describe_difference(old: Memory, new: Memory) -> str:
+    return ", ".join(_differences(old, new))
 
 
 def _differences(old: Memory, new: Memory) -> Iterator[str]:
@@ -112,3 +120,7 @@ def _differences(old: Memory, new: Memory) -> Iterator[str]:
         yield f"tags {', '.join(old.tags) or 'none'} → {', '.join(new.tags) or 'none'}"
     if old.text == new.text and day(old.created_at) != day(new.created_at):
         yield f"said {day(old.created_at)} → {day(new.created_at)}"
+
+
+def describe_loss(probe: Probe) -> str:
+    return f'the probe {probe.id}, "{one_line(probe.query, 200)}", would lose its answer'

@@ -58,6 +58,7 @@ class Proposal:
     filed_at: datetime | None = None
     snoozed_until: datetime | None = None
     replaced_by: str | None = None
+    warnings: tuple[str, ...] = ()  # what accepting it would cost; only `pending` works these out
     fingerprint: str | None = None  # of what an `add` found: no two proposals share one
 
     @property

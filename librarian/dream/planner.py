@@ -68,7 +68,7 @@ def plan_dream(
     replaced = {id for filing in filings for id in filing.replaces}
     queue = [*wanted, *(proposal for proposal in pending if proposal.id not in replaced)]
     queued = {id for proposal in queue for id in proposal.members}
-    faded = [
+    fading = [
         memory
         for memory in active.values()
         if policy.has_faded(memory)
@@ -76,10 +76,10 @@ def plan_dream(
         and refusal(memory.scope, name(memory.id)) not in snapshot.refusals
     ]
     decays = []
-    for memory in sorted(faded, key=said_order):
+    for memory in sorted(fading, key=said_order):
         archive = (Operation(Action.ARCHIVE, memory.id),)
         if settings.decay == "ask" or memory.id in snapshot.held_from_decay:
-            filings.append(Filing(ranked(_decay_question(memory))))
+            filings.append(Filing(ranked(archiving(memory, faded(memory)))))
         else:
             decays.append(Automatic(ChangeAction.DECAY, Reason.FADED, (memory,), archive))
 
@@ -119,9 +119,9 @@ def _leaves_no_reader_short(proposal: Proposal) -> bool:
     return all(can_stand_in(members[str(op.into)], members[op.memory]) for op in merges)
 
 
-def _decay_question(memory: Memory) -> Proposal:
+def faded(memory: Memory) -> Evidence:
     detail = f"its strength is below {ARCHIVE_BELOW} after {counted(memory.idle_days, 'active day')} unused"
-    return archiving(memory, Evidence("faded", detail, 1.0))
+    return Evidence("faded", detail, 1.0)
 
 
 def _reconcile(

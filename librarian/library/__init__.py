@@ -21,9 +21,11 @@ from librarian.library.context import Outcome
 from librarian.library.facade import Library
 from librarian.library.findings import CheckReport, Finding
 from librarian.library.memories import Feedback
+from librarian.library.receipts import ReceiptCheck
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
 from librarian.library.status import Status
+from librarian.library.timeline import Difference, Story
 from librarian.library.transfer import ImportReport
 from librarian.library.upkeep import ReindexReport
 from librarian.settings import Settings
@@ -36,6 +38,7 @@ __all__ = [
     "ChangeAction",
     "Check",
     "CheckReport",
+    "Difference",
     "Dream",
     "DreamReport",
     "DreamRunning",
@@ -65,6 +68,7 @@ __all__ = [
     "QueueFilter",
     "Reason",
     "Recall",
+    "ReceiptCheck",
     "Record",
     "Refused",
     "ReindexReport",
@@ -75,6 +79,7 @@ __all__ = [
     "State",
     "Status",
     "StoreError",
+    "Story",
     "Tier",
     "TrackReport",
     "TrackedFile",

@@ -32,13 +32,18 @@ class Outcome:
 
 
 class Context:
-    def __init__(self, home: Path, settings: Settings, clock: Clock, actor: str) -> None:
+    def __init__(
+        self, home: Path, settings: Settings, clock: Clock, actor: str, backup: Path | None = None
+    ) -> None:
         self.home = home
         self.settings = settings
         self.actor = actor
         self._clock = clock
-        self.database = Database(home, self.now)
+        self.database = Database(home, self.now, backup)
         self.policy = DecayPolicy(settings.half_life.model_dump())
+
+    def on_backup(self, backup: Path) -> "Context":
+        return Context(self.home, self.settings, self._clock, self.actor, backup)
 
     def now(self) -> datetime:
         return as_utc(self._clock())
@@ -70,7 +75,7 @@ class Context:
 
     def _is_interrupted(self) -> bool:
         """Whether files were written for a change that may not have committed."""
-        return any((self.home / JOURNAL).glob("*.json"))
+        return self.database.is_live and any((self.home / JOURNAL).glob("*.json"))
 
     def one(self, step: Step, id: str) -> Change | None:
         with self.write() as (reader, writer):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.domain.change import Change, DreamReport, DreamState
 from librarian.domain.errors import DreamRunning, LibrarianError, StoreError
@@ -21,20 +21,28 @@ from librarian.store.queue import QueueReader
 
 if TYPE_CHECKING:
     from librarian.dream.examiner import Examiner
+    from librarian.dream.guard import Losses
 
 
-def dream(context: Context, dry_run: bool, progress: Progress) -> DreamReport:
+class Wishes(NamedTuple):
+    dry_run: bool
+    confirmed: bool
+    losses: "Losses"
+    progress: Progress
+
+
+def dream(context: Context, wishes: Wishes) -> DreamReport:
     context.database.open()
     with context.database.explaining(), dream_lock(context.home):
-        return _recorded(context, dry_run, progress)
+        return _recorded(context, wishes)
 
 
-def dream_if_due(context: Context, dry_run: bool, progress: Progress) -> DreamReport | None:
+def dream_if_due(context: Context, wishes: Wishes) -> DreamReport | None:
     if not nights.is_due(context):
         return None
     with suppress(DreamRunning), context.database.explaining(), dream_lock(context.home):
         if nights.is_due(context):  # another pass may have ended since the first look
-            return _recorded(context, dry_run, progress)
+            return _recorded(context, wishes)
     return None
 
 
@@ -51,14 +59,14 @@ def examiner(context: Context, cache: ModelCache, progress: Progress) -> "Examin
     return Examiner(context.settings, cache, progress=progress)
 
 
-def _recorded(context: Context, dry_run: bool, progress: Progress) -> DreamReport:
+def _recorded(context: Context, wishes: Wishes) -> DreamReport:
     """The pass is on record before it starts, so that even one that is killed shows in `status`."""
-    if dry_run:
-        return _without_ids(_pass(context, None, progress))
+    if wishes.dry_run:
+        return _without_ids(_pass(context, None, wishes))
     with context.write() as (_, writer):
         id = dreams.start(writer.connection, writer.now)
     try:
-        return _pass(context, id, progress)
+        return _pass(context, id, wishes)
     except BaseException as error:
         with suppress(StoreError), context.write() as (_, writer):
             dreams.fail(writer.connection, id, writer.now, _cause(error))
@@ -72,8 +80,9 @@ def _cause(error: BaseException) -> str:
     return f"an unexpected {type(error).__name__}" if isinstance(error, Exception) else dreams.INTERRUPTED
 
 
-def _pass(context: Context, id: int | None, progress: Progress) -> DreamReport:
+def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
+    from librarian.dream.guard import guarded
     from librarian.dream.planner import plan_dream
 
     record = sources.look(context, search=True)
@@ -86,8 +95,9 @@ def _pass(context: Context, id: int | None, progress: Progress) -> DreamReport:
     else:
         with context.read() as reader:
             snapshot, now = take_snapshot(QueueReader(reader)), reader.now
-    judge = examiner(context, StoredCache(context.database), progress)
+    judge = examiner(context, StoredCache(context.database), wishes.progress)
     plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, now)
+    plan = guarded(plan, snapshot, wishes.losses, confirmed=wishes.confirmed)
 
     backup = None
     if id is not None and (plan.automatic or plan.filings):

@@ -16,11 +16,14 @@ from librarian.domain.times import Clock, system_clock
 from librarian.library import adopting, dreaming, nights, status, transfer
 from librarian.library.context import Context
 from librarian.library.findings import CheckReport
+from librarian.library.forgetting import Forgetting
 from librarian.library.history import History
 from librarian.library.memories import Memories
+from librarian.library.probes import Probes
 from librarian.library.queue import Queue
 from librarian.library.recalling import Recalling
 from librarian.library.sources import Sources, TrackReport
+from librarian.library.timeline import When
 from librarian.library.upkeep import Upkeep
 from librarian.settings import Settings, default_home, load_settings
 
@@ -40,10 +43,12 @@ class Library:
         self.settings = settings or load_settings(self.home)
         self._context = Context(self.home, self.settings, clock, actor or _operator())
         self.memories = Memories(self._context)
-        self.queue = Queue(self._context)
+        self._recalling = Recalling(self._context)
+        self.probes = Probes(self._context, self._recalling)
+        self.queue = Queue(self._context, self.probes)
+        self.forgetting = Forgetting(self._context, self.memories, self._recalling)
         self.history = History(self._context)
         self.sources = Sources(self._context)
-        self._recalling = Recalling(self._context)
         self.upkeep = Upkeep(self._context)
 
     def __enter__(self) -> Self:
@@ -58,13 +63,22 @@ class Library:
     def now(self) -> datetime:
         return self._context.now()
 
-    def dream(self, *, dry_run: bool = False, progress: Progress = no_progress) -> DreamReport:
-        """One pass. Its state is `partial` if a model was missing; any other failure raises."""
-        return dreaming.dream(self._context, dry_run, progress)
+    def dream(
+        self, *, dry_run: bool = False, confirmed: bool = False, progress: Progress = no_progress
+    ) -> DreamReport:
+        """One pass. Its state is `partial` if a model was missing; any other failure raises.
+
+        Unless `confirmed`, a night that would archive over a fifth of a scope queues that instead.
+        """
+        return dreaming.dream(
+            self._context, dreaming.Wishes(dry_run, confirmed, self.probes.losses, progress)
+        )
 
     def dream_if_due(self, *, dry_run: bool = False, progress: Progress = no_progress) -> DreamReport | None:
         """A pass, unless tonight's has succeeded, is running, or is waiting to be retried."""
-        return dreaming.dream_if_due(self._context, dry_run, progress)
+        return dreaming.dream_if_due(
+            self._context, dreaming.Wishes(dry_run, False, self.probes.losses, progress)
+        )
 
     def is_due(self) -> bool:
         return nights.is_due(self._context)
@@ -104,14 +118,17 @@ class Library:
         budget: int | None = None,
         mode: str = Mode.HYBRID,
         rerank: bool = False,
+        as_of: When | None = None,
         use: bool = True,
         progress: Progress = no_progress,
     ) -> Recall:
         """The active memories of the scope and of `global` that answer the query. The scope "*" is all.
 
-        `budget` is in tokens. Unless `use` is off, each memory served counts as used.
+        `budget` is in tokens. Unless `use` is off or it asks of the past, each memory served counts as used.
         """
         question = self._recalling.question(query, self._recalling.scopes(scope), limit, budget, mode, rerank)
+        if as_of is not None:
+            return self._recalling.ask_of_the_past(question, as_of, progress)
         return self._recalling.ask(question, use=use, progress=progress)
 
     def scope_of(self, folder: Path | str) -> str:

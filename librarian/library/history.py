@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from librarian.domain.change import Change, Dream, Reason, Revision
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number, optional_number
-from librarian.library import nights
+from librarian.library import nights, timeline
 from librarian.library.context import Context, Outcome
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
@@ -65,6 +65,18 @@ class History:
             history, found = HistoryReader(reader), reader.get(memory)
             changes = history.changes(history.numbers(memory=number(found.id, "m")))
             return [history.revisions(change, [found])[0] for change in reversed(changes)]
+
+    def blame(self, memory: str) -> timeline.Story:
+        """Every change to the memory, to what it replaced, and to what replaced it."""
+        with self._context.read() as reader:
+            return timeline.story(reader, memory)
+
+    def diff(
+        self, start: timeline.When | None = None, end: timeline.When | None = None
+    ) -> list[timeline.Difference]:
+        """What differs between two moments: by default, the end of the last dream but one, and now."""
+        with self._context.read() as reader:
+            return list(timeline.differences(reader, start, end))
 
     def dreams(self, *, limit: int | None = None) -> list[Dream]:
         """The latest first."""

@@ -14,7 +14,9 @@ from librarian.domain.text import exact_form
 from librarian.dream.keys import value_order
 from librarian.library import doubting
 from librarian.library.context import Context, Outcome
+from librarian.library.purged import recogniser
 from librarian.library.sources import catch_up
+from librarian.library.timeline import When, reading
 from librarian.store import intake
 from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
@@ -49,8 +51,9 @@ class Memories:
         limit: int | None = None,
         offset: int = 0,
         newest_first: bool = False,
+        as_of: When | None = None,
     ) -> list[Memory]:
-        with self._context.read() as reader:
+        with reading(self._context, as_of) as reader:
             return reader.matching(where, limit=limit, offset=offset, newest_first=newest_first)
 
     def count(self, where: MemoryFilter = _ACTIVE) -> int:
@@ -85,7 +88,8 @@ class Memories:
     ) -> Memory:
         """`key` names a fact that has one value, and `source` anchors the memory for `stale`.
 
-        With `reinforce`, saying exactly what an active memory says counts as using it, and as saying it now.
+        With `reinforce`, saying exactly what an active memory says counts as using it, and as saying it now,
+        and a text that was purged is refused. That suits an agent, which may only be repeating itself.
         """
         record = Record(
             text=check_text(text),
@@ -96,6 +100,8 @@ class Memories:
             key=key and check_key(key),
             source=source and check_name(source, "the source", MAX_SOURCE_CHARS),
         )
+        if reinforce and recogniser(self._context)(record.text):
+            raise Refused("that text was purged, so it is not remembered again. Nothing was changed.")
         with self._context.write() as (reader, writer):
             if reinforce and (same := reader.saying(record)):
                 writer.note_use([same])
@@ -119,7 +125,7 @@ class Memories:
         """Change what is given; None if that is how it was. New wording counts as said now."""
         catch_up(self._context)
         with self._context.write() as (reader, writer):
-            old = _active(reader.get(id), "edit")
+            old = require_active(reader.get(id), "edit")
             if old.tracking and text is not None:  # as its file will read
                 text = " ".join(filter(None, map(str.strip, text.splitlines())))
             new = replace(
@@ -152,7 +158,9 @@ class Memories:
     def feedback(self, id: str, *, useful: bool) -> Feedback:
         """Move a memory's confidence. Every second harmful mark files a proposal to archive it."""
         with self._context.write() as (reader, writer):
-            change, proposed = doubting.mark(reader, writer, _active(reader.get(id), "mark"), useful=useful)
+            change, proposed = doubting.mark(
+                reader, writer, require_active(reader.get(id), "mark"), useful=useful
+            )
             return Feedback(reader.get(id), change, tuple(proposed))
 
     def stale(self, source: str) -> list[Proposal]:
@@ -173,7 +181,7 @@ class Memories:
             writer.note_use([reader.get(id) for id in ids])
 
 
-def _active(memory: Memory, verb: str) -> Memory:
+def require_active(memory: Memory, verb: str) -> Memory:
     if memory.state is not State.ACTIVE:
         raise Refused(
             f"cannot {verb} {memory.id}: it is {memory.state}. Nothing was changed.",
@@ -183,7 +191,7 @@ def _active(memory: Memory, verb: str) -> Memory:
 
 
 def _pin(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
-    memory = _active(reader.get(id), "pin")
+    memory = require_active(reader.get(id), "pin")
     return None if memory.pinned else writer.change(ChangeAction.PIN, [replace(memory, pinned=True)])
 
 
@@ -196,13 +204,19 @@ def _archive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
     memory = reader.get(id)
     if memory.state is State.ARCHIVED:
         return None
-    return writer.change(ChangeAction.ARCHIVE, [replace(_active(memory, "archive"), state=State.ARCHIVED)])
+    return writer.change(
+        ChangeAction.ARCHIVE, [replace(require_active(memory, "archive"), state=State.ARCHIVED)]
+    )
 
 
 def _unarchive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
     memory = reader.get(id)
     if memory.state is State.ACTIVE:
         return None
+    if memory.purged:
+        raise Refused(
+            f"cannot unarchive {memory.id}: it was purged by c{memory.revision}. Nothing was changed."
+        )
     # The operator wants it back, so tonight's dream must not take it away again unasked.
     if memory.merged:
         writer.hold([number(memory.id, "m")], ChangeAction.MERGE)

@@ -1,6 +1,7 @@
 """`library.queue`: read the proposals, and decide them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from librarian.domain.change import Change
@@ -8,8 +9,18 @@ from librarian.domain.errors import BadInput
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
 from librarian.domain.operations import apply_operations, choose_operations, describe_operations
-from librarian.domain.proposal import KEEP_BOTH, SNOOZE_DAYS, Action, Proposal, ProposalState, QueueFilter
+from librarian.domain.phrases import describe_loss
+from librarian.domain.proposal import (
+    KEEP_BOTH,
+    SNOOZE_DAYS,
+    Action,
+    Operation,
+    Proposal,
+    ProposalState,
+    QueueFilter,
+)
 from librarian.library.context import Context, Outcome
+from librarian.library.probes import Probes
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
 from librarian.store import decisions, filing
@@ -22,8 +33,9 @@ _MORNING = QueueFilter()
 
 
 class Queue:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, probes: Probes) -> None:
         self._context = context
+        self._probes = probes
 
     def get(self, id: str) -> Proposal:
         with self._context.read() as reader:
@@ -40,7 +52,14 @@ class Queue:
         """The most useful first."""
         with self._context.read() as reader:
             queue = QueueReader(reader)
-            return queue.by_number(queue.numbers(where, limit=limit, offset=offset))
+            found = queue.by_number(queue.numbers(where, limit=limit, offset=offset))
+        guarded = self._probes.guarded()
+        return [
+            replace(p, warnings=self._warnings(p.operations)) if p.members & guarded else p for p in found
+        ]
+
+    def _warnings(self, operations: Sequence[Operation]) -> tuple[str, ...]:
+        return tuple(f"Warning: {describe_loss(probe)}." for probe in self._probes.losses(operations))
 
     def ids(self, where: QueueFilter = _MORNING, *, limit: int | None = None) -> list[str]:
         """The ids of `pending`, which cost far less than the proposals."""
@@ -67,9 +86,12 @@ class Queue:
     def preview(
         self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()
     ) -> list[str]:
-        """Exactly what `accept` would do, one sentence for each memory."""
+        """Exactly what `accept` would do, a sentence for each memory, after any probe that it would cost."""
         operations = choose_operations(proposal, *_choice(keep, drop))
-        return describe_operations(proposal.memories, operations, self._context.now())
+        return [
+            *self._warnings(operations),
+            *describe_operations(proposal.memories, operations, self._context.now()),
+        ]
 
     def file_changes(
         self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()

@@ -1,24 +1,27 @@
 """Recall, for every front end but the hooks, which cannot wait for this package to load."""
 
+import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope, check_storable
 from librarian.domain.ids import number
 from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_RECALL
-from librarian.domain.memory import GLOBAL
+from librarian.domain.memory import GLOBAL, State
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.recalled import Mode, Recall
 from librarian.library.context import Context
+from librarian.library.timeline import When, reading
 from librarian.recall.search import Question, search
 from librarian.store import recalls
 from librarian.store.cache import StoredCache
 from librarian.store.database import BUSY_SECONDS
+from librarian.store.memories import MemoryReader
 from librarian.store.plain import PlainReader, open_plain
 
 if TYPE_CHECKING:
@@ -38,6 +41,9 @@ class Recalling:
 
     @cached_property
     def _meanings(self) -> "Meanings":
+        return self._new_meanings()
+
+    def _new_meanings(self) -> "Meanings":
         from librarian.recall.meanings import Meanings
 
         return Meanings(
@@ -90,31 +96,42 @@ class Recalling:
             query=query, scopes=scopes, limit=limit, budget=budget, mode=Mode(mode), rerank=reranker
         )
 
-    def ask(self, question: Question, *, use: bool, progress: Progress = no_progress) -> Recall:
+    def search(self, question: Question, progress: Progress = no_progress) -> Recall:
+        """Leaves no trace, and gives memories without their bookkeeping."""
         with self._plain() as plain:
-            found = search(plain, self._meanings, question, progress)
-        numbers = [number(hit.memory.id, "m") for hit in found.hits]
+            return search(plain, self._meanings, question, progress)
+
+    def ask_of_the_past(self, question: Question, when: When, progress: Progress) -> Recall:
+        with reading(self._context, when, searchable=True) as reader:
+            connection = cast(sqlite3.Connection, reader.connection.connection.driver_connection)
+            found = search(
+                PlainReader(connection, reader.policy, reader.now), self._new_meanings(), question, progress
+            )
+            return _whole(found, reader)
+
+    def ask(self, question: Question, *, use: bool, progress: Progress = no_progress) -> Recall:
+        found = self.search(question, progress)
         if not use:
             with self._context.read() as reader:
-                whole = reader.by_number(numbers)
-        else:
-            with self._context.write() as (reader, writer):
-                asked_in = next(iter(question.scopes), GLOBAL) if len(question.scopes) <= 2 else None
-                writer.note_use([hit.memory for hit in found.hits])
-                writer.note_activity([asked_in or GLOBAL])
-                recalls.note_saving(writer.connection, found.tokens_cut, writer.now)
-                for first in found.hits[:1]:
-                    answers = first.by_keyword or (first.similarity or 0) >= _ANSWERS
-                    if answers and not first.disputed_by and _is_fit_to_keep(question.query):
-                        scope = asked_in or first.memory.scope
-                        recalls.note_answer(
-                            writer.connection, question.query, scope, first.memory.id, writer.now
-                        )
-                whole = reader.by_number(numbers)
-        hits = (
-            replace(hit, memory=whole[n]) for n, hit in zip(numbers, found.hits, strict=True) if n in whole
-        )
-        return replace(found, hits=tuple(hit for hit in hits if hit.memory.state == "active"))
+                return _whole(found, reader)
+        with self._context.write() as (reader, writer):
+            asked_in = next(iter(question.scopes), GLOBAL) if len(question.scopes) <= 2 else None
+            writer.note_use([hit.memory for hit in found.hits])
+            writer.note_activity([asked_in or GLOBAL])
+            recalls.note_saving(writer.connection, found.tokens_cut, writer.now)
+            for first in found.hits[:1]:
+                answers = first.by_keyword or (first.similarity or 0) >= _ANSWERS
+                if answers and not first.disputed_by and _is_fit_to_keep(question.query):
+                    scope = asked_in or first.memory.scope
+                    recalls.note_answer(writer.connection, question.query, scope, first.memory.id, writer.now)
+            return _whole(found, reader)
+
+
+def _whole(found: Recall, reader: MemoryReader) -> Recall:
+    """With every field of each memory, and without any that was retired during the search."""
+    whole = reader.by_number(number(hit.memory.id, "m") for hit in found.hits)
+    hits = (replace(hit, memory=whole[number(hit.memory.id, "m")]) for hit in found.hits)
+    return replace(found, hits=tuple(hit for hit in hits if hit.memory.state is State.ACTIVE))
 
 
 def _is_fit_to_keep(query: str) -> bool:

@@ -10,6 +10,7 @@ from librarian.domain.fields import check_scope
 from librarian.domain.files import Source, TrackedFile
 from librarian.domain.memory import Skipped
 from librarian.library.context import Context
+from librarian.library.purged import recogniser
 from librarian.store import tracked
 from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
@@ -38,7 +39,7 @@ class Sources:
         from librarian.library import surveying, syncing
 
         scope = None if scope is None else check_scope(scope)
-        known, survey, roots = _known(self._context)[1], surveying.Survey(), []
+        known, survey, roots = _known(self._context)[1], surveying.Survey(recogniser(self._context)), []
         for given in map(Path, paths):
             root = tracked.Root(str(given.resolve()), scope, auto)
             if not surveying.admit(survey, root, known, again=True, given=given):
@@ -120,7 +121,7 @@ def look(context: Context, *, search: bool) -> Record | None:
         return None
     from librarian.library import surveying, syncing
 
-    survey = surveying.survey(roots, known, search=search)
+    survey = surveying.survey(roots, known, recogniser(context), search=search)
     if not (survey.readings or survey.dropped or (search and (survey.missing or survey.skipped))):
         return None
     return lambda reader, writer: syncing.record(reader, writer, survey)

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Skipped
+from librarian.library.purged import IsPurged
 from librarian.sources.agent_files import atomic
 from librarian.sources.agent_files.blame import committed_times
 from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.finding import find_agent_files
 from librarian.sources.agent_files.kinds import INDEX, AgentFile
+from librarian.sources.agent_files.scrubbing import lines_holding
 from librarian.sources.folders import why_unreadable
 from librarian.store.patches import content_digest
 from librarian.store.tracked import File, Root
@@ -31,15 +33,16 @@ class Reading:
 
 @dataclass
 class Survey:
+    is_purged: IsPurged
     readings: list[Reading] = field(default_factory=list)
     missing: list[File] = field(default_factory=list)
     dropped: list[File] = field(default_factory=list)  # topic files deleted along with their index lines
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def survey(roots: Sequence[Root], known: dict[str, File], *, search: bool) -> Survey:
+def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *, search: bool) -> Survey:
     """What changed in the tracked files. With `search`, tracked folders are looked through for new ones."""
-    result, by_path = Survey(), {root.path: root for root in roots}
+    result, by_path = Survey(is_purged), {root.path: root for root in roots}
     for file in known.values():
         if file.root:
             _read(result, by_path[file.root], file, None)
@@ -92,6 +95,12 @@ def _read(result: Survey, root: Root, known: File | None, found: AgentFile | Non
             (result.dropped if _was_unlisted(path) else result.missing).append(known)
         elif data is not None and (found or (known and known.content != content_digest(data))):
             document = Document(path, data, place.folder)
+            for line in lines_holding(document, result.is_purged)[
+                :1
+            ]:  # reading it would store the text again
+                raise BadInput(
+                    f"line {line} holds purged text; the file is not read until that line is removed"
+                )
             result.skipped += _passed_over(document)
             result.readings.append(Reading(document, root, known, found, committed_times(path, data)))
     except (OSError, BadInput) as error:

@@ -16,6 +16,7 @@ from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.text import counted
 from librarian.library.context import Context
+from librarian.library.purged import recogniser
 from librarian.store import intake, tracked
 from librarian.store.intake import Found, OriginFinder
 
@@ -29,6 +30,7 @@ _EXPORT_PAGE = 500
 @dataclass(kw_only=True)
 class ImportReport:
     imported: int = 0
+    purged: int = 0  # records left out, since their text was purged
     known: int = 0  # records that an earlier import had brought
     skipped: list[Skipped] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
@@ -105,6 +107,7 @@ def _take_in(
             report.imported += len(change.memories)
 
     context.database.open()
+    is_purged = recogniser(context)
     with context.database.explaining(), closing(OriginFinder()) as finder:
         for entry in entries:
             if isinstance(entry, Skipped):
@@ -112,6 +115,9 @@ def _take_in(
                     report.skipped.append(entry)
                 else:
                     unlisted, last_skip = unlisted + 1, entry
+                continue
+            if is_purged(entry[0].text):
+                report.purged += 1
                 continue
             batch.append(finder.locate(*entry))
             read, size = read + 1, size + len(entry[0].text)

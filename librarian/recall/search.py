@@ -31,6 +31,7 @@ class Question:
     budget: int | None = None  # in tokens
     mode: Mode = Mode.HYBRID
     rerank: Rerank | None = None
+    without: frozenset[int] | None = None  # asks of a store that has retired these, and has no queue
     most_to_embed: int | None = None  # of the memories without a vector; the rest are found by keyword alone
 
 
@@ -60,7 +61,7 @@ def search(
                 raise
             warnings.append(f"only keywords were searched: {error.message}")
 
-    relevance = ranking.fused(rankings)
+    relevance = ranking.fused([[n for n in found if n not in (question.without or ())] for found in rankings])
     best = sorted(relevance, key=lambda n: -relevance[n])[: max(_RERANKED, 2 * question.limit)]
 
     def hits_for(numbers: Collection[int]) -> dict[int, Hit]:
@@ -83,6 +84,8 @@ def search(
         ]
     hits = ranking.distinct(hits)[: question.limit]
 
+    if question.without is not None:
+        return Recall(hits=tuple(hits), warnings=tuple(warnings))
     disputes = dict(catalogue.disputes([number(hit.memory.id, "m") for hit in hits]))
     for _ in range(_LONGEST_CHAIN):
         if rivals := {n for dispute in disputes.values() for n in dispute.by} - disputes.keys():

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from librarian.domain.errors import StoreError
+from librarian.domain.errors import Damaged, StoreError
 from librarian.domain.times import Clock
 from librarian.store import backups, schema
 from librarian.store.plain import FILE_NAME
@@ -33,9 +33,10 @@ class Database:
     The file is created, checked and migrated on first use, so `restore` works on one that cannot be opened.
     """
 
-    def __init__(self, home: Path, clock: Clock) -> None:
+    def __init__(self, home: Path, clock: Clock, backup: Path | None = None) -> None:
         self.home = home
-        self.path = home / FILE_NAME
+        self.path = backup or home / FILE_NAME
+        self.is_live = backup is None
         self._clock = clock
         self._engine = create_engine(
             "sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True
@@ -48,6 +49,7 @@ class Database:
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
         connection.create_function("lower", 1, _lower, deterministic=True)  # SQLite's own is ASCII only
         connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")  # or texts would be written outside the home
         return connection
 
     def read(self) -> AbstractContextManager[Connection]:
@@ -68,6 +70,14 @@ class Database:
             yield connection
             if commit:
                 connection.commit()
+
+    def compact(self) -> None:
+        """Rewrite the file, so that nothing deleted is left in a free page or in the log beside it."""
+        with self._transaction("VACUUM") as connection:
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise StoreError(
+                    f"a reader keeps erased text in {self.path}-wal", hint="close it, and purge again"
+                )
 
     def open(self) -> None:
         with self._opening:
@@ -92,14 +102,14 @@ class Database:
         with self._transaction("BEGIN") as connection:
             if schema.check_format(connection, self.path) == schema.FORMATS[-1]:
                 return
-        if _wal_is_safe():
+        if self.is_live and _wal_is_safe():
             with self._transaction("PRAGMA journal_mode = WAL"):
                 pass
         # Foreign keys stay off: Alembic's batch mode rebuilds tables, which would trip them.
         with self._transaction("BEGIN IMMEDIATE") as connection:
             found = schema.check_format(connection, self.path)
             if found != schema.FORMATS[-1]:  # unless another process has just done it
-                if found is not None:
+                if found is not None and self.is_live:
                     backups.automatic(self.path, "migration", self._clock())
                 schema.migrate(connection)
 
@@ -116,7 +126,7 @@ class Database:
     def _explain(self, error: BaseException) -> StoreError:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return StoreError(
+            return Damaged(
                 f"{self.path} is damaged, or is not a database ({error}). It was left as it is.",
                 hint="`librarian restore` lists the backups",
             )

@@ -7,7 +7,7 @@ from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_text
 from librarian.domain.ids import number
-from librarian.domain.memory import Record, State
+from librarian.domain.memory import PURGED, Record, State
 from librarian.domain.operations import apply_operations, choose_operations
 from librarian.domain.proposal import Action, Proposal, ProposalState
 from librarian.store import filing, intake
@@ -59,6 +59,8 @@ def require_pending(proposal: Proposal, verb: str) -> int:
             f"{refusal} outdated, since {proposal.replaced_by} now covers its memories. Nothing was changed.",
             hint=f"librarian show {proposal.replaced_by}",
         )
+    if any(memory.text == PURGED for memory in proposal.memories):
+        raise Refused(f"{refusal} outdated by a purge. Nothing was changed.")
     gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
     memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
     how = memory.state if gone else "edited"

@@ -7,10 +7,12 @@ from typing import Any
 from sqlalchemy import Connection, Select, select
 
 from librarian.domain.change import Dream, DreamState
+from librarian.store import audit
 from librarian.store.sql import next_id
 from librarian.store.tables import dreams
 
 INTERRUPTED = "it was stopped before it finished, and changed no memory"
+_ENDINGS = select(dreams.c.last_change, dreams.c.finished_at).where(dreams.c.last_change.is_not(None))
 _LATEST_FIRST = select(dreams).order_by(dreams.c.id.desc())
 
 
@@ -43,6 +45,7 @@ def finish(
     values = {
         "state": state,
         "finished_at": now,
+        "last_change": audit.head(connection).id,
         "warnings": list(warnings),
         "applied": applied,
         "proposed": proposed,
@@ -54,6 +57,16 @@ def fail(connection: Connection, id: int, now: datetime, cause: str) -> None:
     """A pass that was interrupted just after its last commit has succeeded, and stays so."""
     running = dreams.update().where(dreams.c.id == id, dreams.c.state == DreamState.RUNNING)
     connection.execute(running.values(state=DreamState.FAILED, finished_at=now, warnings=[cause]))
+
+
+def end_of(connection: Connection, id: int) -> tuple[int, datetime] | None:
+    """The last change made by the end of a dream, and that time."""
+    ended = connection.execute(_ENDINGS.where(dreams.c.id == id)).first()
+    return (ended[0], ended[1]) if ended else None
+
+
+def end_of_last_but_one(connection: Connection) -> int:
+    return int(connection.scalar(_ENDINGS.order_by(dreams.c.id.desc()).offset(1).limit(1)) or 0)
 
 
 def latest(connection: Connection, limit: int | None, state: DreamState | None = None) -> list[Dream]:

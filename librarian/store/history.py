@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from librarian.domain.change import Change, Revision
 from librarian.domain.errors import NotFound
@@ -47,6 +47,15 @@ class HistoryReader:
         if proposal is not None:
             query = query.where(changes.c.proposal_id == proposal)
         return list(self.connection.scalars(query.limit(limit).offset(offset or None)))
+
+    def touched_between(self, first: int, last: int) -> dict[int, int]:
+        """The memories of the changes after `first` and up to `last`, each with the change that added it."""
+        i = change_items.c
+        touched = select(i.memory_id).where(i.change_id > first, i.change_id <= last)
+        query = (
+            select(i.memory_id, func.min(i.change_id)).where(i.memory_id.in_(touched)).group_by(i.memory_id)
+        )
+        return dict(self.connection.execute(query).all())
 
     def changes(self, numbers: Collection[int]) -> list[Change]:
         undone_by = self.undone_by(numbers)

@@ -3,6 +3,7 @@
 import sqlite3
 import uuid
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, func, select
@@ -76,6 +77,15 @@ def add(writer: Writer, record: Record, decision: Decision | None = None) -> Cha
     return writer.insert(
         ChangeAction.ADD, [arrival], Reason.ACCEPTED if decision else Reason.REQUESTED, decision
     )
+
+
+def successor(writer: Writer, old: Memory, text: str) -> Arrival:
+    """A memory said now, of the old one's kind and in its place."""
+    record = Record(
+        text=text, scope=old.scope, type=old.type, tags=old.tags, key=old.key, heading=old.heading
+    )
+    memory = _memory(record, next_id(writer.connection, memories), None)
+    return Arrival(replace(memory, created_at=writer.now), uuid.uuid4().hex)
 
 
 def take_in(writer: Writer, batch: Sequence[Found], *, last: bool) -> tuple[Change | None, list[Found]]:

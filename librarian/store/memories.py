@@ -74,7 +74,8 @@ class MemoryReader:
         )
 
     def count_by_state(self) -> dict[str, int]:
-        rows = self.connection.execute(select(memories.c.state, func.count()).group_by(memories.c.state))
+        query = select(memories.c.state, func.count()).where(memories.c.purged_by.is_(None))
+        rows = self.connection.execute(query.group_by(memories.c.state))
         return {state.value: 0 for state in State} | dict(rows.all())
 
     def first_written_at(self) -> datetime | None:
@@ -90,7 +91,9 @@ class MemoryReader:
         m = memories.c
         query = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
         query = query.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
-        query = query.add_columns(m.recorded_at, m.revision, *origins.c["external_id", "source", "line"])
+        query = query.add_columns(
+            m.recorded_at, m.revision, m.purged_by, *origins.c["external_id", "source", "line"]
+        )
         query = query.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
         placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
         rows = self.connection.execute(query.select_from(placed).where(m.id.in_(ids)).order_by(m.id))
@@ -99,7 +102,7 @@ class MemoryReader:
     def _memory(self, row: Any, usage: _Usage) -> Memory:
         # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
         id, text, scope, type, state, tags, pinned, confidence, created_at, heading, key, *rest = row
-        superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, *origin = rest
+        superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, purged_by, *origin = rest
         external_id, source, line, auto, removable, readers, applies_to = origin
         tracking = None
         if auto is not None:
@@ -133,6 +136,7 @@ class MemoryReader:
             last_used_at=usage.last_used_at,
             idle_days=idle_days,
             strength=self.policy.strength(type, confidence, pinned or bool(tracking), usage.times, idle_days),
+            purged=purged_by is not None,
             revision=revision,
         )
 
@@ -204,6 +208,23 @@ class MemoryReader:
             level = list(self.by_number(survivors).values())
         return [memory for memory in found.values() if memory.state is State.ACTIVE]
 
+    def predecessors(self, numbers: Iterable[int]) -> dict[int, int]:
+        """These memories and all that they have replaced, each with the one of these that stands for it."""
+        m = memories.c
+        level = heirs = {number: number for number in numbers}
+        while level:
+            earlier = (
+                select(m.id, m.superseded_by).where(m.superseded_by.in_(batch)) for batch in batches(level)
+            )
+            level = {
+                id: heirs[by]
+                for query in earlier
+                for id, by in self.connection.execute(query)
+                if id not in heirs
+            }
+            heirs = heirs | level
+        return heirs
+
     def chain(self, memory: Memory) -> list[Memory]:
         """All that led to the memory's latest successor, each before what replaced it."""
         m, seen = memories.c, {memory.id}
@@ -236,6 +257,8 @@ def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
     m = memories.c
     equal = {m.state: where.state, m.scope: where.scope, m.type: where.type, m.pinned: where.pinned}
     found = [column == value for column, value in equal.items() if value is not None]
+    if where.state is not State.ACTIVE:
+        found.append(m.purged_by.is_(None))
     if where.keyed:
         found.append(m.key.is_not(None))
     if where.tag:

@@ -52,7 +52,7 @@ def seal(made: Sequence[Patch], salts: Mapping[int, bytes]) -> str | None:
     return content_digest("".join(parts).encode()) if parts else None
 
 
-def save(connection: Connection, change: int, made: Sequence[Patch]) -> None:
+def save(connection: Connection, change: int, made: Sequence[Patch], *, scrubbed: bool = False) -> None:
     digests = {before: save_content(connection, before) for before in {patch.before for patch in made}}
     rows = [
         {
@@ -62,7 +62,7 @@ def save(connection: Connection, change: int, made: Sequence[Patch]) -> None:
             "path": patch.path,
         }
         | {"content": digests[patch.before], "start": patch.start, "stop": patch.end}
-        | {"replacement": patch.replacement, "mode": patch.mode}
+        | {"replacement": patch.replacement, "mode": patch.mode, "scrubbed": scrubbed}
         for position, patch in enumerate(made)
     ]
     insert_all(connection, patches, rows)

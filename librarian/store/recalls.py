@@ -1,5 +1,6 @@
 """What recalls leave behind: probes for the guard, and a count of tokens."""
 
+from collections.abc import Container
 from datetime import datetime
 
 from sqlalchemy import Connection, func, select
@@ -32,7 +33,7 @@ def add_probe(
     return Probe(id=f"q{id}", query=query, scope=scope, memory=memory, own=own, at=now)
 
 
-def read_probes(connection: Connection) -> list[Probe]:
+def read_probes(connection: Connection, answered_by: Container[int] | None = None) -> list[Probe]:
     return [
         Probe(
             id=f"q{row.id}",
@@ -43,6 +44,7 @@ def read_probes(connection: Connection) -> list[Probe]:
             at=row.at,
         )
         for row in connection.execute(select(probes).order_by(probes.c.id))
+        if answered_by is None or row.memory_id in answered_by
     ]
 
 

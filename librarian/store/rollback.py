@@ -39,6 +39,12 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
     entries = _entries_for(history, kind, wanted)
     if not entries:
         return None
+    if entries[0].action == ChangeAction.PURGE:
+        raise Refused(
+            f"c{entries[0].id} is a purge, the one change that cannot be undone. Nothing was changed."
+        )
+    if not (entries := _without_purged(history, entries)):
+        raise Refused(f"cannot roll back {name}: what it changed has been purged. Nothing was changed.")
     states = _current_digests(history, {memory for entry in entries for memory in entry.items})
     current = history.reader.by_number(states)
     states |= _moves_aside(history, entries, current, states)
@@ -69,6 +75,13 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
     return writer.change(
         ChangeAction.ROLLBACK, restored.values(), decision=decision, undoes=[entry.id for entry in entries]
     )
+
+
+def _without_purged(history: HistoryReader, entries: Iterable[Entry]) -> list[Entry]:
+    """What is left of each change. A purge does not keep the rest of it from being undone."""
+    purged = set(history.connection.scalars(select(memories.c.id).where(memories.c.purged_by.is_not(None))))
+    left = ((entry, {id: item for id, item in entry.items.items() if id not in purged}) for entry in entries)
+    return [replace(entry, items=items) for entry, items in left if items or not entry.items]
 
 
 def _moves_aside(
@@ -201,7 +214,7 @@ def _steps_first(history: HistoryReader, entries: Sequence[Entry]) -> list[Entry
             for memory, change in history.connection.execute(query.where(change_items.c.memory_id.in_(batch)))
             if change > since[memory]
         }
-        level = read_entries(history.connection, found - later.keys() - own)
+        level = _without_purged(history, read_entries(history.connection, found - later.keys() - own))
         later |= {entry.id: entry for entry in level}
     steps = [later[id] for id in sorted(later, reverse=True) if later[id].action != ChangeAction.MOVE]
 

@@ -14,9 +14,9 @@ from librarian.domain.ids import optional_id, optional_number
 from librarian.domain.memory import Memory, MemoryType, State
 from librarian.domain.times import iso
 
-_TIMES = ("created_at", "valid_from", "deprecated_at")
+TIMES = ("created_at", "valid_from", "deprecated_at")
 _PLAIN = ("text", "scope", "type", "state", "tags", "pinned", "confidence", "heading", "key", "merged")
-COLUMNS = (*_PLAIN, *_TIMES, "superseded_by")
+COLUMNS = (*_PLAIN, *TIMES, "superseded_by")
 
 
 def columns_of(memory: Memory) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def stored_form(columns: Mapping[Any, Any]) -> dict[str, Any]:
 def with_state(memory: Memory, stored: Mapping[str, Any]) -> Memory:
     """The memory as a revision had it."""
     values = {name: stored[name] for name in _PLAIN}
-    values |= {name: stored[name] and datetime.fromisoformat(stored[name]) for name in _TIMES}
+    values |= {name: stored[name] and datetime.fromisoformat(stored[name]) for name in TIMES}
     values |= {
         "type": MemoryType(stored["type"]),
         "state": State(stored["state"]),

@@ -36,6 +36,7 @@ class MemoryRow(_Row, table=True):
     salt: bytes  # keys this memory's digests in the audit log; erase it and they prove nothing about the text
     recorded_at: datetime
     revision: int = Field(foreign_key="changes.id", index=True)
+    purged_by: int | None
     digest: str  # of the text, to find its vector
 
     text: str
@@ -125,6 +126,7 @@ class PatchRow(_Row, table=True):
     stop: int
     replacement: bytes | None
     mode: int
+    scrubbed: bool  # a purge has blanked lines in it, so it no longer matches its seal
 
 
 class UseRow(_Row, table=True):
@@ -137,6 +139,7 @@ class UseRow(_Row, table=True):
     kind: str
     times: int
     at: datetime | None
+    noted_at: datetime  # when the store learnt of it
 
 
 class ActiveDayRow(_Row, table=True):
@@ -144,6 +147,7 @@ class ActiveDayRow(_Row, table=True):
 
     scope: str = Field(primary_key=True)
     day: date = Field(primary_key=True)  # in UTC, so that moving time zone changes no plan
+    noted_at: datetime
 
 
 class DreamRow(_Row, table=True):
@@ -156,6 +160,7 @@ class DreamRow(_Row, table=True):
     applied: int
     proposed: int
     warnings: list[str] = Field(sa_type=JSON)
+    last_change: int | None  # the log's head when it ended
     health: dict[str, Any] | None = Field(sa_type=JSON(none_as_null=True))
 
 
@@ -266,6 +271,12 @@ class SavingRow(_Row, table=True):
     tokens: int
 
 
+class FingerprintRow(_Row, table=True):
+    __tablename__ = "fingerprints"
+
+    fingerprint: str = Field(primary_key=True)  # of a purged text, under a key that is not in the database
+
+
 class VectorRow(_Row, table=True):
     __tablename__ = "vectors"
 
@@ -322,6 +333,7 @@ proposals = _table(ProposalRow)
 members = _table(MemberRow)
 probes = _table(ProbeRow)
 savings = _table(SavingRow)
+fingerprints = _table(FingerprintRow)
 vectors = _table(VectorRow)
 answers = _table(AnswerRow)
 links = _table(LinkRow)

@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from librarian.store import patches
+from librarian.domain.change import ChangeAction
+from librarian.store import patches, tables
 from librarian.store.audit import FIRST_PREVIOUS, read_entries
 from librarian.store.sql import batches
 from librarian.store.states import keyed_digest, stored_form
-from librarian.store.tables import AUDIT_TABLES, change_items, changes, memories, revisions
+from librarian.store.tables import AUDIT_TABLES, change_items, changes, dreams, memories, revisions
 
 
 def problems(connection: Connection) -> Iterator[str]:
@@ -48,10 +49,18 @@ def _log_problems(connection: Connection) -> Iterator[str]:
             if entry.hash != entry.computed_hash():
                 yield f"c{entry.id} was altered in the audit log"
             last, previous = entry.id, entry.hash
+    named = (change_items.c.change_id, revisions.c.change_id, memories.c.revision, dreams.c.last_change)
+    if (latest := max(connection.scalar(select(func.max(column))) or 0 for column in named)) > last:
+        span = f"c{latest} is" if latest == last + 1 else f"c{last + 1} to c{latest} are"
+        yield f"{span} missing from the end of the audit log"
+
+
+def _purges(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(changes.c.id).where(changes.c.action == ChangeAction.PURGE)))
 
 
 def _memory_problems(connection: Connection) -> Iterator[str]:
-    i, r = change_items.c, revisions.c
+    i, r, purges = change_items.c, revisions.c, _purges(connection)
     numbers = {
         *connection.scalars(select(memories.c.id)),
         *connection.scalars(select(i.memory_id).distinct()),
@@ -71,6 +80,7 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
             if (
                 before
                 and id in rows
+                and rows[id].purged_by not in purges
                 and (revision is None or keyed_digest(revision, rows[id].salt) != before)
             ):
                 fault = "missing" if revision is None else "altered"
@@ -79,6 +89,8 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
         for id in batch:
             if id not in rows:
                 yield f"m{id} is missing, though c{last[id][0]} left it in the store"
+            elif rows[id].purged_by and not (rows[id].purged_by == rows[id].revision in purges):
+                yield f"m{id} is hidden as purged, but no purge erased it"
             elif id not in last:
                 yield f"m{id} has no audit trail"
             elif (rows[id].revision, keyed_digest(stored_form(rows[id]._mapping), rows[id].salt)) != last[id]:
@@ -87,7 +99,15 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
 
 def _patch_problems(connection: Connection) -> Iterator[str]:
     sealed = select(changes.c.id, changes.c.attachment).where(changes.c.attachment.is_not(None))
+    last_purge = max(_purges(connection), default=0)
+    scrubbed = set(connection.scalars(select(tables.patches.c.change_id).where(tables.patches.c.scrubbed)))
+    purged = select(memories.c.id).where(memories.c.purged_by.is_not(None))
+    scrubbed.update(
+        connection.scalars(select(change_items.c.change_id).where(change_items.c.memory_id.in_(purged)))
+    )
     for change, attachment in connection.execute(sealed).all():
+        if change in scrubbed and change < last_purge:
+            continue
         touched = select(change_items.c.memory_id).where(change_items.c.change_id == change)
         salts = connection.execute(select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched)))
         try:

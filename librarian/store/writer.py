@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR, Change, ChangeAction, Reason
 from librarian.domain.files import Patch
 from librarian.domain.ids import number
-from librarian.domain.memory import Memory, State
+from librarian.domain.memory import PURGED, Memory, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
 from librarian.domain.ports import FileEditor
@@ -57,32 +57,7 @@ class Writer:
         reason: Reason = Reason.REQUESTED,
         decision: Decision | None = None,
     ) -> Change:
-        rows, items, origins, uses = [], {}, [], []
-        for memory, uid, origin in arrivals:
-            id, salt, columns = number(memory.id, "m"), secrets.token_bytes(16), columns_of(memory)
-            items[id] = Item(None, keyed_digest(stored_form(columns), salt))
-            rows.append(
-                columns
-                | {"id": id, "uid": uid, "salt": salt, "digest": digest(memory.text)}
-                | {"recorded_at": memory.recorded_at or self.now}
-            )
-            if origin:
-                origins.append({**origin, "memory_id": id})
-            if memory.use_count or memory.last_used_at:
-                uses.append(
-                    {"memory_id": id, "kind": USE, "times": memory.use_count, "at": memory.last_used_at}
-                )
-        entry = self._log(action, reason, items, decision=decision)
-        insert_all(self.connection, memories, [row | {"revision": entry.id} for row in rows])
-        self._index(dict(zip(items, rows, strict=True)))
-        if decision:
-            filing.set_state(self.connection, decision.proposal, decision.after)
-        insert_all(self.connection, tables.origins, origins)
-        insert_all(self.connection, tables.uses, uses)
-        # Memories that another store recorded long ago start their idle count here.
-        self._renew(number(memory.id, "m") for memory, *_ in arrivals if memory.recorded_at)
-        self.note_activity({arrival.memory.scope for arrival in arrivals})
-        return entry.change()
+        return self._mutate(action, reason, (), (), arrivals=arrivals, decision=decision)
 
     def change(
         self,
@@ -90,14 +65,19 @@ class Writer:
         after: Iterable[Memory],
         *,
         reason: Reason = Reason.REQUESTED,
+        arrivals: Sequence[Arrival] = (),
         decision: Decision | None = None,
         undoes: Collection[int] = (),
     ) -> Change:
         """Give memories the states in `after`, at a person's request. Their files follow."""
         after = list(after)
-        return self._mutate(
-            action, reason, after, self._files.stage(after, undoes), decision=decision, undoes=undoes
-        )
+        made = self._files.stage(after, undoes)
+        return self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
+
+    def purge(self, erased: Iterable[Memory], arrivals: Sequence[Arrival]) -> Change:
+        """Leave only the ids. Each gets a new salt, so the log's digests of its past say nothing."""
+        blanks = [Memory(id=memory.id, text=PURGED, state=State.ARCHIVED) for memory in erased]
+        return self._mutate(ChangeAction.PURGE, Reason.REQUESTED, blanks, (), arrivals=arrivals)
 
     def follow_file(
         self, action: ChangeAction, after: Sequence[Memory], made: Sequence[Patch] = ()
@@ -135,16 +115,13 @@ class Writer:
 
     def note_use(self, used: Collection[Memory], at: datetime | None = None) -> None:
         """A use is an event: no revision and no audit entry, and it outdates nothing."""
-        rows = [{"memory_id": number(m.id, "m"), "kind": USE, "times": 1, "at": at or self.now} for m in used]
+        rows = [self._use(number(memory.id, "m"), USE, 1, at or self.now) for memory in used]
         insert_all(self.connection, tables.uses, rows)
         self.note_activity({memory.scope for memory in used}, at)
 
     def note_activity(self, scopes: Iterable[str], at: datetime | None = None) -> None:
-        insert_missing(
-            self.connection,
-            tables.active_days,
-            [{"scope": s, "day": (at or self.now).date()} for s in scopes],
-        )
+        day = {"day": (at or self.now).date(), "noted_at": self.now}
+        insert_missing(self.connection, tables.active_days, [{"scope": scope} | day for scope in scopes])
 
     def hold(self, held: Iterable[int], action: str) -> None:
         insert_missing(self.connection, tables.holds, [{"memory_id": id, "action": action} for id in held])
@@ -156,56 +133,70 @@ class Writer:
         after: Iterable[Memory],
         made: Sequence[Patch],
         *,
+        arrivals: Sequence[Arrival] = (),
         dream: int | None = None,
         decision: Decision | None = None,
         undoes: Collection[int] = (),
     ) -> Change:
-        new = {number(memory.id, "m"): columns_of(memory) for memory in after}
+        purging = action is ChangeAction.PURGE
+        new = {number(m.id, "m"): columns_of(m) for m in (*after, *(arrival.memory for arrival in arrivals))}
         old = {
             row.id: row._mapping
-            for batch in batches(new)
+            for batch in batches(new.keys() - {number(arrival.memory.id, "m") for arrival in arrivals})
             for row in self.connection.execute(select(memories).where(memories.c.id.in_(batch)))
         }
         before = {id: stored_form(row) for id, row in old.items()}
+        salts = {id: old[id]["salt"] if id in old and not purging else secrets.token_bytes(16) for id in new}
         items = {
             id: Item(
-                keyed_digest(before[id], old[id]["salt"]), keyed_digest(stored_form(columns), old[id]["salt"])
+                keyed_digest(before[id], old[id]["salt"]) if id in old else None,
+                keyed_digest(stored_form(columns), salts[id]),
             )
             for id, columns in new.items()
         }
-        seal = patches.seal(made, {id: row["salt"] for id, row in old.items()})
-        entry = self._log(action, reason, items, dream, decision, undoes, seal)
-        patches.save(self.connection, entry.id, made)
-        if new:
-            snapshots = [
-                {"memory_id": id, "change_id": entry.id, "before": state} for id, state in before.items()
-            ]
-            insert_all(self.connection, tables.revisions, snapshots)
-            rows = [
-                c | {"number": id, "revision": entry.id, "digest": digest(c["text"])} for id, c in new.items()
-            ]
-            self.connection.execute(_UPDATE, rows)
-            self.connection.exec_driver_sql(keywords.DELETE, [(id,) for id in new])
-            self._index(new)
-        self._renew(
-            id
+        entry = self._log(action, reason, items, dream, decision, undoes, patches.seal(made, salts))
+        rows = {
+            id: columns | {"salt": salts[id], "revision": entry.id, "digest": digest(columns["text"])}
             for id, columns in new.items()
-            if columns["state"] == State.ACTIVE
-            and (
-                old[id]["state"] != State.ACTIVE
-                or (action is ChangeAction.EDIT and old[id]["text"] != columns["text"])
-            )
-        )
+        }
+        self._admit(arrivals, rows)
+        if old:
+            if not purging:
+                snapshots = [{"memory_id": id, "change_id": entry.id, "before": before[id]} for id in old]
+                insert_all(self.connection, tables.revisions, snapshots)
+            purged_by = {"purged_by": entry.id if purging else None}
+            self.connection.execute(_UPDATE, [rows[id] | purged_by | {"number": id} for id in old])
+            self.connection.exec_driver_sql(keywords.DELETE, [(id,) for id in old])
+        self._index(new)
+        patches.save(self.connection, entry.id, made)
+        self._renew(id for id in old if _starts_afresh(action, old[id], new[id]))
         reopened = []
         if decision:
             filing.set_state(self.connection, decision.proposal, decision.after)
             reopened = [decision.proposal] if decision.after == ProposalState.PENDING else []
-        filing.review_standing(self.connection, new.keys(), reopened)
+        filing.review_standing(self.connection, old.keys(), reopened)
         return entry.change()
 
+    def _admit(self, arrivals: Sequence[Arrival], rows: Mapping[int, dict[str, Any]]) -> None:
+        added, origins, uses = [], [], []
+        for memory, uid, origin in arrivals:
+            id = number(memory.id, "m")
+            added.append(rows[id] | {"id": id, "uid": uid, "recorded_at": memory.recorded_at or self.now})
+            if origin:
+                origins.append({"file_id": None, "removable": None, **origin, "memory_id": id})
+            if memory.use_count or memory.last_used_at:
+                uses.append(self._use(id, USE, memory.use_count, memory.last_used_at))
+        for table, table_rows in ((memories, added), (tables.origins, origins), (tables.uses, uses)):
+            insert_all(self.connection, table, table_rows)
+        # Memories that another store recorded long ago start their idle count here.
+        self._renew(number(memory.id, "m") for memory, *_ in arrivals if memory.recorded_at)
+        self.note_activity({arrival.memory.scope for arrival in arrivals})
+
     def _renew(self, numbers: Iterable[int]) -> None:
-        rows = [{"memory_id": id, "kind": RENEWAL, "times": 0, "at": self.now} for id in numbers]
-        insert_all(self.connection, tables.uses, rows)
+        insert_all(self.connection, tables.uses, [self._use(id, RENEWAL, 0, self.now) for id in numbers])
+
+    def _use(self, memory: int, kind: str, times: int, at: datetime | None) -> dict[str, Any]:
+        return {"memory_id": memory, "kind": kind, "times": times, "at": at, "noted_at": self.now}
 
     def _log(
         self,
@@ -241,3 +232,9 @@ class Writer:
             self.connection, tables.reversals, [{"change_id": entry.id, "target_id": t} for t in undoes]
         )
         return entry
+
+
+def _starts_afresh(action: ChangeAction, old: Mapping[Any, Any], new: Mapping[str, Any]) -> bool:
+    """A memory that is restored or reworded has not been idle."""
+    reworded = action is ChangeAction.EDIT and old["text"] != new["text"]
+    return bool(new["state"] == State.ACTIVE and (old["state"] != State.ACTIVE or reworded))

@@ -16,6 +16,8 @@ def work(library, clock):
     def spend(days, scope="global", each_night=lambda: None):
         if scope not in anchors:
             anchors[scope] = library.memories.add("Greet the user by name.", scope=scope, pinned=True).id
+            for key in "abcd":  # so that one memory is not over a fifth of the scope
+                library.memories.add("set", key=key, scope=scope, pinned=True)
         for _ in range(days):
             clock.advance(days=1)
             library.memories.note_use(anchors[scope])

@@ -16,7 +16,14 @@ _BUILT = frozenset({"vendor", "target", "dist", "build", "third_party"})
 # OpenClaw's own dreaming writes these.
 _OTHERS_WORK = frozenset({"DREAMS.md", ".dreams", "dreaming"})
 # An agent's own folder also holds its plugins, plans and transcripts.
-_IN_AGENT_HOMES = ("rules/**/*.md", "projects/*/memory/*.md", "tmp/*/memory/*.md", "workspace/memory/*.md")
+_IN_AGENT_HOMES = (
+    "rules/**/*.md",
+    "projects/*/memory/*.md",
+    "tmp/*/memory/*.md",
+    "workspace/AGENTS.md",
+    f"workspace/{INDEX}",
+    "workspace/memory/*.md",
+)
 
 
 def find_agent_files(paths: Iterable[Path]) -> list[AgentFile | Skipped]:
@@ -43,6 +50,8 @@ def find_agent_files(paths: Iterable[Path]) -> list[AgentFile | Skipped]:
 
 def _under(folder: Path) -> list[Path]:
     markdown = list(_walk(folder))
+    if folder in agent_homes():
+        return markdown
     indexed = {path.parent for path in markdown if path.name == INDEX}
     loaded = [
         path
@@ -67,7 +76,7 @@ def _walk(start: Path) -> Iterator[Path]:
         folders[:] = sorted(set(folders) - NOT_ENTERED - _BUILT - _OTHERS_WORK)
         if folder in homes:
             folders.clear()
-            paths = [path for path in paths if agent_of(path)] + sorted(folder.glob(f"workspace/{INDEX}"))
+            paths = [path for path in paths if agent_of(path)]
             paths += [path for pattern in _IN_AGENT_HOMES for path in sorted(folder.glob(pattern))]
         for path in paths:
             wanted = path.suffix.lower() in MARKDOWN or agent_of(path)

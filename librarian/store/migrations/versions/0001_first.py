@@ -49,6 +49,7 @@ def _create_tables() -> None:
         "active_days",
         sa.Column("scope", sa.String(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("noted_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
     )
     op.create_table(
@@ -74,8 +75,14 @@ def _create_tables() -> None:
         sa.Column("applied", sa.Integer(), nullable=False),
         sa.Column("proposed", sa.Integer(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("last_change", sa.Integer(), nullable=True),
         sa.Column("health", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_dreams"),
+    )
+    op.create_table(
+        "fingerprints",
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("fingerprint", name="pk_fingerprints"),
     )
     op.create_table(
         "projects",
@@ -183,6 +190,7 @@ def _create_tables() -> None:
         sa.Column("salt", sa.LargeBinary(), nullable=False),
         sa.Column("recorded_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("purged_by", sa.Integer(), nullable=True),
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("text", sa.String(), nullable=False),
         sa.Column("scope", sa.String(), nullable=False),
@@ -272,6 +280,7 @@ def _create_tables() -> None:
         sa.Column("stop", sa.Integer(), nullable=False),
         sa.Column("replacement", sa.LargeBinary(), nullable=True),
         sa.Column("mode", sa.Integer(), nullable=False),
+        sa.Column("scrubbed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_patches_change_id"),
         sa.ForeignKeyConstraint(["content"], ["contents.digest"], name="fk_patches_content"),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_patches_memory_id"),
@@ -321,6 +330,7 @@ def _create_tables() -> None:
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("times", sa.Integer(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("noted_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_uses_memory_id"),
         sa.PrimaryKeyConstraint("id", name="pk_uses"),
     )

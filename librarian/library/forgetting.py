@@ -1,0 +1,101 @@
+"""`library.forgetting`: retire beliefs by hand, reversibly or for good."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from librarian.domain.change import Change, ChangeAction
+from librarian.domain.errors import Refused
+from librarian.domain.fields import check_text
+from librarian.domain.limits import MAX_RECALL
+from librarian.domain.memory import Memory, MemoryFilter, State
+from librarian.domain.operations import apply_operations
+from librarian.domain.proposal import Action, Operation
+from librarian.domain.recalled import Mode
+from librarian.domain.terms import query_terms
+from librarian.domain.text import exact_form
+from librarian.library import receipts
+from librarian.library.context import Context
+from librarian.library.memories import Memories, require_active
+from librarian.library.recalling import EVERY_SCOPE, Recalling
+from librarian.library.sources import catch_up
+from librarian.store import audit, intake
+from librarian.store.secrets import FOLDER
+
+if TYPE_CHECKING:
+    from librarian.library.purging import PurgePreview, PurgeReport
+
+_ABOUT = 0.6  # from this cosine, a memory is about the query even if it lacks the query's words
+
+
+class Forgetting:
+    def __init__(self, context: Context, memories: Memories, recalling: Recalling) -> None:
+        self._context = context
+        self._memories = memories
+        self._recalling = recalling
+
+    def matching(self, query: str, *, scope: str | None = None) -> list[Memory]:
+        """The active memories that hold all the query's words or are close in meaning, the best first."""
+        scopes = self._recalling.scopes(scope or EVERY_SCOPE)[: 1 if scope else None]
+        question = self._recalling.question(query, scopes, MAX_RECALL, None, Mode.HYBRID, False)
+        terms = query_terms(query)
+        close = [
+            hit.memory
+            for hit in self._recalling.search(replace(question, without=frozenset())).hits
+            if (hit.similarity or 0) >= _ABOUT
+            or (hit.by_keyword and all(term in hit.memory.text.lower() for term in terms))
+        ]
+        # A recall serves one of several exact copies, and all of them have to go.
+        wordings = {(memory.scope, exact_form(memory.text)): rank for rank, memory in enumerate(close)}
+        everything = self._memories.find(MemoryFilter(scope=scopes[0] if scope else None)) if close else []
+        ranked = ((wordings.get((m.scope, exact_form(m.text))), m) for m in everything)
+        return [
+            memory for _, memory in sorted(((r, m) for r, m in ranked if r is not None), key=lambda x: x[0])
+        ]
+
+    def forget(self, ids: Sequence[str]) -> Change:
+        """Archive them all as one change, which one rollback undoes."""
+        catch_up(self._context)
+        with self._context.write() as (reader, writer):
+            found = [require_active(reader.get(id), "forget") for id in ids]
+            return writer.change(
+                ChangeAction.ARCHIVE, [replace(memory, state=State.ARCHIVED) for memory in found]
+            )
+
+    def supersede(self, id: str, text: str) -> Change:
+        """Replace a belief with a new memory, as one change. A line of a file is reworded where it stands."""
+        text, old = check_text(text), require_active(self._memories.get(id), "supersede")
+        if exact_form(text) == exact_form(old.text):
+            raise Refused(f"{old.id} says that already. Nothing was changed.")
+        if old.tracking and (edit := self._memories.edit(id, text)):
+            return edit
+        with self._context.write() as (reader, writer):
+            old = require_active(reader.get(id), "supersede")
+            arrival = intake.successor(writer, old, text)
+            step = Operation(Action.SUPERSEDE, old.id, arrival.memory.id)
+            after = apply_operations([old, arrival.memory], [step], writer.now)
+            new = arrival._replace(memory=after[arrival.memory.id])
+            return writer.change(ChangeAction.SUPERSEDE, [after[old.id]], arrivals=[new])
+
+    def preview_purge(self, ids: Sequence[str] = (), *, match: str | None = None) -> "PurgePreview":
+        from librarian.library import purging
+
+        return purging.preview(self._context, ids, match)
+
+    def purge(self, ids: Sequence[str] = (), *, match: str | None = None) -> "PurgeReport":
+        """Erase these memories, or all that hold this exact text, from the whole home, for good."""
+        from librarian.library import purging
+
+        return purging.purge(self._context, ids, match)
+
+    def check_receipt(self, path: Path | str, *, key: str | None = None) -> receipts.ReceiptCheck:
+        """The signature needs the public key alone. If that is this home's, its log is checked too."""
+        checked = receipts.check_receipt(Path(path), key)
+        ours = self._context.home / FOLDER / receipts.PUBLIC_KEY
+        if not (checked.passed and ours.is_file() and ours.read_text().strip() == checked.public_key):
+            return checked
+        with self._context.database.read() as connection:
+            return replace(
+                checked, key_is_known=True, in_log=audit.holds(connection, checked.statement["log_head"])
+            )

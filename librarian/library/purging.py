@@ -1,0 +1,198 @@
+"""Erases a text from the whole home: the database, its backups, the spool and the logs."""
+
+import mmap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from librarian.domain.change import Change
+from librarian.domain.errors import BadInput, Damaged, NotFound
+from librarian.domain.fields import check_storable
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory
+from librarian.domain.text import exact_form
+from librarian.domain.times import iso
+from librarian.library import purged, receipts
+from librarian.library.context import Context
+from librarian.library.sources import catch_up
+from librarian.sources.agent_files import atomic
+from librarian.sources.agent_files.document import Document
+from librarian.sources.agent_files.scrubbing import lines_holding, scrubbed
+from librarian.store import audit, backups, erasing, secrets, tracked
+from librarian.store.erasing import Erasure
+from librarian.store.lock import dream_lock
+from librarian.store.memories import MemoryReader
+
+MIN_MATCH = 3  # characters; fewer would match nearly everything
+# A purged text is looked for elsewhere from this length. A shorter one, such as "vim", is anybody's word.
+_DISTINCTIVE = 12
+_WAIT_SECONDS = 60  # for a dream to end
+
+
+@dataclass(frozen=True, kw_only=True)
+class PurgePreview:
+    memories: tuple[Memory, ...]  # erased, with their histories
+    carried_on: tuple[
+        Memory, ...
+    ]  # only their past, tags or heading hold it: each gets a new id, and no history
+    spared: tuple[Memory, ...]  # these hold it too, or do in another letter case, and are not erased
+    files: tuple[str, ...]  # tracked files that hold it, as path:line; a purge edits none
+    traces: tuple[str, ...]  # the home's own files that hold it
+
+
+@dataclass(frozen=True, kw_only=True)
+class PurgeReport:
+    change: Change
+    purged: tuple[str, ...]
+    receipt: Path
+    backups: int  # rewritten without it, or deleted if they could not be opened
+    files: tuple[str, ...]
+    traces: tuple[str, ...]  # where a last search of the home still found it
+
+
+def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePreview:
+    catch_up(context)
+    with context.read() as reader:
+        erasure = _erasure(reader, ids, match)
+        erased, carried = erasing.affected(reader.connection, erasure)
+        folded = [needle.casefold() for needle in erasure.needles]
+        near = (
+            row["id"]
+            for row, _ in erasing.lives(reader.connection)
+            if any(n in row["text"].casefold() for n in folded)
+        )
+        spared = reader.by_number(set(near) - erased.keys())
+        found = reader.by_number(erased)
+    return PurgePreview(
+        memories=tuple(memory for id, memory in found.items() if id not in carried),
+        carried_on=tuple(found[id] for id in sorted(carried)),
+        spared=tuple(spared.values()),
+        files=tuple(place for place, _ in _in_tracked_files(context, erasure)),
+        traces=tuple(map(str, _traces(context.home, erasure))),
+    )
+
+
+def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeReport:
+    """The live database comes last, so a purge that is interrupted can simply be run again."""
+    catch_up(context)
+    with context.database.explaining(), dream_lock(context.home, _WAIT_SECONDS):
+        with context.read() as reader:
+            erasure = _erasure(reader, ids, match)
+        key, held = secrets.ensure_secret(context.home, purged.KEY), list(_in_tracked_files(context, erasure))
+        marks = {erasing.fingerprint(key, text) for text in (*erasure.texts, *(line for _, line in held))}
+        copies = [path for path in backups.folder(context.database.path).glob("*") if path.is_file()]
+        for copy in copies:
+            _erase_in_backup(context, copy, erasure, marks)
+        for path in _traces(context.home, erasure):
+            if path.suffix == ".jsonl" or ".log" in path.suffixes:
+                _drop_lines(path, erasure)
+        change, head = _erase(context, erasure, marks)
+        with context.read() as reader:
+            gone = tuple(
+                m.id for m in reader.by_number(number(id, "m") for id in change.memories).values() if m.purged
+            )
+        traces = tuple(map(str, _traces(context.home, erasure)))
+        facts = {"change": change.id, "at": iso(change.at), "memories": list(gone), "log_head": head}
+        facts |= {"backups": len(copies), "tracked_lines_left": len(held), "home_files_left": len(traces)}
+        receipt = receipts.write_receipt(context.home, facts)
+    files = tuple(place for place, _ in held)
+    return PurgeReport(
+        change=change, purged=gone, receipt=receipt, backups=len(copies), files=files, traces=traces
+    )
+
+
+def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Erasure:
+    if bool(ids) == (match is not None):
+        raise BadInput("a purge takes the ids of memories or a text to match, and not both")
+    lives = {
+        row["id"]: (row, {w["text"] for w in words if "text" in w})
+        for row, words in erasing.lives(reader.connection)
+    }
+    if match is None:
+        chosen = {number(reader.get(id).id, "m") for id in ids}
+        for id in chosen - lives.keys():
+            raise NotFound(f"m{id} has been purged already")
+    elif len(check_storable(match, "the text").strip()) < MIN_MATCH:
+        raise BadInput(f"the text to match needs at least {MIN_MATCH} characters. Nothing was changed.")
+    else:
+        chosen = {id for id, (row, _) in lives.items() if match in row["text"]}
+
+    # A memory's copies are that memory: the exact ones, and for one that was named, all merged into it.
+    sayings = {id: (row["scope"], exact_form(row["text"])) for id, (row, _) in lives.items()}
+    while True:
+        said = {sayings[id] for id in chosen}
+        copies = {
+            id
+            for id, (row, _) in lives.items()
+            if (match is None and row["merged"] and row["superseded_by"] in chosen) or sayings[id] in said
+        }
+        if copies <= chosen:
+            break
+        chosen |= copies
+    texts = {text for id in chosen for text in lives[id][1]}
+    if match is not None:
+        texts = {lives[id][0]["text"] for id in chosen} | {
+            t for _, all in lives.values() for t in all if match in t
+        }
+    needles = {match} if match is not None else {text for text in texts if len(text) >= _DISTINCTIVE}
+    uids = frozenset(lives[id][0]["uid"] for id in chosen)
+    return Erasure(uids=uids, texts=frozenset(texts), needles=frozenset(needles), literal=match is not None)
+
+
+def _unwanted(erasure: Erasure) -> Callable[[str], bool]:
+    return lambda text: text in erasure.texts or erasure.is_in(text)
+
+
+def _erase(context: Context, erasure: Erasure, marks: set[str]) -> tuple[Change, str]:
+    scrub = lru_cache(8)(lambda path, data: scrubbed(path, data, _unwanted(erasure)))
+    with context.write() as (reader, writer):
+        change = erasing.erase(reader, writer, erasure, marks, scrub)
+        head = audit.head(writer.connection).hash
+    context.database.compact()
+    return change, head
+
+
+def _erase_in_backup(context: Context, copy: Path, erasure: Erasure, marks: set[str]) -> None:
+    """A backup keeps everything else. One that was left unfinished, or is damaged, can only be deleted."""
+    if not copy.exists():  # a journal, which went with its database
+        return
+    if copy.suffix == ".db" and not copy.name.startswith("."):
+        with suppress(Damaged):
+            _erase(context.on_backup(copy), erasure, marks)
+            return
+    if _holds(copy, erasure) or copy.name.startswith(".") or copy.suffix == ".db":
+        copy.unlink()
+
+
+def _in_tracked_files(context: Context, erasure: Erasure) -> Iterator[tuple[str, str]]:
+    """Each line's place and text."""
+    with context.database.read() as connection:
+        paths = [file.path for file in tracked.known_files(connection).values() if file.root]
+    for path in paths:
+        with suppress(OSError, BadInput):
+            document = Document(Path(path), atomic.read(Path(path)) or b"")
+            for line in lines_holding(document, _unwanted(erasure)):
+                yield f"{path}:{line}", document.text.lines[line - 1].strip()
+
+
+def _traces(home: Path, erasure: Erasure) -> list[Path]:
+    return [path for path in sorted(home.rglob("*")) if path.is_file() and _holds(path, erasure)]
+
+
+def _holds(path: Path, erasure: Erasure) -> bool:
+    if path.suffix == ".lock" or not path.stat().st_size:
+        return False
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return any(data.find(spelling) >= 0 for spelling in erasing.spellings(erasure.needles))
+
+
+def _drop_lines(path: Path, erasure: Erasure) -> None:
+    """In place, so that a daemon or a hook that has the file open goes on writing to it."""
+    spellings = erasing.spellings(erasure.needles)
+    with path.open("r+b") as stream:
+        kept = [line for line in stream if not any(spelling in line for spelling in spellings)]
+        stream.seek(0)
+        stream.writelines(kept)
+        stream.truncate()
