@@ -149,6 +149,8 @@ def test_openclaws_memory_file_is_no_index(found, user_home, write):
         ("Indent with tabs.", "Use two spaces.", 0.55, Tier.LIKELY),
         ("`a`: keeps logs for 7 days", "`b`: keeps logs for 7 days", 0.55, Tier.LIKELY),
         ("`--fast`: skips the cache", "`--safe`: checks the cache", 0.95, Tier.MAYBE),
+        ("Job: Test the Python code; Skill: py", "Job: Test the Go code; Skill: go", 0.95, Tier.MAYBE),
+        ("Job: Test the Python code; Skill: py", "Job: Test the Python code; Skill: go", 0.6, Tier.LIKELY),
         ("**Before a release:**", "Tag each release.", 0.95, Tier.MAYBE),
         ("Deploys " + "need care " * 15, "Deploys " + "take time " * 15, 0.8, Tier.MAYBE),
     ],
