@@ -20,6 +20,7 @@ from librarian.judge.focus import focus
 from librarian.judge.forest import probability
 from librarian.judge.model import load_judge
 from librarian.judge.pairs import Pairs
+from librarian.judge.rules import ruled_odds
 from librarian.judge.verdicts import MAYBE, decide
 from librarian.judge.weighing import Weighed, weigh
 from librarian.nlp.centring import CentredEmbedder
@@ -125,8 +126,10 @@ class Examiner:
             return weighed
         pairs = weighed.pairs.take(asked)
         readings = self._nli.read([focus(*texts) for texts in pairs.texts()])
+        ruled = ruled_odds(pairs)  # no reading may argue these away
         related, conflict = weighed.related.copy(), weighed.conflict.copy()
         related[asked], conflict[asked] = self._judge.second_look.revise(
-            self._nli.name, pairs, (related[asked], conflict[asked]), readings
+            self._nli.name, pairs, (related[asked] - ruled, conflict[asked]), readings
         )
+        related[asked] += ruled
         return Weighed(weighed.pairs, related, conflict, related - weighed.related)

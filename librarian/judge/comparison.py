@@ -110,6 +110,13 @@ class Comparison:
         return flips == 1 and len(self.gaps) <= 1 and max(len(self.lost), len(self.gained)) <= 1
 
     @property
+    def whole_inside(self) -> bool:
+        """Whether one text is the other, word for word, and then goes on with a clause of its own."""
+        short, long = sorted((self.old.keys, self.new.keys), key=len)
+        short = short[:-1] if short[-1:] == ["."] else short
+        return len(long) > len(short) + 1 and long[: len(short)] == short and long[len(short)] in ".;,-("
+
+    @property
     def one_swap(self) -> bool:
         """Whether the two are the same but for a word or two in one place, which may well be a value."""
         return len(self.gaps) == len(self.swaps) == 1 and max(map(len, self.gaps[0])) <= 2

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from librarian.judge.rules import plain_change
+from librarian.judge.rules import plain_case
 from librarian.judge.weighing import Weighed
 
 HOPELESS = -3.0  # log-odds; a reading almost never lifts a pair from below this into the queue
@@ -23,7 +23,7 @@ def in_doubt(weighed: Weighed) -> NDArray[np.bool_]:
     reach = (1 - document) * _REACH_IN_NOTES + document * _REACH_IN_DOCUMENTS
     unclear_kind = (np.abs(weighed.conflict) < _CLEAR_KIND) & (document < 0.5)
     unclear = (weighed.related >= -reach) & ((weighed.related < reach) | unclear_kind)
-    return np.asarray(unclear & ~plain_change(weighed.pairs))
+    return np.asarray(unclear & ~plain_case(weighed.pairs))
 
 
 def doubtful(weighed: Weighed) -> NDArray[np.intp]:

@@ -47,7 +47,7 @@ class Reasons:
     def __init__(self, judge: Judge, pairs: Pairs, nli: Odds) -> None:
         self.pairs = pairs
         self.related = _grouped(judge.contributions(pairs.signals))
-        self.related |= {"nli": nli.tolist(), "different_heading": heading_odds(pairs).tolist()}
+        self.related |= {"nli": nli.tolist(), "headings": heading_odds(pairs).tolist()}
         self.related["events"] = event_odds(pairs).tolist()
         self.conflict = _grouped(judge.conflict.contributions(pairs.signals))
 
@@ -142,11 +142,11 @@ class _Wording:
             return "different cases: " + " / ".join(self._pair.qualifiers[0])
         return "each names a case of its own" if self._signal("own_cases") == 2 else None
 
-    def different_heading(self, agrees: bool) -> str | None:
-        sides = self._pairs.old[self._row], self._pairs.new[self._row]
-        return "under different headings: " + " / ".join(
-            _short(str(m.heading).split(" > ")[-1]) for m in sides
-        )
+    def headings(self, agrees: bool) -> str | None:
+        old, new = (str(side[self._row].heading) for side in (self._pairs.old, self._pairs.new))
+        if old == new:
+            return "they stand under one heading, as entries of a list do"
+        return "under different headings: " + " / ".join(_short(path.split(" > ")[-1]) for path in (old, new))
 
     def sibling(self, agrees: bool) -> str | None:
         return None if agrees else "they look like two entries of one list"

@@ -44,6 +44,7 @@ def _overlap(pair: Comparison) -> dict[str, float]:
         "gained": len(pair.gained),
         "shorter": short,
         "growth": (len(new.content) + 1) / (len(old.content) + 1),
+        "whole_inside": pair.whole_inside,
         "gaps": len(pair.gaps),
         "swaps": len({(swap.was[0].key, swap.now[0].key) for swap in pair.swaps}),
     }

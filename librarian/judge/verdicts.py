@@ -16,6 +16,7 @@ LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what i
 _STAKE_OF_A_DUPLICATE = 0.77  # a conflict misleads an agent; a duplicate only costs it tokens
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
+_SMALL_EDIT = 2  # words
 _AT_ONCE = 512
 
 
@@ -70,4 +71,7 @@ def _names_the_change(pair: Comparison) -> bool:
 def _older_is_fuller(pair: Comparison) -> bool:
     """Between two that are about as full, the later stays: it is the one that nothing has outdated."""
     lost, gained = len(pair.lost), len(pair.gained)
+    reworded = any(gap.was and gap.now for gap in pair.gaps)
+    if reworded and (lost <= _SMALL_EDIT or set(pair.new.changed) - set(pair.old.changed)):
+        return False
     return lost > 2 * gained + 1 or (lost > 0 and gained == 0)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from librarian.judge.forest import Odds
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
-from librarian.judge.rules import PLAIN_CHANGE, plain_change, ruled_odds
+from librarian.judge.rules import PLAIN_CASE, plain_case, ruled_odds
 
 
 @dataclass(frozen=True)
@@ -36,5 +36,5 @@ def weigh(judge: Judge, pairs: Pairs) -> Weighed:
     if not pairs:
         return Weighed.joined([])
     fitted = judge.related(pairs.signals)
-    related = np.where(plain_change(pairs), np.maximum(fitted, PLAIN_CHANGE), fitted) + ruled_odds(pairs)
+    related = np.where(plain_case(pairs), np.maximum(fitted, PLAIN_CASE), fitted) + ruled_odds(pairs)
     return Weighed(pairs, related, judge.conflict.log_odds(pairs.signals), np.zeros(len(pairs)))
