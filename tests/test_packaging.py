@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 # Imported directly, and certain to come with the dependency named, which decides their versions.
-BROUGHT_BY = {"sqlalchemy": "sqlmodel", "pydantic": "pydantic-settings", "torch": "sentence-transformers"}
+BROUGHT_BY = {"torch": "sentence-transformers"}
 OPTIONAL = {"sklearn": "fit"}
 
 

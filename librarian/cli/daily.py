@@ -58,15 +58,15 @@ def dream(
     if as_json:
         print_json(report)
     else:
-        say_report(library, report)
+        say_night(report)
+        _say_what_follows(library, report)
     for warning in report.warnings:
         warn(warning)
     if report.state is not DreamState.DONE:
         raise typer.Exit(1)
 
 
-def say_report(library: "Library", report: DreamReport) -> None:
-    """What was done, what waits, and how to undo it."""
+def say_night(report: DreamReport) -> None:
     title = "A dry run" if report.dry_run else f"Dream {report.id}"
     say((title, "bold"), f" looked at {counted(report.examined, 'memory', 'memories')}.")
     would = "Would have " if report.dry_run else ""
@@ -90,6 +90,10 @@ def say_report(library: "Library", report: DreamReport) -> None:
     ]
     for line in [would + line for count, line in lines if count] or ["found nothing new"]:
         say(f"  {line[0].upper()}{line[1:]}.")
+
+
+def _say_what_follows(library: "Library", report: DreamReport) -> None:
+    """What waits, and how to undo what was done. For a dry run, the plan itself."""
     if report.dry_run:
         say()
         say_changes(library, report.applied)

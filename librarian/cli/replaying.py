@@ -1,11 +1,10 @@
 """`demo` and `replay`: the shipped corpus, in homes of their own."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from librarian.cli.daily import say_report
+from librarian.cli.daily import say_night
 from librarian.cli.options import QUALITY, Json
 from librarian.cli.output import has_terminal, print_json, progress_bar, say
 from librarian.cli.rendering import say_changes, say_proposals
@@ -28,16 +27,13 @@ def demo() -> None:
     with demo_library() as library:
         with progress_bar() as progress:
             report = whole_dream(library, progress)
-        say_report(library, report)
-        say(("Those commands are for a real store. In the demo, undo on the screen's History tab.", "dim"))
+        say_night(report)
         say(("\nDone unasked, and can be undone:", "bold"))
         say_changes(library, report.applied)
         say()
         if has_terminal():
             from review_tui import run_review
 
-            say(("Press Enter to review the queue.", "cyan"))
-            sys.stdin.readline()
             run_review(library)
         else:
             say(("The queue, which a terminal would open for review:", "bold"))

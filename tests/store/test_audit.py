@@ -38,6 +38,7 @@ def test_the_database_itself_keeps_the_log_append_only_and_free_of_text(sql, tab
         ("UPDATE revisions SET before = '{}' WHERE change_id = 2", "the revision of m1 before c2 is altered"),
         ("DROP TRIGGER changes_no_update; UPDATE changes SET actor = 'x' WHERE id = 2", "c2 was altered"),
         ("DROP TRIGGER changes_no_delete; DELETE FROM changes WHERE id = 2", "c2 is missing"),
+        ("DROP TRIGGER changes_no_delete; DELETE FROM changes WHERE id = 4", "c4 is missing"),
         ("DROP TRIGGER reversals_no_delete", "triggers that keep reversals append-only"),
     ],
 )

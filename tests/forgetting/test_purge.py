@@ -1,0 +1,158 @@
+import json
+import sqlite3
+import zlib
+from contextlib import closing
+
+import pytest
+
+from librarian.domain.text import digest
+from librarian.library import Library, MemoryFilter, Refused
+
+PLANT = "zebraquartz7731"
+SECRET, REWORDED = f"The staging door code is {PLANT}.", f"The staging door code is now {PLANT}, says ops."
+PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
+
+
+def traces(home, *needles):
+    """Every file of the home that holds a needle, even in a compressed copy of a tracked file."""
+    found = []
+    for path in filter(lambda path: path.is_file(), home.rglob("*")):
+        data = path.read_bytes()
+        if path.suffix == ".db":
+            with closing(sqlite3.connect(path)) as database:
+                data += b"".join(
+                    zlib.decompress(row[0]) for row in database.execute("SELECT data FROM contents")
+                )
+        found += [path.name for needle in needles if needle.encode() in data]
+    return found
+
+
+@pytest.fixture
+def notes(tmp_path):
+    texts = [SECRET, SECRET, "The staging door code is 1234.", *PORTS]
+    records = [{"text": text, "created_at": f"2026-0{n + 1}-01"} for n, text in enumerate(texts)]
+    (tmp_path / "notes.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return tmp_path / "notes.jsonl"
+
+
+@pytest.fixture
+def lived_in(library, notes):
+    """The secret has been merged, queued, recalled, edited, backed up, spooled and logged."""
+    library.import_files([notes])
+    library.dream()
+    library.queue.accept(next(p.id for p in library.queue.pending() if "m4" in p.members))
+    library.recall(PLANT)
+    library.upkeep.backup()
+    library.memories.edit("m1", REWORDED, tags=[PLANT])
+    library.probes.add(f"what is {PLANT}", "m1")
+    library.dream()
+    library.upkeep.backup()
+    (library.home / "backups/.dream-abandoned").write_text(SECRET)
+    (library.home / "spool").mkdir(exist_ok=True)
+    (library.home / "spool/day.jsonl").write_text(json.dumps({"said": SECRET}) + '\n{"said": "other"}\n')
+    (library.home / "daemon.log.1").write_text(f"kept\n{REWORDED}\n")
+    assert len(set(traces(library.home, PLANT))) >= 6
+
+
+@pytest.mark.parametrize("which", [{"match": PLANT}, {"ids": ["m1"]}], ids=["by text", "by id"])
+def test_a_purge_leaves_no_trace_and_everything_else_works(library, lived_in, notes, which):
+    report = library.forgetting.purge(**which)
+    assert traces(library.home, PLANT, digest(SECRET), digest(REWORDED)) == []
+    assert (report.purged, report.traces, library.upkeep.verify()) == (("m1", "m2"), (), [])
+    assert [m.id for m in library.memories.find(MemoryFilter(state=None))] == ["m3", "m4", "m5"]
+    assert library.memories.find(MemoryFilter(state=None), as_of="c1")[0].id == "m3"
+    assert "other" in (library.home / "spool/day.jsonl").read_text()
+
+    library.history.rollback("m4")
+    assert library.memories.get("m4").state == "active"
+    for target in (report.change.id, "c2"):
+        with pytest.raises(Refused, match="purge"):
+            library.history.rollback(target)
+    assert library.memories.unarchive("m1").refused
+
+    again = library.import_files([notes.rename(notes.with_name("moved.jsonl"))])
+    assert (again.imported, again.purged) == (3, 2)
+    assert library.dream().state == "done"
+    library.upkeep.restore(library.upkeep.backups()[-1])
+    library.history.rollback("c1")
+    assert (library.import_files([notes.with_name("moved.jsonl")]).purged, library.upkeep.verify()) == (2, [])
+    assert traces(library.home, PLANT) == []
+
+
+def test_matching_is_literal_and_the_preview_changes_nothing(library, say):
+    say(SECRET, SECRET.replace("7731", "7732"), f"Never shout {PLANT.upper()} aloud.", "Half off is 50%.")
+    preview = library.forgetting.preview_purge(match=PLANT)
+    assert ([m.id for m in preview.memories], [m.id for m in preview.spared]) == (["m1"], ["m3"])
+    assert library.forgetting.preview_purge(match="zebra%").memories == ()
+    assert library.memories.count() == 4
+
+
+def test_a_memory_that_only_once_held_it_carries_on(library):
+    memory = library.memories.add(SECRET, tags=["doors", PLANT], pinned=True)
+    library.memories.edit(memory.id, "The staging door code is in the vault.")
+    library.forgetting.purge(match=PLANT)
+    (heir,) = library.memories.find(MemoryFilter(state=None))
+    assert (heir.text, heir.tags, heir.pinned) == ("The staging door code is in the vault.", ("doors",), True)
+    assert (traces(library.home, PLANT), library.upkeep.verify()) == ([], [])
+
+
+def test_a_tracked_file_is_named_and_not_read_until_the_line_is_gone(library, tmp_path):
+    file = tmp_path / "CLAUDE.md"
+    file.write_text(f"- Use tabs.\n- {SECRET}\n- {PORTS[0]}\n- Deploy on Mondays.\n")
+    library.sources.track([file])
+    (archived,) = library.memories.archive("m3").changes
+    before = file.read_text()
+    assert library.forgetting.purge(["m2"]).files == (f"{file}:2",)
+    assert "line 2 holds purged text" in library.dream().warnings[0]
+    assert (file.read_text(), traces(library.home, PLANT), library.upkeep.verify()) == (before, [], [])
+    file.write_text(before.replace(f"- {SECRET}\n", ""))
+    assert library.dream().warnings == ()
+    library.history.rollback(archived.id)
+    assert file.read_text() == f"- Use tabs.\n- {PORTS[0]}\n- Deploy on Mondays.\n"
+
+
+def test_an_agent_cannot_bring_it_back(library):
+    library.forgetting.purge([library.memories.add(SECRET).id])
+    with pytest.raises(Refused, match="purged"):
+        library.memories.add(SECRET.lower(), reinforce=True)
+
+
+def test_the_command_previews_and_needs_a_yes(cli, library):
+    library.memories.add(SECRET)
+    asked = cli("purge", "--match", PLANT)
+    assert (asked.code, SECRET in asked.out, library.memories.count()) == (1, True, 1)
+    assert [
+        cli("purge", *words, "--yes").code for words in ([], ["--match", "a"], ["--match", "absent"])
+    ] == [2, 1, 1]
+    assert cli("purge", "m1", "--yes", "--json").json["purged"] == ["m1"]
+    assert all(
+        cli(*command.split()).code == 0
+        for command in ("log", "show m1", "show c1", "blame m1", "diff", "export")
+    )
+
+
+@pytest.fixture
+def receipt(library):
+    return library.forgetting.purge([library.memories.add(SECRET).id]).receipt
+
+
+def test_a_receipt_is_checked_with_the_public_key_alone(library, receipt, cli, tmp_path, monkeypatch):
+    assert library.forgetting.check_receipt(receipt).in_log
+    monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "auditor"))
+    key = library.home / "keys/receipts.pub"
+    assert "pass --key" in cli("verify", receipt).out
+    for given in (key, key.read_text().strip()):
+        assert cli("verify", receipt, "--key", given, "--json").json["key_is_known"]
+    assert not (tmp_path / "auditor").exists()
+
+    other = Library(tmp_path / "other")
+    forged = other.forgetting.purge([other.memories.add(SECRET).id]).receipt
+    assert "another key" in cli("verify", forged, "--key", key).out
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"m1"', '"m2"'), ('"signature": "', '"signature": "00'), ("{", "[")]
+)
+def test_an_altered_receipt_fails(receipt, cli, old, new):
+    receipt.write_text(receipt.read_text().replace(old, new))
+    assert cli("verify", receipt).code == 1
