@@ -15,7 +15,7 @@ _ARGUES_FOR = """old_subject_kept new_subject_known same_subject old_head_kept n
     denial opposites reversed rival_named one_valued timing same_neighbour same_qualifier program_changed
     batch_rewrites same_edit whole_inside"""
 _ARGUES_AGAINST = """best_rank worst_rank family other_qualifier lone_qualifier own_cases many_valued adds
-    events other_subject label_echo argument_changed argument_added echoes crossed"""
+    events other_subject label_echo argument_changed argument_added echoes crossed chained"""
 _DIRECTIONS = dict.fromkeys(_ARGUES_FOR.split(), 1) | dict.fromkeys(_ARGUES_AGAINST.split(), -1)
 _DIGITS = 3
 

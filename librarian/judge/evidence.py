@@ -8,7 +8,7 @@ from librarian.judge.comparison import Comparison
 from librarian.judge.forest import Odds
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
-from librarian.judge.rules import event_odds, heading_odds
+from librarian.judge.rules import rulings
 from librarian.judge.words import Sort, Word, spell_out
 
 _MOST = 4
@@ -27,7 +27,7 @@ _GROUPS = {
     "same_subject": """old_subject_kept new_subject_known same_subject old_head_kept new_head_known labels
         same_label label_echo opening opening_share other_subject rarest_shared shared_weight on_topic
         rare_terms names_shared literals_shared same_code crossed first_swap_at after_first_swap
-        plain_swap_first events""",
+        plain_swap_first events chained""",
     "different_qualifier": "other_qualifier lone_qualifier same_qualifier own_cases",
     "sibling": "argument_changed argument_added echoes",
     "written_together": "timing dated old_batch new_batch",
@@ -47,8 +47,7 @@ class Reasons:
     def __init__(self, judge: Judge, pairs: Pairs, nli: Odds) -> None:
         self.pairs = pairs
         self.related = _grouped(judge.contributions(pairs.signals))
-        self.related |= {"nli": nli.tolist(), "headings": heading_odds(pairs).tolist()}
-        self.related["events"] = event_odds(pairs).tolist()
+        self.related |= {name: odds.tolist() for name, odds in (rulings(pairs) | {"nli": nli}).items()}
         self.conflict = _grouped(judge.conflict.contributions(pairs.signals))
 
 
@@ -144,12 +143,19 @@ class _Wording:
 
     def headings(self, agrees: bool) -> str | None:
         old, new = (str(side[self._row].heading) for side in (self._pairs.old, self._pairs.new))
-        if old == new:
-            return "they stand under one heading, as entries of a list do"
         return "under different headings: " + " / ".join(_short(path.split(" > ")[-1]) for path in (old, new))
 
     def sibling(self, agrees: bool) -> str | None:
         return None if agrees else "they look like two entries of one list"
+
+    def entries(self, agrees: bool) -> str | None:
+        return "lines of a document often just look alike"
+
+    def crowd(self, agrees: bool) -> str | None:
+        return "dozens of memories follow this pattern"
+
+    def chained(self, agrees: bool) -> str | None:
+        return "one ends with what the other starts from"
 
     def events(self, agrees: bool) -> str | None:
         return "each reports an event of its own day"

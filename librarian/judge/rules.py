@@ -6,18 +6,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from librarian.judge.comparison import compare
-from librarian.judge.forest import Odds
-from librarian.judge.pairs import Pairs
+from librarian.judge.forest import Odds, Signals
+from librarian.judge.pairs import Pairs, scope_known
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
 _LONGEST_CHAIN = 4  # versions of one line; more are a list
 _RULED_OUT = -12.0  # more than the fitted signals ever add up to
-# Lines that stand in a file together are seldom stale, least of all long ones under different headings.
-_ONE_FILE, _OTHER_SECTION = -1.1, -1.6
+_CHAINED = -3.0
+# Of the 48 neighbours that two memories have, those about as close as the two are.
+_CROWD, _NUMBERED_CROWD = 40, 24
+_OTHER_SECTION = -1.6  # in one file, a line under another heading is usually about something else
+# A document's lines that look alike are mostly entries of one list. That is surest if they were written
+# together, next if they stand in one file, and it is presumed if there is no scope to consult.
+_TOGETHER, _ONE_FILE, _NO_SCOPE = -1.5, -1.1, -0.8
+
+
+def rulings(pairs: Pairs) -> dict[str, Odds]:
+    """What each rule adds to each pair's log-odds, under the name that it has as evidence."""
+    return {
+        "events": _events(pairs.signals),
+        "chained": _chained(pairs.signals),
+        "crowd": _crowd(pairs.signals),
+        "entries": _entries(pairs),
+        "headings": _headings(pairs),
+    }
 
 
 def ruled_odds(pairs: Pairs) -> Odds:
-    return heading_odds(pairs) + event_odds(pairs)
+    return np.asarray(sum(rulings(pairs).values()))
 
 
 def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
@@ -40,28 +56,45 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 3)))
 
 
-def event_odds(pairs: Pairs) -> Odds:
+def _events(signals: Signals) -> Odds:
     """Two reports of what happened, each with news of its own, are both true for good."""
-    signals = pairs.signals
     reports = (signals["events"] == 2) & (signals["announces"] < 2)
     return np.where(reports & (signals["lost"] > 0) & (signals["gained"] > 0), _RULED_OUT, 0.0)
 
 
-def heading_odds(pairs: Pairs) -> Odds:
-    """A heading qualifies whatever stands under it."""
-    headed = np.array(
-        [bool(old.heading and new.heading) for old, new in zip(pairs.old, pairs.new, strict=True)]
+def _chained(signals: Signals) -> Odds:
+    """What A does to B says nothing against what B does to C."""
+    return np.where((signals["chained"] > 0) & (signals["announces"] == 0), _CHAINED, 0.0)
+
+
+def _crowd(signals: Signals) -> Odds:
+    """Dozens of memories on one template, differing before its end, are records of different things."""
+    crowded = signals["family"] >= np.where(signals["number_changed"] > 0, _NUMBERED_CROWD, _CROWD)
+    records = crowded & (signals["after_first_swap"] > 0) & (signals["announces"] == 0)
+    return np.where(records & (signals["rival_named"] == 0), _RULED_OUT, 0.0)
+
+
+def _entries(pairs: Pairs) -> Odds:
+    signals = pairs.signals
+    headed = np.array([bool(a.heading and b.heading) for a, b in zip(pairs.old, pairs.new, strict=True)])
+    grounds = (
+        _TOGETHER * (signals["timing"] < 0),
+        _ONE_FILE * (headed & (signals["dated"] == 0)),
+        _NO_SCOPE * (1 - scope_known(signals)),
     )
-    odds = np.zeros(len(pairs))
-    for row in np.flatnonzero(headed).tolist():
-        dated = bool(pairs.signals["dated"][row])
-        odds[row] = _under(str(pairs.old[row].heading), str(pairs.new[row].heading), dated)
-        odds[row] += 0 if dated else _ONE_FILE * pairs.signals["document"][row]
-    return odds
+    return np.asarray(np.min(grounds, axis=0) * signals["document"])
+
+
+def _headings(pairs: Pairs) -> Odds:
+    """A heading qualifies whatever stands under it."""
+    sides = zip(pairs.old, pairs.new, pairs.signals["dated"].tolist(), strict=True)
+    return np.array([_under(old.heading, new.heading, bool(dated)) for old, new, dated in sides], dtype=float)
 
 
 @lru_cache(4_096)
-def _under(old: str, new: str, dated: bool) -> float:
+def _under(old: str | None, new: str | None, dated: bool) -> float:
+    if not old or not new:
+        return 0.0
     before, after = old.split(" > "), new.split(" > ")
     was, now = [part for part in before if part not in after], [part for part in after if part not in before]
     if not was or not now:

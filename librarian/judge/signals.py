@@ -12,6 +12,7 @@ from librarian.judge.words import Sort, Word
 ABSENT = -1.0  # the value of a share that has nothing to be a share of
 _MOST_CHARS = 1_000  # comparing characters is quadratic; the words are compared to the end
 _MOST_LITERALS = 6
+_LONGEST_NAME = 3  # words
 _SHORT_NOTES = 100  # characters in two of them
 
 
@@ -137,8 +138,21 @@ def _siblings(pair: Comparison) -> dict[str, float]:
         if first
         else ABSENT,
         "crossed": bool(new.subject & old.terms - old.subject) and not old.subject & new.terms,
+        "chained": _chained(old, new) or _chained(new, old),
         "same_shape": old.shape == new.shape,
     }
+
+
+def _chained(first: Statement, second: Statement) -> bool:
+    """Whether they read "A calls B" and "B calls C": one's object is the other's subject, under one verb."""
+    one, other = first.content, second.content
+    return any(
+        first.content_keys[-size:] == second.content_keys[:size]
+        and one[-size - 1].text == other[size].text
+        and one[0].key not in second.by_key
+        and other[-1].key not in first.by_key
+        for size in range(1, min(len(one) - 1, len(other) - 1, _LONGEST_NAME + 1))
+    )
 
 
 def _cases(pair: Comparison) -> dict[str, float]:

@@ -13,10 +13,10 @@ from librarian.judge.statement import reader
 from librarian.judge.weighing import Weighed
 
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
-_STAKE_OF_A_DUPLICATE = 0.77  # a conflict misleads an agent; a duplicate only costs it tokens
+_STAKE_OF_A_DUPLICATE = 0.8  # a conflict misleads an agent; a duplicate only costs it tokens
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
-_SMALL_EDIT = 2  # words
+_SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
 _AT_ONCE = 512
 
 
@@ -65,7 +65,8 @@ def _names_the_change(pair: Comparison) -> bool:
     old, new = pair.old, pair.new
     if old.changed:  # "moved from A to B", then "moved from B to C"
         return bool(new.changed and pair.disowned) and not any(w.key in new.by_key for w in old.given_up)
-    return bool(new.changed)
+    # In a paragraph, a word like "moved" may be about anything.
+    return bool(new.changed and (pair.disowned or len(new.content) <= _ONE_SENTENCE))
 
 
 def _older_is_fuller(pair: Comparison) -> bool:

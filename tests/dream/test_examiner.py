@@ -130,7 +130,9 @@ def test_the_largest_texts_are_judged_by_where_they_differ():
 
 
 def test_a_crowd_of_numbered_lines_is_neither_compared_in_full_nor_queued():
-    night = examine(said(*(f"Ticket {number} is about the login page." for number in range(300))))
+    night = examine(
+        said(*(f"The build for account {number} took {number % 50} minutes." for number in range(300)))
+    )
     assert night.candidates < 300 * 8
     assert likely(night) == []
 
