@@ -14,14 +14,12 @@ from librarian.domain.memory import GLOBAL, Memory, Skipped
 from librarian.domain.pairs import Evidence, Tier
 from librarian.domain.phrases import place
 from librarian.domain.plan import Snapshot
-from librarian.domain.ports import Progress
 from librarian.domain.proposal import Action, Proposal
 from librarian.dream.examiner import Examiner
 from librarian.dream.planner import plan_dream
 from librarian.library.findings import CheckReport, Finding
 from librarian.library.surveying import identity_of, problem
 from librarian.library.tempering import tempered
-from librarian.nlp.memory_cache import MemoryCache
 from librarian.settings import Settings
 from librarian.sources.agent_files import atomic, loading
 from librarian.sources.agent_files.blame import committed_at, committed_times
@@ -37,7 +35,7 @@ _KINDS = {Action.MERGE: FindingKind.DUPLICATE, Action.NOTICE: FindingKind.NOTICE
 
 
 def check(
-    paths: Sequence[Path], settings: Settings, now: datetime, maybe: bool, progress: Progress
+    paths: Sequence[Path], settings: Settings, now: datetime, maybe: bool, examiner: Examiner
 ) -> CheckReport:
     skipped: list[Skipped] = []
     documents = dict(_read(paths, skipped))
@@ -46,7 +44,6 @@ def check(
         m for file, document in documents.items() for m in _lines(file, document, scopes[file], ids, now)
     ]
 
-    examiner = Examiner(settings, MemoryCache(), progress=progress)
     policy = DecayPolicy(settings.half_life.model_dump())
     plan, examination = plan_dream(Snapshot(memories=lines), examiner, settings.dream, policy, now)
     skipped += [Skipped(*work.split(": ", 1)) for work in examination.skipped]

@@ -17,6 +17,7 @@ from librarian.library import adopting, dreaming, nights, status, transfer
 from librarian.library.context import Context
 from librarian.library.findings import CheckReport
 from librarian.library.forgetting import Forgetting
+from librarian.library.health import Health, measure
 from librarian.library.history import History
 from librarian.library.memories import Memories
 from librarian.library.probes import Probes
@@ -97,9 +98,12 @@ class Library:
         self, paths: Iterable[Path | str], *, maybe: bool = False, progress: Progress = no_progress
     ) -> CheckReport:
         """What is wrong in these agents' files and folders. Opens no store, and writes nothing."""
+        from librarian.dream.examiner import Examiner
         from librarian.library import checking
+        from librarian.nlp.memory_cache import MemoryCache
 
-        return checking.check([*map(Path, paths)], self.settings, self.now(), maybe, progress)
+        examiner = Examiner(self.settings, MemoryCache(), progress=progress)
+        return checking.check([*map(Path, paths)], self.settings, self.now(), maybe, examiner)
 
     def find_on_machine(self, here: Path | str = ".") -> tuple[list[adopting.FoundFile], list[Skipped]]:
         """This machine's agent memory, with the project around `here`, and what could not be searched."""
@@ -134,6 +138,9 @@ class Library:
     def scope_of(self, folder: Path | str) -> str:
         """The scope of the project that the folder is in."""
         return self._recalling.scope_of(Path(folder))
+
+    def health(self, *, progress: Progress = no_progress) -> Health:
+        return measure(self._context, progress)
 
     def status(self) -> status.Status:
         return status.read(self._context)
