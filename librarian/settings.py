@@ -1,16 +1,15 @@
 """Settings: `config.toml` in the home, overridden by `LIBRARIAN_*` variables."""
 
-import codecs
 import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from librarian.domain.errors import BadInput
+from librarian.plain_settings import DEFAULTS, config_text, home_folder
 
 Days = Annotated[float, Field(ge=1, allow_inf_nan=False)]
 
@@ -20,7 +19,7 @@ class _Section(BaseModel):
 
 
 class DreamSettings(_Section):
-    hour: int = Field(3, ge=0, le=23)  # local time
+    hour: int = Field(default=3, ge=0, le=23)  # local time
     duplicates: Literal["apply", "ask"] = "apply"
     decay: Literal["apply", "ask"] = "apply"
 
@@ -28,18 +27,18 @@ class DreamSettings(_Section):
 class HalfLives(_Section):
     """In active days. Lessons have none: they never fade."""
 
-    task: Days = 14
-    discovery: Days = 30
-    reference: Days = 90
-    fact: Days = 180
-    procedure: Days = 270
-    preference: Days = 365
+    task: Days = DEFAULTS["half_life"]["task"]
+    discovery: Days = DEFAULTS["half_life"]["discovery"]
+    reference: Days = DEFAULTS["half_life"]["reference"]
+    fact: Days = DEFAULTS["half_life"]["fact"]
+    procedure: Days = DEFAULTS["half_life"]["procedure"]
+    preference: Days = DEFAULTS["half_life"]["preference"]
 
 
 class ModelSettings(_Section):
-    embedder: str = "Xenova/all-MiniLM-L6-v2"
+    embedder: str = DEFAULTS["models"]["embedder"]
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"  # reads the doubtful pairs; or "off"
-    nli_budget: int = Field(2_000, ge=0)  # pairs a night, the most doubtful first
+    nli_budget: int = Field(default=2_000, ge=0)  # pairs a night, the most doubtful first
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # for `recall --rerank`
     judge: Path | None = None  # a file from `librarian eval fit`, in place of the shipped judge
 
@@ -53,8 +52,23 @@ class ReasonerSettings(_Section):
     host: str = "http://127.0.0.1:11434"
     model: str = "qwen3:8b"
     allow_remote: bool = False
-    timeout: float = Field(60, gt=0, allow_inf_nan=False)  # seconds for one pair
-    budget: int = Field(200, ge=0)  # calls a night
+    timeout: float = Field(default=60, gt=0, allow_inf_nan=False)  # seconds for one pair
+    budget: int = Field(default=200, ge=0)  # calls a night
+
+
+class McpSettings(_Section):
+    may_resolve: bool = False  # whether `--tools all` also offers accept and reject
+
+
+class HookSettings(_Section):
+    seconds: float = Field(DEFAULTS["hooks"]["seconds"], ge=0.5, le=60)  # then a hook gives what it has
+    start_chars: int = Field(DEFAULTS["hooks"]["start_chars"], ge=0, le=10_000)  # Claude Code takes no more
+    prompt_memories: int = Field(DEFAULTS["hooks"]["prompt_memories"], ge=0, le=20)
+
+
+class DiscoverySettings(_Section):
+    enabled: bool = DEFAULTS["discovery"]["enabled"]  # off: hooks observe nothing, and dreams propose nothing
+    nightly: int = Field(default=5, ge=0, le=100)  # proposed memories
 
 
 class Settings(BaseSettings):
@@ -64,8 +78,11 @@ class Settings(BaseSettings):
 
     dream: DreamSettings = DreamSettings()
     half_life: HalfLives = HalfLives()
+    mcp: McpSettings = McpSettings()
     models: ModelSettings = ModelSettings()
     reasoner: ReasonerSettings = ReasonerSettings()
+    hooks: HookSettings = HookSettings()
+    discovery: DiscoverySettings = DiscoverySettings()
 
     @classmethod
     def settings_customise_sources(
@@ -86,8 +103,7 @@ class Settings(BaseSettings):
 
 
 def default_home() -> Path:
-    named = os.environ.get("LIBRARIAN_HOME")
-    return Path(named).expanduser() if named else platformdirs.user_data_path("dreaming-librarian")
+    return Path(home_folder())
 
 
 def load_settings(home: Path) -> Settings:
@@ -107,11 +123,7 @@ def load_settings(home: Path) -> Settings:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        raw = path.read_bytes()
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        values = tomllib.loads(raw.decode("utf-16" if wide else "utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
+        values = tomllib.loads(config_text(str(path.parent)))
     except (OSError, ValueError, RecursionError) as error:
         raise BadInput(f"{path} cannot be read: {error}") from None
     # pydantic-settings would take a name like `_env_file` as an instruction to itself.

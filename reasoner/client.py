@@ -42,13 +42,14 @@ class Reasoner:
         with ollama.Client(url, timeout=self._timeout, trust_env=False, follow_redirects=False) as client:
 
             def ask() -> str | None:
-                return client.chat(
+                content: str | None = client.chat(
                     self.model,
                     prompt.messages(*sorted((a, b))),
                     format=prompt.SCHEMA,
                     options=prompt.OPTIONS,
                     think=False,
                 ).message.content
+                return content
 
             try:
                 reply = _within(self._timeout, ask)

@@ -8,6 +8,7 @@ from librarian.cli import (
     checking,
     daily,
     forgetting,
+    health,
     history,
     judging,
     memories,
@@ -15,6 +16,7 @@ from librarian.cli import (
     recalling,
     replaying,
     scheduling,
+    serving,
     showing,
     sources,
     starting,
@@ -25,6 +27,7 @@ from librarian.cli import (
 
 _GROUPS = (
     daily,
+    health,
     checking,
     starting,
     sources,
@@ -34,6 +37,7 @@ _GROUPS = (
     showing,
     transfer,
     recalling,
+    serving,
     forgetting,
     timeline,
     scheduling,

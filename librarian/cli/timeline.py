@@ -25,8 +25,9 @@ def register(app: typer.Typer) -> None:
     for command in (blame, diff):
         app.command(rich_help_panel=FORGETTING)(command)
     probes = typer.Typer(no_args_is_help=True, help="Queries that must keep their answers, whatever fades.")
-    for name, action in {"add": add_probe, "list": list_probes, "remove": remove_probe}.items():
-        probes.command(name)(action)
+    probes.command("add")(add_probe)
+    probes.command("list")(list_probes)
+    probes.command("remove")(remove_probe)
     app.add_typer(probes, name="probe", rich_help_panel=FORGETTING)
 
 

@@ -89,6 +89,7 @@ class Dream:
     applied: int
     proposed: int
     warnings: tuple[str, ...]
+    health: int | None = None  # the store's score as the pass left it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -124,3 +124,9 @@ def _differences(old: Memory, new: Memory) -> Iterator[str]:
 
 def describe_loss(probe: Probe) -> str:
     return f'the probe {probe.id}, "{one_line(probe.query, 200)}", would lose its answer'
+
+
+def sparkline(scores: Sequence[int]) -> str:
+    """Scores out of 100, drawn from a little under the lowest."""
+    bars, floor = "▁▂▃▄▅▆▇█", min([*scores, 90]) - 5
+    return "".join(bars[round((score - floor) / (100 - floor) * (len(bars) - 1))] for score in scores)

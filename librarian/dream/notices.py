@@ -30,7 +30,7 @@ def examine_across(
         together = [*scopes[scope], *everywhere]
         found = examiner.examine(together, {memory.id for memory in together if memory.id in fresh})
         links = (
-            Link(*sorted((link.loser, link.winner), key=general.__contains__), link.verdict)
+            link if link.winner in general else Link(link.winner, link.loser, link.verdict)
             for link in found.links
             if (link.loser in general) != (link.winner in general)
             and link.verdict.label is not Label.DUPLICATE

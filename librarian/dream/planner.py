@@ -26,10 +26,16 @@ from librarian.settings import DreamSettings
 
 if TYPE_CHECKING:
     from librarian.dream.examiner import Examination, Examiner
+    from librarian.dream.reasoning import Adviser
 
 
 def plan_dream(
-    snapshot: Snapshot, examiner: "Examiner", settings: DreamSettings, policy: DecayPolicy, now: datetime
+    snapshot: Snapshot,
+    examiner: "Examiner",
+    settings: DreamSettings,
+    policy: DecayPolicy,
+    now: datetime,
+    adviser: "Adviser | None" = None,
 ) -> "tuple[Plan, Examination]":
     merges, merge_questions = collapse(snapshot, now, ask=settings.duplicates == "ask")
     active = {memory.id: memory for memory in snapshot.memories}
@@ -61,6 +67,11 @@ def plan_dream(
             within.append(link)
         elif not apart(link.loser, link.winner):
             notices.append(notice(active[link.loser], active[link.winner], link))
+    if adviser:
+        within = adviser.revised([link for link in within if not apart(link.loser, link.winner)], judged)
+        examination = replace(
+            examination, llm_calls=adviser.calls, warnings=(*examination.warnings, *adviser.warnings)
+        )
     wanted = [*merge_questions, *filter(_leaves_no_reader_short, route(judged, within, apart)), *notices]
     pending = [proposal for proposal in snapshot.pending if active.keys() >= proposal.members]
     filings, rescored = _reconcile([ranked(proposal) for proposal in wanted], pending)

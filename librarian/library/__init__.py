@@ -20,6 +20,7 @@ from librarian.library.checkup import Check
 from librarian.library.context import Outcome
 from librarian.library.facade import Library
 from librarian.library.findings import CheckReport, Finding
+from librarian.library.health import Health
 from librarian.library.memories import Feedback
 from librarian.library.receipts import ReceiptCheck
 from librarian.library.shapes import to_json
@@ -48,6 +49,7 @@ __all__ = [
     "FileDiff",
     "Finding",
     "FoundFile",
+    "Health",
     "Hit",
     "ImportReport",
     "Label",

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from librarian.domain.errors import LibrarianError
-from librarian.domain.ports import Progress
+from librarian.domain.ports import Progress, no_progress
 from librarian.domain.text import counted
-from librarian.library import status
+from librarian.library import dreaming, status
 from librarian.library.context import Context
 from librarian.store import verify
+
+_SAMPLE = ("The cache holds pages for 5 minutes.", "Pages are cached for an hour.")
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,12 @@ class Check:
 
 
 def run_checks(context: Context, progress: Progress) -> Iterator[Check]:
-    for name, check in {"database": _database, "dreams": _dreams, "models": _models}.items():
+    for name, check in {
+        "database": _database,
+        "dreams": _dreams,
+        "models": _models,
+        "reasoner": _reasoner,
+    }.items():
         progress(f"Checking the {name}", 0, 0)
         try:
             yield check(context)
@@ -53,10 +60,26 @@ def _dreams(context: Context) -> Check:
 
 
 def _models(context: Context) -> Check:
-    from librarian.domain.ports import no_progress
-    from librarian.library.dreaming import classify
+    from librarian.nlp.embedder import load_embedder
+    from librarian.nlp.memory_cache import MemoryCache
+    from librarian.nlp.nli import CachedNli
 
-    classify(
-        context, [("The cache holds pages for 5 minutes.", "Pages are cached for an hour.")], no_progress
+    models = context.settings.models
+    dreaming.examiner(context, MemoryCache(), no_progress)
+    load_embedder(models.embedder).embed(_SAMPLE[0])
+    if models.uses_nli:
+        CachedNli(models.nli, MemoryCache()).read([_SAMPLE])
+    return Check(
+        "models", "ok", f"{models.embedder}, and {models.nli if models.uses_nli else 'no NLI model'}"
     )
-    return Check("models", "ok", context.settings.models.embedder)
+
+
+def _reasoner(context: Context) -> Check:
+    from librarian.nlp.memory_cache import MemoryCache
+
+    if (asked := dreaming.adviser(context, MemoryCache(), no_progress)) is None:
+        return Check("reasoner", "ok", "off")
+    asked.labels([_SAMPLE])
+    if asked.warnings:
+        return Check("reasoner", "failed", asked.warnings[0], "docs/reasoner.md says how to set one up")
+    return Check("reasoner", "ok", f"{context.settings.reasoner.model} at {context.settings.reasoner.host}")

@@ -11,10 +11,12 @@ from librarian.domain.fields import check_text
 from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.ports import ModelCache, Progress
+from librarian.dream.health import assess
 from librarian.library import nights, sources
 from librarian.library.context import Context
 from librarian.store import backups, dreams
 from librarian.store.cache import StoredCache
+from librarian.store.history import HistoryReader
 from librarian.store.lock import dream_lock
 from librarian.store.nights import carry_out, take_snapshot
 from librarian.store.queue import QueueReader
@@ -22,6 +24,7 @@ from librarian.store.queue import QueueReader
 if TYPE_CHECKING:
     from librarian.dream.examiner import Examiner
     from librarian.dream.guard import Losses
+    from librarian.dream.reasoning import Adviser
 
 
 class Wishes(NamedTuple):
@@ -57,6 +60,14 @@ def examiner(context: Context, cache: ModelCache, progress: Progress) -> "Examin
     from librarian.dream.examiner import Examiner
 
     return Examiner(context.settings, cache, progress=progress)
+
+
+def adviser(context: Context, cache: ModelCache, progress: Progress) -> "Adviser | None":
+    if not context.settings.reasoner.enabled:
+        return None
+    from librarian.dream.reasoning import Adviser
+
+    return Adviser(context.settings.reasoner, cache, progress)
 
 
 def _recorded(context: Context, wishes: Wishes) -> DreamReport:
@@ -96,7 +107,14 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
         with context.read() as reader:
             snapshot, now = take_snapshot(QueueReader(reader)), reader.now
     judge = examiner(context, StoredCache(context.database), wishes.progress)
-    plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, now)
+    plan, examination = plan_dream(
+        snapshot,
+        judge,
+        context.settings.dream,
+        context.policy,
+        now,
+        adviser(context, StoredCache(context.database), wishes.progress),
+    )
     plan = guarded(plan, snapshot, wishes.losses, confirmed=wishes.confirmed)
 
     backup = None
@@ -112,7 +130,10 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
         applied, filed, refusals = carry_out(plan, QueueReader(reader), writer, id)
         warnings += tuple(refusals)
         likely = tuple(proposal for proposal in filed if proposal.tier is Tier.LIKELY)
-        dreams.finish(writer.connection, id, state, writer.now, warnings, len(applied), len(likely))
+        score, _ = assess(snapshot, plan, HistoryReader(reader).harmful(), carried_out=True)
+        counts = {"applied": len(applied), "proposed": len(likely)}
+        health = None if examination.skipped else score
+        dreams.finish(writer.connection, id, state, writer.now, warnings, health=health, **counts)
     return DreamReport(
         id=f"d{id}",
         state=state,

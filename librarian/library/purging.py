@@ -94,7 +94,12 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
                 m.id for m in reader.by_number(number(id, "m") for id in change.memories).values() if m.purged
             )
         traces = tuple(map(str, _traces(context.home, erasure)))
-        facts = {"change": change.id, "at": iso(change.at), "memories": list(gone), "log_head": head}
+        facts: dict[str, object] = {
+            "change": change.id,
+            "at": iso(change.at),
+            "memories": list(gone),
+            "log_head": head,
+        }
         facts |= {"backups": len(copies), "tracked_lines_left": len(held), "home_files_left": len(traces)}
         receipt = receipts.write_receipt(context.home, facts)
     files = tuple(place for place, _ in held)

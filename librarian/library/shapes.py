@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import datetime
 from enum import Enum
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +28,10 @@ def to_json(value: Any) -> Any:
         added = {"score": value.score, "disputed": bool(value.disputed_by), "disputed_by": value.disputed_by}
         return to_json(value.memory) | to_json(added)
     if is_dataclass(value):
-        value = {name: getattr(value, name) for name in _names(type(value))}
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
         return {
             key: round(item, _DIGITS) if key in _ROUNDED and isinstance(item, float) else to_json(item)
             for key, item in value.items()
         }
     return [to_json(item) for item in value]
-
-
-@cache
-def _names(kind: Any) -> list[str]:
-    return [field.name for field in fields(kind)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from librarian.domain.ports import Progress, no_progress
 from librarian.library import dreaming
@@ -13,6 +14,7 @@ from librarian.store.lock import dream_lock
 from librarian.store.nights import remember, take_snapshot
 from librarian.store.private import private_folder
 from librarian.store.queue import QueueReader
+from librarian.store.secrets import ensure_secret
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,12 @@ class Upkeep:
         """Every way in which the store differs from its audit trail. None, in a sound store."""
         with self._database.read() as connection:
             return list(verify.problems(connection))
+
+    def token(self, name: Literal["mcp"]) -> str:
+        """The secret that a server asks its clients for. It is made when first needed."""
+        self._database.open()
+        with self._database.explaining():
+            return ensure_secret(self._context.home, f"{name}.key").hex()
 
     def backups(self) -> list[Path]:
         """The backups in the home, the latest first."""

@@ -61,7 +61,7 @@ def with_disputes(
 
 def packed(hits: Sequence[Hit], limit: int, budget: int | None) -> Recall:
     """As many as fit, in order. A disputed memory is not served once the budget has cut its rival."""
-    served, cut, used, saved = [], set(), 0, 0
+    served, cut, used, saved = [], set[str](), 0, 0
     for hit in hits[:limit]:
         size = tokens(hit.memory.text)
         if budget is not None and (used + size > budget or cut & set(hit.disputed_by)):

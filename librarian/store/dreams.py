@@ -39,8 +39,10 @@ def finish(
     state: DreamState,
     now: datetime,
     warnings: Sequence[str],
-    applied: int = 0,
-    proposed: int = 0,
+    *,
+    applied: int,
+    proposed: int,
+    health: int | None,
 ) -> None:
     values = {
         "state": state,
@@ -49,6 +51,7 @@ def finish(
         "warnings": list(warnings),
         "applied": applied,
         "proposed": proposed,
+        "health": health,
     }
     connection.execute(dreams.update().where(dreams.c.id == id), values)
 
@@ -88,6 +91,7 @@ def _read(connection: Connection, query: Select[Any]) -> list[Dream]:
             applied=row.applied,
             proposed=row.proposed,
             warnings=tuple(row.warnings),
+            health=row.health,
         )
         for row in connection.execute(query)
     ]

@@ -105,8 +105,8 @@ def erase(
     writer.reindex()
 
     _erase_proposals(connection, erased.keys(), erasure)
-    for batch in batches({digest(text) for wordings in erased.values() for text in wordings}):
-        connection.execute(tables.vectors.delete().where(tables.vectors.c.digest.in_(batch)))
+    for digests in batches({digest(text) for wordings in erased.values() for text in wordings}):
+        connection.execute(tables.vectors.delete().where(tables.vectors.c.digest.in_(digests)))
     connection.execute(tables.answers.delete())  # some are filed under parts of texts, which cannot be told
     for table in (tables.probes, tables.active_days, tables.links):
         for where in _holding(connection, table, erasure):
@@ -127,7 +127,8 @@ def _carried_on(connection: Connection, memory: Memory, heir: int, erasure: Eras
     new = replace(memory, id=f"m{heir}", tags=tags, heading=clean(heading or None), key=clean(memory.key))
     found = connection.execute(select(origins).where(origins.c.memory_id == number(memory.id, "m"))).first()
     cleaned = {"key": uid, "text_digest": digest(new.text), "heading": new.heading}
-    return Arrival(new, uid, found and found._asdict() | cleaned | {"external_id": clean(memory.external_id)})
+    cleaned["external_id"] = clean(memory.external_id)
+    return Arrival(new, uid, found._asdict() | cleaned if found else None)
 
 
 def _holding(connection: Connection, table: Table, erasure: Erasure) -> list[dict[str, Any]]:

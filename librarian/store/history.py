@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from sqlalchemy import func, select
 
-from librarian.domain.change import Change, Revision
+from librarian.domain.change import Change, ChangeAction, Revision
 from librarian.domain.errors import NotFound
 from librarian.domain.ids import number
-from librarian.domain.memory import Memory
+from librarian.domain.memory import Memory, State
 from librarian.store.audit import Entry, read_entries
 from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches
 from librarian.store.states import with_state
-from librarian.store.tables import change_items, changes, reversals, revisions
+from librarian.store.tables import change_items, changes, memories, reversals, revisions
 
 
 class HistoryReader:
@@ -57,6 +57,31 @@ class HistoryReader:
         )
         return dict(self.connection.execute(query).all())
 
+    def harmful(self) -> set[str]:
+        """The active memories with more harmful marks than useful ones, since each was last edited."""
+        steps = {ChangeAction.HARMFUL: 1, ChangeAction.USEFUL: -1, ChangeAction.EDIT: 0}
+        query = select(changes.c.id, changes.c.action, memories.c.id).select_from(change_items).join(changes)
+        query = query.join(memories, memories.c.id == change_items.c.memory_id)
+        rows = self.connection.execute(
+            query.where(changes.c.action.in_(steps), memories.c.state == State.ACTIVE)
+        ).all()
+        undone = self.undone_by(change for change, _, _ in rows)
+        balance: dict[int, int] = defaultdict(int)
+        for change, action, memory in sorted(rows):
+            if change not in undone:
+                balance[memory] = max(0, balance[memory] + steps[action]) if steps[action] else 0
+        return {f"m{memory}" for memory, marks in balance.items() if marks}
+
+    def tidied_away(self) -> Iterable[str]:
+        """The texts that dreams and accepted proposals have retired, and that still are."""
+        tidying = changes.c.dream_id.is_not(None) | changes.c.proposal_id.is_not(None)
+        last = select(changes.c.id).where(
+            changes.c.id == memories.c.revision, tidying, changes.c.action != ChangeAction.ROLLBACK
+        )
+        return self.connection.scalars(
+            select(memories.c.text).where(memories.c.state != State.ACTIVE, last.exists())
+        )
+
     def changes(self, numbers: Collection[int]) -> list[Change]:
         undone_by = self.undone_by(numbers)
         return [entry.change(undone_by.get(entry.id)) for entry in read_entries(self.connection, numbers)]
@@ -81,9 +106,9 @@ class HistoryReader:
                 undone[target] = last
         return undone
 
-    def before(self, change: int, memories: Collection[Memory]) -> dict[str, Memory]:
+    def before(self, change: int, touched: Collection[Memory]) -> dict[str, Memory]:
         """These memories as the change found them. One that it added is left out."""
-        known = {number(memory.id, "m"): memory for memory in memories}
+        known = {number(memory.id, "m"): memory for memory in touched}
         query = select(revisions.c.memory_id, revisions.c.before).where(revisions.c.change_id == change)
         return {
             f"m{memory}": with_state(known[memory], stored)
@@ -98,9 +123,9 @@ class HistoryReader:
         stored = self.connection.scalar(following.order_by(r.change_id).limit(1))
         return replace(with_state(memory, stored) if stored else memory, revision=change)
 
-    def revisions(self, change: Change, memories: Collection[Memory]) -> list[Revision]:
+    def revisions(self, change: Change, touched: Collection[Memory]) -> list[Revision]:
         wanted = number(str(change.id), "c")
-        before = self.before(wanted, memories)
+        before = self.before(wanted, touched)
         return [
-            Revision(change=change, before=before.get(m.id), after=self.after(wanted, m)) for m in memories
+            Revision(change=change, before=before.get(m.id), after=self.after(wanted, m)) for m in touched
         ]

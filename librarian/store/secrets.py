@@ -16,13 +16,11 @@ def read_secret(home: Path, name: str) -> bytes | None:
 
 
 def ensure_secret(home: Path, name: str) -> bytes:
-    """The caller holds the dream's lock, so no other process is making the same one."""
-    if secret := read_secret(home, name):
-        return secret
-    (home / FOLDER).mkdir(mode=0o700, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=home / FOLDER, delete=False) as draft:
-        draft.write(secret := os.urandom(_BYTES))
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(home / FOLDER / name)
-    return secret
+    if not (path := home / FOLDER / name).exists():
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(os.urandom(_BYTES))
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)  # whole or not at all, and the first of two processes wins
+    return path.read_bytes()

@@ -161,7 +161,7 @@ class DreamRow(_Row, table=True):
     proposed: int
     warnings: list[str] = Field(sa_type=JSON)
     last_change: int | None  # the log's head when it ended
-    health: dict[str, Any] | None = Field(sa_type=JSON(none_as_null=True))
+    health: int | None
 
 
 class ChangeRow(_Row, table=True):

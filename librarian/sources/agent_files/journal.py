@@ -58,10 +58,9 @@ def repair(folder: Path, committed: Callable[[str], bool]) -> None:
         with suppress(ValueError, FileNotFoundError):
             content = json.loads(note.read_bytes())
             for path, before, after, mode in [] if committed(content["seal"]) else content["writes"]:
+                old, new = (data if data is None else b64decode(data) for data in (before, after))
                 try:
-                    _take_back(
-                        Write(Path(path), *(d if d is None else b64decode(d) for d in (before, after)), mode)
-                    )
+                    _take_back(Write(Path(path), old, new, mode))
                 except (atomic.ChangedMeanwhile, OSError) as error:
                     raise StoreError(
                         f"an edit of {path} was interrupted, and cannot be undone yet: {error}",

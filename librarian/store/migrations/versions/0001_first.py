@@ -76,7 +76,7 @@ def _create_tables() -> None:
         sa.Column("proposed", sa.Integer(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.Column("last_change", sa.Integer(), nullable=True),
-        sa.Column("health", sa.JSON(), nullable=True),
+        sa.Column("health", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_dreams"),
     )
     op.create_table(

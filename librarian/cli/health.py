@@ -1,0 +1,39 @@
+"""`health`."""
+
+import typer
+
+from librarian.cli.options import DAILY, Json, open_library
+from librarian.cli.output import print_json, progress_bar, say, warn
+from librarian.domain.phrases import day, sparkline
+from librarian.domain.text import counted
+
+_GOOD, _FAIR = 90, 70
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel=DAILY)(health)
+
+
+def health(as_json: Json = False) -> None:
+    """Score the store from 0 to 100, and say what would raise it."""
+    with progress_bar() as progress:
+        now = open_library().health(progress=progress)
+    for warning in now.warnings:
+        warn(warning)
+    if as_json:
+        print_json(now)
+        return
+    colour = "green" if now.score >= _GOOD else "yellow" if now.score >= _FAIR else "red"
+    say(("Health  ", "bold"), (str(now.score), colour), " of 100")
+    for part in now.parts:
+        cost = f"costs {part.cost:g} of at most {part.most}" if part.memories else ""
+        say(f"  {part.name:12}{counted(part.memories, 'memory', 'memories'):>16}  ", (cost, "dim"))
+    if now.trend:
+        first, last = now.trend[0], now.trend[-1]
+        span = f"  {first.score} on {day(first.at)} → {last.score} after {last.dream}"
+        say(("Trend   ", "bold"), sparkline([reading.score for reading in now.trend]), (span, "dim"))
+    say(("Tokens  ", "bold"), f"about {now.tokens_active:,} in the active memories")
+    say(f"  consolidation has taken {now.tokens_saved_by_consolidation:,} out of them")
+    say(f"  budgets have cut {now.tokens_saved_by_recall:,} from recalls")
+    for step in now.advice or ["There is nothing to do."]:
+        say(("Next    ", "bold"), step)

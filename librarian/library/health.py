@@ -1,0 +1,77 @@
+"""The store's health: a score, its parts, its trend, and what to do next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from librarian.domain.plan import Plan
+from librarian.domain.ports import Progress
+from librarian.domain.proposal import QueueFilter
+from librarian.domain.terms import tokens
+from librarian.domain.text import counted
+from librarian.dream.health import Part, assess
+from librarian.library import dreaming
+from librarian.library.context import Context
+from librarian.store import dreams, recalls
+from librarian.store.cache import StoredCache
+from librarian.store.history import HistoryReader
+from librarian.store.nights import take_snapshot
+from librarian.store.queue import QueueReader
+
+_TREND_DREAMS = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    dream: str
+    at: datetime
+    score: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    score: int  # from 0 to 100
+    parts: tuple[Part, ...]
+    trend: tuple[Reading, ...]  # at the end of each recent dream, the earliest first
+    advice: tuple[str, ...]
+    tokens_active: int
+    tokens_saved_by_consolidation: int  # by which the active memories are shorter, each time all are loaded
+    tokens_saved_by_recall: int  # that budgets have cut from recalls, in all
+    warnings: tuple[str, ...]
+
+
+def measure(context: Context, progress: Progress) -> Health:
+    """Memories that no dream has seen are judged now, or a store that never dreamt would look perfect."""
+    from librarian.dream.planner import plan_dream
+
+    with context.read() as reader:
+        queue, history = QueueReader(reader), HistoryReader(reader)
+        snapshot, harmful, waiting = take_snapshot(queue), history.harmful(), queue.count(QueueFilter())
+        tidied, cut = sum(map(tokens, history.tidied_away())), recalls.tokens_saved(reader.connection)
+        recent = dreams.latest(reader.connection, _TREND_DREAMS)[::-1]
+    judge = dreaming.examiner(context, StoredCache(context.database), progress)
+    plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, reader.now)
+    score, parts = assess(snapshot, plan, harmful, carried_out=False)
+    return Health(
+        score=score,
+        parts=tuple(parts),
+        trend=tuple(
+            Reading(dream=d.id, at=d.started_at, score=d.health) for d in recent if d.health is not None
+        ),
+        advice=tuple(_advice(plan, waiting, sorted(harmful), parts)),
+        tokens_active=sum(tokens(memory.text) for memory in snapshot.memories),
+        tokens_saved_by_consolidation=tidied,
+        tokens_saved_by_recall=cut,
+        warnings=tuple(f"the score leaves out {work}" for work in examination.skipped),
+    )
+
+
+def _advice(plan: Plan, waiting: int, harmful: list[str], parts: list[Part]) -> Iterator[str]:
+    if found := len(plan.automatic) + len(plan.filings):
+        yield f"Run `librarian dream`: it has {counted(found, 'thing')} to tidy or to ask."
+    if waiting:
+        yield f"Run `librarian review`: {counted(waiting, 'proposal waits', 'proposals wait')}."
+    if harmful:
+        yield f"Edit or archive what was marked harmful: {', '.join(harmful[:10])}."
+    if fading := next(part.memories for part in parts if part.name == "stale"):
+        yield f"{counted(fading, 'memory is', 'memories are')} stale or fading. Pin any that should stay."
