@@ -1,0 +1,134 @@
+"""The tools that an agent is offered. Each docstring is sent with every request, so they are short."""
+
+from typing import Any, Literal
+
+from librarian.domain.errors import Refused
+from librarian.domain.fields import check_scope
+from librarian.domain.phrases import day
+from librarian.domain.secrets import redact
+from librarian.library import Hit, Library, Memory, MemoryFilter, Proposal, to_json
+
+Type = Literal["fact", "preference", "procedure", "task", "lesson", "reference", "discovery"]
+
+BASIC = ("remember", "recall", "feedback")
+MORE = ("get", "update", "list", "archive", "related", "status", "dream", "pending")
+OPERATOR = ("accept", "reject")
+
+_MOST_LISTED = 200
+
+
+class Tools:
+    def __init__(self, library: Library, scope: str) -> None:
+        self._library = library
+        self._scope = scope
+
+    def remember(
+        self, text: str, scope: str = "", type: Type = "fact", key: str = "", source: str = ""
+    ) -> Any:
+        """Save one lasting fact, preference or lesson, as a sentence that stands alone.
+        scope: "global" for what holds in every project; by default, this project.
+        key: names a fact with one value (editor, time-zone). source: the file or URL it is from."""
+        safe = redact(text)
+        memory = self._library.memories.add(
+            safe,
+            scope=scope or self._scope,
+            type=type,
+            key=key or None,
+            source=redact(source) or None,
+            reinforce=True,
+        )
+        note = {"note": "a secret was redacted"} if safe != text else {}
+        return {"id": memory.id, "scope": memory.scope, "reinforced": memory.use_count > 0} | note
+
+    def recall(self, query: str, scope: str = "", limit: int = 8, budget: int = 1000) -> Any:
+        """Search the memories of this project and the global ones, the best first. budget is in tokens.
+        One with disputed_by is contradicted by another: prefer that one, or check."""
+        found = self._library.recall(query, scope=scope or self._scope, limit=limit, budget=budget)
+        return [_hit(hit) for hit in found.hits]
+
+    def feedback(self, id: str, useful: bool) -> Any:
+        """Say whether a recalled memory helped (true) or was wrong or misleading (false)."""
+        memory = self._library.memories.feedback(id, useful=useful).memory
+        return {"id": memory.id, "confidence": memory.confidence}
+
+    def get(self, id: str) -> Any:
+        """One memory, with its state and what replaced it."""
+        return to_json(self._library.memories.get(id))
+
+    def update(self, id: str, text: str) -> Any:
+        """Reword a memory. The old wording is kept."""
+        self._library.memories.edit(self._not_in_a_file(id), redact(text))
+        return _brief(self._library.memories.get(id))
+
+    def list(self, scope: str = "", limit: int = 50, offset: int = 0) -> Any:
+        """The active memories of a scope, the newest first."""
+        where = MemoryFilter(scope=check_scope(scope or self._scope))
+        found = self._library.memories.find(
+            where, limit=_bounded(limit), offset=_bounded(offset, 10**9), newest_first=True
+        )
+        return [_brief(memory) for memory in found]
+
+    def archive(self, id: str) -> Any:
+        """Put away a memory that no longer holds. It can be restored."""
+        for refusal in self._library.memories.archive(self._not_in_a_file(id)).refused:
+            raise refusal
+        return {"id": id, "state": "archived"}
+
+    def related(self, id: str, limit: int = 5) -> Any:
+        """The memories most like this one."""
+        memory, limit = self._library.memories.get(id), _bounded(limit)
+        found = self._library.recall(memory.text, scope=memory.scope, limit=limit + 1, use=False)
+        return [_hit(hit) for hit in found.hits if hit.memory.id != memory.id][:limit]
+
+    def status(self) -> Any:
+        """Counts of memories and proposals, and how the last consolidation went."""
+        return to_json(self._library.status())
+
+    def dream(self) -> Any:
+        """Consolidate now: merge exact copies, archive what has faded, and queue the rest for review."""
+        report = self._library.dream()
+        counts = {"applied": len(report.applied), "proposed": len(report.proposed)}
+        return {"id": report.id, "state": report.state, "warnings": report.warnings} | counts
+
+    def pending(self, limit: int = 10) -> Any:
+        """The proposals that wait for the operator, the most useful first."""
+        return [_proposal(proposal) for proposal in self._library.queue.pending(limit=_bounded(limit))]
+
+    def accept(self, id: str, keep: str = "") -> Any:
+        """Carry out a proposal. keep: for a contested pair, the memory to keep, or "both"."""
+        return to_json(self._library.queue.accept(id, keep=keep or None))
+
+    def reject(self, id: str) -> Any:
+        """Turn a proposal down."""
+        return to_json(self._library.queue.reject(id))
+
+    def _not_in_a_file(self, id: str) -> str:
+        """This way round an agent's own permissions, a person's file would be edited unattended."""
+        memory = self._library.memories.get(id)
+        if memory.tracking:
+            raise Refused(
+                f"{memory.id} is line {memory.line} of {memory.source}", hint="edit that file instead"
+            )
+        return memory.id
+
+
+def _bounded(count: int, most: int = _MOST_LISTED) -> int:
+    return max(0, min(count, most))
+
+
+def _brief(memory: Memory) -> dict[str, Any]:
+    return {"id": memory.id, "text": memory.text, "scope": memory.scope, "said": day(memory.created_at)}
+
+
+def _hit(hit: Hit) -> dict[str, Any]:
+    return _brief(hit.memory) | ({"disputed_by": hit.disputed_by} if hit.disputed_by else {})
+
+
+def _proposal(proposal: Proposal) -> dict[str, Any]:
+    return {
+        "id": proposal.id,
+        "action": proposal.action,
+        "memories": [_brief(memory) for memory in proposal.memories],
+        "keep": proposal.keep,
+        "why": [reason.detail for reason in proposal.evidence],
+    }
