@@ -137,7 +137,9 @@ def _propose(links: Sequence[Link], memories: Mapping[str, Memory]) -> Proposal:
     retired = {op.memory for op in operations}
     evidence = lead.evidence
     if len(links) > 1:
-        reasons = (reason for link in links for reason in link.verdict.evidence[:_EVIDENCE_PER_LINK])
+        reasons = (
+            reason for link in conflicts or links for reason in link.verdict.evidence[:_EVIDENCE_PER_LINK]
+        )
         evidence = tuple({reason.detail: reason for reason in reasons}.values())[-_MOST_EVIDENCE:]
     return Proposal(
         action={Label.DUPLICATE: Action.MERGE, Label.UPDATE: Action.SUPERSEDE}.get(

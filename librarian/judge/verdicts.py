@@ -10,6 +10,7 @@ from librarian.judge.evidence import Reasons, explain
 from librarian.judge.forest import probability
 from librarian.judge.model import Judge
 from librarian.judge.statement import reader
+from librarian.judge.substitution import event_name
 from librarian.judge.weighing import Weighed
 
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
@@ -39,7 +40,7 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
                 score=score,
                 evidence=explain(pair, label, reasons, row),
                 tier=Tier.MAYBE if score >= MAYBE and score * stake < LIKELY else Tier.LIKELY,
-                substitution=" → ".join(change) if change else None,
+                substitution=event_name(*change) if change else None,
             )
             fuller = label is Label.DUPLICATE and _older_is_fuller(pair)
             if fuller or (label is Label.CONTESTED and old.text > new.text):

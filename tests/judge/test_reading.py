@@ -8,6 +8,7 @@ from librarian.judge.comparison import compare
 from librarian.judge.focus import focus
 from librarian.judge.signals import text_signals
 from librarian.judge.statement import Statement
+from librarian.judge.substitution import event_name
 
 
 @pytest.mark.parametrize(
@@ -71,6 +72,21 @@ def test_the_same_words_with_another_sense_clash(old, new):
 )
 def test_a_double_negative_or_a_reordered_list_is_no_clash(old, new):
     assert not compare(old, new).clash
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "name"),
+    [
+        ("Bun", "pnpm", "bun → pnpm"),
+        ("runBunTests", "runPnpmTests", "bun → pnpm"),
+        ("ci/bun/", "ci/pnpm/", "bun → pnpm"),
+        ("src/", "app/", "src/ → app/"),
+        ("v1.20", "v1.21", "v1.20 → v1.21"),
+        ("-q", "-Q", "-q → -Q"),
+    ],
+)
+def test_one_event_has_one_name(was, now, name):
+    assert event_name(was, now) == name
 
 
 def test_a_number_that_names_a_thing_is_a_qualifier():

@@ -17,6 +17,7 @@ PLAIN = [
     ("Tag each release.", "Tag each release with its version and date.", Label.DUPLICATE),
     ("On Linux the cache is in /var/cache.", "On macOS the cache is in ~/Library/Caches.", Label.CONDITIONAL),
     ("The backup failed on Monday.", "The backup finished on Tuesday.", Label.UNRELATED),
+    ("The till pings the router.", "The router pings the modem.", Label.UNRELATED),
     ("The kiln has a new shelf.", "Invoices are numbered by year.", Label.UNRELATED),
 ]
 SUBTLE = [
