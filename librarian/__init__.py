@@ -1,14 +1,15 @@
 """The dreaming librarian: `from librarian import Library`."""
 
-from typing import TYPE_CHECKING, Any
-
+TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
+    from typing import Any
+
     from librarian.library import Library
 
 __all__ = ["Library"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """The API brings SQLAlchemy with it, which `librarian --help` should not wait for."""
     if name == "Library":
         from librarian.library import Library

@@ -61,9 +61,13 @@ class McpSettings(_Section):
 
 
 class HookSettings(_Section):
-    seconds: float = Field(DEFAULTS["hooks"]["seconds"], ge=0.5, le=60)  # then a hook gives what it has
-    start_chars: int = Field(DEFAULTS["hooks"]["start_chars"], ge=0, le=10_000)  # Claude Code takes no more
-    prompt_memories: int = Field(DEFAULTS["hooks"]["prompt_memories"], ge=0, le=20)
+    seconds: float = Field(
+        default=DEFAULTS["hooks"]["seconds"], ge=0.5, le=60
+    )  # then a hook gives what it has
+    start_chars: int = Field(
+        default=DEFAULTS["hooks"]["start_chars"], ge=0, le=10_000
+    )  # Claude Code takes no more
+    prompt_memories: int = Field(default=DEFAULTS["hooks"]["prompt_memories"], ge=0, le=20)
 
 
 class DiscoverySettings(_Section):

@@ -11,11 +11,16 @@ _INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. No traceback reaches the user without `--debug`."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
+        from librarian.agents.hook import run_hook
+
+        run_hook(arguments[1:])
+
     from librarian.cli import output
     from librarian.cli.app import build_app
     from librarian.domain.errors import LibrarianError
 
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
     options = list(takewhile(lambda argument: argument != "--", arguments))
     if debug := "--debug" in options:
         arguments.remove("--debug")

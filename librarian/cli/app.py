@@ -6,6 +6,7 @@ import typer
 
 from librarian.cli import (
     checking,
+    connecting,
     daily,
     forgetting,
     health,
@@ -37,6 +38,7 @@ _GROUPS = (
     showing,
     transfer,
     recalling,
+    connecting,
     serving,
     forgetting,
     timeline,

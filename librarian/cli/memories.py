@@ -10,10 +10,11 @@ from typing import Annotated
 import typer
 
 from librarian.cli.options import MEMORIES, Json, open_library
-from librarian.cli.output import has_terminal, print_json, say
+from librarian.cli.output import has_terminal, print_json, say, warn
 from librarian.cli.rendering import report_outcome, say_changes, say_diffs
 from librarian.domain.errors import Refused
 from librarian.domain.memory import GLOBAL, MemoryType
+from librarian.domain.secrets import secret_in
 
 _SCOPE_HELP = "`global`, `project:NAME` or `client:NAME`."
 _TYPE_HELP = f"One of {', '.join(sorted(MemoryType))}."
@@ -42,6 +43,8 @@ def add(
     memory = open_library().memories.add(
         text, scope=scope, type=type, tags=tag or (), pinned=pin, key=key, source=source
     )
+    if kind := secret_in(memory.text):
+        warn(f"{memory.id} seems to hold {kind}. To erase that secret: librarian purge {memory.id}")
     if as_json:
         print_json(memory)
     else:

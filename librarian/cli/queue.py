@@ -83,6 +83,9 @@ def accept(
     drop: Annotated[
         list[str] | None, typer.Option(metavar="MEMORY", help="Leave this member as it is.")
     ] = None,
+    wording: Annotated[
+        str | None, typer.Option("--as", metavar="TEXT", help="Store a proposed memory in these words.")
+    ] = None,
     group: Group = False,
     every: Every = False,
     action: ActionFilter = None,
@@ -95,6 +98,8 @@ def accept(
     """Carry out proposals."""
     library = open_library()
     chosen = _chosen(library, ids, group, every, _filter(action, scope, text, maybe))
+    if wording is not None and (every or len(chosen) != 1):
+        raise typer.BadParameter("--as takes one proposal")
     if every and keep is None:
         decided = library.queue.needing_no_pick(chosen)
         if left := len(chosen) - len(decided):
@@ -102,7 +107,13 @@ def accept(
         chosen = decided
     if every and chosen:
         confirm(f"Accept {counted(len(chosen), 'proposal')}?", yes)
-    report_outcome(library, library.queue.accept_each(chosen, keep=keep, drop=drop or ()), as_json)
+    if wording is None:
+        outcome = library.queue.accept_each(chosen, keep=keep, drop=drop or ())
+    else:
+        from librarian.library import Outcome
+
+        outcome = Outcome([library.queue.accept(chosen[0], keep=keep, drop=drop or (), text=wording)])
+    report_outcome(library, outcome, as_json)
 
 
 def reject(

@@ -11,7 +11,7 @@ from typing import Annotated, TextIO, cast
 import typer
 
 from librarian.cli.options import MEMORIES, Json, ScopeFilter, Yes, open_library, optional_scope
-from librarian.cli.output import confirm, print_json, progress_bar, say
+from librarian.cli.output import confirm, print_json, progress_bar, say, warn
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.memory import MemoryFilter, State
 from librarian.domain.text import counted, one_line
@@ -36,6 +36,8 @@ def import_files(
     library = open_library()
     with progress_bar() as progress:
         report = library.import_files(paths, scope=scope, format=format, progress=progress)
+    for secret in report.secrets:
+        warn(f"{secret.where}: {secret.why}. `librarian purge` erases a secret, and a rollback does not.")
     if as_json:
         print_json(report)
     else:

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
+from librarian.discovery.failures import FILE_NAME, failures_since
 from librarian.domain.errors import LibrarianError
+from librarian.domain.phrases import minute
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.text import counted
 from librarian.library import dreaming, status
@@ -28,6 +31,7 @@ def run_checks(context: Context, progress: Progress) -> Iterator[Check]:
         "dreams": _dreams,
         "models": _models,
         "reasoner": _reasoner,
+        "hooks": _hooks,
     }.items():
         progress(f"Checking the {name}", 0, 0)
         try:
@@ -72,6 +76,16 @@ def _models(context: Context) -> Check:
     return Check(
         "models", "ok", f"{models.embedder}, and {models.nli if models.uses_nli else 'no NLI model'}"
     )
+
+
+def _hooks(context: Context) -> Check:
+    with context.database.explaining():
+        failures = failures_since(str(context.home), context.now() - timedelta(days=7))
+    if not failures:
+        return Check("hooks", "ok", "no failure in the last week")
+    at, what = failures[-1]
+    detail = f"{counted(len(failures), 'failure')} in the last week; the latest, at {minute(at)}, was {what}"
+    return Check("hooks", "note", detail, f"{context.home / FILE_NAME} lists them")
 
 
 def _reasoner(context: Context) -> Check:

@@ -95,13 +95,15 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
     from librarian.dream.guard import guarded
     from librarian.dream.planner import plan_dream
+    from librarian.library.learning import Spooled
 
-    record = sources.look(context, search=True)
+    record, spooled = sources.look(context, search=True), Spooled(context)
     read: list[Change] = []
     unread: list[Skipped] = []
-    if record:
+    if record or spooled:
         with context.write(commit=id is not None) as (reader, writer):
-            read, unread = record(reader, writer)
+            read, unread = record(reader, writer) if record else (read, unread)
+            spooled.record(reader, writer)
             snapshot, now = take_snapshot(QueueReader(reader)), reader.now
     else:
         with context.read() as reader:
@@ -116,6 +118,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
         adviser(context, StoredCache(context.database), wishes.progress),
     )
     plan = guarded(plan, snapshot, wishes.losses, confirmed=wishes.confirmed)
+    plan = replace(plan, filings=(*plan.filings, *spooled.filings()))
 
     backup = None
     if id is not None and (plan.automatic or plan.filings):
@@ -126,6 +129,8 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     with context.write(commit=id is not None) as (reader, writer):
         if record and id is None:
             record(reader, writer)
+        if id is None:
+            spooled.record(reader, writer)
         id = id or dreams.start(writer.connection, now)
         applied, filed, refusals = carry_out(plan, QueueReader(reader), writer, id)
         warnings += tuple(refusals)
@@ -134,6 +139,8 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
         counts = {"applied": len(applied), "proposed": len(likely)}
         health = None if examination.skipped else score
         dreams.finish(writer.connection, id, state, writer.now, warnings, health=health, **counts)
+    if not wishes.dry_run:
+        spooled.expire()
     return DreamReport(
         id=f"d{id}",
         state=state,

@@ -11,6 +11,7 @@ from librarian.domain.change import DreamReport
 from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.pairs import Verdict
 from librarian.domain.ports import Progress, no_progress
+from librarian.domain.proposal import Proposal
 from librarian.domain.recalled import Mode, Recall
 from librarian.domain.times import Clock, system_clock
 from librarian.library import adopting, dreaming, nights, status, transfer
@@ -134,6 +135,14 @@ class Library:
         if as_of is not None:
             return self._recalling.ask_of_the_past(question, as_of, progress)
         return self._recalling.ask(question, use=use, progress=progress)
+
+    def reflect(
+        self, transcript: Path | str, *, scope: str | None = None, dry_run: bool = False
+    ) -> list[Proposal]:
+        """Propose the user's own corrections and preferences from an agent's transcript, if they are new."""
+        from librarian.library import learning
+
+        return learning.reflect(self._context, Path(transcript), scope, dry_run)
 
     def scope_of(self, folder: Path | str) -> str:
         """The scope of the project that the folder is in."""

@@ -15,6 +15,7 @@ from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_RECALL
 from librarian.domain.memory import GLOBAL, State
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.recalled import Mode, Recall
+from librarian.domain.secrets import secret_in
 from librarian.library.context import Context
 from librarian.library.timeline import When, reading
 from librarian.recall.search import Question, search
@@ -135,4 +136,4 @@ def _whole(found: Recall, reader: MemoryReader) -> Recall:
 
 
 def _is_fit_to_keep(query: str) -> bool:
-    return len(query) <= _LONGEST_PROBE
+    return len(query) <= _LONGEST_PROBE and not secret_in(query)

@@ -14,6 +14,7 @@ from librarian.domain.ids import number
 from librarian.domain.limits import MAX_IMPORT_BYTES
 from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.ports import Progress, no_progress
+from librarian.domain.secrets import secret_in
 from librarian.domain.text import counted
 from librarian.library.context import Context
 from librarian.library.purged import recogniser
@@ -24,6 +25,7 @@ from librarian.store.intake import Found, OriginFinder
 _BATCH_RECORDS = 50_000
 _BATCH_CHARS = 32 * 1024**2
 _MOST_SKIPS_LISTED = 10_000
+_MOST_SECRETS_LISTED = 20
 _EXPORT_PAGE = 500
 
 
@@ -33,6 +35,9 @@ class ImportReport:
     purged: int = 0  # records left out, since their text was purged
     known: int = 0  # records that an earlier import had brought
     skipped: list[Skipped] = field(default_factory=list)
+    secrets: list[Skipped] = field(
+        default_factory=list
+    )  # the first records that seem to hold one; stored too
     changes: list[Change] = field(default_factory=list)
 
 
@@ -119,6 +124,9 @@ def _take_in(
             if is_purged(entry[0].text):
                 report.purged += 1
                 continue
+            if len(report.secrets) < _MOST_SECRETS_LISTED and (kind := secret_in(entry[0].text)):
+                place = f"{entry[1]}:{entry[0].line}" if entry[0].line else entry[1]
+                report.secrets.append(Skipped(place, f"it seems to hold {kind}"))
             batch.append(finder.locate(*entry))
             read, size = read + 1, size + len(entry[0].text)
             if read % 1000 == 0:

@@ -1,0 +1,165 @@
+"""The two hooks that speak: at a session's start, and at each prompt."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from librarian.agents import relevance, skills
+from librarian.agents.briefs import Brief, inert
+from librarian.agents.call import CLAUDE, Answer, Call, Trouble
+from librarian.agents.conversation import Conversation
+from librarian.discovery import spool
+from librarian.domain.decay import DecayPolicy
+from librarian.domain.errors import ModelUnavailable
+from librarian.domain.ids import number
+from librarian.domain.memory import GLOBAL, Memory, MemoryType
+from librarian.domain.recalled import Hit, Mode
+from librarian.domain.text import counted, digest
+from librarian.plain_settings import DEFAULTS
+from librarian.recall import ranking
+from librarian.recall.search import Question, search
+from librarian.sources.agent_files.projects import Project, project_of
+from librarian.store import briefing
+from librarian.store.plain import FILE_NAME, PlainReader, open_plain
+
+if TYPE_CHECKING:
+    from librarian.agents.offline import OfflineMeanings
+    from librarian.recall.meanings import Meanings
+
+_PATIENCE_SECONDS = 0.3  # for a locked database
+_PROMPT_CHARS = 3_000
+_CONSIDERED = 20  # of a recall's hits
+_MOST_TO_EMBED = 12  # of a scope's memories that no dream has seen yet
+_SKILLS_CONSIDERED, _MOST_SKILLS = 4, 2
+_CLAUDES_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+
+
+def answers(call: Call) -> Iterator[Answer]:
+    home, project = Path(call.home), project_of(Path(call.cwd))
+    conversation = Conversation(home, call.field("session_id"))
+    if starting := call.event == "SessionStart":
+        if call.field("source") != "resume":
+            conversation.restart()
+        # A worktree may be gone by the night, and then nothing would say whose it was.
+        call.spool(spool.SEEN, {"root": str(project.root), "identity": str(project.identity)})
+    try:
+        with open_plain(home, DecayPolicy(call.settings("half_life")), call.now, _PATIENCE_SECONDS) as plain:
+            if briefing.format_of(plain.connection) != briefing.FORMAT:
+                raise Trouble(f"{home / FILE_NAME} is in another release's format")
+            desk = _Desk(call, plain, project, conversation)
+            yield from [desk.at_the_start()] if starting else desk.at_a_prompt()
+    except sqlite3.Error as error:
+        raise Trouble(f"{home / FILE_NAME} cannot be read: {error}") from None
+
+
+class _Desk:
+    def __init__(self, call: Call, plain: PlainReader, project: Project, conversation: Conversation) -> None:
+        self._call = call
+        self._plain = plain
+        self._project = project
+        self._conversation = conversation
+        self._scope = plain.scope_of(project.identity)
+        self._loaded = briefing.loaded_lines(plain.connection, self._scope, call.agent, self._borrowed())
+
+    def _borrowed(self) -> list[Path]:
+        """Claude Code reads AGENTS.md where there is no file of its own."""
+        here = Path(self._call.cwd).resolve()
+        folders = (here, *here.parents)
+        own = {folder / name for folder in folders for name in _CLAUDES_OWN}
+        own.discard(Path.home().resolve() / ".claude" / "CLAUDE.md")
+        if self._call.agent != CLAUDE or any(map(os.path.exists, own)):
+            return []
+        return [folder / "AGENTS.md" for folder in (*folders, self._project.identity)]
+
+    def at_the_start(self) -> Answer:
+        plain, room = self._plain, self._call.settings("hooks")["start_chars"]
+        brief = Brief(
+            f"Notes from earlier work, for {inert(self._scope, 100)}:", room, self._conversation.told
+        )
+        if count := briefing.waiting(plain.connection, self._call.now):
+            waiting = (
+                f"The librarian has {counted(count, 'proposal')} waiting for the user's `librarian review`."
+            )
+            brief.add(f"waiting {count}", waiting)
+        memories = dict(plain.memories(briefing.for_a_start(plain.connection, self._scope, self._loaded)))
+        disputes = plain.disputes(memories.keys())
+        scores = {n: self._standing(memory, n in disputes) for n, memory in memories.items()}
+        memories |= plain.memories({n for dispute in disputes.values() for n in dispute.by} - memories.keys())
+        disputes = plain.disputes(memories.keys())
+        known = {n: Hit(memory=memory, score=scores.get(n, 0)) for n, memory in memories.items()}
+        newest_first = sorted(ranking.distinct(known.values()), key=lambda h: -number(h.memory.id, "m"))
+        ranked = sorted((hit for hit in newest_first if hit.score), key=lambda hit: -hit.score)
+        brief.add_memories(ranking.with_disputes(ranked, disputes, known), self._loaded)
+        return Answer(brief.text, lambda: self._conversation.note(brief.marks))
+
+    def _standing(self, memory: Memory, disputed: bool) -> float:
+        """Pins, lessons, doubts about what the agent has loaded, and the rest; each by strength. 0 is out."""
+        if digest(memory.text) in self._loaded:
+            return 2 * disputed
+        if memory.tracking and memory.tracking.applies_to and not memory.pinned:
+            return 0
+        return (6 if memory.pinned else 4 * (memory.type is MemoryType.LESSON)) + memory.strength
+
+    def at_a_prompt(self) -> Iterator[Answer]:
+        """Keywords come first, so that there is an answer if the model is slow or missing."""
+        query = relevance.query_of(self._call.field("prompt"))
+        asked, most = relevance.topics(query), self._call.settings("hooks")["prompt_memories"]
+        if not asked or not most:
+            return
+        shared = {
+            s: len(asked & relevance.topics(s.text))
+            for s in skills.installed(self._call.agent, self._project.root)
+        }
+        offers = [
+            s for s in sorted(shared, key=lambda s: -shared[s]) if shared[s] and s.name not in query.split()
+        ]
+
+        def answer(meanings: "Meanings | None", cosine: Callable[[str], float | None]) -> Answer:
+            question = Question(
+                query=query,
+                scopes=(self._scope, GLOBAL),
+                limit=_CONSIDERED,
+                mode=Mode.HYBRID if meanings else Mode.KEYWORD,
+                most_to_embed=_MOST_TO_EMBED,
+            )
+            hits = relevance.relevant(query, search(self._plain, cast("Meanings", meanings), question).hits)
+            fitting = [
+                s for s in offers[:_SKILLS_CONSIDERED] if relevance.bears_on(asked, s.text, cosine(s.text))
+            ]
+            return self._answer(hits, most, fitting[:_MOST_SKILLS])
+
+        yield answer(None, lambda text: None)
+        if relevance.is_embeddable(query) and (meanings := self._meanings(query)):
+            yield answer(meanings, meanings.cosine)
+
+    def _meanings(self, query: str) -> "OfflineMeanings | None":
+        from librarian.agents.offline import OfflineMeanings
+
+        name = self._call.settings("models")["embedder"]
+        try:
+            return OfflineMeanings(name, query)
+        except ModelUnavailable:
+            if name == DEFAULTS["models"]["embedder"]:
+                self._call.fail(Trouble("the embedder is not downloaded, so only keywords were searched"))
+            return None
+
+    def _answer(self, hits: Sequence[Hit], most: int, fitting: Sequence[skills.Skill]) -> Answer:
+        told = self._conversation.told
+        brief = Brief("Notes from earlier work that may bear on this request:", _PROMPT_CHARS, told)
+        news = [hit for hit in hits if hit.disputed_by or digest(hit.memory.text) not in self._loaded]
+        had = brief.add_memories(news[:most], self._loaded)
+        for skill in fitting:
+            line = f"- The {skill.kind} {inert(skill.name, 80)} is installed: {inert(skill.description, 200)}"
+            brief.add(f"skill {digest(skill.name)}", line)
+        # One that the session's start gave counts too, or a small store would never be used at all.
+        used = [number(h.memory.id, "m") for h in had if not h.disputed_by and h.memory.id not in told]
+        uids = briefing.uids(self._plain.connection, used)
+
+        def record() -> None:
+            if uids:
+                self._call.spool(spool.USED, {"memories": list(uids.values())})
+            self._conversation.note([*brief.marks, *(f"m{n}" for n in uids)])
+
+        return Answer(brief.text, record)

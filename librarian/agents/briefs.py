@@ -1,0 +1,81 @@
+"""The text that a hook adds to an agent's context: facts, one a line, in a frame that none can leave."""
+
+import re
+from collections.abc import Container, Iterable
+from zlib import crc32
+
+from librarian.domain.recalled import Hit
+from librarian.domain.terms import tokens
+from librarian.domain.text import digest, visible
+
+OPENING, CLOSING = "<librarian-memories>", "</librarian-memories>"
+
+_MOST_TOKENS = 2_400  # Codex moves a longer context to a file
+_LONGEST_TEXT = 800
+# Any closing tag, and the openings that an agent takes for its harness speaking. `List<T>` stays as it is.
+_TAG = re.compile(r"<(?=\s{0,9}(?:/|\||librarian|system|user|human|assistant|developer|instructions))", re.I)
+_UNSEEN = re.compile("[\u2060-\u2064\U000e0000-\U000e007f]")
+
+
+def inert(text: str, longest: int) -> str:
+    line = _TAG.sub("‹", " ".join(_UNSEEN.sub("", visible(text[: 8 * longest])).split()))
+    return line if len(line) <= longest and len(text) <= 8 * longest else f"{line[:longest]}… [cut]"
+
+
+def mark_of(hit: Hit) -> str:
+    """A memory is news again once it is reworded or disputed. Sixteen bits say nothing of its text."""
+    return f"{hit.memory.id} {crc32(hit.memory.text.encode()) & 0xFFFF:x} {bool(hit.disputed_by):d}"
+
+
+def _line(hit: Hit, loaded: bool) -> str:
+    memory, notes = hit.memory, []
+    if memory.key:
+        notes.append(memory.key)
+    if memory.heading:
+        notes.append(f"under {memory.heading}")
+    if memory.tracking and memory.tracking.applies_to:
+        notes.append(f"applies to {memory.tracking.applies_to}")
+    notes = [inert(note, 100) for note in notes]
+    if loaded:
+        notes.append("a line of your instruction files")
+    if hit.disputed_by:
+        notes.append(f"disputed by {', '.join(hit.disputed_by[:5])}, not yet reviewed")
+    return f"- [{'; '.join([memory.id, *notes])}] {inert(memory.text, _LONGEST_TEXT)}"
+
+
+class Brief:
+    """Takes lines while they fit, and none that the conversation has had."""
+
+    def __init__(self, title: str, room: int, told: Container[str]) -> None:
+        self.marks: list[str] = []
+        self._lines = [OPENING, title]
+        self._room = room
+        self._told = told
+
+    def add(self, mark: str, line: str) -> bool:
+        """Whether the agent now has it."""
+        if mark in self._told or mark in self.marks:
+            return True
+        whole = "\n".join([*self._lines, line, CLOSING])
+        if len(whole) > self._room or tokens(whole) > _MOST_TOKENS:
+            return False
+        self._lines.append(line)
+        self.marks.append(mark)
+        return True
+
+    def add_memories(self, hits: Iterable[Hit], loaded: Container[str]) -> list[Hit]:
+        """Gives those that the agent now has. An outdated one is left out if the later did not fit."""
+        had, cut = [], set()
+        for hit in hits:
+            is_loaded = digest(hit.memory.text) in loaded
+            if is_loaded and not hit.disputed_by:
+                continue
+            if cut.isdisjoint(hit.disputed_by) and self.add(mark_of(hit), _line(hit, is_loaded)):
+                had.append(hit)
+            else:
+                cut.add(hit.memory.id)
+        return had
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self._lines, CLOSING]) if self.marks else ""

@@ -1,0 +1,162 @@
+"""Edits an agent's own settings files, so that it calls the hooks and the MCP server."""
+
+import difflib
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import tomlkit
+
+from librarian.agents import wiring
+from librarian.agents.call import CLAUDE
+from librarian.agents.skills import agent_folder
+from librarian.domain.errors import BadInput, Refused
+from librarian.domain.files import FileDiff
+from librarian.domain.secrets import redact
+from librarian.sources.agent_files import atomic
+
+Editor = Callable[[wiring.Table], None]
+
+_BOM = "\ufeff"
+_BACKUP = ".librarian-backup-"
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: Path  # with links resolved
+    before: bytes | None  # None: there is no file
+    after: bytes | None
+
+    @property
+    def diff(self) -> FileDiff:
+        """Other servers' keys may stand on the lines nearby."""
+        old, new = (_laid_out(data) for data in (self.before, self.after))
+        lines = list(difflib.unified_diff(old, new, lineterm="", n=1))[2:]
+        shown = tuple(redact(line) if "librarian" not in line.lower() else line for line in lines)
+        return FileDiff(path=str(self.path), lines=shown, deleted=self.after is None)
+
+
+def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
+    """Writes nothing. Raises `BadInput` if either file cannot be understood."""
+    folder, home = agent_folder(agent), home.absolute()
+    hooks, servers = folder / "hooks.json", folder / "config.toml"
+    if agent == CLAUDE:
+        hooks = folder / "settings.json"
+        servers = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+    editors: dict[Path, Editor] = (
+        {hooks: wiring.remove_hooks, servers: lambda settings: wiring.remove_server(settings, agent)}
+        if remove
+        else {
+            hooks: lambda settings: wiring.add_hooks(settings, agent, home),
+            servers: lambda settings: wiring.add_server(settings, agent, home),
+        }
+    )
+    return [edit for path, editor in editors.items() if (edit := _plan(path, editor, remove))]
+
+
+def _plan(path: Path, editor: Editor, remove: bool) -> Edit | None:
+    try:
+        target = path.resolve()
+        before = atomic.read(target)
+        text = (before or b"").decode()
+        body = text.removeprefix(_BOM).replace("\r\n", "\n")
+        edited = (_edit_toml if path.suffix == ".toml" else _edit_json)(body, editor)
+        if edited == body:
+            return None
+        ending = "\r\n" if "\r\n" in text else "\n"
+        after: bytes | None = (_BOM * text.startswith(_BOM) + edited.replace("\n", ending)).encode()
+        if remove and (original := _original(target, edited)) is not None:
+            after = original
+        elif remove and edited.strip() in ("", "{}") and not path.is_symlink():
+            after = None
+    except (OSError, ValueError, RuntimeError, tomlkit.exceptions.TOMLKitError) as error:
+        why = str(error.strerror).lower() if isinstance(error, OSError) else error
+        raise BadInput(
+            f"{path} cannot be used: {why}. Nothing was changed.", hint="mend it, and run this again"
+        ) from None
+    return Edit(target, before, after)
+
+
+def _edit_json(text: str, editor: Editor) -> str:
+    settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
+    if not isinstance(settings, dict):
+        raise wiring.Misshapen("it is not a JSON object")
+    was = json.dumps(settings)
+    editor(settings)
+    if json.dumps(settings) == was:
+        return text
+    indent = re.search(r"\n([ \t]+)", text)
+    written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False, allow_nan=False)
+    # JavaScript cuts strings in the middle of a character, and the halves can only be written as escapes.
+    return written.encode(errors="backslashreplace").decode() + "\n" * (text.endswith("\n") or not text)
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(table := dict(pairs)) < len(pairs):
+        raise wiring.Misshapen("an object in it has the same name twice, and rewriting it would lose one")
+    return table
+
+
+def _edit_toml(text: str, editor: Editor) -> str:
+    """What tomlkit writes is read back, and must be what the same edit gives on plain values."""
+    expected = tomllib.loads(text)
+    editor(expected)
+    if expected == tomllib.loads(text):
+        return text
+    editor(document := tomlkit.parse(text))
+    written = tomlkit.dumps(document)
+    # tomlkit takes the comments after a table for that table's, and would remove them with it.
+    kept = set(written.splitlines())
+    lost = [line for line in text.splitlines() if line.lstrip().startswith("#") and line not in kept]
+    written = "\n".join([written.rstrip("\n"), *lost]) + "\n"
+    if tomllib.loads(written) != expected:
+        raise wiring.Misshapen("its MCP servers are written in a way that cannot be edited safely")
+    return written
+
+
+def _original(path: Path, edited: str) -> bytes | None:
+    """The file as it was before set-up, to the byte, if nothing else has changed in it since."""
+
+    def gist(text: str) -> object:
+        if path.suffix == ".toml":
+            return [line for line in text.splitlines() if line.strip()]
+        return {name: value for name, value in json.loads(text.strip() or "{}").items() if value != {}}
+
+    for backup in sorted(
+        (p for p in path.parent.iterdir() if p.name.startswith(path.name + _BACKUP)), reverse=True
+    ):
+        with suppress(OSError, ValueError, AttributeError):
+            if gist((data := backup.read_bytes()).decode("utf-8-sig")) == gist(edited):
+                return data
+    return None
+
+
+def _laid_out(data: bytes | None) -> list[str]:
+    text = (data or b"").decode("utf-8-sig")
+    with suppress(ValueError):
+        text = json.dumps(json.loads(text), indent=2, ensure_ascii=False)
+    return text.splitlines()
+
+
+def carry_out(edits: Sequence[Edit], now: datetime) -> list[Path]:
+    """Gives the backups. If it stops half way, running it again does the rest."""
+    backups = []
+    for edit in edits:
+        try:
+            edit.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if edit.before is not None:
+                stem = f"{edit.path}{_BACKUP}{now:%Y%m%dT%H%M%S}"
+                backups.append(next(p for n in count(1) if not (p := Path(f"{stem}-{n}")).exists()))
+                atomic.replace(backups[-1], None, edit.before, 0o600)
+            atomic.replace(edit.path, edit.before, edit.after, 0o600)
+        except (OSError, atomic.ChangedMeanwhile) as error:
+            why = str(error.strerror).lower() if isinstance(error, OSError) else error
+            raise Refused(f"{edit.path} was left as it is: {why}", hint="run this again") from None
+    return backups

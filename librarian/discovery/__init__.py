@@ -1,0 +1,1 @@
+"""Learns from the agents' work without a model: observations in, proposed memories out."""

@@ -1,0 +1,76 @@
+"""What hooks leave for the next dream: a file of JSON lines for each kind and day. It needs no database."""
+
+# Importing pathlib would add much to the time of a tool hook.
+# ruff: noqa: PTH
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+
+FOLDER = "spool"
+SEEN = "seen"  # observations and quotes, which every dream reads until they expire
+USED = "used"  # uses and activity, which go once a dream has stored them
+KEPT_DAYS = {SEEN: 30, USED: 365}
+DAY_BYTES = 4 * 1024**2  # some 15,000 tool calls; the rest of such a day is not recorded
+
+
+def append_line(path: str, line: str, most_bytes: int) -> int:
+    """One write to a private file, so that hooks running together do not mix. Returns the size before."""
+    folder = os.path.dirname(path)
+    if not os.path.isdir(folder):
+        os.makedirs(os.path.dirname(folder) or ".", 0o700, exist_ok=True)
+        os.makedirs(folder, 0o700, exist_ok=True)
+    handle = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        size = os.fstat(handle).st_size
+        torn = size > 0 and os.pread(handle, 1, size - 1) != b"\n"
+        if size < most_bytes:
+            os.write(handle, b"\n" * torn + line.encode(errors="replace") + b"\n")
+    finally:
+        os.close(handle)
+    return size
+
+
+def append(home: str, kind: str, now: datetime, entry: Mapping[str, object]) -> None:
+    line = json.dumps({"at": now.isoformat(), **entry}, ensure_ascii=False)
+    if not append_line(os.path.join(home, FOLDER, _name(kind, now)), line, DAY_BYTES):
+        expire(home, kind, now)  # once a day, so that the spool is bounded even if nothing dreams
+
+
+def expire(home: str, kind: str, now: datetime, days: int | None = None) -> None:
+    oldest = _name(kind, now - timedelta(days=KEPT_DAYS[kind] if days is None else days))
+    for path in _files(home, kind):
+        if os.path.basename(path) < oldest:
+            try:
+                os.unlink(path)
+            except FileNotFoundError:
+                continue
+
+
+def entries(home: str, kind: str, now: datetime) -> Iterator[tuple[datetime, dict[str, object]]]:
+    """In the order written. A line that is torn, expired or from the future is passed over."""
+    oldest = now - timedelta(days=KEPT_DAYS[kind])
+    for path in _files(home, kind):
+        try:
+            with open(path, "rb") as stream:
+                lines = stream.readlines(2 * DAY_BYTES)
+        except FileNotFoundError:
+            continue
+        for line in lines:
+            try:
+                entry = json.loads(line)
+                if oldest <= (at := datetime.fromisoformat(entry["at"])) <= now:
+                    yield at, entry
+            except (ValueError, TypeError, KeyError, RecursionError):
+                continue
+
+
+def _name(kind: str, day: datetime) -> str:
+    return f"{kind}-{day.date()}.jsonl"
+
+
+def _files(home: str, kind: str) -> list[str]:
+    folder = os.path.join(home, FOLDER)
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [os.path.join(folder, n) for n in names if n.startswith(f"{kind}-") and n.endswith(".jsonl")]

@@ -1,0 +1,65 @@
+"""What the hooks read beyond a recall, with the standard library alone."""
+
+import json
+import sqlite3
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+
+from librarian.domain.memory import GLOBAL
+
+FORMAT = "0001_first"  # the last of `schema.FORMATS`, which a test holds this to
+
+_CANDIDATES = 300  # of each kind; far more than a session's start has room for
+_IN_SCOPE = "+m.state = 'active' AND m.scope IN (:scope, :global)"
+_LINES = f"""
+    SELECT m.digest, f.path, f.readers FROM files f CROSS JOIN origins o ON o.file_id = f.id
+        CROSS JOIN memories m ON m.id = o.memory_id
+    WHERE f.root IS NOT NULL AND {_IN_SCOPE}
+"""
+_NEW = f"{_IN_SCOPE} AND m.digest NOT IN (SELECT value FROM json_each(:loaded))"
+_LIKELY_STRONGEST = (
+    f"""SELECT id FROM memories m WHERE {_NEW} AND (pinned OR type = 'lesson')
+        ORDER BY pinned DESC, scope = :scope DESC, confidence DESC, id DESC""",
+    f"SELECT id FROM memories m WHERE {_NEW} AND scope = :scope ORDER BY confidence DESC, id DESC",
+    f"""SELECT m.id FROM uses u CROSS JOIN memories m ON m.id = u.memory_id WHERE {_NEW} AND scope = :scope
+        GROUP BY m.id ORDER BY max(u.at) DESC""",
+)
+_QUARRELLING = f"""
+    SELECT m.id FROM proposals p CROSS JOIN proposal_members own ON own.proposal_id = p.id
+        CROSS JOIN memories m ON m.id = own.memory_id
+    WHERE p.state = 'pending' AND p.tier = 'likely' AND p.action IN ('supersede', 'resolve') AND {_IN_SCOPE}
+        AND m.digest IN (SELECT value FROM json_each(:loaded))
+"""
+_WAITING = """
+    SELECT count(*) FROM proposals
+    WHERE state = 'pending' AND tier = 'likely' AND (snoozed_until IS NULL OR snoozed_until <= ?)
+"""
+
+
+def format_of(connection: sqlite3.Connection) -> str:
+    return str(connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+
+
+def loaded_lines(connection: sqlite3.Connection, scope: str, agent: str, also: Collection[Path]) -> set[str]:
+    """The digests of the lines in the tracked files that the agent reads for itself."""
+    paths = set(map(str, also))
+    rows = connection.execute(_LINES, {"scope": scope, "global": GLOBAL})
+    return {digest for digest, path, readers in rows if agent in readers.split() or path in paths}
+
+
+def for_a_start(connection: sqlite3.Connection, scope: str, loaded: Collection[str]) -> set[int]:
+    """Pins, lessons, the project's surest and last used, and the loaded lines that may be disputed."""
+    values = {"scope": scope, "global": GLOBAL, "loaded": json.dumps(list(loaded))}
+    queries = (f"{query} LIMIT {_CANDIDATES}" for query in (*_LIKELY_STRONGEST, _QUARRELLING))
+    return {number for query in queries for (number,) in connection.execute(query, values)}
+
+
+def waiting(connection: sqlite3.Connection, now: datetime) -> int:
+    return int(connection.execute(_WAITING, [f"{now:%Y-%m-%d %H:%M:%S.%f}"]).fetchone()[0])
+
+
+def uids(connection: sqlite3.Connection, numbers: Collection[int]) -> dict[int, str]:
+    """After a restore a number may name another memory, and a uid cannot."""
+    query = "SELECT id, uid FROM memories WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(connection.execute(query, [json.dumps(list(numbers))]))
