@@ -51,8 +51,8 @@ def read_stores(folders: Iterable[Path]) -> list[LabelledStore]:
 
 def read_pairs(path: Path, *, labelled: bool) -> list[TextPair]:
     pairs = []
-    for where, fields in _objects(path):
-        a, b = (_text(fields, name, where) for name in "ab")
+    for where, fields in objects_in(path):
+        a, b = (text_field(fields, name, where) for name in "ab")
         store = str(fields.get("store") or fields.get("repo") or "").replace("/", "__")
         pairs.append(TextPair(a, b, _label(fields, where) if labelled else "", store))
     return pairs
@@ -76,7 +76,7 @@ def _read_store(gold_path: Path) -> LabelledStore:
             heading=record.heading,
         )
     gold = []
-    for where, fields in _objects(gold_path):
+    for where, fields in objects_in(gold_path):
         old, new = (str(fields.get(side)) for side in ("old", "new"))
         for side, id in (("old", old), ("new", new)):
             if id not in memories:
@@ -85,7 +85,7 @@ def _read_store(gold_path: Path) -> LabelledStore:
     return LabelledStore(name, tuple(memories.values()), tuple(gold))
 
 
-def _objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def objects_in(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
         text = "".join(decode(iter([path.read_bytes()])))
     except OSError as error:
@@ -104,7 +104,7 @@ def _objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         yield f"{path}:{number}", {name.strip().lower(): field for name, field in value.items()}
 
 
-def _text(fields: dict[str, Any], name: str, where: str) -> str:
+def text_field(fields: dict[str, Any], name: str, where: str) -> str:
     if not isinstance(text := fields.get(name), str):
         raise BadInput(f"{where}: '{name}' must be a text", hint='a line looks like {"a": "…", "b": "…"}')
     try:

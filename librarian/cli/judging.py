@@ -7,6 +7,7 @@ import typer
 
 from librarian.cli.options import QUALITY, Json, open_library
 from librarian.cli.output import print_json, progress_bar, room, say
+from librarian.cli.retrieving import eval_retrieval
 from librarian.domain.errors import BadInput
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.text import one_line
@@ -22,9 +23,12 @@ Errors = Annotated[bool, typer.Option("--errors", help="Also list what the judge
 
 def register(app: typer.Typer) -> None:
     app.command(rich_help_panel=QUALITY)(classify)
-    measuring = typer.Typer(no_args_is_help=True, help="Measure the judge on labelled data, or refit it.")
+    measuring = typer.Typer(
+        no_args_is_help=True, help="Measure the judge or recall on labelled data, or refit the judge."
+    )
     measuring.command("stores")(eval_stores)
     measuring.command("pairs")(eval_pairs)
+    measuring.command("retrieval")(eval_retrieval)
     measuring.command("fit")(eval_fit)
     app.add_typer(measuring, name="eval", rich_help_panel=QUALITY)
 

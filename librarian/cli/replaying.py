@@ -1,5 +1,6 @@
 """`demo` and `replay`: the shipped corpus, in homes of their own."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,6 +9,7 @@ from librarian.cli.daily import say_night
 from librarian.cli.options import QUALITY, Json
 from librarian.cli.output import has_terminal, print_json, progress_bar, say
 from librarian.cli.rendering import say_changes, say_proposals
+from librarian.cli.scores import say_table
 
 if TYPE_CHECKING:
     from replay.replaying import ReplayReport
@@ -38,14 +40,20 @@ def demo() -> None:
         else:
             say(("The queue, which a terminal would open for review:", "bold"))
             say_proposals(library.queue.pending())
-    say("The sample is gone. To begin with your own memories: ", ("librarian import PATH", "cyan"))
+    say("The sample is gone. To begin with your own memories: ", ("librarian init", "cyan"))
 
 
 def replay(
     errors: Annotated[bool, typer.Option("--errors", help="Also list what was wrong or missed.")] = False,
+    effectiveness: Annotated[
+        bool, typer.Option("--effectiveness", help="Instead, compare a year of nights with no tidying.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Check the dream, as shipped, against months of labelled nights. Your own store is not touched."""
+    if effectiveness:
+        _effectiveness(as_json)
+        return
     from replay.replaying import run_replay
 
     with progress_bar() as progress:
@@ -58,6 +66,21 @@ def replay(
         say(("failed: ", "red"), failure, err=True)
     if not report.passed:
         raise typer.Exit(1)
+
+
+def _effectiveness(as_json: bool) -> None:
+    from replay.effectiveness import simulate
+
+    with progress_bar() as progress:
+        stores = simulate(progress=progress)
+    if as_json:
+        print_json(stores)
+        return
+    rows = {
+        f"{name}, day {row.day}".replace("_", " "): asdict(row) for name in stores for row in stores[name]
+    }
+    columns = ("health", "active", "tokens", "current_first", "stale_served", "true_found")
+    say_table("store", rows, {name: name.replace("_", " ") for name in columns})
 
 
 def _shape(report: "ReplayReport", errors: bool) -> dict[str, Any]:

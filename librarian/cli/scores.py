@@ -20,7 +20,7 @@ _COLUMNS = {
 
 
 def say_stores(report: Report) -> None:
-    _say_table("store", {**report["stores"], "overall": report["overall"]}, _COLUMNS)
+    say_table("store", {**report["stores"], "overall": report["overall"]}, _COLUMNS)
     overall = report["overall"]
     say((f"The NLI model read {overall['nli_pairs']:,} of {overall['candidates']:,} candidate pairs.", "dim"))
 
@@ -37,7 +37,7 @@ def say_errors(report: Report) -> None:
 
 
 def say_labels(report: Report) -> None:
-    _say_table("label", report["labels"], {name: name for name in ("precision", "recall", "support")})
+    say_table("label", report["labels"], {name: name for name in ("precision", "recall", "support")})
     _say_lookalikes(report)
 
 
@@ -46,7 +46,7 @@ def say_fit(report: Report) -> None:
     rows = {
         f"{folder}, {way}": row for folder, ways in report["folders"].items() for way, row in ways.items()
     }
-    _say_table("folder", rows, _COLUMNS)
+    say_table("folder", rows, _COLUMNS)
     if report["pairs"]:
         _say_lookalikes(report["pairs"])
 
@@ -57,14 +57,16 @@ def _say_lookalikes(report: Report) -> None:
         say(f"{queued:,} of the {compatible:,} unrelated or conditional pairs would be queued.")
 
 
-def _say_table(title: str, rows: Mapping[str, Report], columns: Mapping[str, str]) -> None:
+def say_table(title: str, rows: Mapping[str, Report], columns: Mapping[str, str], digits: int = 2) -> None:
     lines: list[Sequence[str]] = [[title, *columns.values()]]
-    lines += [[one_line(name, 60), *(_cell(row[key]) for key in columns)] for name, row in rows.items()]
+    lines += [
+        [one_line(name, 60), *(_cell(row[key], digits) for key in columns)] for name, row in rows.items()
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for number, (name, *cells) in enumerate(lines):
         padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
         say(("  ".join([name.ljust(widths[0]), *padded]), "" if number else "bold"))
 
 
-def _cell(value: float | None) -> str:
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
+def _cell(value: float | None, digits: int) -> str:
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.{digits}f}"
