@@ -57,6 +57,7 @@ def test_order_ids_and_cache_change_nothing(store):
     assert tuple(replace(k, loser=k.loser[::-1], winner=k.winner[::-1]) for k in other.links) == links
 
 
+@pytest.mark.slow
 def test_the_hash_seed_changes_nothing():
     script = "from tests.dream.test_examiner import *; print(examine(read_stores([STORES])[1].memories))"
     outputs = {

@@ -17,6 +17,18 @@ TEXTS = [
 ]
 
 
+def cut_the_network(monkeypatch):
+    tried = []
+
+    def refuse(*address, **_):
+        tried.append(address)
+        raise OSError("no network")
+
+    monkeypatch.setattr("socket.getaddrinfo", refuse)
+    monkeypatch.setattr("socket.socket.send", refuse)
+    return tried
+
+
 def test_a_vector_does_not_depend_on_its_company():
     together = CachedEmbedder(MODELS.embedder, MemoryCache()).vectors(TEXTS)
     alone = CachedEmbedder(MODELS.embedder, MemoryCache()).vectors(TEXTS[2:3])
@@ -34,8 +46,9 @@ def test_what_is_cached_needs_no_model(monkeypatch):
 
 def test_a_downloaded_model_is_loaded_without_the_network(monkeypatch):
     CachedEmbedder(MODELS.embedder, MemoryCache()).vectors(TEXTS[:1])
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: pytest.fail("the hub was asked"))
+    tried = cut_the_network(monkeypatch)
     assert CachedEmbedder(MODELS.embedder, MemoryCache()).vectors(TEXTS[:1]).shape == (1, 384)
+    assert not tried
 
 
 def test_a_missing_model_is_named_with_its_setting(tmp_path):
@@ -44,12 +57,14 @@ def test_a_missing_model_is_named_with_its_setting(tmp_path):
     assert "models.nli" in missing.value.hint
 
 
-def test_a_reading_does_not_depend_on_its_company():
+def test_a_reading_does_not_depend_on_its_company_nor_on_the_network(monkeypatch):
     nli, pairs = CachedNli(MODELS.nli, MemoryCache()), [(TEXTS[0], TEXTS[1]), (TEXTS[2], TEXTS[0])]
     denied, entailed = nli.read(pairs)
     assert denied.contradiction > 2 < entailed.entailment
+    tried = cut_the_network(monkeypatch)
     (alone,) = CachedNli(MODELS.nli, MemoryCache()).read(pairs[1:])
     assert (alone[:2], alone.state.tobytes()) == (entailed[:2], entailed.state.tobytes())
+    assert not tried
 
 
 @pytest.mark.slow
