@@ -19,9 +19,9 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _KEY = re.compile(r"(?:[\w ]{1,20}: )?(`[^`]++`|\*\*[^*]++\*\*)")
 _CELL = re.compile(r"(?:^|; )([^:;`]{1,40}+): ")  # a row reads "Column: cell; Column: cell"
 # The share of two texts' words that they have in common, in order. docs/check.md says how these were set.
-_REWORDED, _VARIANT, _RECOGNISABLE = 0.75, 0.7, 0.45
+_REWORDED, _RECOGNISABLE = 0.7, 0.45
 _RULE_WORDS, _PARAGRAPH_WORDS = 14, 24
-_SURE, _SURE_OF_PARAGRAPHS, _SURE_ACROSS_SECTIONS = 0.75, 0.85, 0.9
+_SURE, _SURE_OF_PARAGRAPHS, _SURE_ACROSS_SECTIONS = 0.6, 0.7, 0.9
 
 
 def tempered(proposal: Proposal) -> Proposal:
@@ -43,7 +43,7 @@ def _stands(proposal: Proposal, a: Memory, b: Memory) -> bool:
         return True
     if any(memory.text.rstrip("*_").endswith(":") for memory in (a, b)):  # it only leads in to what follows
         return False
-    if one_section and shared < _VARIANT and _are_separate_entries(a, b):
+    if one_section and _are_separate_entries(a, b):
         return False
     longest, duplicate = max(len(first), len(second)), proposal.label is Label.DUPLICATE
     if longest <= _RULE_WORDS and _is_sentence(a.text) and _is_sentence(b.text) and not duplicate:

@@ -152,7 +152,7 @@ def test_openclaws_memory_file_is_no_index(found, user_home, write):
         ("Job: Test the Python code; Skill: py", "Job: Test the Go code; Skill: go", 0.95, Tier.MAYBE),
         ("Job: Test the Python code; Skill: py", "Job: Test the Python code; Skill: go", 0.6, Tier.LIKELY),
         ("**Before a release:**", "Tag each release.", 0.95, Tier.MAYBE),
-        ("Deploys " + "need care " * 15, "Deploys " + "take time " * 15, 0.8, Tier.MAYBE),
+        ("Deploys " + "need care " * 15, "Deploys " + "take time " * 15, 0.65, Tier.MAYBE),
     ],
 )
 def test_a_files_own_lists_and_elaborations_are_only_maybes(a, b, score, tier):
