@@ -1,8 +1,5 @@
 """The home, and the settings that hooks need, without pydantic. `settings` takes these defaults from here."""
 
-# Importing pathlib would add much to the time of a tool hook.
-# ruff: noqa: PTH
-
 import codecs
 import os
 

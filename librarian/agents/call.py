@@ -1,8 +1,5 @@
 """One call of a hook: what the agent sent, and where to leave things for the dream."""
 
-# Importing pathlib would add much to the time of a tool hook.
-# ruff: noqa: PTH
-
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from librarian.domain.recalled import Hit
 from librarian.domain.terms import query_terms
 
-# The default embedder's cosine that is enough with no word in common, with one, and with two or more.
-ENOUGH = (0.5, 0.36, 0.28)
-BEHIND_THE_BEST = 0.2
+# The default embedder's cosine that is enough with no word in common, with one, and with two or half.
+_ENOUGH = (0.5, 0.35, 0.3)
+_BEHIND_THE_BEST = 0.2
 _QUERY_CHARS = 600  # from each end of a long prompt: the request is seldom in the middle of what was pasted
-_ENDINGS = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
+_ENDINGS = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "s")
 # Words of any request, or of none.
 _EMPTY = frozenset(
     """add after again ahead always another anything back bad before best better big bit both change check
@@ -38,9 +38,10 @@ def topics(text: str) -> set[str]:
 
 
 def _stem(word: str) -> str:
-    return next(
-        (word[: -len(end)] for end in _ENDINGS if word.endswith(end) and len(word) > len(end) + 2), word
-    )
+    for endings in (_ENDINGS, ("e", "y")):
+        fitting = (end for end in endings if word.endswith(end) and len(word) > len(end) + 2)
+        word = word.removesuffix(next(fitting, ""))
+    return word
 
 
 def is_embeddable(text: str) -> bool:
@@ -53,7 +54,7 @@ def bears_on(asked: set[str], text: str, cosine: float | None) -> bool:
     own = topics(text)
     shared = len(asked & own)
     if cosine is not None:
-        return cosine >= ENOUGH[min(shared, 2)]
+        return cosine >= _ENOUGH[2 if 2 * shared >= len(asked) > 0 else min(shared, 2)]
     return shared >= 3 or (shared > 0 and shared >= min(len(asked), len(own)) / (4 if shared == 2 else 2))
 
 
@@ -64,7 +65,7 @@ def relevant(query: str, hits: Sequence[Hit]) -> list[Hit]:
     kept = [
         hit
         for hit in hits
-        if (hit.similarity is None or hit.similarity >= best - BEHIND_THE_BEST)
+        if (hit.similarity is None or hit.similarity >= best - _BEHIND_THE_BEST)
         and bears_on(asked, f"{hit.memory.key or ''} {hit.memory.text}", hit.similarity)
     ]
     ids = {id for hit in kept for id in (hit.memory.id, *hit.disputed_by)}

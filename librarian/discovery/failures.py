@@ -1,8 +1,5 @@
 """The log of hooks that failed. A hook cannot say so itself, so `doctor` reads this."""
 
-# Importing pathlib would add much to the time of a tool hook.
-# ruff: noqa: PTH
-
 import os
 from datetime import datetime
 

@@ -1,8 +1,5 @@
 """What hooks leave for the next dream: a file of JSON lines for each kind and day. It needs no database."""
 
-# Importing pathlib would add much to the time of a tool hook.
-# ruff: noqa: PTH
-
 import json
 import os
 from collections.abc import Iterator, Mapping

@@ -1,0 +1,93 @@
+"""Times the hooks against what they cannot avoid: `python -m replay.hook_speed [MEMORIES]`."""
+
+import json
+import os
+import resource
+import shlex
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from librarian.domain.times import system_clock
+from librarian.library import Settings
+from replay.scratch import scratch_library
+from replay.synthetic import synthetic_records
+
+_ROUNDS = 15
+_PROMPT = "why does the billing worker retry failed jobs?"
+_TOOL_CALL = {
+    "tool_name": "Bash",
+    "tool_input": {"command": "make test"},
+    "tool_response": {"stdout": "." * 4000},
+}
+_EMBED = (
+    "from librarian.nlp.embedder import DEFAULT_EMBEDDER, load_embedder;"
+    f"load_embedder(DEFAULT_EMBEDDER).embed({_PROMPT!r})"
+)
+# What each is compared with, and the ratio that it must stay under.
+_TARGETS = {"PostToolUse": ("python -c pass", 3.0), "UserPromptSubmit": ("embedding one query", 1.5)}
+
+
+def _timed(command: list[str], payload: dict[str, object], home: Path) -> tuple[float, float, bytes]:
+    """Seconds by the clock and of CPU, and the output. No deadline may cut a hook short and flatter it."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("LIBRARIAN_")}
+    environment |= {"LIBRARIAN_HOME": str(home), "LIBRARIAN_HOOKS__SECONDS": "60"}
+    started, before = perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    given = json.dumps(payload).encode()
+    done = subprocess.run(command, input=given, capture_output=True, env=environment, check=True)
+    return (
+        perf_counter() - started,
+        sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before,
+        done.stdout,
+    )
+
+
+def measure(memories: int) -> dict[str, tuple[float, float]]:
+    """Medians of rounds in which the commands take turns, so that all meet the same load."""
+    hook = [str(Path(sys.executable).with_name("librarian")), "hook"]
+    commands = {
+        "python -c pass": [sys.executable, "-c", "pass"],
+        "embedding one query": [sys.executable, "-c", _EMBED],
+    }
+    commands |= {event: [*hook, event] for event in ("PostToolUse", "SessionStart", "UserPromptSubmit")}
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    with scratch_library(Settings.defaults(), system_clock) as library, TemporaryDirectory() as folder:
+        (project := Path(folder, "monorepo")).mkdir()
+        library.import_records(islice(synthetic_records(), memories), source="synthetic")
+        library.recall(_PROMPT, scope=library.scope_of(project), use=False)  # embeds, as a dream would have
+        for round in range(_ROUNDS):
+            for name, command in commands.items():
+                payload = {
+                    "session_id": f"{name}{round}",
+                    "cwd": str(project),
+                    "prompt": _PROMPT,
+                    **_TOOL_CALL,
+                }
+                wall, cpu, output = _timed(command, payload, library.home)
+                if (library.home / "hooks.log").exists() or (
+                    name.startswith(("Session", "User")) and not output
+                ):
+                    sys.exit(f"{shlex.join(command)} failed, so its time would mean nothing")
+                times[name].append((wall, cpu))
+    return {name: (median(w for w, _ in runs), median(c for _, c in runs)) for name, runs in times.items()}
+
+
+def main(memories: int) -> bool:
+    times, met = measure(memories), True
+    for name, (wall, cpu) in times.items():
+        line = f"{name:20} {wall * 1000:5.0f} ms, {cpu * 1000:5.0f} ms of CPU"
+        if name in _TARGETS:
+            baseline, most = _TARGETS[name]
+            ratio, cpu_ratio = wall / times[baseline][0], cpu / times[baseline][1]
+            line += f"   {ratio:.2f} times {baseline} ({cpu_ratio:.2f} in CPU); the target is under {most}"
+            met &= ratio < most
+        print(line)
+    return met
+
+
+if __name__ == "__main__":
+    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 10_000))

@@ -1,0 +1,120 @@
+import json
+import subprocess
+import tomllib
+
+import pytest
+
+THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "model": "é"}
+TOML = '# mine\nmodel = "o3"  # why\n\n[mcp_servers.docs]\ncommand = "docs"\n\n'
+TOML += "# tail\n[features]\nhooks = true\n"
+
+
+@pytest.fixture(autouse=True)
+def user(tmp_path, monkeypatch):
+    (user := tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(user))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return user
+
+
+def put(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(text.encode())
+    return path
+
+
+def files(folder):
+    return {
+        path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and "backup" not in path.name
+    }
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+def test_setup_is_idempotent_and_remove_leaves_nothing(cli, user, agent):
+    printed = cli("setup", agent, "--print")
+    assert "hook SessionStart" in printed.out and not files(user)
+    assert cli("setup", agent).code == 1 and not files(user)
+    assert cli("setup", agent, "--yes").code == 0
+    written = files(user)
+    assert len(written) == 2
+    assert cli("setup", agent, "--json").json["files"] == [] and files(user) == written
+    assert cli("setup", agent, "--remove", "--yes").code == 0
+    assert not files(user)
+
+
+def test_the_written_command_runs_without_a_path_or_a_variable(cli, user, tmp_path, monkeypatch):
+    monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "it's $here"))
+    cli("add", "Sign every release.", "--pin")
+    cli("setup", "claude-code", "--yes")
+    (group,) = json.loads((user / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
+    bare = {"PATH": "/usr/bin:/bin", "LIBRARIAN_HOOKS__SECONDS": "30"}
+    done = subprocess.run(
+        group["hooks"][0]["command"], shell=True, input=b"{}", capture_output=True, env=bare
+    )
+    assert b"Sign every release." in done.stdout
+    server = json.loads((user / ".claude.json").read_text())["mcpServers"]["librarian"]
+    assert server["command"].startswith("/") and server["env"] == {
+        "LIBRARIAN_HOME": str(tmp_path / "it's $here")
+    }
+
+
+def test_others_settings_links_and_modes_stay_and_come_back_to_the_byte(cli, user):
+    real = put(
+        user / "dotfiles/settings.json", "\ufeff" + json.dumps(THEIRS, indent="\t").replace("\n", "\r\n")
+    )
+    real.chmod(0o640)
+    (user / ".claude").mkdir()
+    (link := user / ".claude/settings.json").symlink_to(real)
+    put(
+        user / ".claude.json", '{"mcpServers": {"x": {"env": {"API_KEY": "a1b2c3d4e5f6"}}}, "cut": "\\ud83d"}'
+    )
+    before = files(user)
+    done = cli("setup", "claude-code", "--yes", "--json")
+    assert "a1b2c3d4e5f6" not in done.out and len(done.json["backups"]) == 2
+    now = json.loads(link.read_bytes())
+    assert (now["hooks"]["Stop"], now["model"]) == (THEIRS["hooks"]["Stop"], "é")
+    assert (
+        link.is_symlink() and real.stat().st_mode & 0o777 == 0o640 and b'\r\n\t"hooks"' in real.read_bytes()
+    )
+    cli("setup", "claude-code", "--remove", "--yes")
+    assert files(user) == before
+
+
+def test_comments_and_later_edits_survive(cli, user):
+    config = put(user / ".codex/config.toml", TOML)
+    cli("setup", "codex", "--yes")
+    text = config.read_text()
+    assert set(TOML.splitlines()) <= set(text.splitlines())
+    assert "PostToolUseFailure" not in (user / ".codex/hooks.json").read_text()
+    config.write_text(text.replace('"mcp"]', '"mcp", "--tools", "all"]').replace('"o3"', '"o4"'))
+    assert cli("setup", "codex", "--json").json["files"] == []
+    cli("setup", "codex", "--remove", "--yes")
+    assert tomllib.loads(config.read_text()) == tomllib.loads(TOML) | {"model": "o4"}
+    assert all(comment in config.read_text() for comment in ("# mine", "# why", "# tail"))
+
+
+def test_a_moved_home_updates_the_hooks_in_place(cli, user, tmp_path, monkeypatch):
+    cli("setup", "codex", "--yes")
+    monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "moved"))
+    cli("setup", "codex", "--yes")
+    (group,) = json.loads((user / ".codex/hooks.json").read_text())["hooks"]["SessionEnd"]
+    assert "moved" in group["hooks"][0]["command"] and "moved" in (user / ".codex/config.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "text"),
+    [
+        ("claude-code", ".claude/settings.json", '{"a": 1, // note\n}'),
+        ("claude-code", ".claude/settings.json", '{"hooks": []}'),
+        ("claude-code", ".claude/settings.json", '{"a": 1, "a": 2}'),
+        ("claude-code", ".claude.json", "[]"),
+        ("claude-code", ".claude.json", '{"mcpServers": {"librarian": {"command": "books"}}}'),
+        ("codex", ".codex/config.toml", "[broken"),
+    ],
+)
+def test_a_file_that_is_not_understood_stops_everything(cli, user, agent, name, text):
+    path = put(user / name, text)
+    done = cli("setup", agent, "--yes")
+    assert done.code == 1 and str(path) in done.err
+    assert files(user) == {path: text.encode()}

@@ -1,0 +1,167 @@
+import json
+import random
+
+import pytest
+
+from librarian.discovery import spool
+from librarian.discovery.observing import observations
+from librarian.library import Library
+
+SHOP = "project:shop"
+MISSING = "Exit code 1\nTraceback (most recent call last):\nModuleNotFoundError: No module named 'shop'"
+
+
+def run(command, error=None):
+    return {"tool_name": "Bash", "tool_input": {"command": command}, "error": error}
+
+
+def edit(path):
+    return {"tool_name": "Edit", "tool_input": {"file_path": path}}
+
+
+@pytest.fixture
+def work(home, tmp_path, clock):
+    (tmp_path / "shop" / ".git").mkdir(parents=True)
+
+    def do(*calls, conversations="abc", home=home):
+        for conversation in conversations:
+            for call in calls:
+                for seen in observations(call, failed=bool(call.get("error"))):
+                    place = {"conversation": conversation, "cwd": str(tmp_path / "shop")}
+                    spool.append(str(home), spool.SEEN, clock(), place | seen)
+
+    return do
+
+
+def proposed(library, **wishes):
+    return [proposal.memories[0].text for proposal in library.dream(**wishes).proposed]
+
+
+@pytest.mark.parametrize(
+    ("calls", "text"),
+    [
+        ([run("make check")], "`make check` is a command in regular use here."),
+        (
+            [{"tool_name": "WebFetch", "tool_input": {"url": "https://docs.test/api", "prompt": "x"}}],
+            "The page `https://docs.test/api` is often consulted here.",
+        ),
+        (
+            [edit("src/cart.py"), edit("README.md"), edit("/elsewhere/x.py")] * 2,
+            "Work here keeps coming back to the file `src/cart.py`.",
+        ),
+        (
+            [run("make up", "Exit code 2\nError: port {5432} is in use")],
+            "`make up` often fails with “Error: port {5432} is in use”.",
+        ),
+        ([run("make build"), run("ls"), run("make smoke")], "After `make build`, run `make smoke`."),
+        ([edit("api.proto"), run("buf generate")], "After editing `api.proto`, run `buf generate`."),
+    ],
+)
+def test_a_habit_takes_three_conversations(library, work, calls, text):
+    work(*calls * 2, conversations="aab") if len(calls) == 1 else work(*calls, conversations="ab")
+    assert proposed(library) == []
+    work(*calls, conversations="c")
+    (proposal,) = library.dream().proposed
+    assert (proposal.scope, proposal.memories[0].text) == (SHOP, text)
+    assert "in 3 conversations" in proposal.evidence[0].detail
+
+
+@pytest.mark.parametrize(
+    ("after", "remedy"),
+    [
+        ([run("cat setup.py"), run("uv run pytest")], "`uv run pytest` works instead."),
+        ([run("pip install -e ."), run("pytest")], "it works after `pip install -e .`."),
+        ([edit("conftest.py"), run("uv run pytest")], None),
+        ([run("pytest")], None),
+        ([run("pytest tests/one.py")], None),
+        ([run("make a"), run("make b"), run("pytest")], None),
+    ],
+)
+def test_an_error_is_paired_only_with_a_clear_fix(library, work, after, remedy):
+    work(run("pytest", MISSING), *after, conversations="a")
+    failure = "When `pytest` fails with “ModuleNotFoundError: No module named 'shop'”, "
+    assert proposed(library) == ([failure + remedy] if remedy else [])
+
+
+def test_codex_failures_are_told_from_their_results():
+    for result in (
+        "Exit code: 127\nOutput:\nsh: tsc: not found",
+        {"exit_code": 127, "stderr": "sh: tsc: not found"},
+    ):
+        (seen,) = observations(run(["bash", "-lc", "tsc"]) | {"tool_response": result}, failed=False)
+        assert (seen["input"], seen["error"]) == ("tsc", "sh: tsc: not found")
+    assert "error" not in observations(run("tsc") | {"tool_response": "0 errors"}, failed=False)[0]
+
+
+def test_everyday_work_is_not_knowledge(library, work):
+    looks = ["ls -la", "git status", "git add . && git commit -m 'a; make'", "cd src && grep -r x . | head"]
+    looks += [
+        "python -c 'print(1)'",
+        "node --version",
+        "docker ps",
+        "uv run librarian recall x",
+        "TOKEN=abc make",
+    ]
+    failing = [run("pytest", "Exit code 1\nFAILED a.py::b - AssertionError: 1"), run("cat x", "No such file")]
+    grep = {"tool_name": "Grep", "tool_input": {"pattern": "TODO"}}
+    work(*map(run, looks), *failing, grep, conversations="abcdef")
+    assert proposed(library) == []
+
+
+def test_a_night_is_capped_and_a_no_is_for_good(library, work, clock):
+    for n in range(7):
+        work(run(f"make job{n}"), conversations=[f"{n}{c}" for c in "abc"])
+    assert len(proposed(library, dry_run=True)) == 5
+    first = library.dream().proposed
+    assert len(first) == 5 and proposed(library) == []
+    library.queue.reject(first[0].id)
+    clock.advance(days=1)
+    work(run("make job0"), conversations="xyz")
+    assert [text.split("`")[1] for text in proposed(library)] == ["make job5", "make job6"]
+    assert library.queue.count() == 6
+
+
+def test_what_the_store_says_or_was_purged_of_is_not_proposed(library, work, say, clock):
+    say("Run `make check` before pushing.", "`make lint-all` is slow.")
+    work(run("make check"))
+    work(run("make lint"), conversations="xyz")
+    (proposal,) = library.dream().proposed
+    assert "`make lint`" in proposal.memories[0].text
+    library.forgetting.purge(library.queue.accept(proposal.id).memories)
+    clock.advance(days=1)
+    assert proposed(library) == []
+
+
+def test_observations_expire(library, work, clock, home):
+    work(run("make check"))
+    clock.advance(days=32)
+    assert proposed(library) == [] and not list(home.glob("spool/*"))
+
+
+def test_the_order_of_conversations_changes_nothing(work, tmp_path, clock):
+    plans = []
+    for seed in range(2):
+        names = random.Random(seed).sample("abcdef", 6)
+        for name in names:
+            work(
+                run(f"make {'abc'.count(name)}"),
+                run("make all"),
+                conversations=name,
+                home=tmp_path / str(seed),
+            )
+        report = Library(tmp_path / str(seed), clock=clock).dream()
+        plans.append([(p.memories, p.score, p.evidence) for p in report.proposed])
+    assert plans[0] == plans[1] != []
+
+
+def test_a_proposed_memory_can_be_reworded_and_undone(library, work, cli, home):
+    work(run("make check"))
+    with next(home.glob("spool/*")).open("a") as stream:
+        stream.write(f"junk\n[]\n{json.dumps({'at': library.now().isoformat(), 'kind': 3, 'memories': 1})}\n")
+    (proposal,) = library.dream().proposed
+    assert "make check" in cli("pending").out and "make check" in cli("show", proposal.id).out
+    (change,) = cli("accept", proposal.id, "--as", "Run `make check` before pushing.", "--json").json
+    assert [memory["text"] for memory in cli("list", "--json").json] == ["Run `make check` before pushing."]
+    assert cli("rollback", change["id"]).code == 0
+    assert cli("list", "--json").json == [] and library.queue.ids() == [proposal.id]
+    assert cli("verify").code == 0
