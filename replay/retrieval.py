@@ -25,7 +25,7 @@ class Question(NamedTuple):
 
 
 def read_questions(path: Path, library: Library) -> list[Question]:
-    """Answers are named by id or by their own ids. One that was merged or superseded means what replaced it."""
+    """Answers are named by id or by their own ids. A retired one means what replaced it."""
     everything = {memory.id: memory for memory in library.memories.find(MemoryFilter(state=None))}
     names = defaultdict(set, {id: {id} for id in everything})
     for memory in everything.values():

@@ -1,4 +1,4 @@
-"""`python -m replay.staleness DIR`: asked with an outdated statement, how often does recall serve it first?"""
+"""`python -m replay.staleness DIR`: asked with an outdated statement, how often is it served first?"""
 
 import sys
 from collections import Counter
@@ -59,9 +59,7 @@ def main(folders: Sequence[str]) -> None:
     print(f"{total['stale']:,} outdated statements, and {total['true']:,} that are still true")
     for stage in STAGES:
         first, lost = total[stage] / max(1, total["stale"]), total[f"unreachable {stage}"]
-        print(
-            f"{stage:18}  stale served first: {first:.3f}   true and not in the top ten for its own text: {lost}"
-        )
+        print(f"{stage:18}  stale served first: {first:.3f}   true, but not in its own top ten: {lost}")
 
 
 if __name__ == "__main__":

@@ -51,6 +51,7 @@ class Listed(NamedTuple):
     active: bool
     vector: bytes | None
     text: str | None
+    length: int
 
 
 class Dispute(NamedTuple):
@@ -63,6 +64,9 @@ class Catalogue(Protocol):
 
     def by_keyword(self, terms: Sequence[str], scopes: Collection[str], limit: int) -> list[int]:
         """The best first."""
+
+    def common(self, terms: Sequence[str], scopes: Collection[str], least: int) -> list[str]:
+        """The terms that at least so many memories hold."""
 
     def edition(self) -> tuple[int, str]:
         """Changes whenever a memory does."""

@@ -1,5 +1,6 @@
 """Semantic search: each scope's vectors as one matrix, kept up to date as memories change."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 
@@ -7,12 +8,18 @@ import numpy as np
 
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.recalled import Catalogue, Listed
+from librarian.domain.terms import query_terms
 from librarian.domain.text import digest
 from librarian.nlp.embedder import Embedder, Vectors, load_embedder
+from librarian.recall.ranking import nearness
 
 SaveVectors = Callable[[str, Mapping[str, bytes]], None]
 
 _SAVE_EVERY = 256
+_NOISE = 0.15  # below this cosine, the default embedder's neighbours have nothing to do with the query
+_POOL = 8  # times as many as are wanted are taken by cosine, and then ordered by nearness
+_COMMON_ONE_IN, _COMMON_AT_LEAST = 5, 20
+_WORD = re.compile(r"(\w+)(?:['’]s)?")
 
 
 class _Shelf:
@@ -22,12 +29,14 @@ class _Shelf:
         self.edition: tuple[int, str] | None = None
         self.unembedded: dict[int, str] = {}
         self.numbers: list[int] = []
+        self.lengths: dict[int, int] = {}
         self._rows: dict[int, int] = {}
         self._matrix: Vectors = np.zeros((0, 0), np.float32)
 
     def update(self, listed: Iterable[Listed]) -> None:
         numbers, data = [], bytearray()
-        for number, active, vector, text in listed:
+        for number, active, vector, text, length in listed:
+            self.lengths[number] = length
             if (row := self._rows.pop(number, None)) is not None:
                 self._matrix[row] = 0
             self.unembedded.pop(number, None)
@@ -80,8 +89,8 @@ class Meanings:
         *,
         most_to_embed: int | None = None,
         progress: Progress = no_progress,
-    ) -> dict[int, float]:
-        """Cosines to the query: of each scope's nearest memories, and of those in `also`.
+    ) -> tuple[list[int], dict[int, float]]:
+        """The nearest memories, the best first; and the cosines of those, and of the ones in `also`.
 
         Memories that have no vector yet get one, the newest first. Raises `ModelUnavailable`.
         """
@@ -89,14 +98,27 @@ class Meanings:
             edition = catalogue.edition()
             shelves = [self._shelf(catalogue, scope, edition) for scope in scopes]
             if not any(shelf.numbers or shelf.unembedded for shelf in shelves):
-                return {}
-            vector = self._embed(query)
+                return [], {}
+            vector = self._query_vector(catalogue, query, scopes, sum(len(s.lengths) for s in shelves))
             found: dict[int, float] = {}
+            near: dict[int, float] = {}
             for shelf in shelves:
                 self._complete(shelf, most_to_embed, progress)
-                found |= shelf.nearest(vector, limit)
+                found |= (closest := shelf.nearest(vector, _POOL * limit))
+                near |= {n: nearness(c, shelf.lengths[n]) for n, c in closest.items() if c >= _NOISE}
                 found |= {n: cosine for n in also if (cosine := shelf.cosine(n, vector)) is not None}
-            return found
+            return sorted(near, key=lambda n: (-near[n], n))[:limit], found
+
+    def _query_vector(self, catalogue: Catalogue, query: str, scopes: Collection[str], size: int) -> Vectors:
+        """A word that much of the store holds, such as a name, would outweigh what is being asked."""
+        vector = self._embed(query)
+        terms = query_terms(query)
+        common = catalogue.common(terms, scopes, max(_COMMON_AT_LEAST, size // _COMMON_ONE_IN))
+        if 0 < len(common) < len(terms):
+            rest = _WORD.sub(lambda word: "" if word[1].lower() in common else word[0], query)
+            vector = vector + self._embed(rest)
+            vector /= np.linalg.norm(vector)
+        return vector
 
     def _shelf(self, catalogue: Catalogue, scope: str, edition: tuple[int, str]) -> _Shelf:
         shelf = self._shelves.pop(scope, None) or _Shelf()  # one whose update fails is not kept
@@ -120,4 +142,4 @@ class Meanings:
             vectors = {text: self._embed(text).tobytes() for _, text in batch}
             if self._save:
                 self._save(self._name, {digest(text): vector for text, vector in vectors.items()})
-            shelf.update(Listed(number, True, vectors[text], None) for number, text in batch)
+            shelf.update(Listed(number, True, vectors[text], None, len(text)) for number, text in batch)

@@ -1,5 +1,6 @@
 """From two ranked lists to what is served. Pure."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +14,13 @@ from librarian.domain.text import exact_form
 K = 60  # reciprocal rank fusion's constant, from Cormack, Clarke and Büttcher (2009)
 # A memory about to fade loses some five places. More, and strength would outvote relevance.
 _STRENGTH_SHARE = 0.1
+# Chosen on two of LoCoMo's dialogues, and checked on the other three: see docs/recall.md.
+_BREVITY, _FULL_LENGTH = 0.2, 180
+
+
+def nearness(cosine: float, length: int) -> float:
+    """A short text that merely shares a word gets a high cosine, since nothing dilutes the word."""
+    return cosine + _BREVITY * (1 - cosine) * math.log(min(length, _FULL_LENGTH) / _FULL_LENGTH)
 
 
 def fused(rankings: Sequence[Sequence[int]]) -> dict[int, float]:
@@ -28,10 +36,12 @@ def blended(relevance: float, memory: Memory) -> float:
     return relevance * (1 - _STRENGTH_SHARE + _STRENGTH_SHARE * memory.strength)
 
 
-def distinct(hits: Iterable[Hit]) -> list[Hit]:
+def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:
     """The best first, without the exact copies that no dream has merged."""
     best: dict[tuple[str, str | None, str | None], Hit] = {}
     for hit in sorted(hits, key=lambda hit: (-hit.score, hit.memory.text, -number(hit.memory.id, "m"))):
+        if len(best) == limit:
+            break
         best.setdefault((exact_form(hit.memory.text), hit.memory.heading, hit.memory.key), hit)
     return list(best.values())
 

@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 Rerank = Callable[[str, Sequence[str]], Sequence[float]]
 """How well each text answers the query, from 0 to 1."""
 
-_DEPTH = 50  # of each list, unless more is asked for
-_RERANKED = 40
-_NOISE = 0.15  # below this cosine, the default embedder's neighbours have nothing to do with the query
+_DEPTH = 20  # of each list. With longer ones, what is middling in both beats what is best in one
 _LONGEST_CHAIN = 4  # of memories that outdate one another across proposals
 
 
@@ -39,13 +37,13 @@ def search(
     catalogue: Catalogue, meanings: "Meanings", question: Question, progress: Progress = no_progress
 ) -> Recall:
     """Without its model, a hybrid search goes by keyword, and says so."""
-    query, scopes, depth = question.query, question.scopes, max(_DEPTH, question.limit)
-    rankings, by_keyword, cosines, warnings = [], [], {}, []
+    query, scopes, depth = question.query, question.scopes, max(_DEPTH, 2 * question.limit)
+    rankings, by_keyword, cosines, warnings = [], [], dict[int, float](), []
     if question.mode is not Mode.SEMANTIC:
         rankings.append(by_keyword := catalogue.by_keyword(query_terms(query), scopes, depth))
     if question.mode is not Mode.KEYWORD:
         try:
-            cosines = meanings.search(
+            near, cosines = meanings.search(
                 catalogue,
                 query,
                 scopes,
@@ -54,15 +52,13 @@ def search(
                 most_to_embed=question.most_to_embed,
                 progress=progress,
             )
-            near = sorted((n for n in cosines if cosines[n] >= _NOISE), key=lambda n: (-cosines[n], n))
-            rankings.append(near[:depth])
+            rankings.append(near)
         except ModelUnavailable as error:
             if question.mode is Mode.SEMANTIC:
                 raise
             warnings.append(f"only keywords were searched: {error.message}")
 
     relevance = ranking.fused([[n for n in found if n not in (question.without or ())] for found in rankings])
-    best = sorted(relevance, key=lambda n: -relevance[n])[: max(_RERANKED, 2 * question.limit)]
 
     def hits_for(numbers: Collection[int]) -> dict[int, Hit]:
         return {
@@ -75,14 +71,14 @@ def search(
             for n, memory in catalogue.memories(numbers).items()
         }
 
-    known = hits_for(best)
+    known = hits_for(relevance)
     hits = list(known.values())
     if question.rerank and hits:
         scores = question.rerank(query, [hit.memory.text for hit in hits])
         hits = [
             replace(h, score=ranking.blended(score, h.memory)) for h, score in zip(hits, scores, strict=True)
         ]
-    hits = ranking.distinct(hits)[: question.limit]
+    hits = ranking.distinct(hits, question.limit)
 
     if question.without is not None:
         return Recall(hits=tuple(hits), warnings=tuple(warnings))

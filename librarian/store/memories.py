@@ -4,9 +4,23 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import CTE, ColumnElement, Connection, Select, String, case, cast, func, or_, select
+from sqlalchemy import (
+    CTE,
+    ColumnElement,
+    Connection,
+    Executable,
+    Select,
+    String,
+    bindparam,
+    case,
+    cast,
+    func,
+    or_,
+    select,
+)
 
 from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
@@ -28,6 +42,12 @@ class _Usage(NamedTuple):
     touched_at: datetime | None = None
 
 
+class _Queries(NamedTuple):
+    rows: Executable
+    own_uses: Executable
+    inherited_uses: Executable
+
+
 class MemoryReader:
     def __init__(self, connection: Connection, policy: DecayPolicy, now: datetime) -> None:
         self.connection = connection
@@ -45,7 +65,7 @@ class MemoryReader:
         return {
             number(memory.id, "m"): memory
             for batch in batches(sorted(set(numbers)))
-            for memory in self.among(select(memories.c.id).where(memories.c.id.in_(batch)))
+            for memory in self._read(_by_number(), {"numbers": batch})
         }
 
     def matching(
@@ -87,16 +107,11 @@ class MemoryReader:
 
     def among(self, ids: Select[Any]) -> list[Memory]:
         """The memories whose numbers the query selects, in the order of their numbers."""
-        usage = self._usage(ids)
-        m = memories.c
-        query = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
-        query = query.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
-        query = query.add_columns(
-            m.recorded_at, m.revision, m.purged_by, *origins.c["external_id", "source", "line"]
-        )
-        query = query.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
-        placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
-        rows = self.connection.execute(query.select_from(placed).where(m.id.in_(ids)).order_by(m.id))
+        return self._read(_queries_for(ids), {})
+
+    def _read(self, queries: _Queries, values: dict[str, Any]) -> list[Memory]:
+        usage = self._usage(queries, values)
+        rows = self.connection.execute(queries.rows, values)
         return [self._memory(row, usage.get(row[0], _Usage())) for row in rows]
 
     def _memory(self, row: Any, usage: _Usage) -> Memory:
@@ -148,22 +163,12 @@ class MemoryReader:
             self._days[scope] = list(self.connection.scalars(query.order_by(active_days.c.day)))
         return self._days[scope]
 
-    def _usage(self, ids: Select[Any]) -> dict[int, _Usage]:
+    def _usage(self, queries: _Queries, values: dict[str, Any]) -> dict[int, _Usage]:
         """Each memory's uses, with those of the copies merged into it. Undoing a merge thus moves no row."""
-        copies = _merged_copies(ids)
-        totals = (
-            func.sum(uses.c.times),
-            func.max(case((uses.c.kind == USE, uses.c.at))),
-            func.max(uses.c.at),
-        )
-        own = select(uses.c.memory_id, *totals).where(uses.c.memory_id.in_(ids)).group_by(uses.c.memory_id)
-        usage = defaultdict(_Usage, {row[0]: _Usage(*row[1:]) for row in self.connection.execute(own)})
-        inherited = (
-            select(copies.c.survivor, *totals, func.max(copies.c.recorded_at))
-            .outerjoin(uses, uses.c.memory_id == copies.c.id)
-            .group_by(copies.c.survivor)
-        )
-        for survivor, times, used_at, touched_at, recorded_at in self.connection.execute(inherited):
+        own = self.connection.execute(queries.own_uses, values)
+        usage = defaultdict(_Usage, {row[0]: _Usage(*row[1:]) for row in own})
+        inherited = self.connection.execute(queries.inherited_uses, values)
+        for survivor, times, used_at, touched_at, recorded_at in inherited:
             mine = usage[survivor]
             usage[survivor] = _Usage(
                 mine.times + (times or 0),
@@ -241,6 +246,31 @@ class MemoryReader:
             ]
             chain |= {earlier.id: earlier for earlier in level}
         return list(chain.values())[::-1]
+
+
+@cache
+def _by_number() -> _Queries:
+    """Building these takes several times as long as running them."""
+    return _queries_for(select(memories.c.id).where(memories.c.id.in_(bindparam("numbers", expanding=True))))
+
+
+def _queries_for(ids: Select[Any]) -> _Queries:
+    m, u, copies = memories.c, uses.c, _merged_copies(ids)
+    rows = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
+    rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
+    rows = rows.add_columns(
+        m.recorded_at, m.revision, m.purged_by, *origins.c["external_id", "source", "line"]
+    )
+    rows = rows.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
+    placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
+    totals = func.sum(u.times), func.max(case((u.kind == USE, u.at))), func.max(u.at)
+    return _Queries(
+        rows.select_from(placed).where(m.id.in_(ids)).order_by(m.id),
+        select(u.memory_id, *totals).where(u.memory_id.in_(ids)).group_by(u.memory_id),
+        select(copies.c.survivor, *totals, func.max(copies.c.recorded_at))
+        .outerjoin(uses, u.memory_id == copies.c.id)
+        .group_by(copies.c.survivor),
+    )
 
 
 def _merged_copies(ids: Select[Any]) -> CTE:

@@ -20,7 +20,8 @@ FILE_NAME = "librarian.db"
 
 _NUMBERS = "(SELECT value FROM json_each(?))"
 _LISTED = """
-    SELECT m.id, m.state = 'active' AND m.scope = :scope, v.vector, CASE WHEN v.vector IS NULL THEN m.text END
+    SELECT m.id, m.state = 'active' AND m.scope = :scope, v.vector,
+        CASE WHEN v.vector IS NULL THEN m.text END, length(m.text)
     FROM memories m LEFT JOIN vectors v ON v.model = :model AND v.digest = m.digest WHERE {}
 """
 _MEMORIES = f"""
@@ -87,6 +88,9 @@ class PlainReader:
 
     def by_keyword(self, terms: Sequence[str], scopes: Collection[str], limit: int) -> list[int]:
         return keywords.matching(self.connection, terms, scopes, limit)
+
+    def common(self, terms: Sequence[str], scopes: Collection[str], least: int) -> list[str]:
+        return keywords.common(self.connection, terms, scopes, least)
 
     def edition(self) -> tuple[int, str]:
         return self.connection.execute("SELECT id, hash FROM changes ORDER BY id DESC").fetchone() or (0, "")
