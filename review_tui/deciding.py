@@ -62,7 +62,9 @@ class Decider:
         retired = [memory for memory in change.memories if memory != keep]
         named = ", ".join(retired) if len(retired) <= 3 else counted(len(retired), "memory", "memories")
         note = f"Kept {keep}" + f", retired {named}" * bool(retired) if keep else f"Archived {named}"
-        if proposal.action is Action.NOTICE:
+        if proposal.action is Action.ADD:
+            note = f"Added {', '.join(change.memories)}"
+        elif proposal.action is Action.NOTICE:
             note = "Both lines stay"
         if edited := [short_path(diff.path) for diff in self._desk.library.history.file_changes(change)]:
             note += f". Edited {one_line(', '.join(edited))}"
@@ -92,6 +94,8 @@ class Decider:
         choice = self._agenda.choice(proposal.id)
         if proposal.action is Action.ARCHIVE:
             self._desk.say(guide("There is no other one here. <reject> keeps this memory."))
+        elif proposal.action is Action.ADD:
+            self._desk.say(guide("There is no other one here. <reject> declines this memory."))
         elif proposal.action is Action.NOTICE:
             self._desk.say(guide("A notice retires neither line. <edit> edits one."))
         elif proposal.action is Action.RESOLVE:
@@ -132,7 +136,9 @@ class Decider:
         def open_editor(id: str) -> None:
             edit(self._desk, self._desk.library.memories.get(id), proposal=proposal.id)
 
-        if len(proposal.memories) == 1:
+        if proposal.action is Action.ADD:
+            self._desk.say(guide("It is no memory yet. Accept it, then edit it in tab <memories>."))
+        elif len(proposal.memories) == 1:
             open_editor(proposal.memories[0].id)
         else:
             self._pick_member("Edit which one?", proposal, open_editor)

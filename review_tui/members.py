@@ -18,7 +18,7 @@ from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import BAD, CAUTION, GOOD, QUIET
 
 _FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
-_FATES |= {"this project": CAUTION, "everywhere": CAUTION}
+_FATES |= {"add": GOOD, "this project": CAUTION, "everywhere": CAUTION}
 _MOST_ROWS = 12  # the longest chain; only copies spelt in many ways come to more
 _ROWS_BELOW = 5  # for the outcome, and the start of the evidence
 
@@ -41,8 +41,8 @@ class Members:
         keep = self.choice.keep or self.proposal.keep
         if memory.id in self.choice.drop:
             return "left out"
-        if self.proposal.action is Action.ARCHIVE:
-            return "archive"
+        if self.proposal.action in (Action.ARCHIVE, Action.ADD):
+            return self.proposal.action.value
         if self.proposal.action is Action.NOTICE:
             return "everywhere" if memory.scope == GLOBAL else "this project"
         return "either" if keep is None else "keep" if memory.id == keep else "retire"

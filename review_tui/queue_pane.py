@@ -26,8 +26,10 @@ _COLOURS = {
     Action.RESOLVE: CAUTION,
     Action.MERGE: "cyan",
     Action.ARCHIVE: QUIET,
+    Action.ADD: GOOD,
     Action.NOTICE: "magenta",
 }
+_RARE = (Action.ADD, Action.NOTICE)  # offered as filters only when there are any
 _DECIDED = {
     ProposalState.ACCEPTED: ("✓", GOOD),
     ProposalState.REJECTED: ("✗", BAD),
@@ -197,10 +199,11 @@ class QueuePane(Pane[Proposal | str]):
             ("the morning's queue", MORNING),
             ("maybe: the doubtful pairs", replace(where, tier=Tier.MAYBE, snoozed=False)),
             ("snoozed", replace(where, tier=None, snoozed=True)),
-            *((str(action), replace(where, action=action)) for action in Action),
+            *((str(action), replace(where, action=action)) for action in Action if action not in _RARE),
         ]
         scopes = [(scope, replace(where, scope=scope)) for scope in self.library.memories.scopes()]
-        self.desk.ask(filter_menu(always, scopes, self.library.queue.count), self._show)
+        rare = [(str(action), replace(where, action=action)) for action in _RARE]
+        self.desk.ask(filter_menu(always, [*rare, *scopes], self.library.queue.count), self._show)
 
     def _show(self, where: QueueFilter) -> None:
         self.agenda.draw_up(where)
