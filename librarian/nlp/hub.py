@@ -15,6 +15,7 @@ from librarian.domain.text import one_line
 def loading(name: str, setting: str) -> Iterator[None]:
     """Keep the model libraries quiet, and turn whatever they raise into one clear error."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # onnxruntime reports to its maker by default
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
