@@ -6,6 +6,7 @@ import resource
 import shlex
 import subprocess
 import sys
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -32,7 +33,7 @@ _EMBED = (
 _TARGETS = {"PostToolUse": ("python -c pass", 3.0), "UserPromptSubmit": ("embedding one query", 1.5)}
 
 
-def _timed(command: list[str], payload: dict[str, object], home: Path) -> tuple[float, float, bytes]:
+def _timed(command: list[str], payload: Mapping[str, object], home: Path) -> tuple[float, float, bytes]:
     """Seconds by the clock and of CPU, and the output. No deadline may cut a hook short and flatter it."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LIBRARIAN_")}
     environment |= {"LIBRARIAN_HOME": str(home), "LIBRARIAN_HOOKS__SECONDS": "60"}

@@ -89,7 +89,9 @@ class _Desk:
         memories |= plain.memories({n for dispute in disputes.values() for n in dispute.by} - memories.keys())
         disputes = plain.disputes(memories.keys())
         known = {n: Hit(memory=memory, score=scores.get(n, 0)) for n, memory in memories.items()}
-        newest_first = sorted(ranking.distinct(known.values()), key=lambda h: -number(h.memory.id, "m"))
+        newest_first = sorted(
+            ranking.distinct(known.values(), len(known)), key=lambda h: -number(h.memory.id, "m")
+        )
         ranked = sorted((hit for hit in newest_first if hit.score), key=lambda hit: -hit.score)
         brief.add_memories(ranking.with_disputes(ranked, disputes, known), self._loaded)
         return Answer(brief.text, lambda: self._conversation.note(brief.marks))

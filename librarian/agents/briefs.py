@@ -65,7 +65,8 @@ class Brief:
 
     def add_memories(self, hits: Iterable[Hit], loaded: Container[str]) -> list[Hit]:
         """Gives those that the agent now has. An outdated one is left out if the later did not fit."""
-        had, cut = [], set()
+        had: list[Hit] = []
+        cut: set[str] = set()
         for hit in hits:
             is_loaded = digest(hit.memory.text) in loaded
             if is_loaded and not hit.disputed_by:

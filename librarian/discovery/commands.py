@@ -24,6 +24,9 @@ _ASSIGNMENT = re.compile(r"\w+=")
 _TRIMMING = re.compile(
     r"(?: 2>&1| 2> ?/dev/null| \|\| true| ?\| ?(?:head|tail|grep|cat|less|wc|tee)\b[^|;&]*)$"
 )
+_CHANGING = re.compile(
+    r"\b(?:sed -i|git (?:checkout|switch|stash|pull|reset|restore)|cp|mv|rm|mkdir|chmod|ln) | > "
+)
 _SCRATCH = re.compile(r"(?:^|[\s=\"'])/(?:tmp|var/folders|private/tmp)/")
 # The ordinary outcome of work in progress, or of the person saying no.
 _ROUTINE_ERROR = re.compile(
@@ -63,6 +66,11 @@ def _says_something(words: list[str]) -> bool:
     if program in ("git", "gh"):
         return not _SPECIAL_GIT.isdisjoint(words[1:2])
     return _LISTING.isdisjoint(words[1:3]) and not _INTERPRETERS.match(" ".join([program, *words[1:]]))
+
+
+def changes_files(command: str) -> bool:
+    """Of a command that is not notable. One that was too long to keep may have done anything."""
+    return not command or bool(_CHANGING.search(command))
 
 
 def is_telling(error: str) -> bool:

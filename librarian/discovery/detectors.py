@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from librarian.discovery.commands import error_kind, is_notable, is_telling, is_variant
+from librarian.discovery.commands import changes_files, error_kind, is_notable, is_telling, is_variant
 from librarian.discovery.observations import Candidate, Observation, score, spread, support
 from librarian.discovery.observing import CALL, EDIT, READ, RUN
 from librarian.domain.memory import MemoryType
@@ -96,8 +96,8 @@ def _cure(failure: Observation, after: Sequence[Observation]) -> tuple[str, bool
     """A command that worked in its place, or the only one that came before it worked itself."""
     between: list[str] = []
     for each in after:
-        if each.kind == EDIT or (each.kind == RUN and not each.input):  # the cure may have been that
-            return None
+        if each.kind == EDIT or (each.kind == RUN and not _ran(each) and changes_files(each.input)):
+            return None  # the cure may have been that
         if each.error is None and _ran(each):
             if each.input == failure.input:
                 return (between[0], False) if len(set(between)) == 1 else None

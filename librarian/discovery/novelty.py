@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from librarian.discovery.observations import Candidate
 from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.proposal import DRAFT, Proposal, adding
-from librarian.domain.text import exact_form
+from librarian.domain.text import exact_form, visible
 
 SaysAgain = Callable[[str, Sequence[str]], bool]
 """Whether a text says what one of the others does."""
@@ -31,7 +31,7 @@ def choose(
     for candidate in sorted(candidates, key=lambda each: (-each.score, each.scope, each.text)):
         if len(chosen) >= most:
             break
-        if candidate.fingerprint in proposed:
+        if candidate.fingerprint in proposed or visible(candidate.text) != candidate.text:
             continue
         scope, form = candidate.scope, exact_form(candidate.text)
         around = [*texts[scope], *texts[GLOBAL] * (scope != GLOBAL)]

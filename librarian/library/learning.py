@@ -26,6 +26,7 @@ from librarian.sources.agent_files.projects import project_of
 from librarian.store import filing, learning
 from librarian.store.cache import StoredCache
 from librarian.store.database import BUSY_SECONDS
+from librarian.store.lock import dream_lock
 from librarian.store.memories import MemoryReader
 from librarian.store.plain import open_plain
 from librarian.store.queue import QueueReader
@@ -78,8 +79,6 @@ class Spooled:
 
 
 def reflect(context: Context, transcript: Path, scope: str | None, dry_run: bool) -> list[Proposal]:
-    from librarian.store.lock import dream_lock
-
     scope, place_of = scope and check_scope(scope), _places(context, ())
     quotes = quotes_in(read_transcript(transcript))
     context.database.open()
@@ -98,7 +97,10 @@ def _places(context: Context, seen: Iterable[Entry]) -> Callable[[str], Place]:
     @cache
     def place_of(cwd: str) -> Place:
         folder = Path(cwd.replace("\0", ""))
-        project = project_of(folder)
+        try:
+            project = project_of(folder)
+        except (OSError, ValueError, RuntimeError):  # one odd line must not fail a month of dreams
+            return Place(GLOBAL, cwd)
         if not project.in_git:  # it may be a worktree that has gone, or a folder below the session's own
             for root in (f for f in (folder, *folder.parents) if str(f) in identities and f != Path.home()):
                 project = replace(project, root=root, identity=Path(identities[str(root)]))

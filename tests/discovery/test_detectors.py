@@ -72,6 +72,7 @@ def test_a_habit_takes_three_conversations(library, work, calls, text):
         ([run("cat setup.py"), run("uv run pytest")], "`uv run pytest` works instead."),
         ([run("pip install -e ."), run("pytest")], "it works after `pip install -e .`."),
         ([edit("conftest.py"), run("uv run pytest")], None),
+        ([run("cp env.example .env"), run("make a"), run("pytest")], None),
         ([run("pytest")], None),
         ([run("pytest tests/one.py")], None),
         ([run("make a"), run("make b"), run("pytest")], None),
