@@ -11,6 +11,7 @@ from textual.events import Click
 from textual.screen import Screen
 from textual.widgets import Static
 
+from librarian.domain.phrases import sparkline
 from librarian.domain.text import one_line
 from librarian.domain.times import EARLIEST
 from librarian.library import Status
@@ -127,6 +128,7 @@ class ReviewScreen(Screen[None]):
             last = status.last_dream
             counts = [
                 f"{status.pending:,} pending",
+                f"health {sparkline(status.health)} {status.health[-1]}" if status.health else "",
                 f"{status.doubtful:,} maybe" if status.doubtful else "",
                 f"{status.snoozed:,} snoozed" if status.snoozed else "",
                 f"dream {last.id} applied {last.applied:,}" if last and last.applied else "",

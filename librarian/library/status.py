@@ -15,6 +15,7 @@ from librarian.store.queue import QueueReader
 
 # A day, and room for a change of the clocks and for a schedule's next tick.
 _OVERDUE = timedelta(hours=26)
+_TREND_DREAMS = 7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,11 +27,13 @@ class Status:
     last_dream: Dream | None
     next_dream: datetime
     warnings: tuple[str, ...]
+    health: tuple[int, ...]  # the score at the end of each recent dream, the earliest first
     home: str
 
 
 def read(context: Context) -> Status:
-    last = next(iter(nights.recent_dreams(context, 1)), None)
+    recent = nights.recent_dreams(context, _TREND_DREAMS)
+    last = next(iter(recent), None)
     upcoming = nights.next_dream(context)
     with context.read() as reader:
         queue = QueueReader(reader)
@@ -44,6 +47,7 @@ def read(context: Context) -> Status:
             last_dream=last,
             next_dream=upcoming,
             warnings=tuple(_warnings(last, success, waiting_since, reader.now)),
+            health=tuple(dream.health for dream in reversed(recent) if dream.health is not None),
             home=str(context.home),
         )
 

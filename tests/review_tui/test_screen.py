@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from librarian.domain.phrases import sparkline
 from review_tui.commands import ANYWHERE, COMMANDS, HISTORY, MEMORIES, QUEUE, TABS, commands_for
 from review_tui.history_pane import HistoryPane
 from review_tui.memories_pane import MemoriesPane
@@ -100,3 +101,14 @@ def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[2] / "docs" / "review.md").read_text(encoding="utf-8")
     rows = [f"| {' '.join(f'`{cap}`' for cap in c.caps)} | {c.help} |" for c in COMMANDS]
     assert [row for row in rows if row not in manual] == []
+
+
+async def test_the_header_shows_the_health_trend(varied, review):
+    before = varied.status().health[-1]
+    varied.queue.accept_each(varied.queue.needing_no_pick(varied.queue.ids()))
+    varied.dream()
+    after = varied.status().health[-1]
+    async with review(varied) as operator:
+        header = (await operator.sees()).splitlines()[0]
+    assert before < after
+    assert f"health {sparkline([before, after])} {after}" in header
