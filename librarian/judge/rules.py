@@ -15,6 +15,7 @@ _RULED_OUT = -12.0  # more than the fitted signals ever add up to
 _CHAINED = -3.0
 # Of the 48 neighbours that two memories have, those about as close as the two are.
 _CROWD, _NUMBERED_CROWD = 40, 24
+_PACKED = 0.5  # the mean closeness of their next seven neighbours; among strangers it is half of this
 _OTHER_SECTION = -1.6  # in one file, a line under another heading is usually about something else
 # A document's lines that look alike are mostly entries of one list. That is surest if they were written
 # together, next if they stand in one file, and it is presumed if there is no scope to consult.
@@ -26,7 +27,7 @@ def rulings(pairs: Pairs) -> dict[str, Odds]:
     return {
         "events": _events(pairs.signals),
         "chained": _chained(pairs.signals),
-        "crowd": _crowd(pairs.signals),
+        "crowd": _crowd(pairs),
         "entries": _entries(pairs),
         "headings": _headings(pairs),
     }
@@ -48,7 +49,8 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     number = holds["number_changed"] & ((place > 1) | (last & (place == 1)))
     name = last & ~holds["many_valued"] & (holds["rival_named"] | ((signal["one_valued"] == 2) & (place > 1)))
     program = holds["rival_named"] & holds["program_changed"]  # one switch of tools changes a whole list
-    only = (signal["lost"] == 1) & (signal["gained"] == 1) & (signal["gaps"] == 1) & (signal["timing"] >= 0)
+    only = (signal["lost"] == 1) & (signal["gained"] == 1) & (signal["gaps"] == 1)
+    only &= (signal["timing"] >= 0) | (signal["document"] == 0)
     doubts = sum(
         signal[doubt] for doubt in ("other_qualifier", "events", "argument_changed", "adds", "negated")
     )
@@ -67,9 +69,15 @@ def _chained(signals: Signals) -> Odds:
     return np.where((signals["chained"] > 0) & (signals["announces"] == 0), _CHAINED, 0.0)
 
 
-def _crowd(signals: Signals) -> Odds:
+def _crowd(pairs: Pairs) -> Odds:
     """Dozens of memories on one template, differing before its end, are records of different things."""
+    signals = pairs.signals
     crowded = signals["family"] >= np.where(signals["number_changed"] > 0, _NUMBERED_CROWD, _CROWD)
+    # Records that also share a value form small families inside the crowd. A bare number tells them apart.
+    packed = (signals["closeness"] - signals["above_crowd"] >= _PACKED) & (signals["number_changed"] > 0)
+    for row in np.flatnonzero(packed & ~crowded).tolist():
+        changed = compare(pairs.old[row].text, pairs.new[row].text).numbers
+        crowded[row] = changed is not None and changed.was[0].job == "count"
     records = crowded & (signals["after_first_swap"] > 0) & (signals["announces"] == 0)
     return np.where(records & (signals["rival_named"] == 0), _RULED_OUT, 0.0)
 

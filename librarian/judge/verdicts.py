@@ -66,8 +66,10 @@ def _names_the_change(pair: Comparison) -> bool:
     old, new = pair.old, pair.new
     if old.changed:  # "moved from A to B", then "moved from B to C"
         return bool(new.changed and pair.disowned) and not any(w.key in new.by_key for w in old.given_up)
+    if pair.disowned:
+        return bool(new.changed or new.present)
     # In a paragraph, a word like "moved" may be about anything.
-    return bool(new.changed and (pair.disowned or len(new.content) <= _ONE_SENTENCE))
+    return bool(new.changed) and len(new.content) <= _ONE_SENTENCE
 
 
 def _older_is_fuller(pair: Comparison) -> bool:
