@@ -27,7 +27,8 @@ _TOOL_CALL = {
 }
 _EMBED = (
     "from librarian.nlp.embedder import DEFAULT_EMBEDDER, load_embedder;"
-    f"load_embedder(DEFAULT_EMBEDDER).embed({_PROMPT!r})"
+    f"load_embedder(DEFAULT_EMBEDDER).embed({_PROMPT!r});"
+    "import os; os._exit(0)"  # a hook skips the interpreter's shutdown, so this does too
 )
 # What each is compared with, and the ratio that it must stay under.
 _TARGETS = {"PostToolUse": ("python -c pass", 3.0), "UserPromptSubmit": ("embedding one query", 1.5)}

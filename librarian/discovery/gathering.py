@@ -12,8 +12,9 @@ from librarian.discovery.commands import plain_command
 from librarian.discovery.detectors import detect
 from librarian.discovery.observations import Candidate, Observation, score
 from librarian.discovery.observing import EDIT, READ, RUN
-from librarian.discovery.quoting import CORRECTION, Quote, quotes_in
+from librarian.discovery.quoting import Quote, quotes_in
 from librarian.discovery.transcripts import read_transcript
+from librarian.discovery.wishes import CORRECTION
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import MemoryType
 from librarian.domain.pairs import Evidence

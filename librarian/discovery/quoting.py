@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from librarian.discovery.transcripts import Turn
+from librarian.discovery.wishes import OBJECTION, cue_of
 from librarian.domain.secrets import REDACTED, secret_in
 from librarian.domain.text import exact_form, visible
-
-CORRECTION, PREFERENCE = "correction", "preference"
 
 _LONGEST_TURN = 20_000
 _LONGEST_PARAGRAPH = 800  # people paste longer ones, and seldom type them
@@ -22,50 +21,11 @@ _NOT_TYPED = re.compile(
     r"|warn\w*:|error\b)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
-_LEAD = r"(?:(?:please|pls|also|and|but|ok|okay|oh|so|btw|fyi|just|again|note|important)[,:]? )*"
-_OBJECTION = re.compile(
-    r"(?i)(?:no|nope|wrong|actually|stop|wait|that['’]?s (?:wrong|not right))\s?[,.!:;—–-]+\s*"
-)
-_STANDING = re.compile(
-    rf"(?i)^{_LEAD}(?:(?:in|for|when|before|after) [^,]{{3,60}}, )?(?:please )?(?:you (?:should|must) )?"
-    r"(?:always|never|(?:do not|don['’]?t) ever|prefer) (?!mind|seen|heard|thought|knew|been"
-    r"|\w+[^e]ed\b|\w+[^s]s\b)"
-    r"|\b(?:from now on|going forward|in (?:the )?future,|as a rule\b|from here on)"
-    rf"|^{_LEAD}(?:remember(?: that|:|,)|keep in mind|for future reference|(?:our|the team['’]s) "
-    rf"(?:convention|rule) is)"
-    rf"|^{_LEAD}(?:(?:in|for|on) [^,]{{3,30}},? )?(?:i (?:\w+ly |much |always )?prefer|i always "
-    rf"(?:want|use)|i never want"
-    r"|we (?:always|never|only use|prefer)|i (?:don['’]?t like|hate) (?:it )?when you|my preference is)\b"
-)
-_CONTRAST = r"(?:,? not|,? instead of|,? rather than|,? never) \S"
-_CORRECTING = re.compile(
-    rf"(?i)^{_LEAD}(?:(?:in|for|on) [^,]{{3,30}},? )?(?:"
-    rf"(?:we|this (?:repo|repository|project|codebase|team)) (?:\w+ ){{1,2}}?.{{1,80}}{_CONTRAST}"
-    r"|(?:we|this (?:repo|repository|project|codebase)) (?:don['’]?t|do not|doesn['’]?t|does not"
-    r"|no longer) uses? "
-    r"|(?:don['’]?t|do not) use .{2,80}\buse |stop \w+ing )"
-    r"|\bi(?:['’]ve| have)? (?:already )?told you (?:\w+ )?(?:not to|to|that) "
-)
-# These are as often about the task in hand, so they count only after an objection.
-_AFTER_OBJECTION = re.compile(
-    rf"(?i)^{_LEAD}(?:use .{{1,80}}(?:{_CONTRAST}| instead)|(?:don['’]?t|do not) (?:use|commit|push"
-    rf"|edit|add|mock) "
-    rf"|we (?:use|keep|deploy|run)\b|.{{3,80}} (?:is|are|lives?|go(?:es)?|runs?|uses?) .{{1,80}}, not \S)"
-)
-_PASSING = re.compile(
-    r"(?i)\b(?:for now|right now|this time|today|tomorrow|yet|at the moment|for the moment|maybe|perhaps"
-    r"|(?:for|in) this (?:one|task|case|pr|change|commit|file|function|test|session)|line \d+|says"
-    r"|said|kidding)\b"
-    r"|\b(?:do|use|does|like|prefer|touch|doing|using|change|want) (?:that|this|it|those|these"
-    r"|them)\b(?! when)"
-    r"|\b(?:that|this|the (?:first|second|third|other|last|old|new)) (?:one|option|way|version|approach)\b"
-    r"|\bthe (?:former|latter)\b|\bwe (?:never|always) (?:\w+[^e]ed|got|get|had|saw|did)\b"
-)
 
 
 class Quote(NamedTuple):
     text: str
-    cue: str  # CORRECTION or PREFERENCE
+    cue: str  # "correction" or "preference"
     cwd: str | None = None
 
 
@@ -112,13 +72,13 @@ def _untagged(text: str) -> str:
 def _cued(lines: list[str]) -> Iterator[tuple[str, str]]:
     objected = False
     for sentence in (sentence for line in lines for sentence in _SENTENCE_END.split(line)):
-        while objection := _OBJECTION.match(sentence):
+        while objection := OBJECTION.match(sentence):
             objected, sentence = True, sentence[objection.end() :]
         if len(sentence) > _LONGEST_QUOTE or len(sentence.split()) < _FEWEST_WORDS:
             continue
-        if sentence.endswith(("?", ":")) or sentence[0] in "\"“'" or _PASSING.search(sentence):
-            continue
-        if _CORRECTING.search(sentence) or (objected and _AFTER_OBJECTION.search(sentence)):
-            yield sentence, CORRECTION
-        elif _STANDING.search(sentence):
-            yield sentence, CORRECTION if objected else PREFERENCE
+        if (
+            not sentence.endswith(("?", ":"))
+            and sentence[0] not in "\"“'"
+            and (cue := cue_of(sentence, objected))
+        ):
+            yield sentence, cue

@@ -1,4 +1,6 @@
 import json
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -90,3 +92,10 @@ def test_what_is_no_transcript_is_refused(cli, tmp_path, content):
         (tmp_path / "x").write_bytes(content)
     done = cli("reflect", tmp_path / "x")
     assert done.code == 1 and str(tmp_path / "x") in done.err
+
+
+def test_most_quotes_are_worth_a_look_on_turns_that_the_wordings_were_not_fitted_to():
+    turns = Path(__file__).with_name("turns.txt").read_text().splitlines()[1:]
+    quoted = Counter(turn[0] for turn in turns if quotes_in([Turn(turn[2:], None)]))
+    print(quoted, "of", Counter(turn[0] for turn in turns))
+    assert quoted["+"] >= 12 and quoted["+"] >= 0.7 * quoted.total()
