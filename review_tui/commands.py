@@ -46,7 +46,7 @@ COMMANDS = (
         ("s", "skip", "skip", "Skip: it stays in the queue"),
         ("z", "snooze", "snooze", "Snooze for a week, or wake a snoozed one"),
         ("o", "other", "other", "Keep the other one. In a chain, pick the survivor"),
-        ("e", "edit", "edit", "Edit one of its memories, which outdates it"),
+        ("e", "edit", "edit", "Edit one of its memories, or reword a proposed one"),
         ("f", "filter", "filter", "Filter by action or scope, or show maybe or snoozed"),
         ("slash", "search", "search", "Filter by text"),
         ("x", "leave_out", "leave out", "Leave a member out of a chain, or put it back"),

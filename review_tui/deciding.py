@@ -8,12 +8,12 @@ from rich.text import Text
 
 from librarian.domain.phrases import day
 from librarian.domain.text import counted, one_line
-from librarian.library import KEEP_BOTH, Action, NeedsEdit, Outcome, Proposal, QueueFilter
+from librarian.library import KEEP_BOTH, Action, Change, NeedsEdit, Outcome, Proposal, QueueFilter
 from review_tui.agenda import Agenda, Choice
 from review_tui.cards import short_path
 from review_tui.desk import Desk
 from review_tui.dialogs import CHOICE_KEYS, Choose, Confirm, Pick
-from review_tui.editor import edit
+from review_tui.editor import DraftEditor, edit
 from review_tui.journal import Step, change_ids
 from review_tui.members import as_shown, member_label
 from review_tui.proposal_view import why_edit
@@ -57,6 +57,10 @@ class Decider:
             memory = self._desk.library.memories.get(need.memory)
             edit(self._desk, memory, proposal=id, why=why_edit(proposal, need))
             return
+        self._accepted(proposal, choice, change)
+
+    def _accepted(self, proposal: Proposal, choice: Choice, change: Change) -> None:
+        id = str(proposal.id)
         self._agenda.choices[id] = Choice() if choice.keep == KEEP_BOTH else choice
         keep = choice.keep or proposal.keep
         retired = [memory for memory in change.memories if memory != keep]
@@ -137,7 +141,10 @@ class Decider:
             edit(self._desk, self._desk.library.memories.get(id), proposal=proposal.id)
 
         if proposal.action is Action.ADD:
-            self._desk.say(guide("It is no memory yet. Accept it, then edit it in tab <memories>."))
+            editor = DraftEditor(self._desk.library, proposal)
+            self._desk.ask(
+                editor, lambda change: self._accepted(proposal, Choice(), change) if change else None
+            )
         elif len(proposal.memories) == 1:
             open_editor(proposal.memories[0].id)
         else:

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
 
 from librarian.domain.text import one_line, visible
-from librarian.library import Change, LibrarianError, Library, Memory, Refused
+from librarian.library import Change, LibrarianError, Library, Memory, Proposal, Refused
 from review_tui.cards import short_path
 from review_tui.desk import Desk, complaint
 from review_tui.dialogs import Dialog, bindings
@@ -22,8 +22,8 @@ class Editor(Dialog[Change | None]):
     BINDINGS: ClassVar = bindings(save="ctrl+s")
     HINT = "ctrl+s saves · esc cancels"
 
-    def __init__(self, library: Library, memory: Memory, note: str) -> None:
-        super().__init__(f"Edit {memory.id}")
+    def __init__(self, library: Library, memory: Memory, note: str, title: str = "") -> None:
+        super().__init__(title or f"Edit {memory.id}")
         self._library, self._memory = library, memory
         # A text area would send control characters to the terminal, so it gets stand-ins.
         self._stand_ins = {c: f"⟨U+{ord(c):04X}⟩" for c in set(memory.text) if visible(c) != c}
@@ -59,6 +59,19 @@ class Editor(Dialog[Change | None]):
                 hint="save again to replace that wording with yours",
             )
         return self._library.memories.edit(seen.id, text)
+
+
+class DraftEditor(Editor):
+    """A proposed memory is in no store yet, so saving it is accepting it."""
+
+    HINT = "ctrl+s accepts · esc cancels"
+
+    def __init__(self, library: Library, proposal: Proposal) -> None:
+        super().__init__(library, proposal.memories[0], "Saving adds the memory.", f"Reword {proposal.id}")
+        self._proposal = str(proposal.id)
+
+    def _save(self, text: str) -> Change:
+        return self._library.queue.accept(self._proposal, text=text)
 
 
 def edit(desk: Desk, memory: Memory, *, proposal: str | None = None, why: str = "") -> None:

@@ -59,9 +59,12 @@ class Members:
         members, cards = self.proposal.memories, []
         for memory, other in zip(members, reversed(members), strict=True):
             fate = self._fate(memory)
-            title = Text.assemble((fate, f"bold {_FATES[fate]}"), " ", facts(memory.id, said(memory, other)))
+            about, foot = facts(memory.id, said(memory, other)), particulars(memory, self.space, other)
+            if self.proposal.action is Action.ADD:  # it has no id, date, use or source yet
+                about, foot = facts(memory.type), facts("from an agent's session")
+            title = Text.assemble((fate, f"bold {_FATES[fate]}"), " ", about)
             body = self._text(memory, other, self.space.room(across=len(members)))
-            cards.append(Card(title, body, particulars(memory, self.space, other), _FATES[fate]))
+            cards.append(Card(title, body, foot, _FATES[fate]))
         return Cards(*cards)
 
     def stacked(self) -> RenderableType:
