@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.options import QUALITY, Json, open_library
-from librarian.cli.output import print_json, progress_bar, room, say
+from librarian.cli.output import print_json, progress_bar, room, say, warn
 from librarian.cli.retrieving import eval_retrieval
 from librarian.domain.errors import BadInput
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.text import one_line
 
 if TYPE_CHECKING:
+    from librarian.library import Library
     from replay.labelled import TextPair
 
 Folders = Annotated[
@@ -37,10 +38,10 @@ def classify(
     file: Annotated[Path, typer.Argument(metavar="PAIRS.jsonl", help="Lines of `a` and `b`, the later.")],
     as_json: Json = False,
 ) -> None:
-    """Label pairs of texts with the dream's own judge. Nothing is stored."""
+    """Label pairs of texts with the dream's own judge, and the reasoner if it is on. Nothing is stored."""
     from replay.evaluating import queued_label
 
-    pairs, verdicts = _judged(file, labelled=False)
+    pairs, verdicts = _judged(open_library(), file, labelled=False)
     if as_json:
         print_json(
             {
@@ -66,13 +67,17 @@ def eval_stores(
     """Dream once on each labelled store, and score the queue. Your own store is not touched."""
     from librarian.cli.scores import say_errors, say_stores
     from librarian.dream.examiner import Examiner
+    from librarian.library.tuned import tuning_in_use
     from librarian.nlp.memory_cache import MemoryCache
     from replay.evaluating import evaluate, summary
     from replay.labelled import read_stores
 
-    stores = read_stores(folders)
+    stores, library = read_stores(folders), open_library()
+    in_use = tuning_in_use(library.home)
+    for warning in in_use.warnings:
+        warn(warning)
     with progress_bar() as progress:
-        examiner = Examiner(open_library().settings, MemoryCache(), progress=progress)
+        examiner = Examiner(library.settings, MemoryCache(), tuned=in_use.path, progress=progress)
         results = [evaluate(store.undated() if undated else store, examiner) for store in stores]
     report = summary(results, errors=errors)
     if as_json:
@@ -86,14 +91,29 @@ def eval_stores(
 def eval_pairs(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Lines of `a`, `b` and `label`.")],
     errors: Errors = False,
+    reasoner: Annotated[
+        bool, typer.Option("--reasoner", help="Also measure your reasoner: alone, and beside the judge.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Give the judge's precision and recall for each label."""
-    from librarian.cli.scores import say_labels
+    from librarian.cli.scores import say_labels, say_reasoner
+    from librarian.library import Library
     from replay.evaluating import mistaken, score_pairs
 
-    pairs, verdicts = _judged(file, labelled=True)
+    settings = open_library().settings
+    off = settings.reasoner.model_copy(update={"enabled": False})
+    pairs, verdicts = _judged(
+        Library(settings=settings.model_copy(update={"reasoner": off})), file, labelled=True
+    )
     report = score_pairs(pairs, verdicts)
+    if reasoner:
+        from replay.advised import measure_reasoner
+
+        with progress_bar() as progress:
+            report["reasoner"], verdicts = measure_reasoner(settings.reasoner, pairs, verdicts, progress)
+        for warning in report["reasoner"]["warnings"]:
+            warn(warning)
     wrong = mistaken(pairs, verdicts) if errors else []
     if as_json:
         listed = [{"a": p.a, "b": p.b, "label": p.label, "verdict": verdict} for p, verdict in wrong]
@@ -101,7 +121,7 @@ def eval_pairs(
         return
     for pair, verdict in wrong:
         _say_pair(pair, verdict)
-    say_labels(report)
+    (say_reasoner if reasoner else say_labels)(report)
 
 
 def eval_fit(
@@ -140,12 +160,12 @@ def eval_fit(
         say(f"\nWrote {out}. To use it, set models.judge to that path.")
 
 
-def _judged(file: Path, *, labelled: bool) -> "tuple[list[TextPair], list[Verdict]]":
+def _judged(library: "Library", file: Path, *, labelled: bool) -> "tuple[list[TextPair], list[Verdict]]":
     from replay.labelled import read_pairs
 
     pairs = read_pairs(file, labelled=labelled)
     with progress_bar() as progress:
-        return pairs, open_library().classify([(pair.a, pair.b) for pair in pairs], progress=progress)
+        return pairs, library.classify([(pair.a, pair.b) for pair in pairs], progress=progress, warn=warn)
 
 
 def _say_pair(pair: "TextPair", verdict: Verdict) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from librarian.cli.output import room, say
-from librarian.domain.text import one_line
+from librarian.domain.text import counted, one_line
 
 Report = Mapping[str, Any]
 
@@ -39,6 +39,23 @@ def say_errors(report: Report) -> None:
 def say_labels(report: Report) -> None:
     say_table("label", report["labels"], {name: name for name in ("precision", "recall", "support")})
     _say_lookalikes(report)
+
+
+def say_reasoner(report: Report) -> None:
+    measured = report["reasoner"]
+    model = measured["model"]
+    for title, scores in (
+        (f"{model} alone", measured["alone"]),
+        ("The judge alone", report),
+        (f"The judge with {model}", measured["with_judge"]),
+    ):
+        say((title, "cyan"))
+        say_labels(scores)
+        say()
+    say(
+        f"{counted(measured['llm_calls'], 'call')} made; {counted(measured['unanswered'], 'pair')} unanswered.",
+        f" A dream would ask only about the {measured['doubtful']:,} that the judge doubts.",
+    )
 
 
 def say_fit(report: Report) -> None:

@@ -1,6 +1,6 @@
 """One pass, from the lock to the report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +14,7 @@ from librarian.domain.ports import ModelCache, Progress
 from librarian.dream.health import assess
 from librarian.library import nights, sources
 from librarian.library.context import Context
+from librarian.library.tuned import tuning_in_use
 from librarian.store import backups, dreams
 from librarian.store.cache import StoredCache
 from librarian.store.history import HistoryReader
@@ -49,17 +50,28 @@ def dream_if_due(context: Context, wishes: Wishes) -> DreamReport | None:
     return None
 
 
-def classify(context: Context, pairs: Sequence[tuple[str, str]], progress: Progress) -> list[Verdict]:
+def classify(
+    context: Context, pairs: Sequence[tuple[str, str]], progress: Progress, warn: Callable[[str], None]
+) -> list[Verdict]:
     from librarian.nlp.memory_cache import MemoryCache
 
     checked = [(check_text(a), check_text(b)) for a, b in pairs]
-    return examiner(context, MemoryCache(), progress).classify(checked)
+    verdicts = examiner(context, MemoryCache(), progress).classify(checked)
+    warnings = list(tuning_in_use(context.home).warnings)
+    if asked := adviser(context, MemoryCache(), progress):
+        judged = list(zip(checked, verdicts, strict=True))
+        opinions = asked.opinions(judged)
+        verdicts = [asked.weigh(pair, verdict, opinions) for pair, verdict in judged]
+        warnings += asked.warnings
+    for warning in warnings:
+        warn(warning)
+    return verdicts
 
 
 def examiner(context: Context, cache: ModelCache, progress: Progress) -> "Examiner":
     from librarian.dream.examiner import Examiner
 
-    return Examiner(context.settings, cache, progress=progress)
+    return Examiner(context.settings, cache, tuned=tuning_in_use(context.home).path, progress=progress)
 
 
 def adviser(context: Context, cache: ModelCache, progress: Progress) -> "Adviser | None":
@@ -125,6 +137,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
         backup = str(backups.automatic(context.database.path, "dream", now))
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
+    warnings += tuning_in_use(context.home).warnings
     warnings += tuple(f"{skip.where}: {skip.why}" for skip in unread)
     with context.write(commit=id is not None) as (reader, writer):
         if record and id is None:

@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Self, TextIO
@@ -90,10 +90,17 @@ class Library:
         return nights.next_dream(self._context)
 
     def classify(
-        self, pairs: Sequence[tuple[str, str]], *, progress: Progress = no_progress
+        self,
+        pairs: Sequence[tuple[str, str]],
+        *,
+        progress: Progress = no_progress,
+        warn: Callable[[str], None] = lambda _: None,
     ) -> list[Verdict]:
-        """Label pairs of texts, the second being the later, with the dream's judge. Stores nothing."""
-        return dreaming.classify(self._context, pairs, progress)
+        """Label pairs of texts, the second being the later, as a dream would. Stores nothing.
+
+        `warn` is told of a reasoner or a tuning that had to be left out.
+        """
+        return dreaming.classify(self._context, pairs, progress, warn)
 
     def check(
         self, paths: Iterable[Path | str], *, maybe: bool = False, progress: Progress = no_progress
