@@ -23,6 +23,7 @@ from librarian.cli import (
     starting,
     timeline,
     transfer,
+    tuning,
     upkeep,
 )
 
@@ -45,6 +46,7 @@ _GROUPS = (
     scheduling,
     upkeep,
     replaying,
+    tuning,
     judging,
 )
 

@@ -53,7 +53,8 @@ def say_reasoner(report: Report) -> None:
         say_labels(scores)
         say()
     say(
-        f"{counted(measured['llm_calls'], 'call')} made; {counted(measured['unanswered'], 'pair')} unanswered.",
+        f"{counted(measured['llm_calls'], 'call')} made; ",
+        f"{counted(measured['unanswered'], 'pair')} unanswered.",
         f" A dream would ask only about the {measured['doubtful']:,} that the judge doubts.",
     )
 

@@ -28,6 +28,7 @@ from librarian.library.sources import TrackReport
 from librarian.library.status import Status
 from librarian.library.timeline import Difference, Story
 from librarian.library.transfer import ImportReport
+from librarian.library.tuning import TuneReport
 from librarian.library.upkeep import ReindexReport
 from librarian.settings import Settings
 
@@ -86,6 +87,7 @@ __all__ = [
     "TrackReport",
     "TrackedFile",
     "Tracking",
+    "TuneReport",
     "Verdict",
     "to_json",
 ]

@@ -26,6 +26,7 @@ from librarian.library.queue import Queue
 from librarian.library.recalling import Recalling
 from librarian.library.sources import Sources, TrackReport
 from librarian.library.timeline import When
+from librarian.library.tuning import Tunings
 from librarian.library.upkeep import Upkeep
 from librarian.settings import Settings, default_home, load_settings
 
@@ -51,6 +52,7 @@ class Library:
         self.forgetting = Forgetting(self._context, self.memories, self._recalling)
         self.history = History(self._context)
         self.sources = Sources(self._context)
+        self.tuning = Tunings(self._context)
         self.upkeep = Upkeep(self._context)
 
     def __enter__(self) -> Self:

@@ -1,0 +1,117 @@
+"""`library.tuning`: fit the judge to the operator's decisions, and take that back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from librarian.domain.errors import BadInput, Refused
+from librarian.domain.ports import Progress, no_progress
+from librarian.dream.trials import Trial
+from librarian.library.context import Context
+from librarian.library.tuned import tuning_in_use
+from librarian.store.tunings import Filed, TuningFolder, write_tuning
+
+Replay = Callable[[Path], Sequence[str]]
+"""Replays the corpus with the tuning in this file, and gives what failed."""
+
+# With fewer, a third of them held aside would show nothing.
+LEAST_DECISIONS, LEAST_OF_EACH, LEAST_NEW = 20, 4, 10
+
+
+class TuneOutcome(StrEnum):
+    ADOPTED = "adopted"
+    WOULD_ADOPT = "would_adopt"  # a dry run
+    TOO_FEW = "too_few"
+    NO_BETTER = "no_better"
+    FAILS_REPLAY = "fails_replay"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneReport:
+    outcome: TuneOutcome
+    decisions: int
+    rejections: int  # the decisions that said no to a pair
+    new_decisions: int  # those that the tuning in force was not fitted on
+    id: str | None = None
+    against_untuned: Trial | None = None
+    against_current: Trial | None = None  # the tuning in force, on the new decisions
+    failures: tuple[str, ...] = ()  # of replay
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastTuning:
+    id: str
+    state: str  # in_force, replaced or rolled_back
+    at: datetime | None  # these two are None if its file is damaged
+    decisions: int | None
+
+
+class Tunings:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._folder = TuningFolder(context.home)
+
+    def tune(self, replay: Replay, *, dry_run: bool = False, progress: Progress = no_progress) -> TuneReport:
+        """Refit, and adopt the result if it does better on decisions held aside and passes `replay`."""
+        from librarian.library.refitting import Refit
+        from librarian.library.voting import gather_votes
+
+        current = tuning_in_use(self._context.home)
+        votes = gather_votes(self._context)
+        seen = current.tuning.last_change if current.tuning else 0
+        known = {vote.decision for vote in votes if vote.change <= seen}
+        new = [vote for vote in votes if vote.decision not in known]
+        report = TuneReport(
+            outcome=TuneOutcome.TOO_FEW,
+            decisions=len({vote.decision for vote in votes}),
+            rejections=len({vote.decision for vote in votes if not vote.yes}),
+            new_decisions=len({vote.decision for vote in new}),
+            warnings=current.warnings,
+        )
+        rarer = min(report.rejections, len({vote.decision for vote in votes if vote.yes}))
+        if report.decisions < LEAST_DECISIONS or rarer < LEAST_OF_EACH or report.new_decisions < LEAST_NEW:
+            return report
+
+        with TemporaryDirectory(prefix="librarian-") as scratch:
+            candidate = Path(scratch) / "tuning.json"
+            refit = Refit(self._context, votes, candidate, progress)
+            report = replace(
+                report,
+                against_untuned=refit.against_untuned(),
+                against_current=refit.against(current.path, new) if current.path else None,
+            )
+            if not all(trial.better for trial in (report.against_untuned, report.against_current) if trial):
+                return replace(report, outcome=TuneOutcome.NO_BETTER)
+            tuning = refit.fitted(votes)
+            write_tuning(tuning, candidate)
+            if failures := tuple(replay(candidate)):
+                return replace(report, outcome=TuneOutcome.FAILS_REPLAY, failures=failures)
+        if dry_run:
+            return replace(report, outcome=TuneOutcome.WOULD_ADOPT)
+        return replace(report, outcome=TuneOutcome.ADOPTED, id=self._folder.adopt(tuning).id)
+
+    def history(self) -> list[PastTuning]:
+        """The latest first."""
+        in_force = self._folder.in_force()
+        return [_past(filed, in_force) for filed in self._folder.filed()]
+
+    def rollback(self) -> PastTuning:
+        """Withdraw the tuning in force. The one before it, if there is one, takes its place."""
+        if (filed := self._folder.in_force()) is None:
+            raise Refused("the judge is not tuned, so there is nothing to roll back")
+        past = _past(filed, None)
+        self._folder.roll_back(filed)
+        return replace(past, state="rolled_back")
+
+
+def _past(filed: Filed, in_force: Filed | None) -> PastTuning:
+    state = "rolled_back" if filed.rolled_back else "in_force" if filed == in_force else "replaced"
+    try:
+        tuning = filed.read()
+    except BadInput:
+        return PastTuning(id=filed.id, state=state, at=None, decisions=None)
+    return PastTuning(id=filed.id, state=state, at=tuning.at, decisions=tuning.decisions)
