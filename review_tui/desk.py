@@ -96,6 +96,8 @@ class Desk:
             # What a stop or a failing disk left can be tried again. A refusal would only bar older steps.
             if left and (not outcome.refused or isinstance(outcome.refused[-1], StoreError)):
                 steps.append(replace(step, changes=left))
+            elif left:
+                self.journal.standing.append(replace(step, changes=left))
             self.writes += 1
             share = f" ({len(reversed_):,} of {len(step.changes):,})" if left else ""
             self.say(Text(f"Undone{share}: {step.verb} {step.what}.", GOOD))

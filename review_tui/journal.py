@@ -30,6 +30,7 @@ def reverse_snooze(library: Library, step: Step) -> None:
 class Journal:
     def __init__(self) -> None:
         self.steps: list[Step] = []
+        self.standing: list[Step] = []  # their undoing was refused
 
     def skipped(self) -> set[str | None]:
         return {step.proposal for step in self.steps if step.verb == "skipped"}
@@ -37,7 +38,7 @@ class Journal:
     def tally(self) -> str:
         """Such as "12 accepted, 3 rejected". A skip decides nothing, so it is not counted."""
         counts: Counter[str] = Counter()
-        for step in self.steps:
+        for step in (*self.steps, *self.standing):
             if step.verb != "skipped":
                 counts[step.verb] += len(step.changes) or 1
         return ", ".join(f"{count:,} {verb}" for verb, count in counts.most_common())

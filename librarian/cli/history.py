@@ -54,4 +54,6 @@ def rollback(
 ) -> None:
     """Undo changes, in the order given. A rollback is a change too, so it can be undone."""
     library = open_library()
+    for end in (end for id in ids if ".." in id for end in id.split("..", 1)):
+        library.history.get(end)
     report_outcome(library, library.history.rollback_each(expand_changes(ids)), as_json)

@@ -46,7 +46,7 @@ def import_files(
         if len(report.skipped) > _SKIPS_SHOWN:
             say(f"and {len(report.skipped) - _SKIPS_SHOWN:,} more, which --json lists", err=True)
         asides = [
-            (report.known, "already here"),
+            (report.known, "imported before (`list --all` shows them)"),
             (report.purged, "left out as purged"),
             (len(report.skipped), "skipped"),
         ]

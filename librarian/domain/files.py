@@ -1,5 +1,7 @@
 """Tracked files, and the edits that keep them in step with the store."""
 
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +15,14 @@ def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]
 
     lead = run(old, new)
     return lead, run(old[lead:][::-1], new[lead:][::-1])
+
+
+def _lines(data: bytes) -> list[bytes]:
+    """A byte-order mark stands apart, since it stays when the first line goes."""
+    mark = next((mark for mark in (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE) if data.startswith(mark)), b"")
+    if mark == BOM_UTF16_LE:
+        return [mark, *re.split(rb"(?<=\n\0)", data[len(mark) :])]
+    return [mark, *data[len(mark) :].splitlines(keepends=True)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,16 +48,16 @@ class Patch:
 
     @classmethod
     def between(cls, memory: str, path: str, before: bytes | None, after: bytes | None, mode: int) -> "Patch":
-        old, new = before or b"", after or b""
+        """The patch covers whole lines."""
+        old, new = _lines(before or b""), _lines(after or b"")
         lead, tail = shared_ends(old, new)
-        replacement = None if after is None else new[lead : len(new) - tail]
         return cls(
             memory=memory,
             path=path,
             before=before,
-            start=lead,
-            end=len(old) - tail,
-            replacement=replacement,
+            start=sum(map(len, old[:lead])),
+            end=sum(map(len, old[: len(old) - tail])),
+            replacement=None if after is None else b"".join(new[lead : len(new) - tail]),
             mode=mode,
         )
 

@@ -74,7 +74,8 @@ def describe_dream(dream: Dream) -> str:
 
 def describe_change(change: Change) -> str:
     if change.action is ChangeAction.ROLLBACK:
-        return f"rolled back {_some(change.undoes, 'change', 'changes')}"
+        touched = f": {_some(change.memories, 'memory', 'memories')}" if change.memories else ""
+        return f"rolled back {_some(change.undoes, 'change', 'changes')}{touched}"
     if change.action is ChangeAction.REJECT:
         return f"rejected {change.proposal}"
     if change.reason is Reason.KEPT_ALL:

@@ -46,6 +46,7 @@ class Plan:
     automatic: Sequence[Automatic]
     filings: Sequence[Filing]
     rescored: Sequence[Proposal]  # still pending, with another score or rank
+    withdrawn: AbstractSet[str] = frozenset()  # pending proposals that a fresh look no longer finds
     forget: AbstractSet[str]  # memories whose marks and links no longer hold
     links: Sequence[Link]
     marks: Mapping[str, str]

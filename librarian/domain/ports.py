@@ -28,5 +28,8 @@ class ModelCache(Protocol):
 
 
 class FileEditor(Protocol):
-    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> list[Patch]:
-        """Prepare the edits that give tracked memories these states in their files, or raise `Refused`."""
+    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> tuple[Sequence[Memory], list[Patch]]:
+        """Prepare the edits that give tracked memories these states in their files, or raise `Refused`.
+
+        Also gives the memories as their files will have them.
+        """

@@ -9,6 +9,7 @@ from librarian.domain.text import one_line
 
 Clock = Callable[[], datetime]
 
+_YEARS = range(1971, 9000)  # with room for any time zone and any snooze
 EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
@@ -23,7 +24,9 @@ def system_clock() -> datetime:
     if not pinned:
         return datetime.now(UTC)
     try:
-        return as_utc(datetime.fromisoformat(pinned))
+        if (moment := as_utc(datetime.fromisoformat(pinned))).year not in _YEARS:
+            raise BadInput(f"LIBRARIAN_NOW is in the year {moment.year}, outside {_YEARS[0]} to {_YEARS[-1]}")
+        return moment
     except (ValueError, OverflowError):
         raise BadInput(
             f"LIBRARIAN_NOW is '{one_line(pinned, 40)}', which is not an ISO 8601 time",

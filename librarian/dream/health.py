@@ -28,7 +28,7 @@ def assess(
     """The plan shows what the queue does not yet. Once it is `carried_out`, what it retired is gone."""
     unasked = {op.memory: change.action for change in plan.automatic for op in change.operations}
     active = {m.id: m for m in snapshot.memories if not (carried_out and m.id in unasked)}
-    replaced = {id for filing in plan.filings for id in filing.replaces}
+    replaced = {id for filing in plan.filings for id in filing.replaces}.union(plan.withdrawn)
     rescored = {proposal.id: proposal for proposal in plan.rescored}
     waiting = [rescored.get(p.id, p) for p in snapshot.pending if p.id not in replaced]
     waiting = [p for p in (*waiting, *(filing.proposal for filing in plan.filings)) if p.tier is Tier.LIKELY]

@@ -76,7 +76,11 @@ def plan_dream(
     pending = [proposal for proposal in snapshot.pending if active.keys() >= proposal.members]
     filings, rescored = _reconcile([ranked(proposal) for proposal in wanted], pending)
 
-    replaced = {id for filing in filings for id in filing.replaces}
+    # A memory that has moved, or that another judge now sees, may no longer be what a proposal took it for.
+    rejudged = set() if examination.skipped else fresh.keys() & snapshot.marks.keys()
+    shapes = set(map(_shape, wanted))
+    withdrawn = {str(p.id) for p in pending if p.label and p.members & rejudged and _shape(p) not in shapes}
+    replaced = {id for filing in filings for id in filing.replaces} | withdrawn
     queue = [*wanted, *(proposal for proposal in pending if proposal.id not in replaced)]
     queued = {id for proposal in queue for id in proposal.members}
     fading = [
@@ -100,6 +104,7 @@ def plan_dream(
             filings, key=lambda f: (-f.proposal.priority, [said_order(m) for m in f.proposal.memories])
         ),
         rescored=rescored,
+        withdrawn=withdrawn,
         forget=(snapshot.marks.keys() | {id for k in snapshot.links for id in (k.loser, k.winner)}) - settled,
         links=examination.links,
         # After a skipped stage the memories stay fresh, so the next pass examines them in full.
@@ -135,17 +140,17 @@ def faded(memory: Memory) -> Evidence:
     return Evidence("faded", detail, 1.0)
 
 
+def _shape(proposal: Proposal) -> tuple[object, ...]:
+    return proposal.action, proposal.members, proposal.keep
+
+
 def _reconcile(
     wanted: Sequence[Proposal], pending: Iterable[Proposal]
 ) -> tuple[list[Filing], list[Proposal]]:
     """File what the queue lacks. A pending proposal stays unless a new one covers a pair of its memories."""
-
-    def shape(proposal: Proposal) -> tuple[object, ...]:
-        return proposal.action, proposal.members, proposal.keep
-
-    unmatched = {shape(proposal): proposal for proposal in pending}
+    unmatched = {_shape(proposal): proposal for proposal in pending}
     new, rescored = [], []
-    for key, proposal in {shape(proposal): proposal for proposal in wanted}.items():
+    for key, proposal in {_shape(proposal): proposal for proposal in wanted}.items():
         if (filed := unmatched.pop(key, None)) is None:
             new.append(proposal)
         elif (filed.priority, filed.tier, filed.group) != (proposal.priority, proposal.tier, proposal.group):

@@ -1,5 +1,7 @@
 """What the API's groups share: the home, the settings, the clock, and transactions."""
 
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,12 +17,11 @@ from librarian.settings import Settings
 from librarian.store import audit
 from librarian.store.database import Database
 from librarian.store.memories import MemoryReader
-from librarian.store.sql import batches
 from librarian.store.writer import Writer
 
 Step = Callable[[MemoryReader, Writer, str], Change | None]
 
-_STEPS_PER_TRANSACTION = 200  # one disk flush for many, and other writers wait about a second at most
+_TRANSACTION_SECONDS = 2  # one disk flush serves many steps, and other writers get their turn
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,16 @@ class Context:
             yield MemoryReader(connection, self.policy, self.now())
 
     @contextmanager
-    def write(self, *, commit: bool = True) -> Iterator[tuple[MemoryReader, Writer]]:
+    def write(
+        self, *, commit: bool = True, at: datetime | None = None
+    ) -> Iterator[tuple[MemoryReader, Writer]]:
         note = None
         with self.database.write(commit=commit) as connection:
             if self._is_interrupted():
                 from librarian.sources.agent_files.journal import repair
 
                 repair(self.home / JOURNAL, lambda seal: audit.holds(connection, seal))
-            now = self.now()  # after the wait for the lock, so that the log's times are in order
+            now = at or self.now()  # after the wait for the lock, so that the log's times are in order
             reader = MemoryReader(connection, self.policy, now)
             files = WriteBack(reader)
             yield reader, Writer(connection, now, self.actor, files)
@@ -83,16 +86,17 @@ class Context:
 
     def each(self, step: Step, ids: Iterable[str]) -> Outcome:
         """Take the ids in order. One that is refused does not stop the rest; a failing write does."""
-        outcome = Outcome()
-        for batch in batches(ids, _STEPS_PER_TRANSACTION):
+        outcome, waiting = Outcome(), deque(ids)
+        while waiting:
             made = []
             try:
                 with self.write() as (reader, writer):
-                    for id in batch:
+                    deadline = time.monotonic() + _TRANSACTION_SECONDS
+                    while waiting and time.monotonic() < deadline:
                         # Not a `with`: a full disk ends the transaction, and its savepoints with it.
                         savepoint = writer.connection.begin_nested()
                         try:
-                            made.append(step(reader, writer, id))
+                            made.append(step(reader, writer, waiting.popleft()))
                             savepoint.commit()
                         except (BadInput, NotFound, Refused) as error:
                             savepoint.rollback()

@@ -139,7 +139,8 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
     warnings += tuning_in_use(context.home).warnings
     warnings += tuple(f"{skip.where}: {skip.why}" for skip in unread)
-    with context.write(commit=id is not None) as (reader, writer):
+    # A dry run reads the files again, and must date their new lines as it did the first time.
+    with context.write(commit=id is not None, at=now if id is None else None) as (reader, writer):
         if record and id is None:
             record(reader, writer)
         if id is None:

@@ -17,6 +17,7 @@ from librarian.sources.agent_files import atomic, editing
 from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.kinds import INDEX
 from librarian.sources.agent_files.merging import carried_over
+from librarian.sources.agent_files.reviving import Lineage
 from librarian.store import patches, tracked
 from librarian.store.memories import MemoryReader
 
@@ -33,9 +34,12 @@ class Draft:
     mode: int
     file: tracked.File | None  # None for an index that is not tracked itself
     order: tuple[str, ...]  # the memory that each of its lines is
+    read_as: Document | None = None  # spares parsing, if it is of this data
 
     @cached_property
     def document(self) -> Document:
+        if self.read_as and self.read_as.data is self.data:
+            return self.read_as
         return Document(self.path, self.data or b"", self.file.folder if self.file else None)
 
     @property
@@ -49,6 +53,7 @@ class Redraft:
     def __init__(self, reader: MemoryReader, earlier: Mapping[str, Draft]) -> None:
         self._reader = reader
         self._earlier = earlier
+        self._returned: set[str] = set()
         self.drafts: dict[str, Draft] = {}
         self.patches: list[Patch] = []
 
@@ -67,6 +72,13 @@ class Redraft:
                     why = error.strerror if isinstance(error, OSError) else error
                     raise Refused(f"cannot edit {old.source}: {why}. {_SAFE}") from None
 
+    def as_written(self, memory: Memory) -> Memory:
+        """A line that was put back may now stand under another heading."""
+        draft = self.drafts.get(str(memory.source))
+        if memory.tracking and draft and memory.id in self._returned:
+            return replace(memory, heading=self._line(draft, memory.id).heading)
+        return memory
+
     def _follow(self, old: Memory, new: Memory, undone: Sequence[Patch], successors: Sequence[str]) -> None:
         was, now = (memory.text if memory.state is State.ACTIVE else None for memory in (old, new))
         if old.scope != new.scope:
@@ -74,6 +86,8 @@ class Redraft:
         if was == now:
             return
         draft = self._draft(str(old.source))
+        if was is None:
+            self._returned.add(old.id)
         if was is None and not undone:
             undone = patches.last_of(self._reader.connection, old.id)
         if self._undo(draft, old.id, now, undone):
@@ -94,29 +108,49 @@ class Redraft:
     def _undo(self, draft: Draft, memory: str, text: str | None, undone: Sequence[Patch]) -> bool:
         """Reverse the memory's patches, around whatever has been written since."""
         own = next((patch for patch in undone if patch.path == str(draft.path)), None)
-        if own is None or not self._adopt(draft, memory, text, _reversals(own, draft.data), own.mode):
+        if own is None or not self._adopt(draft, memory, text, self._reversals(own, draft.data), own.mode):
             return False
         for patch in undone:
             if patch is not own and (index := self._draft(patch.path)).data is not None:
-                self._record(index, memory, replace(index, data=next(_reversals(patch, index.data))))
+                self._record(index, memory, replace(index, data=next(self._reversals(patch, index.data))))
         return True
+
+    def _reversals(self, patch: Patch, current: bytes | None) -> Iterator[bytes | None]:
+        """The file without the patch, the most exact way first."""
+        if current == patch.after:
+            yield patch.before
+        elif not (patch.before is None or patch.after is None or current is None):
+            lineage = self._lineage(patch.path)
+            if lineage.content() == current != lineage.content(patch.memory):
+                yield lineage.content(patch.memory)
+            for spaced in (False, True):
+                yield carried_over(patch.after, patch.before, current, spaced=spaced)
+
+    def _lineage(self, path: str) -> Lineage:
+        """Our own edits of the file, since anyone else last touched it."""
+        connection, lineage = self._reader.connection, Lineage(b"")
+        for step in patches.steps_on(connection, path):
+            if patches.content_digest(lineage.content()) != step.content:
+                lineage = Lineage(patches.read_content(connection, step.content) or b"")
+            lineage.edit(f"m{step.memory_id}", step.start, step.stop, step.replacement or b"")
+        for patch in self.patches:
+            if patch.path == path and patch.before == lineage.content():
+                lineage.edit(patch.memory, patch.start, patch.end, patch.replacement or b"")
+        return lineage
 
     def _remove(self, draft: Draft, memory: Memory, successors: Sequence[str]) -> None:
         document, line = draft.document, self._line(draft, memory.id)
-        whole_fact = document.topic and not any(
-            not raw.strip() for raw in document.text.lines[line.line : line.end_line]
-        )
         copied = any(exact_form(text) == exact_form(memory.text) for text in successors)
         if line.has_children:
             loss = "what is nested under it"
         elif editing.holds_markup(document, line):
             loss = "an HTML tag"
-        elif (
-            successors
-            and not (whole_fact or copied)
-            and (sentence := editing.sentence_at_risk(line.text, successors))
-        ):
+        elif successors and not copied and (sentence := editing.sentence_at_risk(line.text, successors)):
             loss = f'a sentence that may still be true: "{one_line(sentence)}"'
+        elif shorter := document.without_plain_item(line):
+            order = tuple(id for id in draft.order if id != memory.id)
+            self._record(draft, memory.id, replace(draft, data=shorter.data, order=order, read_as=shorter))
+            return
         elif self._adopt(
             draft, memory.id, None, [None if document.topic else editing.without(document, line).encoded()]
         ):
@@ -137,7 +171,12 @@ class Redraft:
         index = self._draft(str(topic.with_name(INDEX).resolve()))
         text = index.document.text
         for entry in reversed(index.document.index):
-            if os.path.normpath(topic.parent / entry.target) == str(topic):
+            if str(topic) in (os.path.normpath(topic.parent / target) for target in entry.targets):
+                if len(entry.targets) > 1 or entry.has_children:
+                    raise Refused(
+                        f"{index.path}:{entry.line} lists more than {topic.name}. {_SAFE}",
+                        hint="take that link out yourself, and try again",
+                    )
                 text = text.spliced(entry.line - 1, entry.end_line, [])
         if text.encoded() != index.data:
             self._record(index, memory, replace(index, data=text.encoded()))
@@ -200,17 +239,11 @@ class Redraft:
 def _writable_mode(path: Path) -> int:
     if not path.exists():
         return 0o644
+    if path.resolve() != path:
+        raise BadInput("it has become a link, which the next dream will follow")
     status = path.stat()
     if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
         raise BadInput("it is read-only")
     if status.st_nlink > 1:
         raise BadInput("it has other names (hard links), which would keep the old text")
     return stat.S_IMODE(status.st_mode)
-
-
-def _reversals(patch: Patch, current: bytes | None) -> Iterator[bytes | None]:
-    if current == patch.after:
-        yield patch.before
-    elif not (patch.before is None or patch.after is None or current is None):
-        for spaced in (False, True):
-            yield carried_over(patch.after, patch.before, current, spaced=spaced)

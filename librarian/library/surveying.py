@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import unquote
 
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Skipped
@@ -15,6 +16,7 @@ from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.finding import find_agent_files
 from librarian.sources.agent_files.kinds import INDEX, AgentFile
 from librarian.sources.agent_files.scrubbing import lines_holding
+from librarian.sources.agent_files.text import Text
 from librarian.sources.folders import why_unreadable
 from librarian.store.patches import content_digest
 from librarian.store.tracked import File, Root
@@ -46,8 +48,10 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
     for file in known.values():
         if file.root:
             _read(result, by_path[file.root], file, None)
+    if not search:  # it may only have been renamed, which a search would show
+        result.missing, result.dropped = result.missing + result.dropped, []
     for root in roots if search else ():
-        if Path(root.path).is_dir():
+        if Path(root.path).is_dir() or (Path(root.path).is_symlink() and Path(root.path).exists()):
             admit(result, root, known, again=False)
         elif root.path not in known and not any(file.root == root.path for file in known.values()):
             result.skipped.append(Skipped(root.path, MISSING))
@@ -67,7 +71,7 @@ def admit(
             continue
         path, file = str(found.path), known.get(str(found.path))
         holder = holders.setdefault(identity_of(found), path)
-        if holder != path and Path(holder).exists():
+        if holder != path and Path(holder).exists() and Path(holder).resolve() != found.path:
             if again:
                 result.skipped.append(Skipped(path, f"this file is tracked in another worktree, as {holder}"))
         elif os.fsencode(path).decode(errors="replace") != path:
@@ -88,13 +92,18 @@ def _read(result: Survey, root: Root, known: File | None, found: AgentFile | Non
     assert place is not None
     path = Path(place.path)
     try:
-        data = atomic.read(path)
+        # A file that has become a link is followed under its new name, and its lines move there.
+        data = atomic.read(path) if path.resolve() == path else None
         if data is None and found:
             result.skipped.append(Skipped(str(found.found_as), "it is a link to nothing"))
         elif data is None and known:
             (result.dropped if _was_unlisted(path) else result.missing).append(known)
         elif data is not None and (found or (known and known.content != content_digest(data))):
             document = Document(path, data, place.folder)
+            if marker := document.conflict_marker():
+                raise BadInput(
+                    f"line {marker} begins a merge conflict; it is not read until that is resolved"
+                )
             for line in lines_holding(document, result.is_purged)[
                 :1
             ]:  # reading it would store the text again
@@ -119,6 +128,4 @@ def _was_unlisted(path: Path) -> bool:
     """Whether the folder's index is there, and does not name the file."""
     index = path.with_name(INDEX)
     listing = atomic.read(index)
-    return listing is not None and all(
-        Path(entry.target).name != path.name for entry in Document(index, listing).index
-    )
+    return listing is not None and path.name not in unquote("".join(Text.of(listing).lines))

@@ -48,7 +48,11 @@ def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[C
             changes.append(writer.follow_file(ChangeAction.ARCHIVE, _archived(left), [patch]))
             tracked.save_file(connection, replace(file, content=None))
         elif left:
-            skipped.append(Skipped(file.path, f"{MISSING}, so its memories were left as they are"))
+            skipped.append(
+                Skipped(
+                    file.path, f"{MISSING}, so its memories stay as they are; `librarian untrack` lets it go"
+                )
+            )
     return changes, skipped
 
 

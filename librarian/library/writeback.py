@@ -1,14 +1,13 @@
 """Keeps tracked files in step with one transaction."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from librarian.domain.files import FileDiff, Patch
 from librarian.domain.memory import Memory
-from librarian.store import audit, patches, tracked
+from librarian.store import audit, tracked
 from librarian.store.memories import MemoryReader
 
 if TYPE_CHECKING:
@@ -25,27 +24,24 @@ class WriteBack:
         self._reader = reader
         self._drafts: dict[str, Draft] = {}
 
-    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> list[Patch]:
+    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> tuple[Sequence[Memory], list[Patch]]:
         if not any(memory.tracking for memory in after):
-            return []
+            return after, []
         from librarian.library.redrafting import Redraft
 
-        redraft, connection = Redraft(self._reader, self._drafts), self._reader.connection
+        redraft = Redraft(self._reader, self._drafts)
         redraft.make(after, undoes)
         self._drafts |= redraft.drafts
-        for draft in redraft.drafts.values():
-            if draft.file:
-                tracked.save_file(
-                    connection, replace(draft.file, content=patches.save_content(connection, draft.data))
-                )
-                lines = zip(draft.order, draft.document.lines, strict=True)
-                tracked.place(
-                    connection, draft.file, (placement(id, draft.document, line) for id, line in lines)
-                )
-        return redraft.patches
+        return [redraft.as_written(memory) for memory in after], redraft.patches
 
     def flush(self, home: Path) -> Path | None:
         """Write the files. Returns the journal's note, to be removed once the database has committed."""
+        for draft in self._drafts.values():
+            if draft.file:
+                lines = zip(draft.order, draft.document.lines, strict=True)
+                placements = (placement(id, draft.document, line) for id, line in lines)
+                tracked.place(self._reader.connection, draft.file, placements)
+                tracked.save_content(self._reader.connection, draft.file, draft.data)
         if not (changed := [draft for draft in self._drafts.values() if draft.data != draft.on_disk]):
             return None
         from librarian.sources.agent_files import journal
@@ -55,7 +51,7 @@ class WriteBack:
 
 
 def placement(memory: str, document: "Document", line: "Line") -> tracked.Placement:
-    return tracked.Placement(memory, line.line, line.end_line, not (line.has_children or document.topic))
+    return tracked.Placement(memory, line.line, line.end_line, document.stands_alone(line))
 
 
 def diffs(made: Sequence[Patch]) -> Iterator[FileDiff]:

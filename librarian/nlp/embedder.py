@@ -1,5 +1,6 @@
 """Turns a text into a unit vector. One text a call, so that a vector never depends on its batch."""
 
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -19,6 +20,7 @@ class Embedder(Protocol):
     def embed(self, text: str) -> Vectors: ...
 
 
+@lru_cache(1)  # a dream, its guard and its discoveries would each load it again
 def load_embedder(name: str) -> Embedder:
     """Load a model by its name on the hub or by its folder. Raises `ModelUnavailable`."""
     with loading(name, "models.embedder"):

@@ -63,8 +63,10 @@ def require_pending(proposal: Proposal, verb: str) -> int:
         raise Refused(f"{refusal} outdated by a purge. Nothing was changed.")
     gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
     memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
-    how = memory.state if gone else "edited"
+    why = f"{memory.id} was {memory.state} by c{memory.revision}"
+    if not gone:
+        why = f"a memory has been edited, moved or judged anew (the last change was c{memory.revision})"
     raise Refused(
-        f"{refusal} outdated, since {memory.id} was {how} by c{memory.revision}. Nothing was changed.",
+        f"{refusal} outdated, since {why}. Nothing was changed.",
         hint="`librarian dream` looks at the memories as they now are",
     )

@@ -47,7 +47,10 @@ def file_proposals(
         )
         held += [
             {"proposal_id": id, "memory_id": number(memory.id, "m"), "position": position, "spared": False}
-            | {"seen": digest(memory.text, memory.scope), "exact_digest": exact_digest(memory.text)}
+            | {
+                "seen": _seen(memory.text, memory.scope, memory.heading, proposal.memories[0].heading),
+                "exact_digest": exact_digest(memory.text),
+            }
             for position, memory in enumerate(proposal.memories)
             if memory.id != DRAFT
         ]
@@ -58,6 +61,17 @@ def file_proposals(
         undecided = (_p.state == ProposalState.PENDING) | (_p.state == ProposalState.OUTDATED)
         connection.execute(_UPDATE.where(undecided).values(state=ProposalState.OUTDATED), replaced)
     return filed
+
+
+def _seen(text: str, scope: str, heading: str | None, first_heading: str | None) -> str:
+    """Lines that have parted company are no longer what was judged. A heading that is renamed parts none."""
+    return digest(text, scope, str(heading == first_heading))
+
+
+def withdraw(connection: Connection, ids: Collection[str]) -> None:
+    if ids:
+        pending = _UPDATE.where(_p.state == ProposalState.PENDING).values(state=ProposalState.OUTDATED)
+        connection.execute(pending, [{"number": number(id, "p")} for id in ids])
 
 
 def _draft(proposal: Proposal) -> dict[str, Any] | None:
@@ -106,11 +120,14 @@ def review_standing(connection: Connection, changed: Iterable[int], reopened: It
     m = memories.c
     holds: dict[int, bool] = defaultdict(lambda: True)
     for batch in batches(affected):
-        query = select(members.c.proposal_id, members.c.seen, m.text, m.scope, m.state).join(memories)
-        for proposal, seen, text, scope, state in connection.execute(
-            query.where(members.c.proposal_id.in_(batch))
-        ):
-            holds[proposal] &= state == State.ACTIVE and seen == digest(text, scope)
+        query = select(members.c.proposal_id, members.c.seen, m.text, m.scope, m.heading, m.state).join(
+            memories
+        )
+        rows = connection.execute(query.where(members.c.proposal_id.in_(batch)).order_by(members.c.position))
+        first: dict[int, str | None] = {}
+        for proposal, seen, text, scope, heading, state in rows:
+            lead = first.setdefault(proposal, heading)
+            holds[proposal] &= state == State.ACTIVE and seen == _seen(text, scope, heading, lead)
     if holds:
         states = {True: ProposalState.PENDING, False: ProposalState.OUTDATED}
         connection.execute(_UPDATE, [{"number": id, "state": states[ok]} for id, ok in holds.items()])

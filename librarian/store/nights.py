@@ -78,6 +78,7 @@ def carry_out(
     refusals = queue.refusals()
     filings = [each for each in plan.filings if _still_holds(each, current, refusals)]
     filed = filing.file_proposals(queue.connection, filings, dream, writer.now)
+    filing.withdraw(queue.connection, plan.withdrawn)
     filing.rescore(queue.connection, plan.rescored)
 
     # A use or a reopened proposal leaves no revision, and either one saves a memory from decay.

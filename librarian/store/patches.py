@@ -4,6 +4,7 @@ import hashlib
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
@@ -14,6 +15,7 @@ from librarian.store.states import keyed_digest
 from librarian.store.tables import contents, files, patches
 
 _p = patches.c
+_LONGEST_RUN = 1000
 
 
 def content_digest(data: bytes | None) -> str | None:
@@ -80,6 +82,12 @@ def last_of(connection: Connection, memory: str) -> list[Patch]:
     own = _p.memory_id == number(memory, "m")
     last = connection.scalar(select(func.max(_p.change_id)).where(own))
     return _read(connection, own & (_p.change_id == last))
+
+
+def steps_on(connection: Connection, path: str) -> list[Any]:
+    """The latest patches on a file, in the order made, without their contents."""
+    query = select(patches).where(_p.path == path).order_by(_p.change_id.desc(), _p.position.desc())
+    return list(connection.execute(query.limit(_LONGEST_RUN)))[::-1]
 
 
 def _read(connection: Connection, which: ColumnElement[bool]) -> list[Patch]:

@@ -1,5 +1,6 @@
 """Undoes changes by comparing states, and works out what else must be undone first."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -47,6 +48,8 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
         raise Refused(f"cannot roll back {name}: what it changed has been purged. Nothing was changed.")
     states = _current_digests(history, {memory for entry in entries for memory in entry.items})
     current = history.reader.by_number(states)
+    if lines := [memory for memory in current.values() if memory.tracking]:
+        _spare_files(history, entries[0], lines[0], name)
     states |= _moves_aside(history, entries, current, states)
     entries = _still_in_force(history, entries, states, name)
     if not _undoable(entries, dict(states)):
@@ -60,21 +63,53 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
         if entry.dream_id is not None:
             writer.hold(entry.items, entry.action)
     undone = entries[0]
-    if lines := [memory for memory in current.values() if memory.tracking and memory.id in restored]:
-        if undone.action == ChangeAction.MOVE:
-            raise Refused(
-                f"{name} only recorded that lines moved in {lines[0].source}. Nothing was changed.",
-                hint="move them back in the file",
-            )
-        if undone.action == ChangeAction.TRACK:  # the lines were the person's before, and stay in their files
-            tracked.release(history.connection, {str(memory.source) for memory in lines})
-        restored |= {m.id: replace(restored[m.id], heading=m.heading, scope=m.scope) for m in lines}
+    restored |= {
+        m.id: replace(restored[m.id], heading=m.heading, scope=m.scope) for m in lines if m.id in restored
+    }
+    origin, undoing = _first_cause(history, undone)
+    untracked = tracked.untracked_files_of(history.connection, current.keys())
+    if (
+        origin.action == ChangeAction.TRACK and undoing
+    ):  # the lines were the person's, and stay in their files
+        tracked.release(history.connection, {str(memory.source) for memory in lines})
+        tracked.drop_empty_roots(history.connection)
+    elif untracked and any(entry.attachment for entry in entries):
+        raise Refused(
+            f"cannot roll back {name}: it edited {untracked[0]}, which is no longer tracked. "
+            "Nothing was changed.",
+            hint=f"librarian track {shlex.quote(untracked[0])} && librarian rollback {name}",
+        )
     decision = None
     if undone.proposal_id is not None:
         decision = Decision(undone.proposal_id, str(undone.proposal_after), str(undone.proposal_before))
-    return writer.change(
+    change = writer.change(
         ChangeAction.ROLLBACK, restored.values(), decision=decision, undoes=[entry.id for entry in entries]
     )
+    if origin.action == ChangeAction.TRACK and not undoing:
+        tracked.take_back(history.connection, untracked)
+    return change
+
+
+def _first_cause(history: HistoryReader, entry: Entry) -> tuple[Entry, bool]:
+    """The change behind any number of rollbacks, and whether one more undoes it or does it again."""
+    undoing = True
+    while entry.undoes:
+        entry, undoing = history.entry(entry.undoes[0]), not undoing
+    return entry, undoing
+
+
+def _spare_files(history: HistoryReader, entry: Entry, line: Memory, name: str) -> None:
+    """Some changes cannot be undone in a person's file."""
+    if entry.action == ChangeAction.MOVE:
+        raise Refused(
+            f"{name} only recorded where lines stand in {line.source}, and their scope. Nothing was changed.",
+            hint="move them back in the file, or pass another --scope to `librarian track`",
+        )
+    if _first_cause(history, entry)[0].action == ChangeAction.IMPORT:
+        raise Refused(
+            f"cannot roll back {name}: its memories are now the lines of {line.source}. Nothing was changed.",
+            hint=f"librarian untrack {shlex.quote(str(line.source))}, and then roll it back",
+        )
 
 
 def _without_purged(history: HistoryReader, entries: Iterable[Entry]) -> list[Entry]:
@@ -94,9 +129,10 @@ def _moves_aside(
     last = {memory: entry for entry in reversed(entries) for memory in entry.items}
     aside: dict[int, str | None] = {}
     for id, memory in current.items():
-        if memory.tracking and states[id] != last[id].items[id].after:
+        if memory.source and states[id] != last[id].items[id].after:
             left = replace(history.after(last[id].id, memory), heading=memory.heading, scope=memory.scope)
-            if columns_of(left) == columns_of(memory):
+            by_file = memory.tracking or history.entry(memory.revision).action == ChangeAction.MOVE
+            if by_file and columns_of(left) == columns_of(memory):
                 aside[id] = last[id].items[id].after
     return aside
 

@@ -245,7 +245,7 @@ class MemberRow(_Row, table=True):
     proposal_id: int = Field(primary_key=True, foreign_key="proposals.id")
     memory_id: int = Field(primary_key=True, foreign_key="memories.id", index=True)
     position: int
-    seen: str  # a digest of its text and scope when the proposal was filed
+    seen: str  # a digest of how it read when the proposal was filed
     exact_digest: str
     spared: bool  # left out when the proposal was accepted
 

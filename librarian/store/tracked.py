@@ -73,6 +73,31 @@ def save_file(connection: Connection, file: File) -> None:
         patches.drop_unused_content(connection, old)
 
 
+def save_content(connection: Connection, file: File, data: bytes | None) -> None:
+    content = patches.save_content(connection, data)
+    connection.execute(files.update().where(_f.id == file.id).values(content=content))
+    patches.drop_unused_content(connection, file.content)
+
+
+def untracked_files_of(connection: Connection, ids: Iterable[int]) -> list[str]:
+    """The files that these memories were lines of, and that are tracked no longer."""
+    query = select(_f.path).join(origins).where(_f.root.is_(None))
+    return sorted(
+        {p for batch in batches(ids) for p in connection.scalars(query.where(_o.memory_id.in_(batch)))}
+    )
+
+
+def take_back(connection: Connection, paths: Iterable[str]) -> None:
+    """Track these files again, each by itself, and have them read afresh."""
+    for path in paths:
+        save_root(connection, Root(path, None, False))
+        connection.execute(files.update().where(_f.path == path).values(root=path, content=None))
+
+
+def drop_empty_roots(connection: Connection) -> None:
+    connection.execute(sources.delete().where(~select(_f.id).where(_f.root == sources.c.path).exists()))
+
+
 def release(connection: Connection, paths: Collection[str]) -> None:
     """Stop tracking these files and roots. Their memories stay, as ordinary ones."""
     for batch in batches(paths):
@@ -97,14 +122,16 @@ def active_counts(connection: Connection) -> dict[int, int]:
 
 def present(reader: MemoryReader, file: File, *, imported_too: bool = False) -> list[Memory]:
     """The file's active memories, from its top. `imported_too` adds those that `import` took from it."""
-    held = (_o.source == file.path) if imported_too else (_o.file_id == file.id)
+    held = (_o.source == file.path) & _o.line.is_not(None) if imported_too else (_o.file_id == file.id)
     found = reader.among(select(_o.memory_id).join(memories).where(held, _ACTIVE))
     return sorted(found, key=lambda memory: memory.line or 0)
 
 
 def absent(reader: MemoryReader, scope: str, paths: Collection[str]) -> list[Memory]:
     """The memories that have left these files, or any file of the scope. The latest to leave comes first."""
-    held = _o.source.in_(paths) | _o.file_id.in_(select(_f.id).where(_f.scope == scope))
+    held = (_o.source.in_(paths) & _o.line.is_not(None)) | _o.file_id.in_(
+        select(_f.id).where(_f.scope == scope)
+    )
     found = reader.among(select(_o.memory_id).join(memories).where(held, ~_ACTIVE))
     return sorted(found, key=lambda memory: -memory.revision)
 

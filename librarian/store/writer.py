@@ -70,8 +70,7 @@ class Writer:
         undoes: Collection[int] = (),
     ) -> Change:
         """Give memories the states in `after`, at a person's request. Their files follow."""
-        after = list(after)
-        made = self._files.stage(after, undoes)
+        after, made = self._files.stage(list(after), undoes)
         return self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
 
     def purge(self, erased: Iterable[Memory], arrivals: Sequence[Arrival]) -> Change:
@@ -96,7 +95,7 @@ class Writer:
         if not allowed or not all(line.unattended and change.action is ChangeAction.MERGE for line in lines):
             raise AssertionError(f"a dream may not {change.action} these memories unasked")
         after = list(apply_operations(change.memories, change.operations, self.now).values())
-        return self._mutate(change.action, change.reason, after, self._files.stage(after, ()), dream=dream)
+        return self._mutate(change.action, change.reason, *self._files.stage(after, ()), dream=dream)
 
     def reindex(self) -> None:
         """Build the keyword index anew, leaving nothing of the old one in the file."""

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from librarian.library import MemoryFilter, NotFound, Refused
+from librarian.library import Library, MemoryFilter, NotFound, QueueFilter, Refused
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
 TABS, LINT = "- Indent Go files with tabs.", "- Run the linter before each commit."
@@ -255,3 +255,76 @@ def test_the_commands(cli, shop, write):
     assert f"Edited {file}" in cli("accept", "p1").out
     assert cli("untrack", shop, "--json").json == {"untracked": [str(file)]}
     assert cli("sources", "--json").json == []
+
+
+def test_undoing_an_import_never_empties_the_file_that_it_came_from(library, shop, write):
+    library.import_files([file := write(shop / "CLAUDE.md", TABS, LINT)])
+    library.memories.add("Anchored, and no line of it.", source=str(file))
+    library.sources.track([shop])
+    with pytest.raises(Refused, match="lines of"):
+        library.history.rollback("c1")
+    library.sources.untrack([shop])
+    library.history.rollback("c1")
+    assert (file.read_text().splitlines(), list(lines(library))) == ([TABS, LINT], ["m3"])
+
+
+def test_undoing_the_undoing_of_track_tracks_again(library, shop, write):
+    file = write(shop / "CLAUDE.md", TABS, LINT)
+    undo = library.history.rollback(library.sources.track([shop]).changes[0].id)
+    assert library.sources.list() == ()
+    library.history.rollback(undo.id)
+    library.memories.archive("m1")
+    assert file.read_text().splitlines() == [LINT]
+
+
+def test_a_dry_run_under_the_real_clock_sees_new_lines(home, shop, write):
+    library = Library(home)
+    library.sources.track([write(shop / "CLAUDE.md", TABS)])
+    write(shop / "CLAUDE.md", TABS, TABS)
+    assert len(library.dream(dry_run=True).proposed) == 1
+
+
+def test_a_file_in_a_merge_conflict_is_not_read(library, shop, write):
+    library.sources.track([write(shop / "CLAUDE.md", OLD, "```", "<<<<<<< an example", "```")])
+    write(shop / "CLAUDE.md", "<<<<<<< HEAD", OLD, "=======", NEW, ">>>>>>> other")
+    report = library.dream()
+    assert (report.read, "line 1 begins a merge conflict" in report.warnings[0]) == ((), True)
+
+
+def test_a_line_said_again_is_dated_by_its_own_commit(library, shop, write, commit):
+    for month, rows in enumerate([[OLD], [OLD, NEW], [OLD, NEW, OLD]], 1):
+        write(shop / "CLAUDE.md", *rows)
+        commit(shop, on=f"2026-0{month}-01")
+    library.sources.track([shop])
+    assert said(library) == ["2026-01-01", "2026-02-01", "2026-03-01"]
+
+
+def test_a_proposal_that_a_fresh_look_no_longer_finds_is_withdrawn(library, shop, write):
+    write(shop / "CLAUDE.md", "## API", OLD, "## Ports", NEW)
+    library.sources.track([shop])
+    library.dream()
+    (waiting,) = library.queue.ids(QueueFilter(tier=None))
+    write(shop / "CLAUDE.md", "## API", OLD)
+    write(shop / ".claude/rules/legacy.md", "---", "paths: legacy/**", "---", NEW)
+    library.dream()
+    assert library.queue.get(waiting).state == "outdated"
+
+
+@pytest.mark.parametrize(
+    "rows", [["1. Run the tests.", "2. Bump it.", "3. Run the tests."], ["- [x] Tag it.", "- [ ] Tag it."]]
+)
+def test_auto_leaves_a_repeated_step_or_task_to_the_operator(library, shop, write, rows):
+    library.sources.track([file := write(shop / "CLAUDE.md", *rows)], auto=True)
+    assert (library.dream().applied, file.read_text().splitlines()) == ((), rows)
+
+
+def test_thousands_of_edited_lines_keep_their_identities(library, shop, write):
+    library.sources.track(
+        [file := write(shop / "CLAUDE.md", *(f"- Shelf {n} holds maps" for n in range(4200)))]
+    )
+    write(file, *(f"- Shelf {n} holds maps{' too' * (n % 2)}" for n in range(4200)))
+    library.memories.archive("m1")
+    assert [(change.action, len(change.memories)) for change in library.history.log(limit=2)] == [
+        ("archive", 1),
+        ("edit", 2100),
+    ]

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from librarian.library import NeedsEdit, Refused
+from librarian.library import NeedsEdit, QueueFilter, Refused
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
 TABS, LINT = "- Indent Go files with tabs.", "- Run the linter before each commit."
@@ -236,3 +236,69 @@ def test_a_topic_file_that_another_tool_deleted_can_be_brought_back(library, top
     write(index, "- [New](./new.md) — port")
     library.history.rollback(library.dream().read[0].id)
     assert old.read_bytes() == before
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (0, 2, 1)])
+@pytest.mark.parametrize("saved_as", [{}, {"ending": "\r\n", "encoding": "utf-16"}])
+@pytest.mark.parametrize("gap", [[], [""]], ids=["items", "paragraphs"])
+def test_neighbouring_lines_come_back_exactly_in_any_order(library, shop, write, order, saved_as, gap):
+    texts = [("" if gap else "- ") + text for text in ("Use tabs.", "Use tags.", "Use yarn.", "Ship weekly.")]
+    library.sources.track(
+        [file := write(shop / "CLAUDE.md", *(x for t in texts for x in (t, *gap)), **saved_as)]
+    )
+    before = file.read_bytes()
+    changes = library.memories.archive("m1", "m2", "m3").changes
+    assert not library.history.rollback_each([changes[n].id for n in order]).refused
+    assert file.read_bytes() == before
+
+
+def test_a_file_that_has_become_a_link_is_followed_and_the_link_survives(library, stale, shop):
+    file, proposal = stale(TABS, OLD)
+    file.rename(shop / "AGENTS.md")
+    file.symlink_to("AGENTS.md")
+    with pytest.raises(Refused, match="link"):
+        library.queue.accept(proposal.id)
+    assert (library.dream().warnings, library.memories.count()) == ((), 3)
+    library.queue.accept(proposal.id)
+    assert (file.is_symlink(), file.read_text().splitlines()) == (True, [TABS, NEW])
+
+
+def test_lines_that_are_moved_apart_outdate_their_proposal(library, stale, write):
+    file, proposal = stale("## Backend", OLD)
+    write(file, "## Backend", OLD, "## Frontend", NEW)
+    with pytest.raises(Refused, match="outdated"):
+        library.queue.accept(proposal.id)
+
+
+def test_an_edit_is_not_undone_behind_an_untracked_files_back(library, stale):
+    file, proposal = stale(TABS, OLD)
+    library.queue.accept(proposal.id)
+    library.sources.untrack([file])
+    with pytest.raises(Refused, match="no longer tracked"):
+        library.history.rollback(proposal.id)
+    library.sources.track([file])
+    library.history.rollback(proposal.id)
+    assert OLD in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("which", "old", "new"),
+    [
+        (0, "8080.", "8080. Never deploy on a Friday."),
+        (2, "(old.md)", "(old.md), [Other](other.md)"),
+        (2, "— port\n- [New]", "— port\n  - more on that\n- [New]"),
+    ],
+)
+def test_a_topic_file_or_index_line_that_holds_more_does_not_just_go(library, topics, which, old, new):
+    topics[which].write_text(topics[which].read_text().replace(old, new))
+    before = [file.read_bytes() for file in topics]
+    library.dream()
+    with pytest.raises(Refused, match=r"may still be true|lists more"):
+        library.queue.accept(library.queue.ids(QueueFilter(tier=None))[0], keep="m1")
+    assert [file.read_bytes() for file in topics] == before
+
+
+def test_a_topic_file_with_other_sections_is_a_list_of_facts(library, topics):
+    topics[0].write_text(topics[0].read_text() + "\n## Other\n\n- Never deploy on a Friday.\n")
+    library.dream()
+    assert "Never deploy on a Friday." in [memory.text for memory in library.memories.find()]

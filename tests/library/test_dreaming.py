@@ -112,7 +112,7 @@ def test_a_second_pass_changes_nothing_and_needs_no_model(library, say, monkeypa
     say(COPY, COPY, *PORTS)
     library.dream()
     queue = to_json(library.queue.pending())
-    monkeypatch.setattr("librarian.dream.examiner.CachedEmbedder.vectors", None)
+    monkeypatch.setattr("librarian.nlp.vectors.CachedEmbedder.vectors", None)
     again = library.dream()
     assert (again.state, again.applied, again.proposed, again.backup) == ("done", (), (), None)
     assert to_json(library.queue.pending()) == queue

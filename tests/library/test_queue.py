@@ -40,7 +40,7 @@ def test_a_changed_memory_outdates_its_proposal_and_a_use_or_a_pin_does_not(libr
     library.memories.pin(new)
     assert library.queue.get(proposal.id).state == "pending"
     edit = library.memories.edit(old, "The admin API listens on port 8080.")
-    with pytest.raises(Refused, match=f"outdated, since {old} was edited by {edit.id}"):
+    with pytest.raises(Refused, match=f"outdated, since a memory has been edited.* {edit.id}"):
         library.queue.accept(proposal.id)
     assert library.queue.count() == 0
     library.history.rollback(edit.id)

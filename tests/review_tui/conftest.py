@@ -1,11 +1,12 @@
 """Homes prepared once by a real dream, and an operator to sit in front of a copy of one."""
 
 import shutil
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from textual import events
+from textual.worker import WorkerCancelled
 
 from librarian.library import Library, Record, Settings
 from review_tui.app import ReviewApp
@@ -108,7 +109,8 @@ class Operator:
     async def sees(self):
         await self.pilot.pause()
         if self.app.workers:
-            await self.app.workers.wait_for_complete()
+            with suppress(WorkerCancelled):  # its dialog closed just before its thread returned
+                await self.app.workers.wait_for_complete()
             return await self.sees()
         strips = self.app.screen._compositor.render_strips()
         return "\n".join(strip.text for strip in strips)

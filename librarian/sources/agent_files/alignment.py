@@ -12,7 +12,7 @@ from librarian.sources.agent_files.merging import differences
 # How alike, out of 100, a new line must be to a vanished one to be its rewording.
 _ALIKE_IN_PLACE = 50
 _ALIKE_ELSEWHERE = 75
-_MOST_COMPARISONS = 4_000_000  # for one file; past that it was rewritten, not edited
+_MOST_COMPARISONS = 4_000_000  # in one place of a file; past that it was rewritten, not edited
 
 
 class Seen(NamedTuple):
@@ -66,9 +66,12 @@ def align(
     for memory, seen in as_before:
         (result.edited if old.pop(memory.id, None) else result.returned).append((memory, seen))
 
+    by_file = defaultdict(list)
+    for seen in new:
+        by_file[seen.document].append(seen)
     for document, memories in files:
         vanished = [memory for memory in memories if memory.id in old]
-        for memory, seen in _reworded(vanished, [seen for seen in new if seen.document is document], gaps):
+        for memory, seen in _reworded(vanished, by_file[document], gaps):
             result.edited.append((old.pop(memory.id), seen))
     edits = {seen for _, seen in result.edited}
     result.new, result.deleted = [seen for seen in new if seen not in edits], list(old.values())
@@ -102,8 +105,17 @@ def _by_text(
 def _reworded(
     memories: Sequence[Memory], lines: Sequence[Seen], gaps: Mapping[Hashable, int]
 ) -> list[tuple[Memory, Seen]]:
-    if not memories or not lines or len(memories) * len(lines) > _MOST_COMPARISONS:
+    if not memories or not lines:
         return []
+    if len(memories) * len(lines) > _MOST_COMPARISONS:  # then only lines that stand in one place are compared
+        places: dict[int, tuple[list[Memory], list[Seen]]] = defaultdict(lambda: ([], []))
+        for memory in memories:
+            places[gaps[memory.id]][0].append(memory)
+        for seen in lines:
+            places[gaps[seen]][1].append(seen)
+        return (
+            [pair for sides in places.values() for pair in _reworded(*sides, gaps)] if len(places) > 1 else []
+        )
     if lines[0].document.topic and len(memories) == 1:
         return [(memories[0], lines[0])]
     from rapidfuzz import fuzz, process

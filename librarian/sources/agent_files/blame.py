@@ -3,12 +3,14 @@
 import os
 import re
 import subprocess
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
 from librarian.sources.agent_files.projects import repository_of
 
 _TIMEOUT_SECONDS = 60
+_SHORTEST_MOVE = 8  # bytes; git follows no shorter line by itself
 _HEADER = re.compile(rb"([0-9a-f]{40,64}) \d+ (\d+)")
 
 
@@ -34,7 +36,18 @@ def committed_times(path: Path, data: bytes) -> dict[int, datetime]:
     """By line number. A line that is not committed is left out. Moving or indenting one does not renew it."""
     if repository_of(path.parent) is None:
         return {}
-    options = ("--porcelain", "-w", "-M", "--no-textconv", "--contents", "-")
+    times = _blame(path, data, "-M")
+    lines = [line.strip() for line in data.split(b"\n")]
+    counts = Counter(lines)
+    # Git takes a line that is said again for the first one, moved.
+    if repeated := {n for n, line in enumerate(lines, 1) if counts[line] > 1 and len(line) > _SHORTEST_MOVE}:
+        times = {n: time for n, time in times.items() if n not in repeated}
+        times |= {n: time for n, time in _blame(path, data).items() if n in repeated}
+    return times
+
+
+def _blame(path: Path, data: bytes, *more: str) -> dict[int, datetime]:
+    options = ("--porcelain", "-w", *more, "--no-textconv", "--contents", "-")
     commits: dict[int, bytes] = {}
     times: dict[bytes, datetime] = {}
     commit = b""

@@ -22,10 +22,13 @@ from librarian.sources.front_matter import front_matter
 from librarian.sources.rows import field_key
 from librarian.sources.statements import Statement, is_label, parse_statements
 
+_BULLET = re.compile(r"[-*+] (?=[^\s\-*+>#]|\*\*)")
+_WORDS_BEFORE_LINK = 3  # "See", or a label; after more, the line says something itself
+_NUMBERED = re.compile(r"[\s>]*+\d+[.)]\s")
 _TOPIC_TYPES = ("user", "feedback", "project", "reference")
 _TOPIC_STATEMENTS = 3  # a topic file that says more than this is a list of facts, whatever its top says
 _RATIONALE = re.compile(r"[\s*_#-]*+(?:why|how to apply)[*_]*+\s*+(?::|$)", re.IGNORECASE)
-_INDEX_ENTRY = re.compile(r"[*_]*+\[[^\]]*+\]\(<?(?!\w++://)([^)>#]+?\.md)>?(?:#[^)]*+)?\)", re.IGNORECASE)
+_INDEX_LINK = re.compile(r"\[[^\[\]]*+\]\(<?(?!\w++://)([^)>#]+?\.md)>?(?:#[^)]*+)?\)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,9 +45,10 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class IndexEntry:
-    target: str  # relative to the index
+    targets: tuple[str, ...]  # relative to the index
     line: int
     end_line: int
+    has_children: bool
 
 
 class Document:
@@ -60,6 +64,7 @@ class Document:
             raise BadInput(f"it has over {markdown.MAX_MARKDOWN_LINES:,} lines, the limit for Markdown")
         settings = front_matter([bare(line) for line in self.text.lines])
         self.settings = {field_key(name): value for name, value in settings.items()}
+        self._folder = folder
         self.applies_to = " ".join(filter(None, (folder, self._globs()))) or None
 
     def _globs(self) -> str:
@@ -80,6 +85,11 @@ class Document:
         if typed + named + (self.path.parent.name == "memory") < 2 or self.path.name == INDEX:
             return None
         end = next((n for n, line in enumerate(self.text.lines) if _RATIONALE.match(line)), None)
+        after = self.text.lines[end:] if end is not None else ()
+        if any(
+            line.startswith("#") and not _RATIONALE.match(line) for line in after
+        ):  # other subjects follow
+            return None
         main = self._statements if end is None else parse_statements("".join(self.text.lines[:end]))
         text = " ".join(statement.text for statement in main)
         if not 0 < len(main) <= _TOPIC_STATEMENTS or len(text.encode()) > MAX_MEMORY_BYTES:
@@ -108,8 +118,52 @@ class Document:
     def index(self) -> list[IndexEntry]:
         """The lines of a memory index, which point to memories and are none themselves."""
         statements = self._statements if self.path.name == INDEX else []
-        links = ((_INDEX_ENTRY.match(statement.text), statement) for statement in statements)
-        return [IndexEntry(unquote(link[1]), s.line, s.end_line) for link, s in links if link]
+        entries = []
+        for statement in statements:
+            links = list(_INDEX_LINK.finditer(statement.text))
+            if links and len(statement.text[: links[0].start()].split()) <= _WORDS_BEFORE_LINK:
+                targets = tuple(dict.fromkeys(unquote(link[1]) for link in links))
+                entries.append(
+                    IndexEntry(targets, statement.line, statement.end_line, statement.has_children)
+                )
+        return entries
+
+    def without_plain_item(self, line: Line) -> "Document | None":
+        """If the line is a bullet with a like one above it, no other line reads differently once it is gone.
+
+        So the rest need not be parsed again, which keeps hundreds of edits to one file quick.
+        """
+        above, own, *below = self.text.lines[line.line - 2 : line.line + 1] if line.line > 1 else ("", "")
+        at = self.lines.index(line)
+        bullet = _BULLET.match(own)
+        follows_one = (
+            bullet and at and self.lines[at - 1].line == line.line - 1 and above.startswith(bullet[0])
+        )
+        alike = follows_one and self.lines[at - 1].heading == line.heading and line.end_line == line.line
+        if not alike or self.topic or self.path.name == INDEX or "<" in own or not _BULLET.match(above):
+            return None
+        if below and below[0].strip() and not (below[0].startswith("#") or _BULLET.match(below[0])):
+            return None
+        shorter = Document(self.path, self.text.spliced(line.line - 1, line.line, []).encoded(), self._folder)
+        moved = (
+            replace(later, line=later.line - 1, end_line=later.end_line - 1) for later in self.lines[at + 1 :]
+        )
+        shorter.lines = [*self.lines[:at], *moved]
+        return shorter
+
+    def stands_alone(self, line: Line) -> bool:
+        """Whether its words are all there is to it: no step's place, task's box or rule's trigger."""
+        step = _NUMBERED.match(self.text.lines[line.line - 1])
+        return not (line.has_children or line.is_task or step or self.topic or self.path.suffix == ".mdc")
+
+    def conflict_marker(self) -> int | None:
+        """The line at which an unresolved merge begins. One that a code block shows is only an example."""
+        fenced = False
+        for number, line in enumerate(self.text.lines, 1):
+            fenced ^= line.lstrip().startswith(("```", "~~~"))
+            if not fenced and line.startswith("<<<<<<< "):
+                return number
+        return None
 
     def problems(self) -> Iterator[tuple[int, str]]:
         """The lines that were passed over, and why."""

@@ -1,5 +1,6 @@
 """Carries an edit over to a file that has since been edited elsewhere. Pure."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -7,6 +8,8 @@ from typing import NamedTuple
 
 from librarian.domain.files import shared_ends
 from librarian.sources.agent_files.text import Text, bare
+
+_LARGEST_GAP = 250_000  # pairs of lines to compare between two anchors; past that, all of it has changed
 
 
 class Stretch(NamedTuple):
@@ -19,13 +22,42 @@ class Stretch(NamedTuple):
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> list[Stretch]:
+    """Lines that occur once on each side are matched first, as in a patience diff: it is near linear."""
     lead, tail = shared_ends(old, new)
-    matcher = SequenceMatcher(None, old[lead : len(old) - tail], new[lead : len(new) - tail])
-    return [
-        Stretch(*(lead + place for place in places))
-        for kind, *places in matcher.get_opcodes()
-        if kind != "equal"
-    ]
+    ends = len(old) - tail, len(new) - tail
+    found, at, new_at = [], lead, lead
+    for line, new_line in [*_anchors(old, new, lead, *ends), ends]:
+        gap = Stretch(at, line, new_at, new_line)
+        if (line - at) * (new_line - new_at) > _LARGEST_GAP:
+            found.append(gap)
+        elif line > at or new_line > new_at:
+            steps = SequenceMatcher(None, old[at:line], new[new_at:new_line], autojunk=False).get_opcodes()
+            found += [
+                Stretch(at + a, at + b, new_at + c, new_at + d)
+                for kind, a, b, c, d in steps
+                if kind != "equal"
+            ]
+        at, new_at = line + 1, new_line + 1
+    return found
+
+
+def _anchors(
+    old: Sequence[str], new: Sequence[str], start: int, end: int, new_end: int
+) -> list[tuple[int, int]]:
+    """The longest run of such lines that is in the same order on both sides."""
+    counts, new_counts = Counter(old[start:end]), Counter(new[start:new_end])
+    places = {new[n]: n for n in range(start, new_end)}
+    pairs = [(n, places[old[n]]) for n in range(start, end) if counts[old[n]] == new_counts[old[n]] == 1]
+    tails: list[tuple[int, int]] = []
+    before: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in pairs:
+        length = bisect_left(tails, pair[1], key=lambda tail: tail[1])
+        before[pair] = tails[length - 1] if length else None
+        tails[length : length + 1] = [pair]
+    run = tails[-1:]
+    while run and (earlier := before[run[-1]]):
+        run.append(earlier)
+    return run[::-1]
 
 
 def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = False) -> bytes:
