@@ -55,7 +55,8 @@ class _Grader:
         A proposal, even a mistaken one, rightly keeps a memory from fading: then its day is not graded.
         """
         fades = {id: memory.fades for id, memory in self._statements.items() if memory.fades}
-        held = {id for day, p in self._outcome.filed for id in p.memories if id in fades and day <= fades[id]}
+        pairs = [(day, proposal) for day, proposal in self._outcome.filed if proposal.label != "archive"]
+        held = {id for day, p in pairs for id in p.memories if id in fades and day <= fades[id]}
         due = {(day, id) for id, day in fades.items() if id not in held}
         faded = {(day, id) for day, id in self._outcome.faded if id not in held or day <= fades[id]}
         wrong, missed = ([[id] for _, id in sorted(some)] for some in (faded - due, due - faded))

@@ -56,6 +56,10 @@ SMALL = [
         scope="project:office",
     ),
     case("rent", "ordinary", ("Rent is paid quarterly by bank transfer.", 7), scope="project:office"),
+    # With these, the chore is no more than a fifth of its scope, and so fades unasked.
+    case("bikes", "ordinary", ("Bicycles go in the basement.", 7), scope="project:office"),
+    case("post", "ordinary", ("Parcels arrive before noon.", 7), scope="project:office"),
+    case("wifi", "ordinary", ("Guests have their own wireless network.", 7), scope="project:office"),
 ]
 
 
