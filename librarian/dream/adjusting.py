@@ -2,7 +2,7 @@
 
 The operator decides only what was queued, and accepts most of it. Fitted on that alone, an adjustment would
 lift every pair, and flood the queue with ones that nobody has seen. So the undecided pairs of the same
-memories take part too, as anchors: each asks to keep the odds that it has.
+memories take part too, as anchors: lifting one has a price.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,12 +25,12 @@ from librarian.settings import ModelSettings
 Numbers = NDArray[np.float64]
 
 _BOUND = 2  # a signal that goes beyond this is a count, and a weight on it would run wild on a long text
-_PULL = 12.0  # toward the shipped judge: the precision of the prior on each standardised weight
+_PULL = 20.0  # toward the shipped judge: the precision of the prior on each standardised weight
 _PULL_ON_BIAS = 2.0
-_ANCHORING = 0.5  # what all the anchors weigh, against all the decisions
+_ANCHORING = 0.5  # the price, for each decision, of the anchors' mean squared lift in log-odds
 _LEAST_SPREAD = 0.25  # so that a rare flag is not magnified
 _SUREST = 0.999
-_STEPS = 50
+_STEPS = 300
 _DIGITS = 4
 
 
@@ -41,7 +41,6 @@ class Sample:
     names: Sequence[str]
     voted: Mapping[Vote, Numbers]
     anchors: Numbers
-    anchor_odds: Numbers
 
 
 def take_sample(
@@ -50,7 +49,7 @@ def take_sample(
     judge, _ = load_judge(models.judge)
     embedder = CentredEmbedder(models.embedder, cache, progress)
     names = sorted(load_judge()[0].among.signals)
-    voted, anchors, odds = {}, [], []
+    voted, anchors = {}, []
     decided = {vote.scene.texts(*vote.pair) for vote in votes}
     scenes = list(by_scene(votes))
     for done, (scene, some, members) in enumerate(scenes):
@@ -66,14 +65,12 @@ def take_sample(
                     voted[wanted[texts]] = row.copy()
                 elif texts not in decided and own >= HOPELESS:
                     anchors.append(row.copy())
-                    odds.append(own)
     table = np.array([*anchors, *voted.values()]).reshape(-1, len(names))
     usable = (np.abs(table).max(axis=0, initial=0) <= _BOUND) & (table != table[:1]).any(axis=0)
     return Sample(
         [name for name, use in zip(names, usable, strict=True) if use],
         {vote: row[usable] for vote, row in voted.items()},
         table[: len(anchors), usable],
-        np.array(odds),
     )
 
 
@@ -83,30 +80,26 @@ def adjust(
     """The bias and the weights, by logistic regression on top of the untuned judge's own log-odds."""
     if not (votes := [vote for vote in votes if vote in sample.voted]):
         return 0.0, {}
-    table = np.vstack([[sample.voted[vote] for vote in votes], sample.anchors])
-    scores = np.minimum([untuned[vote].score for vote in votes], _SUREST)
-    offsets = np.concatenate([np.log(scores / (1 - scores)), sample.anchor_odds])
-    targets = np.concatenate([[vote.yes for vote in votes], probability(sample.anchor_odds)])
-    weights, anchors = shares(votes), len(sample.anchors)
-    weights = np.concatenate(
-        [weights, np.full(anchors, min(_ANCHORING * weights.sum() / max(anchors, 1), 1))]
-    )
-
+    table, weights = np.array([sample.voted[vote] for vote in votes]), shares(votes)
     centre = np.average(table, axis=0, weights=weights)
-    spread = np.sqrt(np.average((table - centre) ** 2, axis=0, weights=weights)).clip(_LEAST_SPREAD)
-    design = np.column_stack([np.ones(len(table)), (table - centre) / spread])
+    spread = np.vstack([table, sample.anchors]).std(axis=0).clip(_LEAST_SPREAD)
+    decided, anchors = (
+        np.column_stack([np.ones(len(rows)), (rows - centre) / spread]) for rows in (table, sample.anchors)
+    )
+    scores = np.minimum([untuned[vote].score for vote in votes], _SUREST)
+    odds, yes = np.log(scores / (1 - scores)), np.array([vote.yes for vote in votes])
+    hold = _ANCHORING * weights.sum() / max(len(anchors), 1)
     pull = np.array([_PULL_ON_BIAS, *[_PULL] * len(sample.names)])
-    fitted = _regress(design, offsets, targets, weights, pull)
+
+    # Newton's method, with the curvature at its greatest, so that no step overshoots.
+    inverse = np.linalg.inv(
+        decided.T @ (decided * weights[:, None]) / 4 + hold * anchors.T @ anchors + np.diag(pull)
+    )
+    fitted = np.zeros(len(pull))
+    for _ in range(_STEPS):
+        misses = weights * (probability(odds + decided @ fitted) - yes)
+        lifts = hold * np.maximum(anchors @ fitted, 0)
+        fitted -= inverse @ (decided.T @ misses + anchors.T @ lifts + pull * fitted)
     slopes = (fitted[1:] / spread).round(_DIGITS)
     bias = round(float(fitted[0] - slopes @ centre), _DIGITS)
     return bias, {name: slope for name, slope in zip(sample.names, slopes.tolist(), strict=True) if slope}
-
-
-def _regress(design: Numbers, offsets: Numbers, targets: Numbers, weights: Numbers, pull: Numbers) -> Numbers:
-    """Newton's method, with the curvature at its greatest, so that no step overshoots."""
-    inverse = np.linalg.inv(design.T @ (design * weights[:, None]) / 4 + np.diag(pull))
-    fitted = np.zeros(design.shape[1])
-    for _ in range(_STEPS):
-        misses = probability(offsets + design @ fitted) - targets
-        fitted -= inverse @ (design.T @ (weights * misses) + pull * fitted)
-    return fitted
