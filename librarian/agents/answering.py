@@ -102,7 +102,9 @@ class _Desk:
             return 2 * disputed
         if memory.tracking and memory.tracking.applies_to and not memory.pinned:
             return 0
-        return (6 if memory.pinned else 4 * (memory.type is MemoryType.LESSON)) + memory.strength
+        if memory.pinned or memory.type is MemoryType.LESSON:
+            return (6 if memory.pinned else 4) + memory.strength
+        return memory.strength / (1 if memory.scope == self._scope else 10)  # global ones fill the room left
 
     def at_a_prompt(self) -> Iterator[Answer]:
         """Keywords come first, so that there is an answer if the model is slow or missing."""

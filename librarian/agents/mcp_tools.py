@@ -33,7 +33,7 @@ class Tools:
             safe,
             scope=scope or self._scope,
             type=type,
-            key=key or None,
+            key=redact(key) or None,
             source=redact(source) or None,
             reinforce=True,
         )
@@ -57,6 +57,8 @@ class Tools:
 
     def update(self, id: str, text: str) -> Any:
         """Reword a memory. The old wording is kept."""
+        if self._library.forgetting.was_purged(text):
+            raise Refused("that text was purged, so it is not remembered again. Nothing was changed.")
         self._library.memories.edit(self._not_in_a_file(id), redact(text))
         return _brief(self._library.memories.get(id))
 

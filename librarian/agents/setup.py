@@ -21,6 +21,7 @@ from librarian.domain.errors import BadInput, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.secrets import redact
 from librarian.sources.agent_files import atomic
+from librarian.sources.encoding import detect_encoding
 
 Editor = Callable[[wiring.Table], None]
 
@@ -65,6 +66,8 @@ def _plan(path: Path, editor: Editor, remove: bool) -> Edit | None:
     try:
         target = path.resolve()
         before = atomic.read(target)
+        if (codec := detect_encoding(before or b"").codec) != "utf-8":
+            raise ValueError(f"it is saved as {codec.upper()}, and the agent reads UTF-8")
         text = (before or b"").decode()
         body = text.removeprefix(_BOM).replace("\r\n", "\n")
         edited = (_edit_toml if path.suffix == ".toml" else _edit_json)(body, editor)
@@ -127,7 +130,10 @@ def _original(path: Path, edited: str) -> bytes | None:
     def gist(text: str) -> object:
         if path.suffix == ".toml":
             return [line for line in text.splitlines() if line.strip()]
-        return {name: value for name, value in json.loads(text.strip() or "{}").items() if value != {}}
+        settings = json.loads(text.strip() or "{}")
+        return {
+            name: value for name, value in settings.items() if value or name not in ("hooks", "mcpServers")
+        }
 
     for backup in sorted(
         (p for p in path.parent.iterdir() if p.name.startswith(path.name + _BACKUP)), reverse=True

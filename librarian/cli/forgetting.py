@@ -87,7 +87,7 @@ def purge(
         if as_json:
             print_json(preview)
         return
-    if not (preview.memories or preview.carried_on or preview.traces or preview.files):
+    if not (preview.memories or preview.cleaned or preview.traces or preview.files):
         raise NotFound("nothing holds exactly that text. Nothing was changed.")
     confirm("Erase it for good? No rollback or backup will bring it back.", yes)
     report = library.forgetting.purge(ids or (), match=match)
@@ -104,6 +104,11 @@ def purge(
         warn(f"{place} still holds it. That file is not read again until you remove the line.")
     for place in report.traces:
         warn(f"{place} still holds that text")
+    in_a_name = match and any(match in scope for scope in library.memories.scopes())
+    if report.traces and in_a_name:
+        warn("it is part of a scope's name, which a purge leaves")
+    elif report.traces and not preview.spared:
+        raise typer.Exit(1)
 
 
 def _say_preview(preview: "PurgePreview", *, err: bool) -> None:
@@ -114,8 +119,8 @@ def _say_preview(preview: "PurgePreview", *, err: bool) -> None:
 
     section("To be erased, with their histories", preview.memories)
     section(
-        "Only their past, tags or heading hold it: they lose their histories, and get new ids",
-        preview.carried_on,
+        "Only their past, tags, heading or source hold it: they stay, without those",
+        preview.cleaned,
     )
     section("These hold it too, or do in another letter case, and stay", preview.spared)
     for place in preview.files:

@@ -12,6 +12,7 @@ from librarian.domain.change import Revision
 from librarian.domain.errors import NotFound
 from librarian.domain.memory import MemoryFilter
 from librarian.domain.phrases import day, describe_difference, minute, place
+from librarian.domain.recalled import Mode
 from librarian.domain.text import one_line
 
 if TYPE_CHECKING:
@@ -59,10 +60,10 @@ def blame(
 def _found_by(library: "Library", query: str) -> str:
     """What holds the very words comes first, so that a belief can be found by what it used to be."""
     literal = library.memories.find(MemoryFilter(state=None, text=query), limit=1, newest_first=True)
-    for memory in literal or [
-        hit.memory for hit in library.recall(query, scope="*", limit=1, use=False).hits
-    ]:
+    for memory in literal or library.forgetting.matching(query):
         return memory.id
+    for hit in library.recall(query, scope="*", limit=1, use=False, mode=Mode.KEYWORD).hits:
+        return hit.memory.id
     raise NotFound(f"no memory matches '{one_line(query)}'", hint="librarian list --all")
 
 

@@ -71,14 +71,15 @@ def _verify_receipt(path: Path, key: str | None, as_json: bool) -> None:
         print_json(checked)
     elif checked.passed:
         for name, value in checked.statement.items():
-            say((f"{one_line(name):20}", "dim"), one_line(str(value), 400))
+            say(
+                (f"{one_line(name):20}", "dim"),
+                one_line(" ".join(map(str, value)) if isinstance(value, list) else str(value), 400),
+            )
         say(f"The signature is good, by the key {checked.public_key}.")
         if not checked.key_is_known:
             say("That key came with the receipt. To know whose it is, get it from the signer and pass --key.")
-        if checked.in_log is not None:
-            say(
-                "This store's log has that entry." if checked.in_log else "This store's log lacks that entry."
-            )
+        if checked.in_log:
+            say("This store's log has that entry.")
         say("It proves what the key's holder stated, and not that no copy of the text exists anywhere.")
     for problem in () if as_json else checked.problems:
         say(("problem: ", "red"), problem)

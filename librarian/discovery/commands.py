@@ -12,7 +12,7 @@ _EVERYDAY = frozenset(
     exit false fd file find for free grep head history hostname id if jq kill killall less librarian ln ls
     lsof man mkdir more mv nl od open pgrep pkill popd printenv printf ps pushd pwd readlink realpath rg rm
     rmdir sed seq set sleep sort stat tac tail tee test top touch tr tree true type uname uniq wait wc
-    whereis which while whoami xargs xxd yq""".split()  # noqa: SIM905
+    whereis which while whoami xargs xxd yq . alias export nproc source unset""".split()  # noqa: SIM905
 )
 _SPECIAL_GIT = frozenset({"submodule", "lfs", "subtree", "sparse-checkout"})
 _LOOKING = frozenset({"--version", "-V", "--help", "-h", "version", "help"})
@@ -31,7 +31,7 @@ _SCRATCH = re.compile(r"(?:^|[\s=\"'])/(?:tmp|var/folders|private/tmp)/")
 # The ordinary outcome of work in progress, or of the person saying no.
 _ROUTINE_ERROR = re.compile(
     r"(?i)assert|\bFAIL(?:ED)?\b(?! to)|\d+ (?:failed|failing|errors?|problems?)|tests? failed|SyntaxError"
-    r"|\w:\d+:|\(\d+,\d+\)|error\[E\d|NameError|TypeError|AttributeError|rejected|interrupt"
+    r"|\.[a-z]{1,5}:\d+:|\(\d+,\d+\)|error\[E\d|NameError|TypeError|AttributeError|rejected|interrupt"
     r"|doesn't want|timed out"
 )
 _VARYING = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|\d+")
@@ -89,5 +89,14 @@ def is_variant(failed: str, worked: str) -> bool:
         return False
     if lost:
         mistyped = any(sorted(lost[0]) == sorted(word) for word in gained)
+        renamed = len(lost) == len(gained) == 1 and before[:-1] == after[:-1] and lost[0][:4] == gained[0][:4]
+        if renamed and before[1:2] == ["run"]:  # a script that goes by a longer or shorter name
+            return not mistyped
         return lost == before[:1] and not mistyped and (len(before) > 1 or lost[0] in worked)
     return after[0] != before[0] or gained[0].startswith("-")
+
+
+def is_general(command: str) -> bool:
+    """It is aimed at no one file, test or argument, as the commands of a task in hand are."""
+    words = command.split()
+    return len(words) <= 4 and not any(re.search(r"""[/"']|::|\.\w+$""", word) for word in words[1:])

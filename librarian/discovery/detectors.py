@@ -6,7 +6,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from librarian.discovery.commands import changes_files, error_kind, is_notable, is_telling, is_variant
+from librarian.discovery.commands import (
+    changes_files,
+    error_kind,
+    is_general,
+    is_notable,
+    is_telling,
+    is_variant,
+)
 from librarian.discovery.observations import Candidate, Observation, score, spread, support
 from librarian.discovery.observing import CALL, EDIT, READ, RUN
 from librarian.domain.memory import MemoryType
@@ -16,9 +23,14 @@ from librarian.domain.secrets import REDACTED
 _Key = TypeVar("_Key", bound=Hashable)
 
 _HABIT = 3  # conversations: within one, an agent repeats whatever the task in hand needs
+_INSISTENT = 5  # times, in fewer conversations, for what does not look like the task in hand
 _FIX_WITHIN = 8  # calls after the error
 _FOLLOWS = 0.7  # of the times that the first step is taken
 _HOT_TOUCHES, _HOTTEST = 5, 2
+_INSTEAD, _AFTER, _AFTER_EDITING = "{1} works instead.", "it works after {1}.", "it works after editing {1}."
+_SETTINGS = re.compile(
+    r"(?i)(?:config|settings|\.env|rc|dockerfile)(?:\.[\w.]+)?$|\.(?:ya?ml|toml|ini|cfg|conf)$"
+)
 # Files that every project has, and every agent knows to look at.
 _OBVIOUS = re.compile(
     r"(?i)(?:^|/)(?:(?:readme|changelog|claude|agents|gemini|memory|todo)(?:\.\w+)*|package(?:-lock)?\.json"
@@ -42,7 +54,13 @@ def _habits(seen: Iterable[Observation], key: Callable[[Observation], _Key]) -> 
     for each in seen:
         if each.input and REDACTED not in each.input:
             groups[key(each)].append(each)
-    return [group for group in groups.values() if spread(group) >= _HABIT]
+    return [group for group in groups.values() if _is_habit(group)]
+
+
+def _is_habit(seen: Sequence[Observation]) -> bool:
+    first = seen[0]
+    general = first.error is not None or first.kind == CALL or (first.kind == RUN and is_general(first.input))
+    return spread(seen) >= _HABIT or (len(seen) >= _INSISTENT and (general or spread(seen) > 1))
 
 
 def _candidate(
@@ -83,27 +101,33 @@ def _fixes(scope: str, talks: Sequence[Sequence[Observation]]) -> Iterator[Candi
                 and (cure := _cure(each, talk[at + 1 : at + 1 + _FIX_WITHIN]))
             ):
                 cures[each.input, *cure].append(each)
-    for (failed, fix, instead), failures in cures.items():
-        if instead and failed in last_worked and last_worked[failed].at > max(each.at for each in failures):
+    for (failed, fix, remedy), failures in cures.items():
+        worked_since = failed in last_worked and last_worked[failed].at > max(each.at for each in failures)
+        if remedy == _INSTEAD and worked_since:
             continue
-        remedy = "{1} works instead." if instead else "it works after {1}."
         template = f"When {{0}} fails with {_quoted(failures)}, {remedy}"
-        evidence = support("error_then_fix", "this fix worked, with no file edited in between,", failures)
+        evidence = support(
+            "error_then_fix", "this fix worked, with nothing else changed in between,", failures
+        )
         yield _candidate(scope, "error_then_fix", 0.7, template, (failed, fix), evidence)
 
 
-def _cure(failure: Observation, after: Sequence[Observation]) -> tuple[str, bool] | None:
-    """A command that worked in its place, or the only one that came before it worked itself."""
-    between: list[str] = []
+def _cure(failure: Observation, after: Sequence[Observation]) -> tuple[str, str] | None:
+    """A command that worked in its place, or the only thing done before it worked itself; and the wording."""
+    between: set[tuple[str, str]] = set()
     for each in after:
-        if each.kind == EDIT or (each.kind == RUN and not _ran(each) and changes_files(each.input)):
-            return None  # the cure may have been that
         if each.error is None and _ran(each):
             if each.input == failure.input:
-                return (between[0], False) if len(set(between)) == 1 else None
+                return between.pop() if len(between) == 1 else None
             if not between and is_variant(failure.input, each.input):
-                return each.input, True
-            between.append(each.input)
+                return each.input, _INSTEAD
+            between.add((each.input, _AFTER))
+        elif each.kind == EDIT and _SETTINGS.search(each.input):
+            between.add((each.input, _AFTER_EDITING))
+        elif each.kind == RUN and each.input.startswith("chmod ") and each.error is None:
+            between.add((each.input, _AFTER))
+        elif each.kind == EDIT or (each.kind == RUN and not _ran(each) and changes_files(each.input)):
+            return None  # the cure may have been that, and code that was mended stays mended
     return None
 
 
@@ -120,7 +144,7 @@ def _sequences(scope: str, talks: Sequence[Sequence[Observation]]) -> Iterator[C
     for (kind, before, after), seen in pairs.items():
         # A command that follows everything, as tests do, says nothing of what it follows.
         bound = len(seen) >= _FOLLOWS * taken[kind, before] and len(seen) >= _FOLLOWS * taken[RUN, after]
-        if spread(seen) >= _HABIT and bound and len(seen) > len(pairs.get((RUN, after, before), ())):
+        if _is_habit(seen) and bound and len(seen) > len(pairs.get((RUN, after, before), ())):
             template = "After editing {0}, run {1}." if kind == EDIT else "After {0}, run {1}."
             share = Evidence("follows", f"in {len(seen)} of the {taken[kind, before]} times", 1.0)
             evidence = support("sequence", "the one followed the other", seen)

@@ -38,13 +38,19 @@ _STANDING = _any_of(
     rf"{_OPENING}(?:i(?:'d| would)? (?:\w+ly |much |always )?prefer|my preference is)\b",
     rf"{_OPENING}i (?:always (?:want|use)|never want|(?:{_DONT} like|hate) (?:it )?when you)\b",
     rf"{_OPENING}{_WE} (?:always|never|only) {_PRACTISE}",
+    rf"{_OPENING}(?:remember to |i (?:want|need|would like) you to (?:always|never) ){_ORDER}",
+    rf"{_OPENING}i (?:{_DONT} )?like (?!(?:that|this|it|the|your?|how|what|where)\b)",
+    rf"{_OPENING}{_WE} {_PRACTISE} .{{1,80}} (?:here|in this (?:repo|repository|project|codebase|team))\b",
+    # A prohibition that names no particular thing is about every such thing.
+    rf"{_OPENING}{_DONT} (?:{_PRACTISE}|add )(?! ?(?:the|that|this|th[eo]se|it|a|an|my|your?|anything)\b)",
+    rf"{_OPENING}{_DONT} {_PRACTISE} .{{1,60}} (?:in|to|on|for) (?:every|any|all|\w+s\b)",
     rf"{_OPENING}(?:i )?{_DONT} .{{3,100}} (?:without (?:asking|checking|my)|unless (?:i|necessary|asked))\b",
 )
 _CORRECTING = _any_of(
     rf"{_OPENING}{_WE} {_PRACTISE}.{{1,80}}{_CONTRAST}",
     rf"{_OPENING}{_WE} (?:{_DONT}|doesn'?t|does not|no longer) uses? ",
-    rf"{_OPENING}use {_NAME}(?: \S+)?, (?:not|never) {_NAME}",
-    rf"{_OPENING}{_DONT} use .{{2,80}}\buse ",
+    rf"{_OPENING}(?:no |you should )?use {_NAME}(?: \S+)?,? (?:not|never|instead of|rather than) {_NAME}",
+    rf"{_OPENING}{_DONT} use .{{2,80}}\buses? ",
     rf"{_OPENING}stop (?:us|add|putt|writ|creat|commit|ask|suggest|apologi|includ|mak)\w*ing ",
     r"\bi(?:'ve| have)? (?:already )?told you (?:\w+ )?(?:not to|to|that) ",
 )
@@ -52,7 +58,7 @@ _CORRECTING = _any_of(
 _AFTER_AN_OBJECTION = _any_of(
     rf"{_OPENING}use {_NAME}.{{0,80}}{_CONTRAST}",
     rf"{_OPENING}(?:{_DONT}|{_WE}) {_PRACTISE}",
-    r"^.{3,80} (?:lives?|go(?:es)?|belongs?|runs?|uses?) .{1,80}, not \S",
+    r"^.{3,80} (?:lives?|go(?:es)?|belongs?|runs?|uses?|is|are) .{1,80}, not \S",
 )
 # It is bound to the moment, or points at something that only the conversation holds.
 _PASSING = _any_of(
@@ -60,7 +66,7 @@ _PASSING = _any_of(
     r"\b(?:(?:for|in) this (?:one|task|case|pr|change|commit|file|function|test|session))\b",
     r"\b(?:line \d+|says|said)\b",
     r"\b(?:do|use|does|like|prefer|touch|doing|using|change|want) "
-    r"(?:that|this|it|those|these|them)\b(?! when)",
+    r"(?:that|this|it|those|these|them)\b(?! when| repo| project)",
     r"\b(?:that|this|the (?:first|second|third|other|last|old|new)) (?:one|option|way|version|approach)\b",
     r"\bthe (?:former|latter)\b|^(?:it|this|that) (?:should|must)\b",
 )

@@ -14,15 +14,22 @@ def exact_groups(memories: Iterable[Memory]) -> list[list[Memory]]:
     groups = [
         sorted(group, key=said_order)
         for alike in _repeated(memories, _loose_key)
-        for group in _repeated(alike, lambda memory: exact_form(memory.text))
+        for copies in _repeated(alike, lambda memory: exact_form(memory.text))
+        for group in _by_key(copies)
     ]
     return sorted(groups, key=lambda group: said_order(group[0]))
+
+
+def _by_key(copies: list[Memory]) -> list[list[Memory]]:
+    """One value under two keys is two facts. A copy without a key belongs to the only key there is."""
+    keys = {memory.key for memory in copies} - {None}
+    return [copies] if len(keys) < 2 else _repeated(copies, lambda memory: memory.key)
 
 
 def _loose_key(memory: Memory) -> Hashable:
     """Coarser than the exact form and ten times cheaper, so that few texts need the exact one."""
     letters = "".join(unicodedata.normalize("NFC", memory.text).casefold().split())
-    return memory.scope, memory.heading, memory.key, letters.rstrip(".。")
+    return memory.scope, memory.heading, letters.rstrip(".。")
 
 
 def _repeated(memories: Iterable[Memory], key: Callable[[Memory], Hashable]) -> list[list[Memory]]:

@@ -21,6 +21,7 @@ from librarian.store.writer import Writer
 
 _HARM = 0.7  # so that it takes five harmful marks to bring a memory down to where it would fade
 _MARKS_TO_ASK = 2
+_LONGEST_NAME = 255  # a longer reference is a URL, and the file system would refuse to look for it
 
 
 def mark(
@@ -33,7 +34,10 @@ def mark(
         writer.note_use([memory])
         return change, []
     history = HistoryReader(reader)
-    changes = history.changes(history.numbers(memory=number(memory.id, "m")))
+    copies = [each for each in reader.chain(memory) if each.merged and each.superseded_by == memory.id]
+    changes = history.changes(
+        {n for m in (memory, *copies) for n in history.numbers(memory=number(m.id, "m"))}
+    )
     marks = sum(each.action is ChangeAction.HARMFUL and not each.undone_by for each in changes)
     if marks % _MARKS_TO_ASK:  # after a "no", it takes two more
         return change, []
@@ -41,8 +45,8 @@ def mark(
 
 
 def stale(reader: MemoryReader, writer: Writer, reference: str) -> list[Proposal]:
-    names = {check_storable(reference.strip(), "the source")}
-    if Path(reference).is_file():  # an import recorded the whole path
+    names = {check_storable(reference.strip(), "the source").removeprefix("./")}
+    if len(reference) < _LONGEST_NAME and Path(reference).is_file():  # an import recorded the whole path
         names.add(str(Path(reference).resolve()))
     evidence = Evidence("stale_source", f"its source has changed: {one_line(reference, 200)}", 2.0)
     return _ask(reader, writer, reader.anchored_at(names), evidence)

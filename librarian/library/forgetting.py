@@ -13,11 +13,12 @@ from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.proposal import Action, Operation
 from librarian.domain.recalled import Mode
-from librarian.domain.terms import query_terms
+from librarian.domain.terms import query_terms, words_of
 from librarian.domain.text import exact_form
 from librarian.library import receipts
 from librarian.library.context import Context
 from librarian.library.memories import Memories, require_active
+from librarian.library.purged import recogniser
 from librarian.library.recalling import EVERY_SCOPE, Recalling
 from librarian.library.sources import catch_up
 from librarian.store import audit, intake
@@ -36,16 +37,13 @@ class Forgetting:
         self._recalling = recalling
 
     def matching(self, query: str, *, scope: str | None = None) -> list[Memory]:
-        """The active memories that hold all the query's words or are close in meaning, the best first."""
+        """The active memories that hold all the query's words or, if none does, are close in meaning."""
         scopes = self._recalling.scopes(scope or EVERY_SCOPE)[: 1 if scope else None]
         question = self._recalling.question(query, scopes, MAX_RECALL, None, Mode.HYBRID, False)
+        hits = self._recalling.search(replace(question, without=frozenset())).hits
         terms = query_terms(query)
-        close = [
-            hit.memory
-            for hit in self._recalling.search(replace(question, without=frozenset())).hits
-            if (hit.similarity or 0) >= _ABOUT
-            or (hit.by_keyword and all(term in hit.memory.text.lower() for term in terms))
-        ]
+        close = [hit.memory for hit in hits if _holds_all(hit.memory, terms)]
+        close = close or [hit.memory for hit in hits if (hit.similarity or 0) >= _ABOUT]
         # A recall serves one of several exact copies, and all of them have to go.
         wordings = {(memory.scope, exact_form(memory.text)): rank for rank, memory in enumerate(close)}
         everything = self._memories.find(MemoryFilter(scope=scopes[0] if scope else None)) if close else []
@@ -89,6 +87,9 @@ class Forgetting:
 
         return purging.purge(self._context, ids, match)
 
+    def was_purged(self, text: str) -> bool:
+        return recogniser(self._context)(text)
+
     def check_receipt(self, path: Path | str, *, key: str | None = None) -> receipts.ReceiptCheck:
         """The signature needs the public key alone. If that is this home's, its log is checked too."""
         checked = receipts.check_receipt(Path(path), key)
@@ -96,6 +97,13 @@ class Forgetting:
         if not (checked.passed and ours.is_file() and ours.read_text().strip() == checked.public_key):
             return checked
         with self._context.database.read() as connection:
-            return replace(
-                checked, key_is_known=True, in_log=audit.holds(connection, checked.statement["log_head"])
-            )
+            in_log = audit.holds(connection, checked.statement["log_head"])
+        lacking = (
+            () if in_log else ("this store's log lacks the signed entry: it was restored or rewritten since",)
+        )
+        return replace(checked, key_is_known=True, in_log=in_log, passed=in_log, problems=lacking)
+
+
+def _holds_all(memory: Memory, terms: Sequence[str]) -> bool:
+    words = words_of(memory.text)
+    return all(any(word in (term, f"{term}s") for word in words) for term in terms)

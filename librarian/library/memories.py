@@ -97,8 +97,8 @@ class Memories:
             type=check_type(type),
             tags=check_tags(tags),
             pinned=pinned,
-            key=key and check_key(key),
-            source=source and check_name(source, "the source", MAX_SOURCE_CHARS),
+            key=check_key(key or ""),
+            source=check_name(source or "", "the source", MAX_SOURCE_CHARS).removeprefix("./") or None,
         )
         if reinforce and recogniser(self._context)(record.text):
             raise Refused("that text was purged, so it is not remembered again. Nothing was changed.")
@@ -158,6 +158,10 @@ class Memories:
     def feedback(self, id: str, *, useful: bool) -> Feedback:
         """Move a memory's confidence. Every second harmful mark files a proposal to archive it."""
         with self._context.write() as (reader, writer):
+            while (
+                memory := reader.get(id)
+            ).merged and memory.superseded_by:  # an agent may hold yesterday's id
+                id = memory.superseded_by
             change, proposed = doubting.mark(
                 reader, writer, require_active(reader.get(id), "mark"), useful=useful
             )

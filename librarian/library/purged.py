@@ -1,5 +1,6 @@
 """Recognises a text that was purged, so that nothing brings it back."""
 
+import re
 from collections.abc import Callable
 
 from librarian.library.context import Context
@@ -7,6 +8,8 @@ from librarian.store import erasing
 from librarian.store.secrets import read_secret
 
 KEY = "fingerprint.key"
+
+_WORD = re.compile(r"[A-Za-z0-9_-]{8,}+")
 
 IsPurged = Callable[[str], bool]
 
@@ -16,4 +19,9 @@ def recogniser(context: Context) -> IsPurged:
         return lambda text: False
     with context.database.read() as connection:
         known = erasing.fingerprints(connection)
-    return lambda text: erasing.fingerprint(key, text) in known
+    return lambda text: any(erasing.fingerprint(key, part) in known for part in (text, *secret_words(text)))
+
+
+def secret_words(text: str) -> list[str]:
+    """The words that nobody else would use. One that was purged is recognised in any sentence."""
+    return [word for word in _WORD.findall(text) if not word.isdigit() and any(map(str.isdigit, word))]

@@ -1,17 +1,20 @@
 """Erases a text from the whole home: the database, its backups, the spool and the logs."""
 
 import mmap
-from collections.abc import Callable, Iterator, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, Damaged, NotFound
 from librarian.domain.fields import check_storable
 from librarian.domain.ids import number
-from librarian.domain.memory import Memory
+from librarian.domain.memory import Memory, State
 from librarian.domain.text import exact_form
 from librarian.domain.times import iso
 from librarian.library import purged, receipts
@@ -25,18 +28,18 @@ from librarian.store.erasing import Erasure
 from librarian.store.lock import dream_lock
 from librarian.store.memories import MemoryReader
 
-MIN_MATCH = 3  # characters; fewer would match nearly everything
+_SHORTEST_MATCH = 3  # bytes, and two characters; less would match nearly everything
 # A purged text is looked for elsewhere from this length. A shorter one, such as "vim", is anybody's word.
 _DISTINCTIVE = 12
+# What a discovered memory quotes is what the spool holds of it.
+_QUOTED = re.compile(r"[`“]([^`“”]{6,}+)[`”]")
 _WAIT_SECONDS = 60  # for a dream to end
 
 
 @dataclass(frozen=True, kw_only=True)
 class PurgePreview:
     memories: tuple[Memory, ...]  # erased, with their histories
-    carried_on: tuple[
-        Memory, ...
-    ]  # only their past, tags or heading hold it: each gets a new id, and no history
+    cleaned: tuple[Memory, ...]  # only their past, tags, heading or source hold it, and they lose those
     spared: tuple[Memory, ...]  # these hold it too, or do in another letter case, and are not erased
     files: tuple[str, ...]  # tracked files that hold it, as path:line; a purge edits none
     traces: tuple[str, ...]  # the home's own files that hold it
@@ -56,7 +59,7 @@ def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePre
     catch_up(context)
     with context.read() as reader:
         erasure = _erasure(reader, ids, match)
-        erased, carried = erasing.affected(reader.connection, erasure)
+        erased, cleaned = erasing.affected(reader.connection, erasure)
         folded = [needle.casefold() for needle in erasure.needles]
         near = (
             row["id"]
@@ -66,8 +69,8 @@ def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePre
         spared = reader.by_number(set(near) - erased.keys())
         found = reader.by_number(erased)
     return PurgePreview(
-        memories=tuple(memory for id, memory in found.items() if id not in carried),
-        carried_on=tuple(found[id] for id in sorted(carried)),
+        memories=tuple(memory for id, memory in found.items() if id not in cleaned),
+        cleaned=tuple(found[id] for id in sorted(cleaned)),
         spared=tuple(spared.values()),
         files=tuple(place for place, _ in _in_tracked_files(context, erasure)),
         traces=tuple(map(str, _traces(context.home, erasure))),
@@ -81,12 +84,14 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
         with context.read() as reader:
             erasure = _erasure(reader, ids, match)
         key, held = secrets.ensure_secret(context.home, purged.KEY), list(_in_tracked_files(context, erasure))
-        marks = {erasing.fingerprint(key, text) for text in (*erasure.texts, *(line for _, line in held))}
+        lines = [line for _, line in held] if erasure.literal else []
+        lines += [match] if match and purged.secret_words(match) == [match] else []
+        marks = {erasing.fingerprint(key, text) for text in (*erasure.banned, *lines)}
         copies = [path for path in backups.folder(context.database.path).glob("*") if path.is_file()]
         for copy in copies:
             _erase_in_backup(context, copy, erasure, marks)
-        for path in _traces(context.home, erasure):
-            if path.suffix == ".jsonl" or ".log" in path.suffixes:
+        for path in context.home.rglob("*"):
+            if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
                 _drop_lines(path, erasure)
         change, head = _erase(context, erasure, marks)
         with context.read() as reader:
@@ -111,39 +116,57 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
 def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Erasure:
     if bool(ids) == (match is not None):
         raise BadInput("a purge takes the ids of memories or a text to match, and not both")
-    lives = {
-        row["id"]: (row, {w["text"] for w in words if "text" in w})
-        for row, words in erasing.lives(reader.connection)
-    }
+    lives = {row["id"]: (row, words) for row, words in erasing.lives(reader.connection)}
+    rows = {id: row for id, (row, _) in lives.items()}
     if match is None:
-        chosen = {number(reader.get(id).id, "m") for id in ids}
-        for id in chosen - lives.keys():
+        named = {number(reader.get(id).id, "m") for id in ids}
+        for id in named - lives.keys():
             raise NotFound(f"m{id} has been purged already")
-    elif len(check_storable(match, "the text").strip()) < MIN_MATCH:
-        raise BadInput(f"the text to match needs at least {MIN_MATCH} characters. Nothing was changed.")
+        chosen = _with_copies(named, rows, merged=True)
+        texts = {state["text"] for id in chosen for state in lives[id][1] if "text" in state}
+        needles = {text for text in texts if len(text.encode()) >= _DISTINCTIVE}
     else:
-        chosen = {id for id, (row, _) in lives.items() if match in row["text"]}
+        if (
+            len(check_storable(match, "the text").strip().encode()) < _SHORTEST_MATCH
+            or len(match.strip()) < 2
+        ):
+            raise BadInput("the text is so short that nearly everything would match. Nothing was changed.")
+        needles = {match, unicodedata.normalize("NFC", match), unicodedata.normalize("NFD", match)}
+        holding = {id for id, row in rows.items() if any(needle in row["text"] for needle in needles)}
+        chosen = _with_copies(holding, rows, merged=False)
+        values = erasing.strings_in(
+            [[words for _, words in lives.values()], erasing.drafts(reader.connection)]
+        )
+        texts = {rows[id]["text"] for id in chosen} | {
+            v for v in values if any(needle in v for needle in needles)
+        }
+    staying = {
+        exact_form(row["text"])
+        for id, row in rows.items()
+        if id not in chosen and row["state"] == State.ACTIVE
+    }
+    return Erasure(
+        uids=frozenset(rows[id]["uid"] for id in chosen),
+        texts=frozenset(texts),
+        needles=frozenset(needles),
+        banned=frozenset(text for text in texts if exact_form(text) not in staying),
+        literal=match is not None,
+    )
 
-    # A memory's copies are that memory: the exact ones, and for one that was named, all merged into it.
-    sayings = {id: (row["scope"], exact_form(row["text"])) for id, (row, _) in lives.items()}
+
+def _with_copies(chosen: set[int], rows: Mapping[int, Any], *, merged: bool) -> set[int]:
+    """A memory's exact copies are that memory. So, with `merged`, is all that was merged into it."""
+    sayings = {id: (row["scope"], exact_form(row["text"])) for id, row in rows.items()}
     while True:
         said = {sayings[id] for id in chosen}
         copies = {
             id
-            for id, (row, _) in lives.items()
-            if (match is None and row["merged"] and row["superseded_by"] in chosen) or sayings[id] in said
+            for id, row in rows.items()
+            if sayings[id] in said or (merged and row["merged"] and row["superseded_by"] in chosen)
         }
         if copies <= chosen:
-            break
-        chosen |= copies
-    texts = {text for id in chosen for text in lives[id][1]}
-    if match is not None:
-        texts = {lives[id][0]["text"] for id in chosen} | {
-            t for _, all in lives.values() for t in all if match in t
-        }
-    needles = {match} if match is not None else {text for text in texts if len(text) >= _DISTINCTIVE}
-    uids = frozenset(lives[id][0]["uid"] for id in chosen)
-    return Erasure(uids=uids, texts=frozenset(texts), needles=frozenset(needles), literal=match is not None)
+            return chosen
+        chosen = chosen | copies
 
 
 def _unwanted(erasure: Erasure) -> Callable[[str], bool]:
@@ -195,9 +218,12 @@ def _holds(path: Path, erasure: Erasure) -> bool:
 
 def _drop_lines(path: Path, erasure: Erasure) -> None:
     """In place, so that a daemon or a hook that has the file open goes on writing to it."""
-    spellings = erasing.spellings(erasure.needles)
+    quoted = [] if erasure.literal else [span for text in erasure.texts for span in _QUOTED.findall(text)]
+    spellings = {spelling.lower() for spelling in erasing.spellings([*erasure.needles, *quoted])}
     with path.open("r+b") as stream:
-        kept = [line for line in stream if not any(spelling in line for spelling in spellings)]
-        stream.seek(0)
-        stream.writelines(kept)
-        stream.truncate()
+        lines = stream.readlines()
+        kept = [line for line in lines if not any(spelling in line.lower() for spelling in spellings)]
+        if kept != lines:
+            stream.seek(0)
+            stream.writelines(kept)
+            stream.truncate()

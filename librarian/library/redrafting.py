@@ -232,7 +232,9 @@ class Redraft:
                 or draft.texts != [memory.text for memory in memories]
             )
         ):
-            raise Refused(f"{path} has changed since it was last read. {_SAFE}", hint="librarian dream")
+            raise Refused(
+                f"{path} has changes that could not be read. {_SAFE}", hint="`librarian dream` says why"
+            )
         return draft
 
 

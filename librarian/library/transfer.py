@@ -121,7 +121,9 @@ def _take_in(
                 else:
                     unlisted, last_skip = unlisted + 1, entry
                 continue
-            if is_purged(entry[0].text):
+            record = entry[0]
+            words = (record.text, record.external_id, record.heading, record.key, record.source, *record.tags)
+            if any(map(is_purged, filter(None, words))):
                 report.purged += 1
                 continue
             if len(report.secrets) < _MOST_SECRETS_LISTED and (kind := secret_in(entry[0].text)):

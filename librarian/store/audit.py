@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.ids import optional_id
@@ -108,3 +108,10 @@ def head(connection: Connection) -> Head:
 
 def holds(connection: Connection, hash: str) -> bool:
     return connection.scalar(select(changes.c.id).where(changes.c.hash == hash)) is not None
+
+
+def last_purges(connection: Connection) -> dict[int, int]:
+    """For each memory whose past has been erased, the purge that last did so."""
+    query = select(change_items.c.memory_id, func.max(changes.c.id)).join(changes)
+    purges = query.where(changes.c.action == ChangeAction.PURGE).group_by(change_items.c.memory_id)
+    return dict(connection.execute(purges).all())

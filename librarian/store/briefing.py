@@ -22,6 +22,7 @@ _LIKELY_STRONGEST = (
     f"""SELECT id FROM memories m WHERE {_NEW} AND (pinned OR type = 'lesson')
         ORDER BY pinned DESC, scope = :scope DESC, confidence DESC, id DESC""",
     f"SELECT id FROM memories m WHERE {_NEW} AND scope = :scope ORDER BY confidence DESC, id DESC",
+    f"SELECT id FROM memories m WHERE {_NEW} AND scope = :global ORDER BY confidence DESC, id DESC",
     f"""SELECT m.id FROM uses u CROSS JOIN memories m ON m.id = u.memory_id WHERE {_NEW} AND scope = :scope
         GROUP BY m.id ORDER BY max(u.at) DESC""",
 )
@@ -49,7 +50,7 @@ def loaded_lines(connection: sqlite3.Connection, scope: str, agent: str, also: C
 
 
 def for_a_start(connection: sqlite3.Connection, scope: str, loaded: Collection[str]) -> set[int]:
-    """Pins, lessons, the project's surest and last used, and the loaded lines that may be disputed."""
+    """Pins, lessons, the surest, the project's last used, and the loaded lines that may be disputed."""
     values = {"scope": scope, "global": GLOBAL, "loaded": json.dumps(list(loaded))}
     queries = (f"{query} LIMIT {_CANDIDATES}" for query in (*_LIKELY_STRONGEST, _QUARRELLING))
     return {number for query in queries for (number,) in connection.execute(query, values)}

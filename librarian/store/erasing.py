@@ -8,24 +8,25 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Column, Connection, case, select
 
-from librarian.domain.change import Change
+from librarian.domain.change import Change, ChangeAction
 from librarian.domain.files import Patch
 from librarian.domain.ids import number
-from librarian.domain.memory import GLOBAL, PURGED, Memory, State
+from librarian.domain.memory import PURGED, Memory, State
 from librarian.domain.proposal import ProposalState
-from librarian.domain.text import digest, exact_form
+from librarian.domain.terms import query_terms, words_of
+from librarian.domain.text import digest, exact_digest, exact_form
 from librarian.store import patches, tables
 from librarian.store.memories import MemoryReader
-from librarian.store.sql import batches, insert_missing, next_id
+from librarian.store.sql import batches, insert_missing
 from librarian.store.tables import changes, members, memories, origins, proposals, revisions
-from librarian.store.writer import Arrival, Writer
+from librarian.store.writer import Writer
 
 Scrub = Callable[[str, bytes], bytes]
 """Takes a file's path and bytes, and gives the bytes without the lines that are being erased."""
 
-_WORDED = ("text", "heading", "key", "scope")
+_WORDED = ("text", "heading", "key")  # not the scope, whose name says nothing of what a memory holds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,14 +34,25 @@ class Erasure:
     uids: frozenset[str]  # the memories that go whole
     texts: frozenset[str]  # each wording that they have had
     needles: frozenset[str]  # what must not be left anywhere else
+    banned: frozenset[str]  # the texts that may not come back: those that no other memory still says
     literal: bool = False  # whether every memory that holds a needle goes too
 
-    def is_in(self, value: Any) -> bool:
-        if isinstance(value, dict):
-            return self.is_in(list(value.values()))
-        if isinstance(value, list | tuple):
-            return any(map(self.is_in, value))
-        return isinstance(value, str) and any(needle in value for needle in self.needles)
+    def is_in(self, value: Any, *, any_case: bool = False) -> bool:
+        fold = str.casefold if any_case else str
+        return any(fold(needle) in fold(text) for text in strings_in(value) for needle in self.needles)
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(part)
+
+
+def drafts(connection: Connection) -> list[str]:
+    """The texts of all proposed memories."""
+    return [draft["text"] for draft in connection.scalars(select(proposals.c.draft)) if draft]
 
 
 def fingerprint(key: bytes, text: str) -> str:
@@ -58,101 +70,134 @@ def lives(connection: Connection) -> Iterator[tuple[Any, list[dict[str, Any]]]]:
     for id, before in connection.execute(select(revisions.c.memory_id, revisions.c.before)):
         past[id].append({name: before.get(name) for name in (*_WORDED, "tags")})
     o = origins.c
-    query = select(memories, o.source, o.external_id, o.heading.label("found_under")).outerjoin(origins)
+    source = case((o.file_id.is_(None), o.source)).label(
+        "source"
+    )  # a tracked file's path is not ours to erase
+    query = select(memories, source, o.external_id, o.heading.label("found_under")).outerjoin(origins)
     for row in connection.execute(query.where(memories.c.purged_by.is_(None))).mappings().all():
         present = {name: row[name] for name in (*_WORDED, "tags")}
-        yield row, [present, *past[row["id"]], {name: row[name] for name in ("external_id", "found_under")}]
+        origin = {name: row[name] for name in ("source", "external_id", "found_under")}
+        yield row, [present, *past[row["id"]], origin]
 
 
 def affected(connection: Connection, erasure: Erasure) -> tuple[dict[int, set[str]], set[int]]:
-    """The memories to erase, each with its wordings, and those of them that carry on under a new id.
+    """The memories that hold it, each with its wordings, and those of them that are only cleaned.
 
-    One carries on if only its past, its tags or its heading held the text: its old id and history go.
+    One is cleaned if only its past, its tags, its heading or its source held the text: it loses those.
     """
-    erased, carried = {}, set()
+    holding, cleaned = {}, set()
     for row, words in lives(connection):
-        wordings = {state["text"] for state in words if "text" in state}
         named = row["uid"] in erasure.uids
-        if named or erasure.is_in(words if erasure.literal else [state.get("heading") for state in words]):
-            erased[row["id"]] = wordings
-            if not named and row["state"] == State.ACTIVE and not erasure.is_in([row["text"], row["scope"]]):
-                carried.add(row["id"])
-    return erased, carried
+        says_it = row["text"] in erasure.texts or erasure.is_in(row["text"])
+        said_it = not says_it and any(state.get("text") in erasure.texts for state in words)
+        found = erasure.is_in(words if erasure.literal else [state.get("heading") for state in words])
+        if named or said_it or (found and (erasure.literal or not says_it)):
+            holding[row["id"]] = {state["text"] for state in words if "text" in state}
+            if not named and not says_it:
+                cleaned.add(row["id"])
+    return holding, cleaned
 
 
 def erase(
     reader: MemoryReader, writer: Writer, erasure: Erasure, marks: Iterable[str], scrub: Scrub
 ) -> Change:
     connection = writer.connection
-    erased, carried = affected(connection, erasure)
-    old = reader.by_number(erased)
-    heirs = enumerate(sorted(carried), next_id(connection, memories))
-    arrivals = [_carried_on(connection, old[id], heir, erasure) for heir, id in heirs]
-    for batch in batches(erased):
-        for table in (
-            revisions,
-            origins,
-            tables.uses,
-            tables.holds,
-            tables.probes,
-            tables.marks,
-            tables.patches,
-        ):
-            connection.execute(table.delete().where(table.c.memory_id.in_(batch)))
-        for side in tables.links.c["loser_id", "winner_id"]:
-            connection.execute(tables.links.delete().where(side.in_(batch)))
-    change = writer.purge(old.values(), arrivals)
+    holding, cleaned = affected(connection, erasure)
+    old, erased = reader.by_number(holding), holding.keys() - cleaned
+    for table in (revisions, tables.marks, tables.patches):
+        _delete(connection, table.c.memory_id, holding)
+    for table in (origins, tables.uses, tables.holds, tables.probes):
+        _delete(connection, table.c.memory_id, erased)
+    for side in tables.links.c["loser_id", "winner_id"]:
+        _delete(connection, side, holding)
+    blanks = [Memory(id=f"m{id}", text=PURGED, state=State.ARCHIVED, purged=True) for id in erased]
+    change = writer.purge([*blanks, *(_cleaned(connection, old[id], erasure) for id in cleaned)])
     writer.reindex()
 
-    _erase_proposals(connection, erased.keys(), erasure)
-    for digests in batches({digest(text) for wordings in erased.values() for text in wordings}):
-        connection.execute(tables.vectors.delete().where(tables.vectors.c.digest.in_(digests)))
+    _erase_proposals(connection, holding.keys(), {exact_digest(old[id].text) for id in cleaned}, erasure)
+    _delete(
+        connection, tables.vectors.c.digest, {digest(text) for texts in holding.values() for text in texts}
+    )
     connection.execute(tables.answers.delete())  # some are filed under parts of texts, which cannot be told
-    for table in (tables.probes, tables.active_days, tables.links):
-        for where in _holding(connection, table, erasure):
-            connection.execute(table.delete().filter_by(**where))
-    for where in _holding(connection, tables.dreams, erasure):
-        connection.execute(tables.dreams.update().filter_by(**where).values(warnings=[]))
+    _delete(connection, tables.probes.c.id, _asking_about(connection, erasure))
+    _delete(connection, tables.probes.c.id, _holding(connection, tables.probes.c.query, erasure))
+    for id in _holding(connection, tables.dreams.c.warnings, erasure):
+        connection.execute(tables.dreams.update().filter_by(id=id).values(warnings=[]))
     _erase_from_files(connection, scrub)
     insert_missing(connection, tables.fingerprints, [{"fingerprint": mark} for mark in marks])
     return change
 
 
-def _carried_on(connection: Connection, memory: Memory, heir: int, erasure: Erasure) -> Arrival:
+def _delete(connection: Connection, column: Column[Any], values: Iterable[object]) -> None:
+    for batch in batches(values):
+        connection.execute(column.table.delete().where(column.in_(batch)))
+
+
+def _cleaned(connection: Connection, memory: Memory, erasure: Erasure) -> Memory:
     def clean(value: str | None) -> str | None:
         return None if erasure.is_in(value) else value
 
-    uid, tags = uuid.uuid4().hex, tuple(filter(clean, memory.tags))
-    heading = memory.heading and " > ".join(filter(clean, memory.heading.split(" > ")))
-    new = replace(memory, id=f"m{heir}", tags=tags, heading=clean(heading or None), key=clean(memory.key))
-    found = connection.execute(select(origins).where(origins.c.memory_id == number(memory.id, "m"))).first()
-    cleaned = {"key": uid, "text_digest": digest(new.text), "heading": new.heading}
-    cleaned["external_id"] = clean(memory.external_id)
-    return Arrival(new, uid, found._asdict() | cleaned if found else None)
+    heading = clean(memory.heading and " > ".join(filter(clean, memory.heading.split(" > ")))) or None
+    own = origins.c.memory_id == number(memory.id, "m")
+    for row in connection.execute(select(origins).where(own)).all():
+        values = {
+            "text_digest": digest(memory.text),
+            "heading": heading,
+            "external_id": clean(row.external_id),
+        }
+        values["source"] = row.source if row.file_id else clean(row.source)
+        if any(getattr(row, name) != value for name, value in values.items()):  # its key is a digest of those
+            connection.execute(origins.update().where(own).values(key=uuid.uuid4().hex, **values))
+    return replace(memory, tags=tuple(filter(clean, memory.tags)), heading=heading, key=clean(memory.key))
 
 
-def _holding(connection: Connection, table: Table, erasure: Erasure) -> list[dict[str, Any]]:
-    """The keys of the rows that hold a needle."""
-    rows = connection.execute(select(table)).mappings()
-    return [{c.name: row[c.name] for c in table.primary_key} for row in rows if erasure.is_in(dict(row))]
+def _asking_about(connection: Connection, erasure: Erasure) -> list[int]:
+    """Past queries with a word of the erased texts that their own answers lack. It may be the secret."""
+    erased = {word for text in erasure.texts for word in words_of(text)}
+    probes = tables.probes.c
+    rows = connection.execute(
+        select(probes.id, probes.query, memories.c.text).join(memories).where(~probes.own)
+    )
+    return [
+        id for id, query, answer in rows if erased.intersection(query_terms(query)) - set(words_of(answer))
+    ]
 
 
-def _erase_proposals(connection: Connection, erased: Collection[int], erasure: Erasure) -> None:
-    numbers = {where["id"] for where in _holding(connection, proposals, erasure)}
-    for batch in batches(erased):
-        numbers.update(
-            connection.scalars(select(members.c.proposal_id).where(members.c.memory_id.in_(batch)))
-        )
+def _holding(
+    connection: Connection,
+    column: Column[Any],
+    erasure: Erasure,
+    words: Callable[[Any], Any] = lambda value: value,
+) -> list[int]:
+    """The rows whose words hold a needle. These are our own notes, so any letter case will do."""
+    rows = connection.execute(select(column.table.c.id, column).where(column.is_not(None)))
+    return [id for id, value in rows if erasure.is_in(words(value), any_case=True)]
+
+
+def _erase_proposals(
+    connection: Connection, holding: Collection[int], kept: set[str], erasure: Erasure
+) -> None:
+    """`kept` are the digests of the wordings that stay."""
+    numbers: set[int | None] = {
+        *_holding(
+            connection, proposals.c.evidence, erasure, lambda reasons: [each["detail"] for each in reasons]
+        ),
+        *_holding(connection, proposals.c.draft, erasure, lambda draft: draft["text"]),
+    }
+    for batch in batches(holding):
+        for row in connection.execute(select(members).where(members.c.memory_id.in_(batch))).all():
+            if row.exact_digest not in kept:
+                numbers.add(row.proposal_id)
+                own = members.update().filter_by(proposal_id=row.proposal_id, memory_id=row.memory_id)
+                connection.execute(own.values(seen="", exact_digest=""))
         made_by = select(tables.change_items.c.change_id).where(tables.change_items.c.memory_id.in_(batch))
-        numbers.update(connection.scalars(select(changes.c.proposal_id).where(changes.c.id.in_(made_by))))
-        connection.execute(
-            members.update().where(members.c.memory_id.in_(batch)).values(seen="", exact_digest="")
+        added = select(changes.c.proposal_id).where(
+            changes.c.id.in_(made_by), changes.c.action == ChangeAction.ADD
         )
+        numbers.update(connection.scalars(added))
     for batch in batches(numbers - {None}):
         for row in connection.execute(select(proposals).where(proposals.c.id.in_(batch))).all():
             values: dict[str, Any] = {"evidence": [], "group_name": None}
-            if erasure.is_in(row.scope):
-                values["scope"] = GLOBAL
             if row.draft:
                 values |= {
                     "draft": {"text": PURGED, "type": row.draft["type"], "tags": []},
@@ -193,7 +238,7 @@ def _erase_from_files(connection: Connection, scrub: Scrub) -> None:
 
 def spellings(needles: Iterable[str]) -> set[bytes]:
     """The bytes that a needle becomes in a log, a spool or a database."""
-    forms = (
-        form for n in needles for form in (n, json.dumps(n)[1:-1], json.dumps(n, ensure_ascii=False)[1:-1])
-    )
+    forms = set(needles)
+    for _ in range(2):  # the spool holds a tool's arguments as JSON inside JSON
+        forms |= {json.dumps(form, ensure_ascii=plain)[1:-1] for form in forms for plain in (True, False)}
     return {form.encode() for form in forms}

@@ -126,6 +126,14 @@ class HistoryReader:
     def revisions(self, change: Change, touched: Collection[Memory]) -> list[Revision]:
         wanted = number(str(change.id), "c")
         before = self.before(wanted, touched)
+        # Where a purge has taken the revision, the change shows as having left the memory as it is.
+        kept = (
+            select(change_items.c.memory_id)
+            .filter_by(change_id=wanted)
+            .where(change_items.c.before.is_not(None))
+        )
+        changed = {f"m{id}" for id in self.connection.scalars(kept)} - before.keys()
+        before |= {memory.id: self.after(wanted, memory) for memory in touched if memory.id in changed}
         return [
             Revision(change=change, before=before.get(m.id), after=self.after(wanted, m)) for m in touched
         ]

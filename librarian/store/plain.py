@@ -53,6 +53,11 @@ _NEWER_VALUES = f"""
         CROSS JOIN memories later ON later.key = m.key AND later.scope = m.scope
     WHERE m.id IN {_NUMBERS} AND +later.state = 'active' AND later.text != m.text
         AND (later.created_at, later.id) > (m.created_at, m.id)
+        AND NOT EXISTS (
+            SELECT 1 FROM proposal_members own CROSS JOIN proposal_members other USING (proposal_id)
+                CROSS JOIN proposals p ON p.id = own.proposal_id
+            WHERE own.memory_id = m.id AND other.memory_id = later.id AND p.state IN ('accepted', 'rejected')
+        )
     ORDER BY later.created_at, later.id
 """
 

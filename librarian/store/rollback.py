@@ -12,7 +12,7 @@ from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import ProposalState
 from librarian.store import tracked
-from librarian.store.audit import Entry, read_entries
+from librarian.store.audit import Entry, last_purges, read_entries
 from librarian.store.history import HistoryReader
 from librarian.store.sql import batches
 from librarian.store.states import columns_of, keyed_digest, stored_form
@@ -114,8 +114,8 @@ def _spare_files(history: HistoryReader, entry: Entry, line: Memory, name: str) 
 
 def _without_purged(history: HistoryReader, entries: Iterable[Entry]) -> list[Entry]:
     """What is left of each change. A purge does not keep the rest of it from being undone."""
-    purged = set(history.connection.scalars(select(memories.c.id).where(memories.c.purged_by.is_not(None))))
-    left = ((entry, {id: item for id, item in entry.items.items() if id not in purged}) for entry in entries)
+    purges = last_purges(history.connection)
+    left = ((e, {id: item for id, item in e.items.items() if e.id > purges.get(id, 0)}) for e in entries)
     return [replace(entry, items=items) for entry, items in left if items or not entry.items]
 
 

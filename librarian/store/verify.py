@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from librarian.domain.change import ChangeAction
 from librarian.store import patches, tables
-from librarian.store.audit import FIRST_PREVIOUS, read_entries
+from librarian.store.audit import FIRST_PREVIOUS, last_purges, read_entries
 from librarian.store.sql import batches
 from librarian.store.states import keyed_digest, stored_form
 from librarian.store.tables import AUDIT_TABLES, change_items, changes, dreams, memories, revisions
@@ -55,12 +55,8 @@ def _log_problems(connection: Connection) -> Iterator[str]:
         yield f"{span} missing from the end of the audit log"
 
 
-def _purges(connection: Connection) -> set[int]:
-    return set(connection.scalars(select(changes.c.id).where(changes.c.action == ChangeAction.PURGE)))
-
-
 def _memory_problems(connection: Connection) -> Iterator[str]:
-    i, r, purges = change_items.c, revisions.c, _purges(connection)
+    i, r, purges = change_items.c, revisions.c, last_purges(connection)
     numbers = {
         *connection.scalars(select(memories.c.id)),
         *connection.scalars(select(i.memory_id).distinct()),
@@ -80,7 +76,7 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
             if (
                 before
                 and id in rows
-                and rows[id].purged_by not in purges
+                and change > purges.get(id, 0)
                 and (revision is None or keyed_digest(revision, rows[id].salt) != before)
             ):
                 fault = "missing" if revision is None else "altered"
@@ -89,7 +85,7 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
         for id in batch:
             if id not in rows:
                 yield f"m{id} is missing, though c{last[id][0]} left it in the store"
-            elif rows[id].purged_by and not (rows[id].purged_by == rows[id].revision in purges):
+            elif rows[id].purged_by and not (rows[id].purged_by == rows[id].revision == purges.get(id)):
                 yield f"m{id} is hidden as purged, but no purge erased it"
             elif id not in last:
                 yield f"m{id} has no audit trail"
@@ -99,19 +95,22 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
 
 def _patch_problems(connection: Connection) -> Iterator[str]:
     sealed = select(changes.c.id, changes.c.attachment).where(changes.c.attachment.is_not(None))
-    last_purge = max(_purges(connection), default=0)
-    scrubbed = set(connection.scalars(select(tables.patches.c.change_id).where(tables.patches.c.scrubbed)))
-    purged = select(memories.c.id).where(memories.c.purged_by.is_not(None))
-    scrubbed.update(
-        connection.scalars(select(change_items.c.change_id).where(change_items.c.memory_id.in_(purged)))
+    purges = last_purges(connection)
+    last_purge = connection.scalar(
+        select(func.max(changes.c.id)).where(changes.c.action == ChangeAction.PURGE)
     )
+    scrubbed = set(connection.scalars(select(tables.patches.c.change_id).where(tables.patches.c.scrubbed)))
     for change, attachment in connection.execute(sealed).all():
-        if change in scrubbed and change < last_purge:
-            continue
         touched = select(change_items.c.memory_id).where(change_items.c.change_id == change)
-        salts = connection.execute(select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched)))
+        salts = dict(
+            connection.execute(select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched))).all()
+        )
+        if any(purges.get(id, 0) > change for id in salts) or (
+            change in scrubbed and change < (last_purge or 0)
+        ):
+            continue
         try:
-            whole = patches.seal(patches.of_changes(connection, [change]), dict(salts.all())) == attachment
+            whole = patches.seal(patches.of_changes(connection, [change]), salts) == attachment
         except zlib.error:
             whole = False
         if not whole:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR, Change, ChangeAction, Reason
 from librarian.domain.files import Patch
 from librarian.domain.ids import number
-from librarian.domain.memory import PURGED, Memory, State
+from librarian.domain.memory import Memory, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
 from librarian.domain.ports import FileEditor
@@ -73,10 +73,14 @@ class Writer:
         after, made = self._files.stage(list(after), undoes)
         return self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
 
-    def purge(self, erased: Iterable[Memory], arrivals: Sequence[Arrival]) -> Change:
-        """Leave only the ids. Each gets a new salt, so the log's digests of its past say nothing."""
-        blanks = [Memory(id=memory.id, text=PURGED, state=State.ARCHIVED) for memory in erased]
-        return self._mutate(ChangeAction.PURGE, Reason.REQUESTED, blanks, (), arrivals=arrivals)
+    def purge(self, after: Sequence[Memory]) -> Change:
+        """No revision is kept. Each memory gets a new salt, so the log's digests of its past say nothing."""
+        change = self._mutate(ChangeAction.PURGE, Reason.REQUESTED, after, ())
+        for batch in batches(number(memory.id, "m") for memory in after if memory.purged):
+            self.connection.execute(
+                memories.update().where(memories.c.id.in_(batch)).values(purged_by=memories.c.revision)
+            )
+        return change
 
     def follow_file(
         self, action: ChangeAction, after: Sequence[Memory], made: Sequence[Patch] = ()
@@ -87,7 +91,8 @@ class Writer:
     def apply_unasked(self, change: Automatic, dream: int) -> Change:
         """The only way for a dream to touch a memory. It admits exact duplicates and decay alone."""
         if change.action is ChangeAction.MERGE:
-            allowed = len({(m.scope, m.heading, m.key, exact_form(m.text)) for m in change.memories}) == 1
+            allowed = len({(m.scope, m.heading, exact_form(m.text)) for m in change.memories}) == 1
+            allowed &= len({m.key for m in change.memories} - {None}) < 2
         else:
             allowed = change.action is ChangeAction.DECAY and not any(m.pinned for m in change.memories)
         retired = {operation.memory for operation in change.operations}
@@ -163,8 +168,7 @@ class Writer:
             if not purging:
                 snapshots = [{"memory_id": id, "change_id": entry.id, "before": before[id]} for id in old]
                 insert_all(self.connection, tables.revisions, snapshots)
-            purged_by = {"purged_by": entry.id if purging else None}
-            self.connection.execute(_UPDATE, [rows[id] | purged_by | {"number": id} for id in old])
+            self.connection.execute(_UPDATE, [rows[id] | {"number": id} for id in old])
             self.connection.exec_driver_sql(keywords.DELETE, [(id,) for id in old])
         self._index(new)
         patches.save(self.connection, entry.id, made)

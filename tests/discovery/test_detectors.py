@@ -58,7 +58,7 @@ def proposed(library, **wishes):
     ],
 )
 def test_a_habit_takes_three_conversations(library, work, calls, text):
-    work(*calls * 2, conversations="aab") if len(calls) == 1 else work(*calls, conversations="ab")
+    work(*calls, conversations="aaab" if len(calls) == 1 else "ab")
     assert proposed(library) == []
     work(*calls, conversations="c")
     (proposal,) = library.dream().proposed
@@ -66,11 +66,19 @@ def test_a_habit_takes_three_conversations(library, work, calls, text):
     assert "in 3 conversations" in proposal.evidence[0].detail
 
 
+def test_five_times_in_one_conversation_will_do_unless_it_is_the_task_in_hand(library, work):
+    work(run("make migrate"), conversations="aaaaa")
+    work(run("pytest tests/test_cart.py"), edit("src/cart.py"), conversations="bbbbb")
+    assert proposed(library) == ["`make migrate` is a command in regular use here."]
+
+
 @pytest.mark.parametrize(
     ("after", "remedy"),
     [
         ([run("cat setup.py"), run("uv run pytest")], "`uv run pytest` works instead."),
         ([run("pip install -e ."), run("pytest")], "it works after `pip install -e .`."),
+        ([edit("tox.ini"), run("pytest")], "it works after editing `tox.ini`."),
+        ([run("chmod +x bin/python"), run("pytest")], "it works after `chmod +x bin/python`."),
         ([edit("conftest.py"), run("uv run pytest")], None),
         ([run("cp env.example .env"), run("make a"), run("pytest")], None),
         ([run("pytest")], None),

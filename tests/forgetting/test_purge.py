@@ -1,12 +1,13 @@
 import json
 import sqlite3
+import unicodedata
 import zlib
 from contextlib import closing
 
 import pytest
 
 from librarian.domain.text import digest
-from librarian.library import Library, MemoryFilter, Refused
+from librarian.library import Library, MemoryFilter, Record, Refused
 
 PLANT = "zebraquartz7731"
 SECRET, REWORDED = f"The staging door code is {PLANT}.", f"The staging door code is now {PLANT}, says ops."
@@ -87,13 +88,39 @@ def test_matching_is_literal_and_the_preview_changes_nothing(library, say):
     assert library.memories.count() == 4
 
 
-def test_a_memory_that_only_once_held_it_carries_on(library):
-    memory = library.memories.add(SECRET, tags=["doors", PLANT], pinned=True)
-    library.memories.edit(memory.id, "The staging door code is in the vault.")
-    library.forgetting.purge(match=PLANT)
-    (heir,) = library.memories.find(MemoryFilter(state=None))
-    assert (heir.text, heir.tags, heir.pinned) == ("The staging door code is in the vault.", ("doors",), True)
-    assert (traces(library.home, PLANT), library.upkeep.verify()) == ([], [])
+def test_a_memory_that_only_once_held_it_stays_without_its_past(library):
+    memory = library.memories.add(SECRET, tags=["doors", PLANT], source=f"https://wiki.test/{PLANT}")
+    edit = library.memories.edit(memory.id, "The staging door code is in the vault.")
+    library.probes.add("door", memory.id)
+    library.forgetting.supersede(memory.id, "The staging door takes a badge.")
+    assert library.forgetting.purge(match=PLANT).purged == ()
+    first, _ = library.memories.chain("m2")
+    assert (first.text, first.tags, first.source) == (
+        "The staging door code is in the vault.",
+        ("doors",),
+        None,
+    )
+    assert (traces(library.home, PLANT), library.upkeep.verify(), len(library.probes.list())) == ([], [], 1)
+    with pytest.raises(Refused, match="purged"):
+        library.history.rollback(edit.id)
+    library.history.rollback(library.memories.unarchive("m1").changes[0].id)
+    assert [revision.before is None for revision in library.history.revisions_of("m1")] == [True] + [
+        False
+    ] * 5
+
+
+@pytest.mark.parametrize("which", [{"match": PLANT}, {"ids": ["m1"]}], ids=["by text", "by id"])
+def test_a_query_that_another_memory_answered_goes_too(library, which):
+    library.forgetting.supersede(library.memories.add(SECRET).id, "The staging door takes a badge.")
+    library.recall(f"staging door {PLANT.upper()}")
+    assert len(library.probes.list()) == 1
+    library.forgetting.purge(**which)
+    assert traces(library.home, PLANT, PLANT.upper()) == []
+
+
+def test_a_name_of_two_characters_can_be_purged(library):
+    library.memories.add("请联系张伟申请权限。")
+    assert (library.forgetting.purge(match="张伟").purged, traces(library.home, "张伟")) == (("m1",), [])
 
 
 def test_a_tracked_file_is_named_and_not_read_until_the_line_is_gone(library, tmp_path):
@@ -156,3 +183,54 @@ def test_a_receipt_is_checked_with_the_public_key_alone(library, receipt, cli, t
 def test_an_altered_receipt_fails(receipt, cli, old, new):
     receipt.write_text(receipt.read_text().replace(old, new))
     assert cli("verify", receipt).code == 1
+
+
+def test_a_purged_tag_or_other_spelling_does_not_come_back(library, tmp_path):
+    records = [
+        {"text": "Deploy on Tuesdays.", "tags": ["Zoë-7"]},
+        {"text": unicodedata.normalize("NFD", "Zoë-7 owes.")},
+    ]
+    (tmp_path / "a.json").write_text(json.dumps(records))
+    library.import_files([tmp_path / "a.json"])
+    assert library.forgetting.purge(match="Zoë-7").purged == ("m2",)
+    assert (library.import_files([tmp_path / "a.json"]).imported, traces(library.home, "Zoë-7")) == (0, [])
+
+
+def test_a_text_that_another_scope_still_says_freezes_no_file(library, tmp_path):
+    (tmp_path / "CLAUDE.md").write_text(f"- {PORTS[0]}\n")
+    library.sources.track([tmp_path / "CLAUDE.md"])
+    library.forgetting.purge([library.memories.add(PORTS[0], scope="project:other").id])
+    assert (library.dream().warnings, library.memories.archive("m1").refused) == ((), [])
+
+
+def test_a_receipt_shows_that_the_log_was_replaced(library):
+    library.memories.add(SECRET)
+    backup = library.upkeep.backup()
+    library.memories.add(PORTS[0])
+    receipt = library.forgetting.purge(["m1"]).receipt
+    library.upkeep.restore(backup)
+    assert "lacks the signed entry" in library.forgetting.check_receipt(receipt).problems[0]
+
+
+@pytest.mark.parametrize("match", ["shop", "global", "project", "pending"])
+def test_a_match_in_a_name_of_ours_erases_nothing_more(library, say, match):
+    say(*PORTS, scope="project:shop")
+    say("I like tea.", f"The {match} password is short.")
+    library.dream()
+    queue = library.queue.pending()
+    assert (library.forgetting.purge(match=match).purged, library.queue.pending()) == (("m4",), queue)
+
+
+def test_a_purged_token_does_not_return_in_another_sentence(library):
+    library.memories.add(SECRET)
+    library.forgetting.purge(match=PLANT)
+    assert (
+        library.import_records([Record(text=f"Try {PLANT}!"), Record(text="Try again!")], source="x").purged
+        == 1
+    )
+
+
+def test_a_purge_by_id_reaches_another_memorys_past(library):
+    library.memories.edit(library.memories.add(SECRET).id, "It is in the vault.")
+    library.forgetting.purge([library.memories.add(SECRET).id])
+    assert (traces(library.home, PLANT), library.memories.get("m1").text) == ([], "It is in the vault.")

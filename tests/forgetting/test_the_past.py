@@ -121,3 +121,22 @@ def test_forget_shows_what_matches_and_archives_it_as_one_change(library, cli, s
     assert [memory.text for memory in library.memories.find()] == TEXTS
     library.history.rollback(change["id"])
     assert (library.memories.count(), cli("forget", "zebra crossing", "--yes").code) == (7, 1)
+
+
+def test_a_change_under_an_earlier_clock_leaves_the_rest_of_the_past_alone(library, history, clock):
+    clock.advance(days=-18)
+    library.memories.add("Use tabs.")
+    assert [memory.text for memory in library.memories.find(as_of="2026-12-05")] == [PORTS[0], "Use tabs."]
+
+
+def test_what_holds_the_words_leaves_out_what_is_merely_alike(library, say, cli):
+    say(
+        "The staging database is Postgres.",
+        "Staging deploys on merge.",
+        "We use C# for tools.",
+        "The engine is in C++.",
+    )
+    matched = {
+        query: [m.id for m in library.forgetting.matching(query)] for query in ("staging database", "C++")
+    }
+    assert (matched, cli("blame", "qqqqq").code) == ({"staging database": ["m1"], "C++": ["m4"]}, 1)

@@ -41,6 +41,14 @@ def test_a_new_value_of_a_key_is_an_update_whatever_its_wording(library):
     )
     library.queue.reject(report.proposed[0].id)
     assert library.dream().proposed == ()
+    assert not any(hit.disputed_by for hit in library.recall("vim editor").hits)
+
+
+def test_harmful_marks_outlast_a_merge(library):
+    library.memories.add(TEXT)
+    library.memories.feedback(library.memories.add(TEXT).id, useful=False)
+    library.dream()
+    assert library.memories.feedback("m2", useful=False).proposed[0].members == {"m1"}
 
 
 def test_a_key_that_returns_to_its_first_value_ends_there(library, clock):
@@ -81,3 +89,10 @@ def test_the_commands(cli):
         0.7,
     )
     assert [proposal["action"] for proposal in cli("stale", "dotfiles", "--json").json] == ["archive"]
+
+
+def test_a_copy_without_a_key_joins_the_one_that_has_it(library):
+    library.memories.add("Helix.")
+    library.memories.add("Helix.", key="editor")
+    library.dream()
+    assert [memory.key for memory in library.memories.find()] == ["editor"]
