@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from librarian.dream.votes import Answer, Vote
 
 _SUREST = 0.99  # so that one slip of the hand does not decide the trial
+_LEAST_SPARED, _LEAST_SHARE = 2, 0.1  # of the mistakes; chance alone gives less
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,11 @@ class Trial:
     @property
     def better(self) -> bool:
         """A lower loss alone is had by being surer of what is queued anyway, which spares nobody a key."""
-        return self.mistakes_after < self.mistakes_before and self.loss_after < self.loss_before
+        spared = self.mistakes_before - self.mistakes_after
+        return (
+            spared >= max(_LEAST_SPARED, _LEAST_SHARE * self.mistakes_before)
+            and self.loss_after < self.loss_before
+        )
 
 
 def compare_judges(

@@ -6,7 +6,6 @@ from pathlib import Path
 from librarian.domain.ports import Progress
 from librarian.dream.adjusting import adjust, take_sample
 from librarian.dream.examiner import Examiner
-from librarian.dream.trials import Trial, compare_judges
 from librarian.dream.votes import Answer, Vote, answers, dealt
 from librarian.library.context import Context
 from librarian.store.cache import StoredCache
@@ -19,35 +18,36 @@ class Refit:
     """`scratch` is a file that it may write."""
 
     def __init__(self, context: Context, votes: Sequence[Vote], scratch: Path, progress: Progress) -> None:
-        self._context, self._votes, self._progress = context, votes, progress
+        self._context, self._progress = context, progress
         self._cache = StoredCache(context.database)
         self._parts = dealt(votes, _PARTS)
         self._sample = take_sample(votes, context.settings.models, self._cache, progress)
-        self._untuned = self._answers(None, self._parts)
-        self._held_aside: dict[Vote, Answer] = {}
-        for done, part in enumerate(self._parts):
-            progress("trying it on decisions held aside", done, _PARTS)
-            rest = [vote for other in self._parts if other is not part for vote in other]
-            write_tuning(self.fitted(rest), scratch)
-            self._held_aside |= self._answers(scratch, [part])
+        self.untuned = self.answers_with(None)
+        self._scratch = scratch
 
-    def fitted(self, votes: Sequence[Vote]) -> Tuning:
-        bias, weights = adjust(self._sample, votes, self._untuned)
+    def fitted(self, votes: Sequence[Vote], strength: float) -> Tuning:
+        bias, weights = adjust(self._sample, votes, self.untuned)
         return Tuning(
             at=self._context.now(),
             decisions=len({vote.decision for vote in votes}),
             last_change=max(vote.change for vote in votes),
-            bias=bias,
-            weights=weights,
+            bias=strength * bias,
+            weights={name: strength * weight for name, weight in weights.items()},
         )
 
-    def against_untuned(self) -> Trial:
-        return compare_judges(self._votes, self._untuned, self._held_aside)
+    def held_aside(self, strength: float) -> dict[Vote, Answer]:
+        found: dict[Vote, Answer] = {}
+        for done, part in enumerate(self._parts):
+            self._progress("trying it on decisions held aside", done, _PARTS)
+            rest = [vote for other in self._parts if other is not part for vote in other]
+            write_tuning(self.fitted(rest, strength), self._scratch)
+            found |= answers(self._examiner(self._scratch), part)
+        return found
 
-    def against(self, tuned: Path, votes: Sequence[Vote]) -> Trial:
-        return compare_judges(votes, self._answers(tuned, self._parts), self._held_aside)
-
-    def _answers(self, tuned: Path | None, parts: Sequence[Sequence[Vote]]) -> dict[Vote, Answer]:
+    def answers_with(self, tuned: Path | None) -> dict[Vote, Answer]:
         """Part by part, so that every judge has the same allowance of second looks."""
-        examiner = Examiner(self._context.settings, self._cache, tuned=tuned, progress=self._progress)
-        return {vote: answer for part in parts for vote, answer in answers(examiner, part).items()}
+        examiner = self._examiner(tuned)
+        return {vote: answer for part in self._parts for vote, answer in answers(examiner, part).items()}
+
+    def _examiner(self, tuned: Path | None) -> Examiner:
+        return Examiner(self._context.settings, self._cache, tuned=tuned, progress=self._progress)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.ports import Progress, no_progress
-from librarian.dream.trials import Trial
+from librarian.dream.trials import Trial, compare_judges
 from librarian.library.context import Context
 from librarian.library.tuned import tuning_in_use
 from librarian.store.tunings import Filed, TuningFolder, write_tuning
@@ -19,6 +19,7 @@ Replay = Callable[[Path], Sequence[str]]
 
 # With fewer, a third of them held aside would show nothing.
 LEAST_DECISIONS, LEAST_OF_EACH, LEAST_NEW = 20, 4, 10
+_STRENGTHS = (1.0, 0.5)  # what fails replay is tried once more, at half strength
 
 
 class TuneOutcome(StrEnum):
@@ -79,20 +80,27 @@ class Tunings:
         with TemporaryDirectory(prefix="librarian-") as scratch:
             candidate = Path(scratch) / "tuning.json"
             refit = Refit(self._context, votes, candidate, progress)
-            report = replace(
-                report,
-                against_untuned=refit.against_untuned(),
-                against_current=refit.against(current.path, new) if current.path else None,
-            )
-            if not all(trial.better for trial in (report.against_untuned, report.against_current) if trial):
-                return replace(report, outcome=TuneOutcome.NO_BETTER)
-            tuning = refit.fitted(votes)
-            write_tuning(tuning, candidate)
-            if failures := tuple(replay(candidate)):
-                return replace(report, outcome=TuneOutcome.FAILS_REPLAY, failures=failures)
-        if dry_run:
-            return replace(report, outcome=TuneOutcome.WOULD_ADOPT)
-        return replace(report, outcome=TuneOutcome.ADOPTED, id=self._folder.adopt(tuning).id)
+            rival = refit.answers_with(current.path) if current.path else None
+            for strength in _STRENGTHS:
+                held_aside = refit.held_aside(strength)
+                tried = replace(
+                    report,
+                    outcome=TuneOutcome.NO_BETTER,
+                    against_untuned=compare_judges(votes, refit.untuned, held_aside),
+                    against_current=compare_judges(new, rival, held_aside) if rival else None,
+                    failures=(),
+                )
+                if not all(trial.better for trial in (tried.against_untuned, tried.against_current) if trial):
+                    return report if report.failures else tried
+                tuning = refit.fitted(votes, strength)
+                write_tuning(tuning, candidate)
+                if failures := tuple(replay(candidate)):
+                    report = replace(tried, outcome=TuneOutcome.FAILS_REPLAY, failures=failures)
+                elif dry_run:
+                    return replace(tried, outcome=TuneOutcome.WOULD_ADOPT)
+                else:
+                    return replace(tried, outcome=TuneOutcome.ADOPTED, id=self._folder.adopt(tuning).id)
+        return report
 
     def history(self) -> list[PastTuning]:
         """The latest first."""

@@ -82,6 +82,18 @@ def test_what_fails_replay_is_not_adopted(decided):
 
 
 @pytest.mark.slow
+def test_what_fails_replay_is_tried_at_half_strength(decided):
+    tried = []
+
+    def replay(path):
+        tried.append(json.loads(path.read_text())["bias"])
+        return ["update: recall fell"] if len(tried) == 1 else []
+
+    report = decided.tuning.tune(replay)
+    assert (report.outcome, report.failures, tried[1]) == ("adopted", (), tried[0] / 2)
+
+
+@pytest.mark.slow
 def test_decisions_without_a_pattern_teach_nothing(decided):
     decided.history.rollback_each([c.id for c in decided.history.log(limit=None) if c.proposal])
     queue = decided.queue.needing_no_pick(sorted(decided.queue.ids(), key=lambda id: id[::-1]))[:60]
