@@ -195,8 +195,8 @@ def _erase_proposals(
             changes.c.id.in_(made_by), changes.c.action == ChangeAction.ADD
         )
         numbers.update(connection.scalars(added))
-    for batch in batches(numbers - {None}):
-        for row in connection.execute(select(proposals).where(proposals.c.id.in_(batch))).all():
+    for some in batches(numbers - {None}):
+        for row in connection.execute(select(proposals).where(proposals.c.id.in_(some))).all():
             values: dict[str, Any] = {"evidence": [], "group_name": None}
             if row.draft:
                 values |= {

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from librarian.store.memories import USE, MemoryReader
+from librarian.store.memories import MemoryReader
+from librarian.store.memory_queries import USE
 from librarian.store.sql import batches
 from librarian.store.tables import memories, proposals, uses
 from librarian.store.writer import Writer

@@ -1,22 +1,13 @@
 """Reads memories, with the uses and the strength that are derived for them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
-from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
-    CTE,
-    ColumnElement,
     Connection,
-    Executable,
     Select,
-    String,
-    bindparam,
-    case,
-    cast,
     func,
     or_,
     select,
@@ -29,23 +20,15 @@ from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
 from librarian.domain.text import exact_form
 from librarian.domain.times import latest
-from librarian.store.sql import batches, contains
-from librarian.store.tables import active_days, changes, files, memories, origins, sources, uses
-
-USE = "use"
-RENEWAL = "renewal"
+from librarian.store.memory_queries import Queries, by_numbers, conditions, merged_copies, queries_for
+from librarian.store.sql import batches
+from librarian.store.tables import active_days, changes, memories, origins
 
 
 class _Usage(NamedTuple):
     times: int = 0
     last_used_at: datetime | None = None
     touched_at: datetime | None = None
-
-
-class _Queries(NamedTuple):
-    rows: Executable
-    own_uses: Executable
-    inherited_uses: Executable
 
 
 class MemoryReader:
@@ -65,7 +48,7 @@ class MemoryReader:
         return {
             number(memory.id, "m"): memory
             for batch in batches(sorted(set(numbers)))
-            for memory in self._read(_by_number(), {"numbers": batch})
+            for memory in self._read(by_numbers(), {"numbers": batch})
         }
 
     def matching(
@@ -107,9 +90,9 @@ class MemoryReader:
 
     def among(self, ids: Select[Any]) -> list[Memory]:
         """The memories whose numbers the query selects, in the order of their numbers."""
-        return self._read(_queries_for(ids), {})
+        return self._read(queries_for(ids), {})
 
-    def _read(self, queries: _Queries, values: dict[str, Any]) -> list[Memory]:
+    def _read(self, queries: Queries, values: dict[str, Any]) -> list[Memory]:
         usage = self._usage(queries, values)
         rows = self.connection.execute(queries.rows, values)
         return [self._memory(row, usage.get(row[0], _Usage())) for row in rows]
@@ -163,7 +146,7 @@ class MemoryReader:
             self._days[scope] = list(self.connection.scalars(query.order_by(active_days.c.day)))
         return self._days[scope]
 
-    def _usage(self, queries: _Queries, values: dict[str, Any]) -> dict[int, _Usage]:
+    def _usage(self, queries: Queries, values: dict[str, Any]) -> dict[int, _Usage]:
         """Each memory's uses, with those of the copies merged into it. Undoing a merge thus moves no row."""
         own = self.connection.execute(queries.own_uses, values)
         usage = defaultdict(_Usage, {row[0]: _Usage(*row[1:]) for row in own})
@@ -180,7 +163,7 @@ class MemoryReader:
     def origins(self, memory: Memory) -> list[Origin]:
         """Where the memory, and every copy merged into it, was found."""
         own = number(memory.id, "m")
-        copies = select(_merged_copies(select(memories.c.id).where(memories.c.id == own)).c.id)
+        copies = select(merged_copies(select(memories.c.id).where(memories.c.id == own)).c.id)
         o = origins.c
         rows = self.connection.execute(
             select(o.source, o.external_id, o.heading, o.line, o.end_line, o.said_at)
@@ -246,55 +229,3 @@ class MemoryReader:
             ]
             chain |= {earlier.id: earlier for earlier in level}
         return list(chain.values())[::-1]
-
-
-@cache
-def _by_number() -> _Queries:
-    """Building these takes several times as long as running them."""
-    return _queries_for(select(memories.c.id).where(memories.c.id.in_(bindparam("numbers", expanding=True))))
-
-
-def _queries_for(ids: Select[Any]) -> _Queries:
-    m, u, copies = memories.c, uses.c, _merged_copies(ids)
-    rows = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
-    rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
-    rows = rows.add_columns(
-        m.recorded_at, m.revision, m.purged_by, *origins.c["external_id", "source", "line"]
-    )
-    rows = rows.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
-    placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
-    totals = func.sum(u.times), func.max(case((u.kind == USE, u.at))), func.max(u.at)
-    return _Queries(
-        rows.select_from(placed).where(m.id.in_(ids)).order_by(m.id),
-        select(u.memory_id, *totals).where(u.memory_id.in_(ids)).group_by(u.memory_id),
-        select(copies.c.survivor, *totals, func.max(copies.c.recorded_at))
-        .outerjoin(uses, u.memory_id == copies.c.id)
-        .group_by(copies.c.survivor),
-    )
-
-
-def _merged_copies(ids: Select[Any]) -> CTE:
-    m = memories.c
-    first = select(m.superseded_by.label("survivor"), m.id, m.recorded_at).where(
-        m.merged, m.superseded_by.in_(ids)
-    )
-    copies = first.cte("copies", recursive=True)
-    deeper = select(copies.c.survivor, m.id, m.recorded_at).where(m.merged, m.superseded_by == copies.c.id)
-    return copies.union(deeper)
-
-
-def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
-    m = memories.c
-    equal = {m.state: where.state, m.scope: where.scope, m.type: where.type, m.pinned: where.pinned}
-    found = [column == value for column, value in equal.items() if value is not None]
-    if where.state is not State.ACTIVE:
-        found.append(m.purged_by.is_(None))
-    if where.keyed:
-        found.append(m.key.is_not(None))
-    if where.tag:
-        found.append(contains(cast(m.tags, String), json.dumps(where.tag)))
-    if where.text:
-        found.append(contains(m.text, where.text))
-    if where.source:
-        found.append(m.id.in_(select(origins.c.memory_id).where(contains(origins.c.source, where.source))))
-    return found

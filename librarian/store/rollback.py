@@ -1,7 +1,7 @@
-"""Undoes changes by comparing states, and works out what else must be undone first."""
+"""Undoes changes by comparing states."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import select
@@ -12,22 +12,12 @@ from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import ProposalState
 from librarian.store import tracked
-from librarian.store.audit import Entry, last_purges, read_entries
+from librarian.store.audit import Entry, read_entries
 from librarian.store.history import HistoryReader
-from librarian.store.sql import batches
-from librarian.store.states import columns_of, keyed_digest, stored_form
-from librarian.store.tables import change_items, dreams, memories, proposals
+from librarian.store.obstacles import blocked, current_digests, undoable, without_purged
+from librarian.store.states import columns_of
+from librarian.store.tables import dreams, proposals
 from librarian.store.writer import Decision, Writer
-
-_DONE_TO = {
-    ChangeAction.EDIT: "edited",
-    ChangeAction.PIN: "pinned",
-    ChangeAction.UNPIN: "unpinned",
-    ChangeAction.ARCHIVE: "archived",
-    ChangeAction.DECAY: "archived",
-    ChangeAction.UNARCHIVE: "unarchived",
-    ChangeAction.ROLLBACK: "rolled back",
-}
 
 
 def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | None:
@@ -44,16 +34,16 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
         raise Refused(
             f"c{entries[0].id} is a purge, the one change that cannot be undone. Nothing was changed."
         )
-    if not (entries := _without_purged(history, entries)):
+    if not (entries := without_purged(history, entries)):
         raise Refused(f"cannot roll back {name}: what it changed has been purged. Nothing was changed.")
-    states = _current_digests(history, {memory for entry in entries for memory in entry.items})
+    states = current_digests(history, {memory for entry in entries for memory in entry.items})
     current = history.reader.by_number(states)
     if lines := [memory for memory in current.values() if memory.tracking]:
         _spare_files(history, entries[0], lines[0], name)
     states |= _moves_aside(history, entries, current, states)
     entries = _still_in_force(history, entries, states, name)
-    if not _undoable(entries, dict(states)):
-        raise _blocked(history, entries, states, name)
+    if not undoable(entries, dict(states)):
+        raise blocked(history, entries, states, name)
 
     restored: dict[str, Memory] = {}
     for entry in entries:
@@ -112,13 +102,6 @@ def _spare_files(history: HistoryReader, entry: Entry, line: Memory, name: str) 
         )
 
 
-def _without_purged(history: HistoryReader, entries: Iterable[Entry]) -> list[Entry]:
-    """What is left of each change. A purge does not keep the rest of it from being undone."""
-    purges = last_purges(history.connection)
-    left = ((e, {id: item for id, item in e.items.items() if e.id > purges.get(id, 0)}) for e in entries)
-    return [replace(entry, items=items) for entry, items in left if items or not entry.items]
-
-
 def _moves_aside(
     history: HistoryReader,
     entries: Sequence[Entry],
@@ -166,14 +149,6 @@ def _proposal_state(history: HistoryReader, proposal: int | None) -> str | None:
     return state
 
 
-def _current_digests(history: HistoryReader, numbers: Iterable[int]) -> dict[int, str | None]:
-    return {
-        row.id: keyed_digest(stored_form(row._mapping), row.salt)
-        for batch in batches(numbers)
-        for row in history.connection.execute(select(memories).where(memories.c.id.in_(batch)))
-    }
-
-
 def _still_in_force(
     history: HistoryReader, entries: Sequence[Entry], states: Mapping[int, str | None], name: str
 ) -> list[Entry]:
@@ -182,7 +157,7 @@ def _still_in_force(
 
     def stands(entry: Entry) -> bool:
         if any(item.before != item.after for item in entry.items.values()):
-            return entry.id not in undone_by or _undoable([entry], {m: states[m] for m in entry.items})
+            return entry.id not in undone_by or undoable([entry], {m: states[m] for m in entry.items})
         if entry.proposal_id is None:
             return entry.id not in undone_by
         # A rejection changes no memory, so here the proposal's state is the one to compare.
@@ -202,63 +177,3 @@ def _still_in_force(
         "Nothing was changed.",
         hint=f"librarian rollback c{last}",
     )
-
-
-def _undoable(entries: Iterable[Entry], states: dict[int, str | None]) -> bool:
-    """Whether each entry in turn finds its memories as it left them. Takes `states` back along the way."""
-    for entry in entries:
-        for memory, item in entry.items.items():
-            if states[memory] != item.after:
-                return False
-            states[memory] = item.before
-    return True
-
-
-def _blocked(
-    history: HistoryReader, entries: Sequence[Entry], states: Mapping[int, str | None], name: str
-) -> Refused:
-    entry, memory = next((e, m) for e in entries for m, item in e.items.items() if states[m] != item.after)
-    culprit = history.entry(history.numbers(memory=memory, limit=1)[0])
-    if culprit.id == entry.id:
-        return Refused(
-            f"cannot roll back {name}: m{memory} was altered outside the librarian. Nothing was changed.",
-            hint="librarian verify",
-        )
-    verb = _DONE_TO.get(ChangeAction(culprit.action), "changed")
-    steps = " ".join(f"c{step.id}" for step in _steps_first(history, entries))
-    return Refused(
-        f"cannot roll back {name}: m{memory} was {verb} afterwards by c{culprit.id}. Nothing was changed.",
-        # A memory's or proposal's last change is another one once those steps are taken, so name the change.
-        hint=f"librarian rollback {steps} {name if name.startswith('d') else f'c{entries[0].id}'}",
-    )
-
-
-def _steps_first(history: HistoryReader, entries: Sequence[Entry]) -> list[Entry]:
-    """The changes to undo first, the latest first: all that touched these memories since, and so on."""
-    own = {entry.id for entry in entries}
-    later: dict[int, Entry] = {}
-    level = list(entries)
-    while level:
-        since: dict[int, int] = {}
-        for entry in level:
-            for memory in entry.items:
-                since[memory] = min(entry.id, since.get(memory, entry.id))
-        query = select(change_items.c.memory_id, change_items.c.change_id)
-        found = {
-            change
-            for batch in batches(since)
-            for memory, change in history.connection.execute(query.where(change_items.c.memory_id.in_(batch)))
-            if change > since[memory]
-        }
-        level = _without_purged(history, read_entries(history.connection, found - later.keys() - own))
-        later |= {entry.id: entry for entry in level}
-    steps = [later[id] for id in sorted(later, reverse=True) if later[id].action != ChangeAction.MOVE]
-
-    # A change and its rollback cancel out, unless something between them depends on it.
-    cancelled: set[int] = set()
-    for step in steps:
-        if step.undoes and step.id not in cancelled and later.keys() - cancelled >= set(step.undoes):
-            cancelled |= {step.id, *step.undoes}
-    fewer = [step for step in steps if step.id not in cancelled]
-    states = _current_digests(history, {memory for entry in [*steps, *entries] for memory in entry.items})
-    return fewer if _undoable([*fewer, *entries], states) else steps

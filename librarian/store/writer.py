@@ -19,7 +19,7 @@ from librarian.domain.proposal import ProposalState
 from librarian.domain.text import digest, exact_form
 from librarian.store import filing, keywords, patches, tables
 from librarian.store.audit import Entry, Item, head
-from librarian.store.memories import RENEWAL, USE
+from librarian.store.memory_queries import RENEWAL, USE
 from librarian.store.sql import batches, insert_all, insert_missing
 from librarian.store.states import columns_of, keyed_digest, stored_form
 from librarian.store.tables import changes, memories

@@ -1,0 +1,83 @@
+"""The SQL that selects memories, with their origins and uses."""
+
+import json
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    CTE,
+    ColumnElement,
+    Executable,
+    Select,
+    String,
+    bindparam,
+    case,
+    cast,
+    func,
+    select,
+)
+
+from librarian.domain.memory import MemoryFilter, State
+from librarian.store.sql import contains
+from librarian.store.tables import files, memories, origins, sources, uses
+
+USE = "use"
+RENEWAL = "renewal"
+
+
+class Queries(NamedTuple):
+    rows: Executable
+    own_uses: Executable
+    inherited_uses: Executable
+
+
+@cache
+def by_numbers() -> Queries:
+    """Building these takes several times as long as running them."""
+    return queries_for(select(memories.c.id).where(memories.c.id.in_(bindparam("numbers", expanding=True))))
+
+
+def queries_for(ids: Select[Any]) -> Queries:
+    m, u, copies = memories.c, uses.c, merged_copies(ids)
+    rows = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
+    rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
+    rows = rows.add_columns(
+        m.recorded_at, m.revision, m.purged_by, *origins.c["external_id", "source", "line"]
+    )
+    rows = rows.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
+    placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
+    totals = func.sum(u.times), func.max(case((u.kind == USE, u.at))), func.max(u.at)
+    return Queries(
+        rows.select_from(placed).where(m.id.in_(ids)).order_by(m.id),
+        select(u.memory_id, *totals).where(u.memory_id.in_(ids)).group_by(u.memory_id),
+        select(copies.c.survivor, *totals, func.max(copies.c.recorded_at))
+        .outerjoin(uses, u.memory_id == copies.c.id)
+        .group_by(copies.c.survivor),
+    )
+
+
+def merged_copies(ids: Select[Any]) -> CTE:
+    m = memories.c
+    first = select(m.superseded_by.label("survivor"), m.id, m.recorded_at).where(
+        m.merged, m.superseded_by.in_(ids)
+    )
+    copies = first.cte("copies", recursive=True)
+    deeper = select(copies.c.survivor, m.id, m.recorded_at).where(m.merged, m.superseded_by == copies.c.id)
+    return copies.union(deeper)
+
+
+def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
+    m = memories.c
+    equal = {m.state: where.state, m.scope: where.scope, m.type: where.type, m.pinned: where.pinned}
+    found = [column == value for column, value in equal.items() if value is not None]
+    if where.state is not State.ACTIVE:
+        found.append(m.purged_by.is_(None))
+    if where.keyed:
+        found.append(m.key.is_not(None))
+    if where.tag:
+        found.append(contains(cast(m.tags, String), json.dumps(where.tag)))
+    if where.text:
+        found.append(contains(m.text, where.text))
+    if where.source:
+        found.append(m.id.in_(select(origins.c.memory_id).where(contains(origins.c.source, where.source))))
+    return found
