@@ -17,7 +17,7 @@ DEFAULTS: "dict[str, dict[str, Any]]" = {
         "preference": 365.0,
     },
     "models": {"embedder": "Xenova/all-MiniLM-L6-v2"},
-    "hooks": {"seconds": 1.2, "start_chars": 6_000, "prompt_memories": 5},
+    "hooks": {"seconds": 1.6, "start_chars": 6_000, "prompt_memories": 5},
     "discovery": {"enabled": True},
 }
 _TRUTHS = dict.fromkeys(("1", "on", "t", "true", "y", "yes"), True) | dict.fromkeys(

@@ -16,6 +16,11 @@ _WINDOW = 4_000  # of an output, at each end
 _OWN = r"(?:^|[\s/;&|(`'\"])librarian(?:$|\s)"
 _EXIT = r"(?im)^(?:error: )?(?:exit code:?|(?:process|command) exited with (?:code|status)) (-?\d{1,4})\b"
 _NAMED_ERROR = r"(?:E +)?[\w.]{0,60}(?:Error|Exception): "
+# How a command's output ends when it has failed, for a result that gives no status.
+_LAST_WORDS = (
+    r"(?i)^(?:error|fatal|npm err(?:or)?)\b|^make\S*: \*\*\*"
+    r"|(?:not found|no such file or directory|permission denied)$"
+)
 _TROUBLE = r"(?i)error|err!|fatal|not found|no such|denied|refused|cannot|can't|could not|unable|fail|invalid"
 
 
@@ -70,8 +75,9 @@ def _failure(response: object, kind: str) -> str | None:
         return str(next(filter(None, streams), "")) if code or response.get("interrupted") else None
     if isinstance(response, str):
         status_line = re.search(_EXIT, response[:300])
-        unknown = response.rstrip().endswith(": command not found")
-        return response if (int(status_line[1]) if status_line else unknown) else None
+        last = response.rstrip()[-300:].rpartition("\n")[2]
+        ends_badly = re.match(_NAMED_ERROR, last) or re.search(_LAST_WORDS, last)
+        return response if (int(status_line[1]) if status_line else ends_badly) else None
     return None
 
 

@@ -95,6 +95,7 @@ def test_an_error_is_paired_only_with_a_clear_fix(library, work, after, remedy):
 def test_codex_failures_are_told_from_their_results():
     for result in (
         "Exit code: 127\nOutput:\nsh: tsc: not found",
+        "sh: tsc: not found\n",
         {"exit_code": 127, "stderr": "sh: tsc: not found"},
     ):
         (seen,) = observations(run(["bash", "-lc", "tsc"]) | {"tool_response": result}, failed=False)
