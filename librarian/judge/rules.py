@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from librarian.domain.memory import Memory
 from librarian.judge.comparison import compare
 from librarian.judge.forest import Odds, Signals
 from librarian.judge.pairs import Pairs, scope_known
@@ -20,16 +21,19 @@ _OTHER_SECTION = -1.6  # in one file, a line under another heading is usually ab
 # A document's lines that look alike are mostly entries of one list. That is surest if they were written
 # together, next if they stand in one file, and it is presumed if there is no scope to consult.
 _TOGETHER, _ONE_FILE, _NO_SCOPE = -1.5, -1.1, -0.8
+_ALIKE, _NEAR_COPY = 0.5, 0.7  # shares of two lines' spelling
 
 
 def rulings(pairs: Pairs) -> dict[str, Odds]:
     """What each rule adds to each pair's log-odds, under the name that it has as evidence."""
+    headings = _headings(pairs)
+    presumed = 1 - _left_behind(pairs, headings == _OTHER_SECTION)
     return {
         "events": _events(pairs.signals),
         "chained": _chained(pairs.signals),
         "crowd": _crowd(pairs),
-        "entries": _entries(pairs),
-        "headings": _headings(pairs),
+        "entries": _entries(pairs) * presumed,
+        "headings": headings * presumed,
     }
 
 
@@ -111,3 +115,22 @@ def _under(old: str | None, new: str | None, dated: bool) -> float:
     if pair.qualifiers or pair.rivals:  # "Backend" and "Frontend"; "Python" and "Rust"
         return _RULED_OUT
     return 0.0 if dated else _OTHER_SECTION
+
+
+def _left_behind(pairs: Pairs, in_two_sections: NDArray[np.bool_]) -> Odds:
+    """From 0 to 1, how far one section's line is another's but for a value: its place is no excuse."""
+    signals = pairs.signals
+    alike = np.clip((signals["spelling"] - _ALIKE) / (_NEAR_COPY - _ALIKE), 0, 1)
+    edited = (signals["values_swapped"] > 0) | (signals["number_changed"] > 0)
+    share = alike * (in_two_sections & edited & (signals["timing"] == 0))
+    for row in np.flatnonzero(share).tolist():
+        old, new = pairs.old[row], pairs.new[row]
+        if _follows_heading(old, new) or _follows_heading(new, old):
+            share[row] = 0
+    return np.asarray(share, dtype=float)
+
+
+def _follows_heading(one: Memory, other: Memory) -> bool:
+    """Whether what sets a line apart also sets its section apart: `tests/storage/` under "Storage"."""
+    lines, headings = compare(one.text, other.text), compare(one.heading or "", other.heading or "")
+    return bool((lines.old.terms - lines.new.terms) & (headings.old.terms - headings.new.terms))

@@ -14,7 +14,8 @@ from librarian.judge.substitution import event_name
 from librarian.judge.weighing import Weighed
 
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
-_STAKE_OF_A_DUPLICATE = 0.8  # a conflict misleads an agent; a duplicate only costs it tokens
+# A conflict misleads an agent. A duplicate only costs it tokens, and a document often repeats on purpose.
+_STAKE_OF_A_REPEATED_LINE = 0.8
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
 _SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
@@ -34,7 +35,8 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
             score = round(scores[row], 4)
             label = _label(pair, score, conflicts[row], dated=bool(pairs.signals["dated"][row]))
             change = pair.substitution() if label is Label.UPDATE else None
-            stake = _STAKE_OF_A_DUPLICATE if label is Label.DUPLICATE else 1
+            repeated = pairs.signals["document"][row] if label is Label.DUPLICATE else 0
+            stake = 1 - (1 - _STAKE_OF_A_REPEATED_LINE) * repeated
             verdict = Verdict(
                 label=label,
                 score=score,

@@ -21,7 +21,7 @@ _CELL = re.compile(r"(?:^|; )([^:;`]{1,40}+): ")  # a row reads "Column: cell; C
 # The share of two texts' words that they have in common, in order. docs/check.md says how these were set.
 _REWORDED, _RECOGNISABLE = 0.7, 0.45
 _RULE_WORDS, _PARAGRAPH_WORDS = 14, 24
-_SURE, _SURE_OF_PARAGRAPHS, _SURE_ACROSS_SECTIONS = 0.6, 0.7, 0.9
+_SURE, _SURE_OF_PARAGRAPHS, _SURE_ACROSS_SECTIONS = 0.6, 0.7, 0.8
 
 
 def tempered(proposal: Proposal) -> Proposal:

@@ -98,6 +98,7 @@ def test_without_its_nli_model_the_cheap_links_still_come(store):
     assert 'models.nli = "off"' in night.skipped[0]
 
 
+@pytest.mark.slow
 def test_the_nli_budget_holds(store):
     assert examine(store, nli=ModelSettings().nli, nli_budget=3).nli_pairs == 3
 
@@ -121,6 +122,16 @@ def test_a_heading_is_a_qualifier():
     assert likely(examine(said(*texts, dated=False, headings=("Backend", "Backend"))))
     assert not examine(said(*texts, dated=False, headings=("Rules > Backend", "Rules > Frontend"))).links
     assert not examine(said(texts[0], texts[0], headings=("Setup", "Checks"))).links
+
+
+def test_another_heading_excuses_a_changed_value_only_if_it_explains_it():
+    texts = [f"**Exports** are written to `var/{name}/` by the nightly job." for name in ("orders", "sales")]
+
+    def score(*headings):
+        links = examine(said(*texts, dated=False, headings=headings)).links
+        return max((link.verdict.score for link in links), default=0)
+
+    assert score("Layout", "Notes") >= score("Layout", "Layout") > score("Orders", "Sales")
 
 
 def test_the_largest_texts_are_judged_by_where_they_differ():

@@ -1,9 +1,13 @@
 """Labels from the real judge. None of these texts is in a store that it was fitted on."""
 
+import numpy as np
 import pytest
 
 from librarian.domain.pairs import Label, Tier
 from librarian.dream.examiner import Examiner
+from librarian.judge.model import load_judge
+from librarian.judge.verdicts import decide
+from librarian.judge.weighing import Weighed
 from librarian.nlp.memory_cache import MemoryCache
 from librarian.settings import ModelSettings, Settings
 
@@ -41,8 +45,22 @@ def test_plain_pairs_need_no_nli():
     assert queued(classify(PLAIN, nli="off")) == [label for *_, label in PLAIN]
 
 
+@pytest.mark.slow
 def test_the_nli_model_settles_subtle_pairs_and_spoils_no_plain_one():
     assert queued(classify(PLAIN + SUBTLE)) == [label for *_, label in PLAIN + SUBTLE]
+
+
+def test_a_short_paraphrase_is_queued_on_less_than_a_repeated_line_of_a_document():
+    judge, _ = load_judge()
+    examiner = Examiner(Settings.model_construct(models=ModelSettings(nli="off")), MemoryCache())
+    line = "**Tags:** give each release of the `kiln` controller a signed tag before it is published"
+    pairs = examiner.measure([("Tag each release.", "Tag each release, always."), (line, f"{line}, always")])
+    odds = np.full(2, 0.2)  # a probability of 0.55
+    links = decide(judge, Weighed(pairs, odds, np.full(2, -5.0), np.zeros(2)))
+    assert [(k.verdict.label, k.verdict.tier) for k in links] == [
+        (Label.DUPLICATE, Tier.LIKELY),
+        (Label.DUPLICATE, Tier.MAYBE),
+    ]
 
 
 def test_the_evidence_leads_with_what_changed_and_never_repeats():

@@ -57,6 +57,7 @@ def test_a_missing_model_is_named_with_its_setting(tmp_path):
     assert "models.nli" in missing.value.hint
 
 
+@pytest.mark.slow
 def test_a_reading_does_not_depend_on_its_company_nor_on_the_network(monkeypatch):
     nli, pairs = CachedNli(MODELS.nli, MemoryCache()), [(TEXTS[0], TEXTS[1]), (TEXTS[2], TEXTS[0])]
     denied, entailed = nli.read(pairs)
