@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.slow  # the shipped judge loads torch
+
 
 def cases(shared_data):
     return [json.loads(line) for line in (shared_data / "cases.jsonl").read_text().splitlines()]
