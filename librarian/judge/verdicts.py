@@ -15,7 +15,7 @@ from librarian.judge.weighing import Weighed
 
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
 # A conflict misleads an agent. A duplicate only costs it tokens, and a document often repeats on purpose.
-_STAKE_OF_A_REPEATED_LINE = 0.8
+_STAKES_OF_A_DUPLICATE = 0.9, 0.8  # of short notes, and of a document's lines
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
 _SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
@@ -30,13 +30,13 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
         pairs = batch.pairs
         reasons = Reasons(judge, pairs, batch.nli)
         scores, conflicts = probability(batch.related).tolist(), probability(batch.conflict).tolist()
+        stakes = np.interp(pairs.signals["document"], (0, 1), _STAKES_OF_A_DUPLICATE).tolist()
         for row, (old, new) in enumerate(zip(pairs.old, pairs.new, strict=True)):
             pair = compare(old.text, new.text, read)
             score = round(scores[row], 4)
             label = _label(pair, score, conflicts[row], dated=bool(pairs.signals["dated"][row]))
             change = pair.substitution() if label is Label.UPDATE else None
-            repeated = pairs.signals["document"][row] if label is Label.DUPLICATE else 0
-            stake = 1 - (1 - _STAKE_OF_A_REPEATED_LINE) * repeated
+            stake = stakes[row] if label is Label.DUPLICATE else 1
             verdict = Verdict(
                 label=label,
                 score=score,

@@ -55,7 +55,7 @@ def test_a_short_paraphrase_is_queued_on_less_than_a_repeated_line_of_a_document
     examiner = Examiner(Settings.model_construct(models=ModelSettings(nli="off")), MemoryCache())
     line = "**Tags:** give each release of the `kiln` controller a signed tag before it is published"
     pairs = examiner.measure([("Tag each release.", "Tag each release, always."), (line, f"{line}, always")])
-    odds = np.full(2, 0.2)  # a probability of 0.55
+    odds = np.full(2, 0.4)  # a probability of 0.6
     links = decide(judge, Weighed(pairs, odds, np.full(2, -5.0), np.zeros(2)))
     assert [(k.verdict.label, k.verdict.tier) for k in links] == [
         (Label.DUPLICATE, Tier.LIKELY),
