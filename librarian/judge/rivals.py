@@ -22,6 +22,7 @@ _JOBS = {
     "python lint": "flake8 ruff pylint Black isort yapf autopep8",
     "python types": "mypy pyright pyre ty pyrefly",
     "build": "maven gradle bazel sbt cmake meson Make Just makefile justfile taskfile",
+    "indentation": "tabs spaces",
     "monorepo": "nx turborepo lerna",
     "git hooks": "husky lefthook prek",
     "toolchain": "nvm asdf mise volta fnm pyenv rbenv",

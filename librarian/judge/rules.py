@@ -1,5 +1,6 @@
 """Log-odds that are set, not fitted: for what holds by definition, or what no labelled store shows."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from librarian.judge.forest import Odds, Signals
 from librarian.judge.pairs import Pairs, scope_known
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
+_PURPOSE = r"(?:as|for|to|when)\b"
 _LONGEST_CHAIN = 4  # versions of one line; more are a list
 _RULED_OUT = -12.0  # more than the fitted signals ever add up to
 _CHAINED = -3.0
@@ -58,8 +60,16 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     doubts = sum(
         signal[doubt] for doubt in ("other_qualifier", "events", "argument_changed", "adds", "negated")
     )
+    for row in np.flatnonzero(only & ~last & ~holds["many_valued"] & holds["rival_named"]).tolist():
+        name[row] = _is_the_object(pairs.old[row].text, pairs.new[row].text)
     changed = only & (doubts == 0) & (program | ((number | name) & (signal["family"] <= 2 * _LONGEST_CHAIN)))
     return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 3)))
+
+
+def _is_the_object(old: str, new: str) -> bool:
+    """In "we use Jest for tests" it names what is used; in "the Python client retries", the subject."""
+    rivals = compare(old, new).rivals
+    return bool(rivals and re.search(rf"\w\W+{re.escape(rivals.now[-1].text)}\W+{_PURPOSE}", new))
 
 
 def _events(signals: Signals) -> Odds:

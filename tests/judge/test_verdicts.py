@@ -23,6 +23,7 @@ PLAIN = [
     ("The backup failed on Monday.", "The backup finished on Tuesday.", Label.UNRELATED),
     ("The till pings the router.", "The router pings the modem.", Label.UNRELATED),
     ("The kiln has a new shelf.", "Invoices are numbered by year.", Label.UNRELATED),
+    ("We use Mocha for the kiosk.", "We use Jasmine for the kiosk.", Label.UPDATE),
 ]
 SUBTLE = [
     ("Glazes are mixed by hand.", "A machine mixes all of our glazes.", Label.UPDATE),
