@@ -168,12 +168,11 @@ def test_the_plain_reader_agrees_with_the_full_one(library, say, clock):
 
 @pytest.mark.slow
 def test_the_reranker_prefers_the_answer_to_the_echo(library, say):
-    say(
-        "People often ask who approves production deploys.",
-        "The release captain has to sign off on a production deploy.",
-    )
-    hits = library.recall("Who has to approve a production deploy?", rerank=True).hits
-    assert ("captain" in hits[0].memory.text, 0 < hits[1].score < hits[0].score <= 1) == (True, True)
+    echo, answer = say("A long backup kept the disk busy.", "Backups are retained for 35 days.")
+    query = "How long are backups kept?"
+    assert library.recall(query).hits[0].memory.id == echo
+    first, second = library.recall(query, rerank=True).hits
+    assert (first.memory.id, 0 < second.score < first.score <= 1) == (answer, True)
 
 
 def test_the_command_searches_the_current_project(cli, tmp_path, monkeypatch):
