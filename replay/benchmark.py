@@ -67,18 +67,16 @@ def judging(records: Sequence[Record]) -> Check:
     with scratch_library(settings, system_clock) as library:
         library.import_records(records[:_NEW_IN_A_DAY], source="warm-up")
         whole_dream(library)
-    started = time.process_time()
-    embedder = load_embedder(settings.models.embedder)
-    loaded = time.process_time()
+    embedder, started = load_embedder(settings.models.embedder), time.process_time()
     for text in {record.text for record in records}:
         embedder.embed(text)
-    loading, embedding = loaded - started, time.process_time() - loaded
+    embedding = time.process_time() - started
     with scratch_library(settings, system_clock) as library:
         library.import_records(records, source="history")
         dream = time_dream(library)
-    print(f"\n{len(records):,} memories, NLI off: embedding {embedding:.2f} s, loading {loading:.2f} s")
+    print(f"\n{len(records):,} memories, NLI off: embedding {embedding:.2f} s")
     _print_stages(dream)
-    ratio = (dream.cpu_seconds - loading) / embedding
+    ratio = dream.cpu_seconds / embedding
     return Check(f"{len(records):,}: a dream without NLI / its embedding", ratio, 1.5)
 
 
