@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from librarian.domain.errors import BadInput
@@ -80,6 +80,7 @@ class Settings(BaseSettings):
         env_prefix="LIBRARIAN_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
     )
 
+    database_url: SecretStr | None = None  # of PostgreSQL; without it, the store is a file in the home
     dream: DreamSettings = DreamSettings()
     half_life: HalfLives = HalfLives()
     mcp: McpSettings = McpSettings()

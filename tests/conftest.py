@@ -1,5 +1,6 @@
 import json
 import os
+import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +26,30 @@ def home(tmp_path, monkeypatch):
     # The NLI model takes ten seconds to load. A test of the judge as shipped asks for `with_nli`.
     monkeypatch.setenv("LIBRARIAN_MODELS__NLI", "off")
     return tmp_path / "home"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_database(request, home, monkeypatch):
+    """Runs a test on each database, in this process and in those that it starts."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("LIBRARIAN_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    else:
+        monkeypatch.delenv("LIBRARIAN_DATABASE_URL", raising=False)
+    return request.param
+
+
+@pytest.fixture
+def postgres_url():
+    """An empty database of its own, on the server that `.ci/postgres` starts."""
+    if not (server := os.environ.get("TEST_POSTGRES_URL")):
+        pytest.skip("needs a PostgreSQL server: run the tests through `bash .ci/postgres`")
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture

@@ -44,9 +44,9 @@ def test_every_command_and_flag_that_the_manual_shows_exists():
 
 
 def test_every_setting_is_documented():
-    names = {
-        f"{section}.{name}" for section, values in Settings.defaults().model_dump().items() for name in values
-    }
+    sections = Settings.defaults().model_dump(exclude={"database_url"})
+    names = {f"{section}.{name}" for section, values in sections.items() for name in values}
+    assert "`database_url`" in PAGES[ROOT / "docs/settings.md"]
     assert (
         set(re.findall(r"`([a-z_]+\.[a-z_]+)`", PAGES[ROOT / "docs/settings.md"])) - {"config.toml"} == names
     )

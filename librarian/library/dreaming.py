@@ -15,10 +15,9 @@ from librarian.dream.health import assess
 from librarian.library import nights, sources
 from librarian.library.context import Context
 from librarian.library.tuned import tuning_in_use
-from librarian.store import backups, dreams
+from librarian.store import dreams
 from librarian.store.cache import StoredCache
 from librarian.store.history import HistoryReader
-from librarian.store.lock import dream_lock
 from librarian.store.nights import carry_out, take_snapshot
 from librarian.store.queue import QueueReader
 
@@ -33,18 +32,19 @@ class Wishes(NamedTuple):
     confirmed: bool
     losses: "Losses"
     progress: Progress
+    cluster: str | None = None
 
 
 def dream(context: Context, wishes: Wishes) -> DreamReport:
     context.database.open()
-    with context.database.explaining(), dream_lock(context.home):
+    with context.database.explaining(), context.database.dream_lock():
         return _recorded(context, wishes)
 
 
 def dream_if_due(context: Context, wishes: Wishes) -> DreamReport | None:
     if not nights.is_due(context):
         return None
-    with suppress(DreamRunning), context.database.explaining(), dream_lock(context.home):
+    with suppress(DreamRunning), context.database.explaining(), context.database.dream_lock():
         if nights.is_due(context):  # another pass may have ended since the first look
             return _recorded(context, wishes)
     return None
@@ -134,7 +134,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
 
     backup = None
     if id is not None and (plan.automatic or plan.filings):
-        backup = str(backups.automatic(context.database.path, "dream", now))
+        backup = str(context.database.back_up("dream", now))
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
     warnings += tuning_in_use(context.home).warnings

@@ -20,6 +20,7 @@ from librarian.library.findings import CheckReport
 from librarian.library.forgetting import Forgetting
 from librarian.library.health import Health, measure
 from librarian.library.history import History
+from librarian.library.insight import Insight
 from librarian.library.memories import Memories
 from librarian.library.probes import Probes
 from librarian.library.queue import Queue
@@ -51,6 +52,7 @@ class Library:
         self.queue = Queue(self._context, self.probes)
         self.forgetting = Forgetting(self._context, self.memories, self._recalling)
         self.history = History(self._context)
+        self.insight = Insight(self._context, self._recalling)
         self.sources = Sources(self._context)
         self.tuning = Tunings(self._context)
         self.upkeep = Upkeep(self._context)
@@ -68,20 +70,28 @@ class Library:
         return self._context.now()
 
     def dream(
-        self, *, dry_run: bool = False, confirmed: bool = False, progress: Progress = no_progress
+        self,
+        *,
+        dry_run: bool = False,
+        confirmed: bool = False,
+        progress: Progress = no_progress,
+        cluster: str | None = None,
     ) -> DreamReport:
         """One pass. Its state is `partial` if a model was missing; any other failure raises.
 
         Unless `confirmed`, a night that would archive over a fifth of a scope queues that instead.
+        `cluster` is the address of a Dask scheduler, whose workers then do the models' work.
         """
         return dreaming.dream(
-            self._context, dreaming.Wishes(dry_run, confirmed, self.probes.losses, progress)
+            self._context, dreaming.Wishes(dry_run, confirmed, self.probes.losses, progress, cluster)
         )
 
-    def dream_if_due(self, *, dry_run: bool = False, progress: Progress = no_progress) -> DreamReport | None:
+    def dream_if_due(
+        self, *, dry_run: bool = False, progress: Progress = no_progress, cluster: str | None = None
+    ) -> DreamReport | None:
         """A pass, unless tonight's has succeeded, is running, or is waiting to be retried."""
         return dreaming.dream_if_due(
-            self._context, dreaming.Wishes(dry_run, False, self.probes.losses, progress)
+            self._context, dreaming.Wishes(dry_run, False, self.probes.losses, progress, cluster)
         )
 
     def is_due(self) -> bool:

@@ -38,7 +38,7 @@ class Upkeep:
         with self._database.read() as connection:
             return list(verify.problems(connection))
 
-    def token(self, name: Literal["mcp"]) -> str:
+    def token(self, name: Literal["mcp", "agent", "operator"]) -> str:
         """The secret that a server asks its clients for. It is made when first needed."""
         self._database.open()
         with self._database.explaining():

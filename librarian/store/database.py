@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from librarian.domain.errors import Damaged, StoreError
 from librarian.domain.times import Clock
-from librarian.store import backups, schema
+from librarian.store import backups, lock, schema
 from librarian.store.plain import FILE_NAME
 from librarian.store.private import private_file, private_folder
 
@@ -70,6 +71,12 @@ class Database:
             yield connection
             if commit:
                 connection.commit()
+
+    def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> AbstractContextManager[None]:
+        return lock.dream_lock(self.home, patience)
+
+    def back_up(self, occasion: str, now: datetime) -> Path:
+        return backups.automatic(self.path, occasion, now)
 
     def compact(self) -> None:
         """Rewrite the file, so that nothing deleted is left in a free page or in the log beside it."""

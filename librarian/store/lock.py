@@ -8,11 +8,11 @@ from filelock import FileLock, Timeout
 
 from librarian.domain.errors import DreamRunning
 
-_PATIENCE_SECONDS = 0.5  # long enough to outlast `is_dreaming` in another process
+PATIENCE_SECONDS = 0.5  # long enough to outlast `is_dreaming` in another process
 
 
 @contextmanager
-def dream_lock(home: Path, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
+def dream_lock(home: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     lock = FileLock(home / "dream.lock", mode=0o600)
     try:
         lock.acquire(timeout=patience)

@@ -1,0 +1,1 @@
+"""The REST server and the web view."""

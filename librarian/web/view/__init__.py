@@ -1,0 +1,1 @@
+"""The web view: its pages, and the routes that only it needs."""
