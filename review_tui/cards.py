@@ -9,7 +9,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from librarian.domain.phrases import day, describe_use, minute, place
+from librarian.domain.phrases import describe_use, place
+from librarian.domain.reviewing import short_path
 from librarian.library import Memory
 from review_tui.prose import facts, lines
 from review_tui.theme import FAINT
@@ -67,18 +68,6 @@ class Cards:
             )
         grid.add_row(*panels)
         yield grid
-
-
-def said(memory: Memory, *others: Memory) -> str:
-    """The day, and the time too if another was said on the same day."""
-    when = memory.created_at
-    close = any(other.id != memory.id and day(other.created_at) == day(when) for other in others)
-    return minute(when) if when and close else day(when)
-
-
-def short_path(path: str) -> str:
-    """With its folder, which tells one CLAUDE.md from another."""
-    return str(PurePath(*PurePath(path).parts[-2:]))
 
 
 def source(memory: Memory, space: Space) -> str:

@@ -7,16 +7,15 @@ from dataclasses import replace
 from rich.text import Text
 
 from librarian.domain.phrases import day
+from librarian.domain.reviewing import as_shown, short_path, why_edit
 from librarian.domain.text import counted, one_line
 from librarian.library import KEEP_BOTH, Action, Change, NeedsEdit, Outcome, Proposal, QueueFilter
 from review_tui.agenda import Agenda, Choice
-from review_tui.cards import short_path
 from review_tui.desk import Desk
 from review_tui.dialogs import CHOICE_KEYS, Choose, Confirm, Pick
 from review_tui.editor import DraftEditor, edit
 from review_tui.journal import Step, change_ids
-from review_tui.members import as_shown, member_label
-from review_tui.proposal_view import why_edit
+from review_tui.members import member_label
 from review_tui.prose import guide, lines
 from review_tui.theme import QUIET
 from review_tui.working import Job

@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
 
+from librarian.domain.reviewing import short_path
 from librarian.domain.text import one_line, visible
 from librarian.library import Change, LibrarianError, Library, Memory, Proposal, Refused
-from review_tui.cards import short_path
 from review_tui.desk import Desk, complaint
 from review_tui.dialogs import Dialog, bindings
 from review_tui.journal import Step

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from librarian.domain.diff import compare, whole
 from librarian.domain.ids import number
 from librarian.domain.phrases import day, describe_change, describe_dream, describe_revision, minute
 from librarian.domain.text import counted, one_line
@@ -12,7 +13,7 @@ from librarian.library import Change, ChangeAction, Memory, Outcome, Revision
 from review_tui.cards import Card, Cards, Space
 from review_tui.desk import Desk
 from review_tui.dialogs import Confirm, Pick
-from review_tui.diff import compare, marked, whole
+from review_tui.diff import marked
 from review_tui.file_view import file_diffs
 from review_tui.journal import Step, change_ids
 from review_tui.pane import Detail, Pane

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from librarian.domain.memory import GLOBAL
+from librarian.domain.diff import against, compare
 from librarian.domain.phrases import day, describe_use
+from librarian.domain.reviewing import STAYING, as_shown, fate_of, said
 from librarian.domain.text import counted
 from librarian.library import Action, Memory, Proposal
 from review_tui.agenda import Choice
-from review_tui.cards import Card, Cards, Space, particulars, said, source
-from review_tui.diff import compare, marked, whole
+from review_tui.cards import Card, Cards, Space, particulars, source
+from review_tui.diff import marked
 from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import BAD, CAUTION, GOOD, QUIET
 
@@ -23,14 +24,6 @@ _MOST_ROWS = 12  # the longest chain; only copies spelt in many ways come to mor
 _ROWS_BELOW = 5  # for the outcome, and the start of the evidence
 
 
-def as_shown(proposal: Proposal) -> Sequence[Memory]:
-    """A pair reads from earlier to later. A chain puts its survivor on top, where it is always in sight."""
-    if len(proposal.memories) <= 2:
-        return proposal.memories
-    latest_first = proposal.memories[::-1]
-    return sorted(latest_first, key=lambda memory: memory.id != proposal.keep)
-
-
 @dataclass(frozen=True)
 class Members:
     proposal: Proposal
@@ -38,22 +31,10 @@ class Members:
     space: Space
 
     def _fate(self, memory: Memory) -> str:
-        keep = self.choice.keep or self.proposal.keep
-        if memory.id in self.choice.drop:
-            return "left out"
-        if self.proposal.action in (Action.ARCHIVE, Action.ADD):
-            return self.proposal.action.value
-        if self.proposal.action is Action.NOTICE:
-            return "everywhere" if memory.scope == GLOBAL else "this project"
-        return "either" if keep is None else "keep" if memory.id == keep else "retire"
+        return fate_of(memory, self.proposal, self.choice.keep, self.choice.drop)
 
     def _text(self, memory: Memory, other: Memory, room: int | None) -> Text:
-        if memory.text == other.text:
-            return marked(whole(memory.text), room=room)
-        # One alignment serves both sides, so that their marks agree.
-        first, second = sorted((memory.text, other.text))
-        side = compare(first, second)[memory.text == second]
-        return marked(side, added=self._fate(memory) in ("keep", "either", "this project"), room=room)
+        return marked(against(memory.text, other.text), added=self._fate(memory) in STAYING, room=room)
 
     def side_by_side(self) -> RenderableType:
         members, cards = self.proposal.memories, []

@@ -6,13 +6,14 @@ from dataclasses import replace
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from librarian.domain.diff import compare, whole
 from librarian.domain.phrases import day, describe_revision, describe_state, minute
 from librarian.domain.text import counted, one_line
 from librarian.library import Memory, MemoryFilter, MemoryType, Outcome, State
 from review_tui.cards import Card, Cards, Space, particulars
 from review_tui.desk import Desk
 from review_tui.dialogs import Search
-from review_tui.diff import compare, marked, whole
+from review_tui.diff import marked
 from review_tui.editor import edit
 from review_tui.filters import filter_menu
 from review_tui.journal import Step, change_ids

@@ -8,11 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from librarian.domain.phrases import day, describe_state
+from librarian.domain.reviewing import unread_successor, why_edit, why_outdated
 from librarian.domain.text import counted, one_line
-from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, State, Tier
+from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, Tier
 from review_tui.agenda import Choice
-from review_tui.cards import Space, short_path
-from review_tui.file_view import file_diffs, unread_successor
+from review_tui.cards import Space
+from review_tui.file_view import file_diffs
 from review_tui.members import Members
 from review_tui.pane import Detail
 from review_tui.prose import clipped, facts, guide, labelled
@@ -77,7 +78,7 @@ def _group_members(view: View) -> Iterator[RenderableType]:
 def _effect(view: View) -> Iterator[RenderableType]:
     proposal = view.proposal
     if proposal.state is ProposalState.OUTDATED:
-        yield labelled(Text("Outdated", f"bold {CAUTION}"), why_outdated(proposal))
+        yield labelled(Text("Outdated", f"bold {CAUTION}"), outdated_note(proposal))
     elif proposal.state is not ProposalState.PENDING:
         now = "; ".join(f"{m.id} is {describe_state(m)}" for m in proposal.memories[:_FEW])
         yield labelled(proposal.state.capitalize(), Text(now + ("; …" if proposal.memories[_FEW:] else ".")))
@@ -113,14 +114,6 @@ def _if_accepted(view: View) -> Iterator[RenderableType]:
         yield labelled(Text("Careful", f"bold {CAUTION}"), Text(warning, CAUTION))
 
 
-def why_edit(proposal: Proposal, need: NeedsEdit) -> str:
-    """The refusal, as it reads before anything has been tried."""
-    message = need.message.removesuffix(" Nothing was changed.")
-    for path in {memory.source for memory in proposal.memories if memory.source}:
-        message = message.replace(path, short_path(path))
-    return one_line(message, 400)
-
-
 def _sentences(view: View) -> list[str]:
     sentences = view.library.queue.preview(view.proposal, keep=view.choice.keep, drop=view.choice.drop)
     retiring = len(sentences) - 1 - len(view.choice.drop)  # these come first
@@ -130,13 +123,8 @@ def _sentences(view: View) -> list[str]:
     return sentences
 
 
-def why_outdated(proposal: Proposal) -> Text:
-    if proposal.replaced_by:
-        return guide(f"{proposal.replaced_by} now covers these memories. <relist> lists what waits.")
-    gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
-    memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
-    how = describe_state(memory) if gone else "edited"
-    return Text(f"{memory.id} was {how}, so this cannot be accepted. The next dream looks again.")
+def outdated_note(proposal: Proposal) -> Text:
+    return guide(why_outdated(proposal) + " <relist> lists what waits." * bool(proposal.replaced_by))
 
 
 def _group_keys(view: View) -> Iterator[RenderableType]:

@@ -15,7 +15,7 @@ from review_tui.dialogs import Search
 from review_tui.filters import filter_menu
 from review_tui.journal import Step
 from review_tui.pane import Detail, Pane
-from review_tui.proposal_view import View, proposal_detail, why_outdated
+from review_tui.proposal_view import View, outdated_note, proposal_detail
 from review_tui.prose import facts, guide, lines
 from review_tui.queue_ending import ending
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
@@ -130,7 +130,7 @@ class QueuePane(Pane[Proposal | str]):
         if not isinstance(item, Proposal):
             self.desk.say(Text("There is no proposal here to decide."))
         elif item.state is ProposalState.OUTDATED:
-            self.desk.say(Text.assemble((f"{item.id} is outdated: ", CAUTION), why_outdated(item)))
+            self.desk.say(Text.assemble((f"{item.id} is outdated: ", CAUTION), outdated_note(item)))
         elif item.state is not ProposalState.PENDING:
             self.desk.say(
                 guide(f"{item.id} is already {item.state}. <undo> or tab <history> takes that back.")
