@@ -41,7 +41,7 @@ class Statement:
         self.subject = self.label or _subject(self.words)
         self.cases = _cases(self.words)
         self.qualifiers = qualifiers_of(self.content)
-        self.negations = self.keys.count("not")
+        self.negations = sum(word.sort is Sort.NEGATION for word in self.words)  # the stem of "note" is "not"
         self.denied = _denied(self.words) if self.negations else frozenset()
 
         lowered = [word.text.lower() for word in self.words]

@@ -51,6 +51,11 @@ def test_the_nli_model_settles_subtle_pairs_and_spoils_no_plain_one():
     assert queued(classify(PLAIN + SUBTLE)) == [label for *_, label in PLAIN + SUBTLE]
 
 
+def test_a_note_is_not_a_negation():
+    pair = "The kiln is fired on Mondays.", "Note: the kiln is fired on Mondays."
+    assert queued(classify([pair], nli="off")) == [Label.DUPLICATE]
+
+
 def test_a_short_paraphrase_is_queued_on_less_than_a_repeated_line_of_a_document():
     judge, _ = load_judge()
     examiner = Examiner(Settings.model_construct(models=ModelSettings(nli="off")), MemoryCache())
