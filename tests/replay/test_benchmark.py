@@ -4,13 +4,13 @@ import pytest
 
 from replay import benchmark
 from replay.stopwatch import time_dream
-from replay.synthetic import synthetic_records
+from replay.synthetic import SHARES, synthetic_records
 
 
-def test_synthetic_memories_are_repeatable_and_nearly_all_distinct():
+def test_synthetic_memories_are_repeatable_and_distinct_but_for_the_stated_copies():
     first, again = ([record.text for record in islice(synthetic_records(), 2000)] for _ in range(2))
     assert first == again
-    assert len(set(first)) > 1950
+    assert 100 * (1 - len(set(first)) / 2000) == pytest.approx(SHARES["copy"], abs=1)
 
 
 def test_a_dreams_time_is_split_by_stage(library):
