@@ -75,6 +75,14 @@ class DiscoverySettings(_Section):
     nightly: int = Field(default=5, ge=0, le=100)  # proposed memories
 
 
+class ServerSettings(_Section):
+    host: str = "127.0.0.1"  # any but a loopback address needs `allowed_hosts`
+    allowed_hosts: tuple[str, ...] = ()  # the names that clients use, besides localhost
+    requests_per_minute: int = Field(default=30_000, ge=1)  # for each token
+    body_mb: int = Field(default=16, ge=1)
+    streams: int = Field(default=64, ge=0)  # of events, open at once
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="LIBRARIAN_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
@@ -88,6 +96,7 @@ class Settings(BaseSettings):
     reasoner: ReasonerSettings = ReasonerSettings()
     hooks: HookSettings = HookSettings()
     discovery: DiscoverySettings = DiscoverySettings()
+    server: ServerSettings = ServerSettings()
 
     @classmethod
     def settings_customise_sources(

@@ -2,11 +2,10 @@
 
 from typing import Any, Literal
 
-from librarian.domain.errors import Refused
 from librarian.domain.fields import check_scope
 from librarian.domain.phrases import day
 from librarian.domain.secrets import redact
-from librarian.library import Hit, Library, Memory, MemoryFilter, Proposal, to_json
+from librarian.library import Hit, Library, Memory, MemoryFilter, MemoryType, Proposal, Record, to_json
 
 Type = Literal["fact", "preference", "procedure", "task", "lesson", "reference", "discovery"]
 
@@ -28,16 +27,11 @@ class Tools:
         """Save one lasting fact, preference or lesson, as a sentence that stands alone.
         scope: "global" for what holds in every project; by default, this project.
         key: names a fact with one value (editor, time-zone). source: the file or URL it is from."""
-        safe = redact(text)
-        memory = self._library.memories.add(
-            safe,
-            scope=scope or self._scope,
-            type=type,
-            key=redact(key) or None,
-            source=redact(source) or None,
-            reinforce=True,
+        record = Record(
+            text=text, scope=scope or self._scope, type=MemoryType(type), key=key or None, source=source
         )
-        note = {"note": "a secret was redacted"} if safe != text else {}
+        (memory,) = self._library.agent.remember([record])
+        note = {"note": "a secret was redacted"} if redact(text) != text else {}
         return {"id": memory.id, "scope": memory.scope, "reinforced": memory.use_count > 0} | note
 
     def recall(self, query: str, scope: str = "", limit: int = 8, budget: int = 1000) -> Any:
@@ -57,9 +51,7 @@ class Tools:
 
     def update(self, id: str, text: str) -> Any:
         """Reword a memory. The old wording is kept."""
-        if self._library.forgetting.was_purged(text):
-            raise Refused("that text was purged, so it is not remembered again. Nothing was changed.")
-        self._library.memories.edit(self._not_in_a_file(id), redact(text))
+        self._library.agent.reword(id, text)
         return _brief(self._library.memories.get(id))
 
     def list(self, scope: str = "", limit: int = 50, offset: int = 0) -> Any:
@@ -72,15 +64,12 @@ class Tools:
 
     def archive(self, id: str) -> Any:
         """Put away a memory that no longer holds. It can be restored."""
-        for refusal in self._library.memories.archive(self._not_in_a_file(id)).refused:
-            raise refusal
+        self._library.agent.archive(id)
         return {"id": id, "state": "archived"}
 
     def related(self, id: str, limit: int = 5) -> Any:
         """The memories most like this one."""
-        memory, limit = self._library.memories.get(id), _bounded(limit)
-        found = self._library.recall(memory.text, scope=memory.scope, limit=limit + 1, use=False)
-        return [_hit(hit) for hit in found.hits if hit.memory.id != memory.id][:limit]
+        return [_hit(hit) for hit in self._library.related(id, limit=_bounded(limit)).hits]
 
     def status(self) -> Any:
         """Counts of memories and proposals, and how the last consolidation went."""
@@ -103,15 +92,6 @@ class Tools:
     def reject(self, id: str) -> Any:
         """Turn a proposal down."""
         return to_json(self._library.queue.reject(id))
-
-    def _not_in_a_file(self, id: str) -> str:
-        """This way round an agent's own permissions, a person's file would be edited unattended."""
-        memory = self._library.memories.get(id)
-        if memory.tracking:
-            raise Refused(
-                f"{memory.id} is line {memory.line} of {memory.source}", hint="edit that file instead"
-            )
-        return memory.id
 
 
 def _bounded(count: int, most: int = _MOST_LISTED) -> int:

@@ -1,12 +1,15 @@
-"""`mcp`."""
+"""`mcp` and `serve`."""
 
+import sys
+from contextlib import nullcontext
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from librarian.cli.options import AGENTS, optional_scope
-from librarian.cli.output import say
+from librarian.cli.options import AGENTS, open_library, optional_scope
+from librarian.cli.output import say, warn
+from librarian.domain.extras import require
 from librarian.domain.memory import GLOBAL
 
 
@@ -16,7 +19,8 @@ class ToolSet(StrEnum):
 
 
 def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=AGENTS)(mcp)
+    for command in (mcp, serve):
+        app.command(rich_help_panel=AGENTS)(command)
 
 
 def mcp(
@@ -44,4 +48,54 @@ def mcp(
     if http:
         serve_http(server, port, library.upkeep.token("mcp"), lambda url: say(f"Serving {url}", err=True))
     else:
+        server.run()
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 3200,
+    daemon: Annotated[bool, typer.Option("--daemon", help="Also dream once a night.")] = False,
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on. Any but loopback needs --allow-host.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name that clients reach the server by.")
+    ] = None,
+    print_token: Annotated[
+        str | None,
+        typer.Option(metavar="HOLDER", help="Print the token of `agent`, `operator` or `operator:NAME`."),
+    ] = None,
+    revoke_token: Annotated[
+        str | None, typer.Option(metavar="HOLDER", help="End this holder's token, at once.")
+    ] = None,
+    list_tokens: Annotated[bool, typer.Option("--list-tokens", help="List who holds a token.")] = False,
+) -> None:
+    """Serve the REST API and the web view."""
+    library = open_library()
+    if revoke_token is not None:
+        library.tokens.revoke(revoke_token)
+        say(f"The token of {revoke_token} no longer works.", err=True)
+    if print_token is not None:
+        say(library.tokens.issue(print_token))
+    for name in library.tokens.names() if list_tokens else ():
+        say(name)
+    if list_tokens or (revoke_token, print_token) != (None, None):
+        return
+    require("server", "librarian serve")
+    from librarian.daemon import dream_now, dreaming_nightly, on_ending
+    from librarian.web.server import Server
+
+    given = library.settings.server
+    hosts = (*given.allowed_hosts, *(allow_host or ()))
+    settings = given.model_copy(update={"host": host or given.host, "allowed_hosts": hosts})
+    server = Server(library, settings, port, lambda stop: dream_now(library.home.absolute(), stop))
+    library.tokens.issue("agent")
+    token = library.tokens.issue("operator")
+    with on_ending(server.stop), dreaming_nightly(library.home) if daemon else nullcontext():
+        say(f"Serving {server.url}", err=True)
+        if sys.stderr.isatty():
+            say("The web view: ", (f"{server.url}/#token={token}", "cyan"), err=True)
+        else:  # a log is no place for a token
+            say(f"The web view: {server.url}/#token=$(librarian serve --print-token operator)", err=True)
+        if not server.is_local:
+            warn("tokens and memories cross the network unencrypted, unless a proxy adds TLS")
         server.run()

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from librarian.domain.errors import LibrarianError
 from librarian.domain.text import counted
 
 _LONGEST_SECONDS = 6 * 3600  # far past a first night on the largest store: the pass is stuck
@@ -31,9 +32,20 @@ def librarian_command(*arguments: str) -> list[str]:
 
 
 def dream_if_due(home: Path, stop: threading.Event) -> Outcome:
+    return _dream(home, stop, "--if-due")
+
+
+def dream_now(home: Path, stop: threading.Event) -> None:
+    """Raises if the pass did not end well."""
+    succeeded, summary, messages = _dream(home, stop)
+    if not succeeded:
+        raise LibrarianError(f"the dream failed: {summary}. {messages}".strip())
+
+
+def _dream(home: Path, stop: threading.Event, *options: str) -> Outcome:
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(
-            librarian_command("dream", "--if-due", "--json"),
+            librarian_command("dream", *options, "--json"),
             env={**os.environ, "LIBRARIAN_HOME": str(home)},
             stdin=subprocess.DEVNULL,
             stdout=output,

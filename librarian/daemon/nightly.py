@@ -8,12 +8,15 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from librarian.daemon.child import dream_if_due
 from librarian.daemon.log import open_log
 from librarian.daemon.presence import only_daemon
+from librarian.daemon.signals import on_ending
 from librarian.domain.errors import LibrarianError, StoreError
 
 TICK_SECONDS = 300
@@ -22,28 +25,36 @@ _LONGEST_WAIT_TICKS = 12  # an hour
 
 def run_daemon(home: Path, *, tick_seconds: float = TICK_SECONDS) -> None:
     """Dream once a night until SIGTERM, SIGINT or SIGHUP. Call it from the main thread."""
+    received: list[int] = []
+    with on_ending(received.append), dreaming_nightly(home, tick_seconds=tick_seconds) as log:
+        # A handler that set an event itself could deadlock on the event's lock.
+        while not received:
+            time.sleep(0.5)
+        log.info("stopped by %s", signal.Signals(received[0]).name)
+
+
+@contextmanager
+def dreaming_nightly(home: Path, *, tick_seconds: float = TICK_SECONDS) -> Iterator[logging.Logger]:
+    """The schedule runs in the background for the length of the block, and then stops any dream."""
     home = home.absolute()
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with only_daemon(home), open_log(home) as log:
-            _tick_until_stopped(home, log, tick_seconds)
-    except OSError as error:
-        raise StoreError(
-            f"the daemon cannot write in {home}: {error.strerror}",
-            hint="set LIBRARIAN_HOME to a folder that you own",
-        ) from None
+    with ExitStack() as held:
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            held.enter_context(only_daemon(home))
+            log = held.enter_context(open_log(home))
+        except OSError as error:
+            raise StoreError(
+                f"the daemon cannot write in {home}: {error.strerror}",
+                hint="set LIBRARIAN_HOME to a folder that you own",
+            ) from None
+        with _ticking(home, log, tick_seconds):
+            yield log
 
 
-def _tick_until_stopped(home: Path, log: logging.Logger, tick_seconds: float) -> None:
+@contextmanager
+def _ticking(home: Path, log: logging.Logger, tick_seconds: float) -> Iterator[None]:
     from apscheduler.schedulers.background import BackgroundScheduler
 
-    signals = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
-    received: list[int] = []
-    earlier = {
-        number: signal.signal(number, lambda number, _: received.append(number))
-        for number in signals
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN  # as under nohup
-    }
     stop = threading.Event()
     # APScheduler warns of each tick that it drops during a long dream, which is as intended.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
@@ -60,15 +71,10 @@ def _tick_until_stopped(home: Path, log: logging.Logger, tick_seconds: float) ->
     log.info("started for %s as process %d", home, os.getpid())
     scheduler.start()
     try:
-        # A handler that set the event itself could deadlock on the event's lock.
-        while not received:
-            time.sleep(0.5)
+        yield
     finally:
         stop.set()
         scheduler.shutdown(wait=True)
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
-    log.info("stopped by %s", signal.Signals(received[0]).name)
 
 
 class _Watch:

@@ -29,10 +29,12 @@ def append_line(path: str, line: str, most_bytes: int) -> int:
     return size
 
 
-def append(home: str, kind: str, now: datetime, entry: Mapping[str, object]) -> None:
+def append(home: str, kind: str, now: datetime, entry: Mapping[str, object]) -> bool:
+    """Whether there was room for it today."""
     line = json.dumps({"at": now.isoformat(), **entry}, ensure_ascii=False)
-    if not append_line(os.path.join(home, FOLDER, _name(kind, now)), line, DAY_BYTES):
+    if not (size := append_line(os.path.join(home, FOLDER, _name(kind, now)), line, DAY_BYTES)):
         expire(home, kind, now)  # once a day, so that the spool is bounded even if nothing dreams
+    return size < DAY_BYTES
 
 
 def expire(home: str, kind: str, now: datetime, days: int | None = None) -> None:
@@ -61,6 +63,34 @@ def entries(home: str, kind: str, now: datetime) -> Iterator[tuple[datetime, dic
                     yield at, entry
             except (ValueError, TypeError, KeyError, RecursionError):
                 continue
+
+
+def end(home: str, kind: str) -> tuple[str, int]:
+    """The latest day, and the size of its file."""
+    for path in _files(home, kind)[-1:]:
+        try:
+            return _day(path), os.path.getsize(path)
+        except FileNotFoundError:
+            break
+    return "", 0
+
+
+def lines_after(home: str, kind: str, day: str, offset: int) -> Iterator[tuple[bytes, tuple[str, int]]]:
+    """Each whole line past a place that `end` or this gave, with the place after it."""
+    for path in _files(home, kind):
+        if _day(path) < day:
+            continue
+        try:
+            with open(path, "rb") as stream:
+                stream.seek(offset if _day(path) == day else 0)
+                while (line := stream.readline()).endswith(b"\n"):
+                    yield line, (_day(path), stream.tell())
+        except FileNotFoundError:
+            continue
+
+
+def _day(path: str) -> str:
+    return os.path.basename(path).partition("-")[2].removesuffix(".jsonl")
 
 
 def _name(kind: str, day: datetime) -> str:

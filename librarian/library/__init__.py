@@ -18,15 +18,18 @@ from librarian.domain.recalled import Hit, Mode, Probe, Recall
 from librarian.library.adopting import FoundFile
 from librarian.library.checkup import Check
 from librarian.library.context import Outcome
+from librarian.library.events import Cursor, Event
 from librarian.library.facade import Library
 from librarian.library.findings import CheckReport, Finding
 from librarian.library.health import Health
 from librarian.library.memories import Feedback
+from librarian.library.queue import Effect
 from librarian.library.receipts import ReceiptCheck
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
 from librarian.library.status import Status
 from librarian.library.timeline import Difference, Story
+from librarian.library.tokens import Holder
 from librarian.library.transfer import ImportReport
 from librarian.library.tuning import TuneReport
 from librarian.library.upkeep import ReindexReport
@@ -40,11 +43,14 @@ __all__ = [
     "ChangeAction",
     "Check",
     "CheckReport",
+    "Cursor",
     "Difference",
     "Dream",
     "DreamReport",
     "DreamRunning",
     "DreamState",
+    "Effect",
+    "Event",
     "Evidence",
     "Feedback",
     "FileDiff",
@@ -52,6 +58,7 @@ __all__ = [
     "FoundFile",
     "Health",
     "Hit",
+    "Holder",
     "ImportReport",
     "Label",
     "LibrarianError",

@@ -1,5 +1,6 @@
 """One home's memories, and all that can be done with them."""
 
+import copy
 import getpass
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -13,9 +14,12 @@ from librarian.domain.pairs import Verdict
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.proposal import Proposal
 from librarian.domain.recalled import Mode, Recall
+from librarian.domain.terms import tokens
 from librarian.domain.times import Clock, system_clock
 from librarian.library import adopting, dreaming, nights, status, transfer
+from librarian.library.agent import Agent
 from librarian.library.context import Context
+from librarian.library.events import Events
 from librarian.library.findings import CheckReport
 from librarian.library.forgetting import Forgetting
 from librarian.library.health import Health, measure
@@ -27,6 +31,7 @@ from librarian.library.queue import Queue
 from librarian.library.recalling import Recalling
 from librarian.library.sources import Sources, TrackReport
 from librarian.library.timeline import When
+from librarian.library.tokens import Tokens
 from librarian.library.tuning import Tunings
 from librarian.library.upkeep import Upkeep
 from librarian.settings import Settings, default_home, load_settings
@@ -46,16 +51,31 @@ class Library:
         self.home = default_home() if home is None else Path(home)
         self.settings = settings or load_settings(self.home)
         self._context = Context(self.home, self.settings, clock, actor or _operator())
-        self.memories = Memories(self._context)
         self._recalling = Recalling(self._context)
+        self.insight = Insight(self._context, self._recalling)
+        self.events = Events(self._context)
+        self.tokens = Tokens(self._context)
+        self._form_groups()
+
+    def _form_groups(self) -> None:
+        """Those that write in the actor's name."""
+        self.memories = Memories(self._context)
+        self.agent = Agent(self._context, self.memories)
         self.probes = Probes(self._context, self._recalling)
         self.queue = Queue(self._context, self.probes)
         self.forgetting = Forgetting(self._context, self.memories, self._recalling)
         self.history = History(self._context)
-        self.insight = Insight(self._context, self._recalling)
         self.sources = Sources(self._context)
         self.tuning = Tunings(self._context)
         self.upkeep = Upkeep(self._context)
+
+    def acting_as(self, actor: str) -> Self:
+        """The same library, with its database and loaded models, under another name in the audit log."""
+        other = copy.copy(self)
+        other._context = copy.copy(self._context)
+        other._context.actor = actor
+        other._form_groups()
+        return other
 
     def __enter__(self) -> Self:
         return self
@@ -154,6 +174,15 @@ class Library:
         if as_of is not None:
             return self._recalling.ask_of_the_past(question, as_of, progress)
         return self._recalling.ask(question, use=use, progress=progress)
+
+    def related(self, id: str, *, limit: int = 5) -> Recall:
+        """The active memories most like this one, in its scope and in `global`. None counts as used."""
+        memory = self.memories.get(id)
+        found = self.recall(memory.text, scope=memory.scope, limit=limit + 1, use=False)
+        others = tuple(hit for hit in found.hits if hit.memory.id != memory.id)[:limit]
+        return Recall(
+            hits=others, tokens=sum(tokens(hit.memory.text) for hit in others), warnings=found.warnings
+        )
 
     def reflect(
         self, transcript: Path | str, *, scope: str | None = None, dry_run: bool = False

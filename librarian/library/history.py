@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from librarian.domain.change import Change, Dream, Reason, Revision
+from librarian.domain.errors import NotFound
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number, optional_number
 from librarian.library import nights, timeline
 from librarian.library.context import Context, Outcome
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
-from librarian.store import patches
+from librarian.store import counts, patches
 from librarian.store.history import HistoryReader
 from librarian.store.memories import MemoryReader
 from librarian.store.rollback import roll_back
@@ -46,6 +47,18 @@ class History:
             )
             return history.changes(numbers)
 
+    def count(
+        self, *, memory: str | None = None, dream: str | None = None, proposal: str | None = None
+    ) -> int:
+        """Of the changes that `log` would list."""
+        with self._context.database.read() as connection:
+            return counts.count_changes(
+                connection,
+                memory=optional_number(memory, "m"),
+                dream=optional_number(dream, "d"),
+                proposal=optional_number(proposal, "p"),
+            )
+
     def revisions(self, change: Change, *, limit: int | None = None) -> list[Revision]:
         """The change's memories, each as it found it and as it left it."""
         with self._context.read() as reader:
@@ -81,6 +94,13 @@ class History:
     def dreams(self, *, limit: int | None = None) -> list[Dream]:
         """The latest first."""
         return nights.recent_dreams(self._context, limit)
+
+    def dream(self, id: str) -> Dream:
+        wanted = f"d{number(id, 'd')}"
+        for dream in self.dreams():
+            if dream.id == wanted:
+                return dream
+        raise NotFound(f"there is no dream {wanted}", hint="librarian status")
 
     def rollback(self, target: str) -> Change | None:
         """Undo a change, a proposal's decision, a dream, or a memory's last change.

@@ -5,19 +5,17 @@ from dataclasses import dataclass, replace
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
-from librarian.domain.fields import check_key, check_name, check_scope, check_tags, check_text, check_type
+from librarian.domain.fields import check_scope, check_tags, check_text, check_type
 from librarian.domain.ids import number
-from librarian.domain.limits import MAX_SOURCE_CHARS
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
 from librarian.domain.proposal import Proposal
 from librarian.domain.text import exact_form
 from librarian.dream.keys import value_order
-from librarian.library import doubting
+from librarian.library import adding, doubting
 from librarian.library.context import Context, Outcome
 from librarian.library.purged import recogniser
 from librarian.library.sources import catch_up
 from librarian.library.timeline import When, reading
-from librarian.store import intake
 from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
 
@@ -92,26 +90,28 @@ class Memories:
         and a text that was purged is refused. That suits an agent, which may only be repeating itself.
         """
         record = Record(
-            text=check_text(text),
+            text=text,
             scope=check_scope(scope),
             type=check_type(type),
-            tags=check_tags(tags),
+            tags=tuple(tags),
             pinned=pinned,
-            key=check_key(key or ""),
-            source=check_name(source or "", "the source", MAX_SOURCE_CHARS).removeprefix("./") or None,
+            key=key or None,
+            source=source,
         )
-        if reinforce and recogniser(self._context)(record.text):
-            raise Refused("that text was purged, so it is not remembered again. Nothing was changed.")
+        return self.add_records([record], reinforce=reinforce)[0]
+
+    def add_records(self, records: Iterable[Record], *, reinforce: bool = False) -> list[Memory]:
+        """All or none, as `add` would. One without a `created_at` is said now."""
+        good = adding.checked(records)
+        if reinforce and any(map(recogniser(self._context), (record.text for record in good))):
+            raise Refused(adding.PURGED_AGAIN)
         with self._context.write() as (reader, writer):
-            if reinforce and (same := reader.saying(record)):
-                writer.note_use([same])
-                tags = check_tags([*same.tags, *record.tags])
-                again = replace(same, created_at=writer.now, tags=tags, pinned=same.pinned or pinned)
-                if again != same:
-                    writer.change(ChangeAction.REINFORCE, [again])
-                return reader.get(same.id)
-            change = intake.add(writer, replace(record, created_at=writer.now))
-            return reader.get(change.memories[0])
+            if reinforce:
+                ids: Sequence[str] = [adding.store_or_reinforce(reader, writer, record) for record in good]
+            else:
+                ids = adding.store(writer, good)
+            stored = reader.by_number(number(id, "m") for id in ids)
+            return [stored[number(id, "m")] for id in ids]
 
     def edit(
         self,
@@ -183,6 +183,13 @@ class Memories:
         """Count one use of each, which slows its decay."""
         with self._context.write() as (reader, writer):
             writer.note_use([reader.get(id) for id in ids])
+
+
+def only(outcome: Outcome) -> Change | None:
+    """What came of a request for one memory. Raises its refusal."""
+    for refusal in outcome.refused:
+        raise refusal
+    return next(iter(outcome.changes), None)
 
 
 def require_active(memory: Memory, verb: str) -> Memory:

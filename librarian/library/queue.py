@@ -1,11 +1,11 @@
 """`library.queue`: read the proposals, and decide them."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from librarian.domain.change import Change
-from librarian.domain.errors import BadInput
+from librarian.domain.errors import BadInput, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
 from librarian.domain.operations import apply_operations, choose_operations, describe_operations
@@ -24,12 +24,22 @@ from librarian.library.probes import Probes
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
 from librarian.store import decisions, filing
+from librarian.store.history import HistoryReader
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
 from librarian.store.writer import Writer
 
 _LONGEST_SNOOZE_DAYS = 3650
 _MORNING = QueueFilter()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect:
+    """What accepting a proposal would do."""
+
+    steps: tuple[str, ...] = ()
+    files: tuple[FileDiff, ...] = ()
+    obstacle: str | None = None  # why it cannot be accepted as it stands
 
 
 class Queue:
@@ -78,6 +88,10 @@ class Queue:
         sharing = self.ids(QueueFilter(scope=lead.scope, group=lead.group, tier=lead.tier))
         return list(dict.fromkeys([str(lead.id), *sharing]))
 
+    def with_groups(self, ids: Iterable[str]) -> list[str]:
+        """Each proposal, followed by the rest of its group."""
+        return list(dict.fromkeys(member for id in ids for member in self.group_of(id)))
+
     def needing_no_pick(self, ids: Iterable[str]) -> list[str]:
         """The ids, less the contested proposals, for which the operator has to name the memory to keep."""
         contested = set(self.ids(QueueFilter(action=Action.RESOLVE, tier=None, snoozed=None)))
@@ -112,13 +126,23 @@ class Queue:
             redraft.make(list(after.values()))
         return list(diffs(redraft.patches))
 
+    def effect(self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()) -> Effect:
+        """`preview` and `file_changes` together, with what `accept` would refuse as a value."""
+        steps: list[str] = []
+        try:
+            decisions.require_pending(proposal, "accept")
+            steps = self.preview(proposal, keep=keep, drop=drop)
+            return Effect(steps=tuple(steps), files=tuple(self.file_changes(proposal, keep=keep, drop=drop)))
+        except Refused as error:
+            return Effect(steps=tuple(steps), obstacle=error.message.removesuffix(" Nothing was changed."))
+
     def accept(
         self, id: str, *, keep: str | None = None, drop: Collection[str] = (), text: str | None = None
     ) -> Change:
         """`keep` names another survivor, or is "both". `drop` leaves members out. `text` rewords a draft."""
         catch_up(self._context)
         with self._context.write() as (reader, writer):
-            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop), text)
+            return decisions.accept(writer, _undecided(reader, id, "accept"), *_choice(keep, drop), text)
 
     def reject(self, id: str) -> Change:
         """The pair does not return until one of its texts changes."""
@@ -129,7 +153,7 @@ class Queue:
         self, ids: Iterable[str], *, keep: str | None = None, drop: Collection[str] = ()
     ) -> Outcome:
         def accept(reader: MemoryReader, writer: Writer, id: str) -> Change:
-            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
+            return decisions.accept(writer, _undecided(reader, id, "accept"), *_choice(keep, drop))
 
         catch_up(self._context)
         return self._context.each(accept, ids)
@@ -142,14 +166,28 @@ class Queue:
         if not 0 <= days <= _LONGEST_SNOOZE_DAYS:
             raise BadInput(f"a snooze lasts from 0 to {_LONGEST_SNOOZE_DAYS} days, not {days:g}")
         with self._context.write() as (reader, writer):
-            proposal = decisions.require_pending(QueueReader(reader).get(id), "snooze")
+            proposal = decisions.require_pending(_undecided(reader, id, "snooze"), "snooze")
             until = writer.now + timedelta(days=days)
             filing.snooze(writer.connection, proposal, until if days else None)
             return until
 
 
 def _reject(reader: MemoryReader, writer: Writer, id: str) -> Change:
-    return decisions.reject(writer, QueueReader(reader).get(id))
+    return decisions.reject(writer, _undecided(reader, id, "reject"))
+
+
+def _undecided(reader: MemoryReader, id: str, verb: str) -> Proposal:
+    """Of two reviewers, the second is told who was first."""
+    proposal = QueueReader(reader).get(id)
+    if proposal.state in (ProposalState.ACCEPTED, ProposalState.REJECTED):
+        history = HistoryReader(reader)
+        for change in history.changes(history.numbers(proposal=number(id, "p"), limit=1)):
+            raise Refused(
+                f"cannot {verb} {proposal.id}: it is already {proposal.state}, "
+                f"by {change.actor} in {change.id}. Nothing was changed.",
+                hint=f"librarian rollback {proposal.id}",
+            )
+    return proposal
 
 
 def _choice(keep: str | None, drop: Collection[str]) -> tuple[str | None, list[str]]:

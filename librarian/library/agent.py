@@ -1,0 +1,82 @@
+"""`library.agent`: what an agent may write, whichever server it comes through."""
+
+import os
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from librarian.discovery import spool
+from librarian.discovery.observing import observations
+from librarian.domain.change import Change
+from librarian.domain.errors import BadInput, Refused
+from librarian.domain.fields import check_name, check_text
+from librarian.domain.memory import Memory, Record
+from librarian.domain.secrets import redact
+from librarian.library.adding import PURGED_AGAIN
+from librarian.library.context import Context
+from librarian.library.memories import Memories, only
+from librarian.library.purged import recogniser
+
+_LONGEST_PATH = 1024
+
+
+class Agent:
+    def __init__(self, context: Context, memories: Memories) -> None:
+        self._context = context
+        self._memories = memories
+
+    def remember(self, records: Iterable[Record]) -> list[Memory]:
+        """All or none, without their secrets. A text that is already held is reinforced.
+
+        Only the text, scope, type, tags, key and source are taken: an agent cannot pin, date or weigh.
+        """
+        return self._memories.add_records(map(_harmless, records), reinforce=True)
+
+    def reword(self, id: str, text: str) -> Change | None:
+        if recogniser(self._context)(check_text(text)):
+            raise Refused(PURGED_AGAIN)
+        return self._memories.edit(self._not_in_a_file(id), redact(text))
+
+    def archive(self, id: str) -> Change | None:
+        return only(self._memories.archive(self._not_in_a_file(id)))
+
+    def observe(self, calls: Sequence[Mapping[str, object]], *, cwd: str, conversation: str) -> int:
+        """Leave tool calls for the dream, cut down and redacted as a hook's are, and count what was kept.
+
+        Each has a hook's `tool_name`, `tool_input` and `tool_response`, or an `error` if it failed.
+        """
+        if not (cwd := check_name(cwd, "the folder", _LONGEST_PATH)).startswith("/"):
+            raise BadInput("the folder is not an absolute path")
+        place = {
+            "conversation": f"{zlib.crc32(conversation.encode(errors='replace')):08x}",
+            "cwd": os.path.normpath(cwd),
+        }
+        home, now = str(self._context.home), self._context.now()
+        seen = [
+            observation
+            for call in (calls if self._context.settings.discovery.enabled else ())
+            for observation in observations(call, failed=call.get("error") is not None)
+        ]
+        with self._context.database.explaining():
+            if not seen:  # the day is an active one all the same
+                spool.append(home, spool.USED, now, place)
+            return sum(spool.append(home, spool.SEEN, now, place | each) for each in seen)
+
+    def _not_in_a_file(self, id: str) -> str:
+        """This way round an agent's own permissions, a person's file would be edited unattended."""
+        memory = self._memories.get(id)
+        if memory.tracking:
+            raise Refused(
+                f"{memory.id} is line {memory.line} of {memory.source}", hint="edit that file instead"
+            )
+        return memory.id
+
+
+def _harmless(record: Record) -> Record:
+    kept = Record(text=redact(record.text), scope=record.scope, type=record.type)
+    return replace(
+        kept,
+        tags=tuple(map(redact, record.tags)),
+        key=record.key and redact(record.key),
+        source=record.source and redact(record.source),
+    )

@@ -1,0 +1,70 @@
+"""The routes, the view and the guard, put together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from anyio.to_thread import run_sync
+from fastapi import FastAPI, Response
+
+from librarian.library import Library
+from librarian.settings import ServerSettings
+from librarian.web import errors, view
+from librarian.web.dreamer import Dreamer, RunDream
+from librarian.web.guard import Guard
+from librarian.web.hosts import Hosts
+from librarian.web.openapi import describe_api
+from librarian.web.replies import reply
+from librarian.web.routes import dreams, events, history, memories, queue, recalling, upkeep
+from librarian.web.streams import Streams
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return describe_api(self)
+
+
+def build_app(
+    library: Library, settings: ServerSettings | None = None, dream: RunDream | None = None
+) -> FastAPI:
+    """Without `dream`, a pass runs on a thread of this process, and cannot be stopped."""
+    settings = settings or library.settings.server
+    app = _App(
+        title="The dreaming librarian",
+        version=version("dreaming-librarian"),
+        description="Send `Authorization: Bearer TOKEN`. `x-role` is the least role that an operation takes.",
+        openapi_url=None,  # and so no pages of documentation, which would load scripts from elsewhere
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_lifespan,
+    )
+    app.state.library = library
+    app.state.dreamer = Dreamer(library, dream or (lambda _: library.dream()))
+    app.state.streams = Streams(library, settings.streams)
+    for group in (memories, recalling, queue, dreams, history, upkeep, events):
+        app.include_router(group.router, prefix="/api")
+
+    @app.get("/openapi.json", include_in_schema=False)
+    @app.get("/api/openapi.json", include_in_schema=False)
+    async def description() -> Response:
+        return reply(app.openapi())
+
+    view.install(app, library)
+    errors.install(app)
+    app.add_middleware(Guard, library=library, settings=settings, hosts=Hosts(settings.allowed_hosts))
+    return app
+
+
+def wind_down(app: FastAPI) -> None:
+    """End the requests that would not end by themselves."""
+    app.state.streams.close()
+    app.state.dreamer.stop()
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    try:
+        yield
+    finally:
+        await run_sync(app.state.dreamer.close)

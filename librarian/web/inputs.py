@@ -1,0 +1,180 @@
+"""What the routes take. Types and sizes are checked here; what a value means is the library's to judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import Depends, Path, Query
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from librarian.domain.errors import BadInput
+from librarian.domain.fields import check_scope, check_storable, check_type
+from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_RECALL, MAX_TAGS, MAX_USE_COUNT
+from librarian.domain.memory import GLOBAL
+from librarian.domain.proposal import SNOOZE_DAYS
+from librarian.domain.times import as_utc
+from librarian.library import MemoryType, Mode, Record
+from librarian.web.replies import Page
+
+T = TypeVar("T")
+
+MOST_ITEMS = 1000  # in a page, a batch or a list of ids
+_LARGEST = 10**9  # fits a 32-bit column
+_YEARS = range(1900, 9000)  # with room for any time zone
+
+
+def _placed(check: Any) -> Any:
+    """Pydantic adds the place to a ValueError."""
+
+    def checked(value: Any) -> Any:
+        try:
+            return check(value) if isinstance(value, str) else value
+        except BadInput as error:
+            raise ValueError(error.message) from None
+
+    return checked
+
+
+def _plausible(moment: datetime) -> datetime:
+    if moment.year not in _YEARS:
+        raise ValueError(f"the year {moment.year} is outside {_YEARS[0]} to {_YEARS[-1]}")
+    return as_utc(moment)
+
+
+Text = Annotated[
+    str, Field(max_length=MAX_MEMORY_BYTES), AfterValidator(_placed(lambda text: check_storable(text, "it")))
+]
+Scope = Annotated[str, Field(examples=["project:shop"]), AfterValidator(_placed(check_scope))]
+Type = Annotated[MemoryType, BeforeValidator(_placed(check_type))]
+Time = Annotated[datetime, AfterValidator(_plausible)]
+Tags = Annotated[list[Text], Field(max_length=MAX_TAGS)]
+Ids = Annotated[list[Text], Field(min_length=1, max_length=MOST_ITEMS)]
+
+MemoryId = Annotated[Text, Path(examples=["m1"])]
+ProposalId = Annotated[Text, Path(examples=["p1"])]
+ChangeId = Annotated[Text, Path(examples=["c1"])]
+DreamId = Annotated[Text, Path(examples=["d1"])]
+
+
+@dataclass(frozen=True)
+class Window:
+    limit: int
+    offset: int
+
+    def page(self, items: Sequence[T], total: int) -> Page[T]:
+        end = self.offset + len(items)
+        return Page(items, total, end if items and end < total else None)
+
+    def cut(self, everything: Sequence[T]) -> Page[T]:
+        return self.page(everything[self.offset : self.offset + self.limit], len(everything))
+
+
+async def _window(
+    limit: Annotated[int, Query(ge=0, le=MOST_ITEMS)] = 50,
+    offset: Annotated[int, Query(ge=0, le=_LARGEST)] = 0,
+) -> Window:
+    return Window(limit, offset)
+
+
+Paging = Annotated[Window, Depends(_window)]
+
+
+class _Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    def given(self) -> set[str]:
+        """The fields that are not at their defaults."""
+        return set(self.model_dump(exclude_defaults=True))
+
+
+class NewMemory(_Input):
+    """A JSONL record. The fields from `id` on take an operator's token."""
+
+    text: Text = Field(examples=["The API listens on port 8080."])
+    scope: Scope = GLOBAL
+    type: Type = MemoryType.FACT
+    tags: Tags = []
+    key: Text | None = None
+    source: Text | None = None
+    id: Text | int | None = Field(None, description="Kept as `external_id`.")
+    pinned: bool = False
+    confidence: float = Field(1, ge=0, le=1)
+    created_at: Time | None = None
+    last_used_at: Time | None = None
+    use_count: int = Field(0, ge=0, le=MAX_USE_COUNT)
+
+    def record(self) -> Record:
+        fields = self.model_dump(exclude={"id", "tags"})
+        return Record(**fields, tags=tuple(self.tags), external_id=None if self.id is None else str(self.id))
+
+
+class NewMemories(_Input):
+    memories: list[NewMemory] = Field(min_length=1, max_length=MOST_ITEMS)
+
+
+class Edit(_Input):
+    """What is left out stays as it is. All but `text` take an operator's token."""
+
+    text: Text | None = None
+    scope: Scope | None = None
+    type: Type | None = None
+    tags: Tags | None = None
+
+
+class Mark(_Input):
+    useful: bool
+
+
+class Question(_Input):
+    query: Text = Field(examples=["which port?"])
+    scope: Text = Field(GLOBAL, description="This scope and `global` are searched. `*` is every scope.")
+    limit: int = Field(10, ge=0, le=MAX_RECALL)
+    budget: int | None = Field(None, ge=0, le=_LARGEST, description="In tokens.")
+    mode: Mode = Mode.HYBRID
+    rerank: bool = False
+    as_of: Text | None = Field(None, description="A time, `yesterday`, d3 or c41. For operators.")
+
+
+class ToolCall(_Input):
+    """As an agent gives it to a hook."""
+
+    tool_name: Text = Field(examples=["Bash"])
+    tool_input: dict[str, Any] = Field(examples=[{"command": "make test"}])
+    tool_response: Any = None
+    error: str | None = Field(None, description="Given if the call failed.")
+
+
+class ToolCalls(_Input):
+    session_id: Text = Field(description="Tells one conversation from another.")
+    cwd: Text = Field(examples=["/home/ana/shop"], description="Its project is the scope.")
+    calls: list[ToolCall] = Field(min_length=1, max_length=MOST_ITEMS)
+
+
+class Choice(_Input):
+    keep: Text | None = Field(None, description="Another survivor, or `both`.")
+    drop: list[Text] = Field(
+        [], max_length=MOST_ITEMS, description="Members to spare: they stay as they are."
+    )
+
+
+class Acceptance(Choice):
+    text: Text | None = Field(None, description="Rewords a proposed memory.")
+
+
+class Decisions(_Input):
+    decision: Literal["accept", "reject"]
+    ids: Ids = Field(examples=[["p1"]])
+    group: bool = Field(False, description="Also each proposal that shares a substitution with one of these.")
+
+
+class Snooze(_Input):
+    days: float = Field(SNOOZE_DAYS, ge=0, description="0 brings it back now.")
+
+
+class Targets(_Input):
+    ids: Ids = Field(examples=[["c2", "c1"]], description="Changes, proposals, dreams or memories.")
+
+
+class DreamWishes(_Input):
+    wait: bool = Field(False, description="Answer when it has ended, not when it has started.")

@@ -1,0 +1,1 @@
+"""A route parses, calls the library, and replies."""

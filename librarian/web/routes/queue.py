@@ -1,0 +1,77 @@
+"""`/api/pending` and `/api/proposals`."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from librarian.domain.ids import number
+from librarian.library import Action, Change, QueueFilter, Tier
+from librarian.web.access import Acting, Caller, is_operator
+from librarian.web.errors import documented
+from librarian.web.inputs import Acceptance, Choice, Decisions, Paging, ProposalId, Scope, Snooze, Text
+from librarian.web.outcomes import Outcome, outcome_reply
+from librarian.web.replies import Page, PendingProposal, ProposalDetail, Snoozed, extended, reply
+
+router = APIRouter(tags=["the queue"])
+
+_MAY_REFUSE = documented(409)
+
+
+@router.get("/pending", response_model=Page[PendingProposal])
+def list_pending(
+    library: Acting,
+    caller: Caller,
+    window: Paging,
+    action: Action | None = None,
+    scope: Scope | None = None,
+    text: Text | None = None,
+    group: Text | None = None,
+    tier: Literal["likely", "maybe", "all"] = "likely",
+    snoozed: Literal["false", "true", "all"] = "false",
+) -> Response:
+    """The most useful first, each with what accepting it would do."""
+    where = QueueFilter(
+        action=action,
+        scope=scope,
+        text=text,
+        group=group,
+        tier=None if tier == "all" else Tier(tier),
+        snoozed=None if snoozed == "all" else snoozed == "true",
+    )
+    items = [
+        extended(proposal, effect=library.queue.effect(proposal) if is_operator(caller) else None)
+        for proposal in library.queue.pending(where, limit=window.limit, offset=window.offset)
+    ]
+    return reply(window.page(items, library.queue.count(where)))
+
+
+@router.post("/proposals/resolve", response_model=Outcome, responses=documented(404))
+def resolve_proposals(library: Acting, body: Decisions) -> Response:
+    """In order, each whole or not at all. One that is refused does not stop the rest."""
+    queue = library.queue
+    ids = queue.with_groups(body.ids) if body.group else body.ids
+    return outcome_reply(queue.accept_each(ids) if body.decision == "accept" else queue.reject_each(ids))
+
+
+@router.get("/proposals/{id}", response_model=ProposalDetail)
+def get_proposal(library: Acting, id: ProposalId, choice: Annotated[Choice, Query()]) -> Response:
+    """In any state. `keep` and `drop` show what accepting it that way would do."""
+    proposal = library.queue.get(id)
+    effect = library.queue.effect(proposal, keep=choice.keep, drop=choice.drop)
+    return reply(extended(proposal, effect=effect, group_ids=library.queue.group_of(id)))
+
+
+@router.post("/proposals/{id}/accept", response_model=Change, responses=_MAY_REFUSE)
+def accept_proposal(library: Acting, id: ProposalId, body: Acceptance | None = None) -> Response:
+    """Of two reviewers, the second gets 409 and the name of the first."""
+    return reply(library.queue.accept(id, **(body or Acceptance()).model_dump()))
+
+
+@router.post("/proposals/{id}/reject", response_model=Change, responses=_MAY_REFUSE)
+def reject_proposal(library: Acting, id: ProposalId) -> Response:
+    return reply(library.queue.reject(id))
+
+
+@router.post("/proposals/{id}/snooze", response_model=Snoozed, responses=_MAY_REFUSE)
+def snooze_proposal(library: Acting, id: ProposalId, body: Snooze | None = None) -> Response:
+    return reply(Snoozed(f"p{number(id, 'p')}", library.queue.snooze(id, (body or Snooze()).days)))

@@ -1,0 +1,85 @@
+"""Listens, and runs the app until it is asked to stop."""
+
+import ipaddress
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from librarian.domain.errors import Refused
+from librarian.library import Library
+from librarian.settings import ServerSettings
+from librarian.web.app import build_app, wind_down
+from librarian.web.dreamer import RunDream
+from librarian.web.hosts import host_name
+
+_GRACE_SECONDS = 8  # for the requests in flight; Docker kills a process ten seconds after asking it to stop
+_IDLE_SECONDS = 75  # longer than clients and proxies keep a connection, so none reuses one as it closes
+
+
+class Server:
+    """The port is taken at once, so that `url` can be announced before `run`."""
+
+    def __init__(self, library: Library, settings: ServerSettings, port: int, dream: RunDream) -> None:
+        self.is_local = _is_loopback(settings.host)
+        if not (self.is_local or settings.allowed_hosts):
+            raise Refused(
+                f"{settings.host} is not a loopback address, so other machines could reach the server",
+                hint="if that is meant, name what they will call it: --allow-host NAME",
+            )
+        name = host_name(settings.host if self.is_local else settings.allowed_hosts[0])
+        hosts = (*settings.allowed_hosts, name)
+        self._uvicorn = _Uvicorn(
+            build_app(library, settings.model_copy(update={"allowed_hosts": hosts}), dream)
+        )
+        self._listener = _listen(settings.host, port)
+        self.url = f"http://{name}:{self._listener.getsockname()[1]}"
+
+    def run(self) -> None:
+        with self._listener:
+            self._uvicorn.run([self._listener])
+
+    def stop(self, _signal: int) -> None:
+        self._uvicorn.should_exit = True
+
+
+class _Uvicorn(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_level="warning",
+                server_header=False,
+                proxy_headers=False,
+                ws="none",
+                timeout_keep_alive=_IDLE_SECONDS,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+        )
+        self._app = app
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        wind_down(self._app)
+        await super().shutdown(sockets)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        why = str(error.strerror).partition(" (while")[0]
+        raise Refused(
+            f"cannot listen on {host}:{port}: {why}", hint="pass another --port or --host"
+        ) from None
+    # Connections inherit this. asyncio sets it only on its own sockets, and without it a reply waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
