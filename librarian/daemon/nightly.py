@@ -26,17 +26,25 @@ _LONGEST_WAIT_TICKS = 12  # an hour
 def run_daemon(home: Path, *, tick_seconds: float = TICK_SECONDS) -> None:
     """Dream once a night until SIGTERM, SIGINT or SIGHUP. Call it from the main thread."""
     received: list[int] = []
-    with on_ending(received.append), dreaming_nightly(home, tick_seconds=tick_seconds) as log:
-        # A handler that set an event itself could deadlock on the event's lock.
-        while not received:
-            time.sleep(0.5)
+    with on_ending(received.append), _in_charge(home.absolute()) as log:
+        with _ticking(home.absolute(), log, tick_seconds):
+            # A handler that set an event itself could deadlock on the event's lock.
+            while not received:
+                time.sleep(0.5)
         log.info("stopped by %s", signal.Signals(received[0]).name)
 
 
 @contextmanager
-def dreaming_nightly(home: Path, *, tick_seconds: float = TICK_SECONDS) -> Iterator[logging.Logger]:
+def dreaming_nightly(home: Path) -> Iterator[None]:
     """The schedule runs in the background for the length of the block, and then stops any dream."""
-    home = home.absolute()
+    with _in_charge(home.absolute()) as log:
+        with _ticking(home.absolute(), log, TICK_SECONDS):
+            yield
+        log.info("stopped")
+
+
+@contextmanager
+def _in_charge(home: Path) -> Iterator[logging.Logger]:
     with ExitStack() as held:
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,8 +55,7 @@ def dreaming_nightly(home: Path, *, tick_seconds: float = TICK_SECONDS) -> Itera
                 f"the daemon cannot write in {home}: {error.strerror}",
                 hint="set LIBRARIAN_HOME to a folder that you own",
             ) from None
-        with _ticking(home, log, tick_seconds):
-            yield log
+        yield log
 
 
 @contextmanager

@@ -97,12 +97,12 @@ class NewMemory(_Input):
     tags: Tags = []
     key: Text | None = None
     source: Text | None = None
-    id: Text | int | None = Field(None, description="Kept as `external_id`.")
+    id: Text | int | None = Field(default=None, description="Kept as `external_id`.")
     pinned: bool = False
-    confidence: float = Field(1, ge=0, le=1)
+    confidence: float = Field(default=1, ge=0, le=1)
     created_at: Time | None = None
     last_used_at: Time | None = None
-    use_count: int = Field(0, ge=0, le=MAX_USE_COUNT)
+    use_count: int = Field(default=0, ge=0, le=MAX_USE_COUNT)
 
     def record(self) -> Record:
         fields = self.model_dump(exclude={"id", "tags"})
@@ -128,12 +128,14 @@ class Mark(_Input):
 
 class Question(_Input):
     query: Text = Field(examples=["which port?"])
-    scope: Text = Field(GLOBAL, description="This scope and `global` are searched. `*` is every scope.")
-    limit: int = Field(10, ge=0, le=MAX_RECALL)
-    budget: int | None = Field(None, ge=0, le=_LARGEST, description="In tokens.")
+    scope: Text = Field(
+        default=GLOBAL, description="This scope and `global` are searched. `*` is every scope."
+    )
+    limit: int = Field(default=10, ge=0, le=MAX_RECALL)
+    budget: int | None = Field(default=None, ge=0, le=_LARGEST, description="In tokens.")
     mode: Mode = Mode.HYBRID
     rerank: bool = False
-    as_of: Text | None = Field(None, description="A time, `yesterday`, d3 or c41. For operators.")
+    as_of: Text | None = Field(default=None, description="A time, `yesterday`, d3 or c41. For operators.")
 
 
 class ToolCall(_Input):
@@ -142,7 +144,7 @@ class ToolCall(_Input):
     tool_name: Text = Field(examples=["Bash"])
     tool_input: dict[str, Any] = Field(examples=[{"command": "make test"}])
     tool_response: Any = None
-    error: str | None = Field(None, description="Given if the call failed.")
+    error: str | None = Field(default=None, description="Given if the call failed.")
 
 
 class ToolCalls(_Input):
@@ -152,24 +154,26 @@ class ToolCalls(_Input):
 
 
 class Choice(_Input):
-    keep: Text | None = Field(None, description="Another survivor, or `both`.")
+    keep: Text | None = Field(default=None, description="Another survivor, or `both`.")
     drop: list[Text] = Field(
-        [], max_length=MOST_ITEMS, description="Members to spare: they stay as they are."
+        default=[], max_length=MOST_ITEMS, description="Members to spare: they stay as they are."
     )
 
 
 class Acceptance(Choice):
-    text: Text | None = Field(None, description="Rewords a proposed memory.")
+    text: Text | None = Field(default=None, description="Rewords a proposed memory.")
 
 
 class Decisions(_Input):
     decision: Literal["accept", "reject"]
     ids: Ids = Field(examples=[["p1"]])
-    group: bool = Field(False, description="Also each proposal that shares a substitution with one of these.")
+    group: bool = Field(
+        default=False, description="Also each proposal that shares a substitution with one of these."
+    )
 
 
 class Snooze(_Input):
-    days: float = Field(SNOOZE_DAYS, ge=0, description="0 brings it back now.")
+    days: float = Field(default=SNOOZE_DAYS, ge=0, description="0 brings it back now.")
 
 
 class Targets(_Input):
@@ -177,4 +181,4 @@ class Targets(_Input):
 
 
 class DreamWishes(_Input):
-    wait: bool = Field(False, description="Answer when it has ended, not when it has started.")
+    wait: bool = Field(default=False, description="Answer when it has ended, not when it has started.")
