@@ -42,6 +42,17 @@ def config_text(home: str) -> str:
     return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
 
 
+def database_url(home: str) -> "str | None":
+    """Raises `ValueError` or `OSError` if the file that may name one cannot be read."""
+    if url := os.environ.get("LIBRARIAN_DATABASE_URL"):
+        return url
+    if "database_url" not in (text := config_text(home)):
+        return None
+    import tomllib
+
+    return str(tomllib.loads(text).get("database_url", "")) or None
+
+
 def read_section(home: str, section: str) -> "dict[str, Any]":
     """Raises `ValueError` or `OSError` if one of its settings cannot be read."""
     written = {}

@@ -15,7 +15,7 @@ from librarian.domain.times import system_clock
 from librarian.library import Library
 from librarian.nlp.embedder import Vectors, load_embedder
 from librarian.store.cache import StoredCache
-from librarian.store.database import Database
+from librarian.store.database import database_for
 from replay.scratch import defaults_with, scratch_library
 from replay.synthetic import synthetic_records
 
@@ -37,7 +37,7 @@ def fill(library: Library, size: int) -> Vectors:
     matrix = np.resize(real, (size, real.shape[1]))
     matrix += np.random.default_rng(0).standard_normal(matrix.shape, dtype=np.float32) / 50
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
-    with closing(Database(library.home, library.now)) as database:
+    with closing(database_for(library.home, library.now)) as database:
         vectors = {digest(record.text): row.tobytes() for record, row in zip(records, matrix, strict=True)}
         StoredCache(database).save_vectors(model, vectors)
     return matrix

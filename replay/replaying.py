@@ -15,7 +15,7 @@ from librarian.domain.times import Clock
 from librarian.library import Library, Settings
 from librarian.store import tables
 from librarian.store.cache import StoredCache
-from librarian.store.database import Database
+from librarian.store.database import Database, database_for
 from replay.corpus import Case, Floor, load_cases, load_floors
 from replay.days import Days, Outcome, PinnedClock
 from replay.grading import Grade, grade
@@ -49,18 +49,20 @@ def run_replay(
     cases: Sequence[Case] | None = None,
     floors: Mapping[str, Floor] | None = None,
     nli_budget: int = _NLI_BUDGET,
+    server: str | None = None,
     progress: Progress = no_progress,
 ) -> ReplayReport:
     """By default: the shipped settings, corpus and floors, in temporary homes.
 
-    The second run imports in another order and skips the quiet nights. Neither may change a decision.
+    The second run imports in another order and skips the quiet nights. Neither may change a decision, and
+    nor may the database: with `server`, a PostgreSQL URL, the first run is there and the second on SQLite.
     """
     settings = with_models(settings or Settings.defaults(), nli_budget=nli_budget)
     cases = load_cases() if cases is None else cases
     floors = load_floors() if floors is None else floors
     clock = PinnedClock()
     try:
-        with open_library(settings, clock) as one:
+        with scratch_library(settings, clock, server) if server else open_library(settings, clock) as one:
             first = Days(cases, one, clock, order=0).live(progress)
             clock = PinnedClock()
             with open_library(settings, clock) as other:
@@ -89,12 +91,17 @@ def run_replay(
 def _share_answers(giver: Library, taker: Library) -> None:
     """The NLI model is most of a run's time. Vectors are cheap, so each run makes its own."""
     answers: dict[str, dict[tuple[str, str], Any]] = defaultdict(dict)
-    with closing(Database(giver.home, giver.now)) as database, database.read() as connection:
+    with closing(_database(giver)) as database, database.read() as connection:
         for row in connection.execute(select(tables.answers)):
             answers[row.model][row.first, row.second] = row.answer
-    with closing(Database(taker.home, taker.now)) as database:
+    with closing(_database(taker)) as database:
         for model, some in answers.items():
             StoredCache(database).save_answers(model, some)
+
+
+def _database(library: Library) -> Database:
+    url = library.settings.database_url
+    return database_for(library.home, library.now, url.get_secret_value() if url else None)
 
 
 def _regressions(classes: Mapping[str, Grade], floors: Mapping[str, Floor]) -> Iterator[str]:

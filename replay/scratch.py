@@ -1,32 +1,28 @@
 """A library that nothing of the user's can reach, and that leaves nothing behind."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from tempfile import TemporaryDirectory
+
+from pydantic import SecretStr
 
 from librarian.domain.errors import ModelUnavailable
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.times import Clock
 from librarian.library import DreamReport, DreamState, Library, Settings
-
-# The store reads this itself, whatever settings it is given.
-_DATABASE_URL = "LIBRARIAN_DATABASE_URL"
+from librarian.store.postgres.connecting import scratch_schema
 
 
 @contextmanager
-def scratch_library(settings: Settings, clock: Clock) -> Iterator[Library]:
-    """An empty library in a temporary home."""
-    url = os.environ.pop(_DATABASE_URL, None)
-    try:
-        with (
-            TemporaryDirectory(prefix="librarian-") as home,
-            Library(home, settings=settings, clock=clock, actor="operator") as library,
-        ):
+def scratch_library(settings: Settings, clock: Clock, server: str | None = None) -> Iterator[Library]:
+    """An empty library in a temporary home. With `server`, its store is a temporary schema at that URL."""
+    with (
+        TemporaryDirectory(prefix="librarian-") as home,
+        scratch_schema(server) if server else nullcontext() as url,
+    ):
+        own = settings.model_copy(update={"database_url": url and SecretStr(url)})
+        with Library(home, settings=own, clock=clock, actor="operator") as library:
             yield library
-    finally:
-        if url is not None:
-            os.environ[_DATABASE_URL] = url
 
 
 def defaults_with(**models: object) -> Settings:

@@ -17,14 +17,22 @@ settings.load_profile("seeded")
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite", help="the store's")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, request):
     """Every test gets an empty home, and none of the developer's own settings."""
     for name in [name for name in os.environ if name.startswith("LIBRARIAN_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "home"))
     # The NLI model takes ten seconds to load. A test of the judge as shipped asks for `with_nli`.
     monkeypatch.setenv("LIBRARIAN_MODELS__NLI", "off")
+    if request.config.getoption("--database") == "postgresql":
+        if marker := request.node.get_closest_marker("sqlite_only"):
+            pytest.skip(marker.args[0])
+        monkeypatch.setenv("LIBRARIAN_DATABASE_URL", request.getfixturevalue("postgres_url"))
     return tmp_path / "home"
 
 

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -12,12 +13,12 @@ from librarian.agents.call import CLAUDE, Answer, Call, Trouble
 from librarian.agents.conversation import Conversation
 from librarian.discovery import spool
 from librarian.domain.decay import DecayPolicy
-from librarian.domain.errors import ModelUnavailable
+from librarian.domain.errors import LibrarianError, ModelUnavailable
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, MemoryType
 from librarian.domain.recalled import Hit, Mode
 from librarian.domain.text import counted, digest
-from librarian.plain_settings import DEFAULTS
+from librarian.plain_settings import DEFAULTS, database_url
 from librarian.recall import ranking
 from librarian.recall.search import Question, search
 from librarian.sources.agent_files.projects import Project, project_of
@@ -45,13 +46,31 @@ def answers(call: Call) -> Iterator[Answer]:
         # A worktree may be gone by the night, and then nothing would say whose it was.
         call.spool(spool.SEEN, {"root": str(project.root), "identity": str(project.identity)})
     try:
-        with open_plain(home, DecayPolicy(call.settings("half_life")), call.now, _PATIENCE_SECONDS) as plain:
+        with _store(call) as plain:
             if briefing.format_of(plain.connection) != briefing.FORMAT:
-                raise Trouble(f"{home / FILE_NAME} is in another release's format")
+                raise Trouble("the store is in another release's format")
             desk = _Desk(call, plain, project, conversation)
             yield from [desk.at_the_start()] if starting else desk.at_a_prompt()
     except sqlite3.Error as error:
         raise Trouble(f"{home / FILE_NAME} cannot be read: {error}") from None
+    except LibrarianError as error:
+        raise Trouble(error.message) from None
+
+
+def _store(call: Call) -> AbstractContextManager[PlainReader]:
+    policy = DecayPolicy(call.settings("half_life"))
+    try:
+        url = database_url(call.home)
+    except (ValueError, RecursionError):
+        raise Trouble("config.toml cannot be read, so it is not known which database to use") from None
+    if not url:
+        return open_plain(Path(call.home), policy, call.now, _PATIENCE_SECONDS)
+    from librarian.store.postgres.connecting import Address
+
+    address = Address(url)  # first, since it explains a missing driver
+    from librarian.store.postgres import plain
+
+    return plain.open_plain(address, policy, call.now, _PATIENCE_SECONDS)
 
 
 class _Desk:

@@ -100,6 +100,8 @@ def purge(
             f"Erased {erased}, here and in {counted(report.backups, 'backup')}.",
         )
         say(f"Receipt: {report.receipt}")
+        if report.out_of_reach:
+            say(f"It may remain in {report.out_of_reach}.")
     for place in report.files:
         warn(f"{place} still holds it. That file is not read again until you remove the line.")
     for place in report.traces:

@@ -1,5 +1,6 @@
 """`demo` and `replay`: the shipped corpus, in homes of their own."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -56,16 +57,26 @@ def replay(
         return
     from replay.replaying import run_replay
 
+    server = _server()
     with progress_bar() as progress:
-        report = run_replay(progress=progress)
+        report = run_replay(server=server, progress=progress)
     if as_json:
         print_json(_shape(report, errors))
     elif report.classes:
-        _say_classes(report, errors)
+        _say_classes(report, errors, "on PostgreSQL and then on SQLite" if server else "twice")
     for failure in report.failures:
         say(("failed: ", "red"), failure, err=True)
     if not report.passed:
         raise typer.Exit(1)
+
+
+def _server() -> str | None:
+    """The one setting of the operator's that counts here. A broken file does not keep replay from running."""
+    from librarian.plain_settings import database_url, home_folder
+
+    with suppress(OSError, ValueError, RecursionError):
+        return database_url(home_folder())
+    return None
 
 
 def _effectiveness(as_json: bool) -> None:
@@ -93,12 +104,12 @@ def _shape(report: "ReplayReport", errors: bool) -> dict[str, Any]:
     }
 
 
-def _say_classes(report: "ReplayReport", errors: bool) -> None:
+def _say_classes(report: "ReplayReport", errors: bool, runs: str) -> None:
     for name, grade in report.classes.items() if errors else ():
         for fault, texts in (("wrong", grade.wrong), ("missed", grade.missed)):
             for text in texts:
                 say((f"{name}, {fault}: ", "yellow"), text)
-    say(f"Replayed {report.memories:,} memories over {report.nights} nights, twice.\n")
+    say(f"Replayed {report.memories:,} memories over {report.nights} nights, {runs}.\n")
     say((f"{'class':12}  precision  recall  support  floors", "bold"))
     for name, grade in report.classes.items():
         floor = report.floors[name]

@@ -1,4 +1,4 @@
-"""`doctor`, `verify`, `backup`, `restore` and `reindex`."""
+"""`doctor`, `verify`, `backup`, `restore`, `migrate` and `reindex`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +16,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
 
 
 def register(app: typer.Typer) -> None:
-    for command in (doctor, verify, backup, restore, reindex):
+    for command in (doctor, verify, backup, restore, migrate, reindex):
         app.command(rich_help_panel=UPKEEP)(command)
 
 
@@ -129,6 +129,24 @@ def _list_backups(library: "Library", as_json: bool) -> None:
         say("To restore the latest: ", (f"librarian restore {backups[0].name}", "cyan"))
     else:
         say("No backups yet. `librarian backup` makes one, as does each dream that changes anything.")
+
+
+def migrate(
+    to: Annotated[str, typer.Option(metavar="URL", help="An empty PostgreSQL database, with pgvector.")],
+    as_json: Json = False,
+) -> None:
+    """Copy the store, with its history, to PostgreSQL, and verify the copy. The store stays as it is."""
+    library = open_library()
+    with progress_bar() as progress:
+        report = library.upkeep.migrate(to, progress=progress)
+    if as_json:
+        print_json(report)
+        return
+    memories, changes = counted(report.rows["memories"], "memory", "memories"), report.rows["changes"]
+    say(f"Copied {memories} and {counted(changes, 'change')} to {report.target}.")
+    say("Every row matches, and the copy's audit log is whole.")
+    say(f"To use it, put this at the top of {library.home / 'config.toml'}, with that URL in full:")
+    say(('database_url = "postgresql://…"', "cyan"))
 
 
 def reindex(as_json: Json = False) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from librarian.domain.memory import Memory
 
@@ -77,3 +77,22 @@ class Catalogue(Protocol):
     def memories(self, numbers: Collection[int]) -> Mapping[int, Memory]: ...
 
     def disputes(self, numbers: Collection[int]) -> Mapping[int, Dispute]: ...
+
+
+class Near(NamedTuple):
+    number: int
+    cosine: float
+    length: int
+
+
+@runtime_checkable
+class VectorSearch(Protocol):
+    """A catalogue that can compare the vectors of a scope's active memories where they are kept."""
+
+    def size(self, scope: str) -> int: ...
+
+    def unembedded(self, scope: str, model: str) -> Iterable[Listed]: ...
+
+    def nearest(self, scope: str, model: str, query: bytes, limit: int) -> list[Near]: ...
+
+    def cosines(self, scope: str, model: str, query: bytes, numbers: Collection[int]) -> list[Near]: ...

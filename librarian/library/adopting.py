@@ -54,7 +54,7 @@ def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list
 
 
 def _tracked(context: Context) -> tuple[set[str], dict[str, tracked.File]]:
-    if not context.database.path.exists():  # only looking makes no store
+    if (path := context.database.path) and not path.exists():  # only looking makes no store
         return set(), {}
     with context.read() as reader:
         return {root.path for root in tracked.roots(reader.connection)}, tracked.known_files(

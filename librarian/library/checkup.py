@@ -45,12 +45,14 @@ def _database(context: Context) -> Check:
     with context.write(commit=False) as (reader, _):
         count = sum(reader.count_by_state().values())
     with context.database.read() as connection:
-        if problem := next(verify.problems(connection), None):
+        if problem := next(verify.problems(context.database, connection), None):
             return Check("database", "failed", problem, "librarian verify")
-    if path.stat().st_mode & 0o077:
+    if path and path.stat().st_mode & 0o077:
         return Check("database", "note", f"other users can read {path}", "chmod 600 on that file")
     return Check(
-        "database", "ok", f"{counted(count, 'memory', 'memories')} in {path}, each matching its trail"
+        "database",
+        "ok",
+        f"{counted(count, 'memory', 'memories')} in {context.database.name}, each matching its trail",
     )
 
 

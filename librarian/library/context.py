@@ -15,8 +15,9 @@ from librarian.domain.times import Clock, as_utc
 from librarian.library.writeback import JOURNAL, WriteBack
 from librarian.settings import Settings
 from librarian.store import audit
-from librarian.store.database import Database
+from librarian.store.database import Database, database_for
 from librarian.store.memories import MemoryReader
+from librarian.store.sqlite_database import SqliteDatabase
 from librarian.store.writer import Writer
 
 Step = Callable[[MemoryReader, Writer, str], Change | None]
@@ -34,17 +35,19 @@ class Outcome:
 
 class Context:
     def __init__(
-        self, home: Path, settings: Settings, clock: Clock, actor: str, backup: Path | None = None
+        self, home: Path, settings: Settings, clock: Clock, actor: str, database: Database | None = None
     ) -> None:
         self.home = home
         self.settings = settings
         self.actor = actor
         self._clock = clock
-        self.database = Database(home, self.now, backup)
+        url = settings.database_url.get_secret_value() if settings.database_url else None
+        self.database = database or database_for(home, self.now, url or None)
         self.policy = DecayPolicy(settings.half_life.model_dump())
 
     def on_backup(self, backup: Path) -> "Context":
-        return Context(self.home, self.settings, self._clock, self.actor, backup)
+        database = SqliteDatabase(self.home, self.now, backup)
+        return Context(self.home, self.settings, self._clock, self.actor, database)
 
     def now(self) -> datetime:
         return as_utc(self._clock())

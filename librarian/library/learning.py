@@ -25,10 +25,7 @@ from librarian.library.purged import recogniser
 from librarian.sources.agent_files.projects import project_of
 from librarian.store import filing, learning
 from librarian.store.cache import StoredCache
-from librarian.store.database import BUSY_SECONDS
-from librarian.store.lock import dream_lock
 from librarian.store.memories import MemoryReader
-from librarian.store.plain import open_plain
 from librarian.store.queue import QueueReader
 from librarian.store.writer import Writer
 
@@ -83,7 +80,7 @@ def reflect(context: Context, transcript: Path, scope: str | None, dry_run: bool
     quotes = quotes_in(read_transcript(transcript))
     context.database.open()
     said = (Said(scope or (place_of(q.cwd).scope if q.cwd else GLOBAL), "", q) for q in quotes)
-    with context.database.explaining(), dream_lock(context.home):  # a dream may be proposing the same
+    with context.database.explaining(), context.database.dream_lock():  # a dream may propose the same
         proposals = _new(context, quoted(said), _MOST_REFLECTED)
         if dry_run:
             return proposals
@@ -107,7 +104,7 @@ def _places(context: Context, seen: Iterable[Entry]) -> Callable[[str], Place]:
                 break
         # As the agent spelt it, which may be through a link.
         root = next((f for f in (folder, *folder.parents) if f.resolve() == project.root), project.root)
-        with open_plain(context.home, context.policy, context.now(), BUSY_SECONDS) as plain:
+        with context.database.plain(context.policy, context.now()) as plain:
             return Place(plain.scope_of(project.identity), str(root))
 
     return place_of

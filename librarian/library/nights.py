@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime, time, timedelta
 from librarian.domain.change import Dream, DreamState
 from librarian.library.context import Context
 from librarian.store import dreams
-from librarian.store.lock import is_dreaming
 
 _FIRST_WAIT = timedelta(minutes=5)
 _MOST_DOUBLINGS = 5  # so the longest wait is 2 hours 40 minutes
@@ -51,7 +50,7 @@ def recent_dreams(context: Context, limit: int | None) -> list[Dream]:
             return dreams.latest(connection, limit)
 
     found = read()
-    if found and found[0].state is DreamState.RUNNING and not is_dreaming(context.home):
+    if found and found[0].state is DreamState.RUNNING and not context.database.is_dreaming():
         again = read()  # it may have just ended
         if again[0] == found[0]:
             again[0] = replace(found[0], state=DreamState.FAILED, warnings=(dreams.INTERRUPTED,))

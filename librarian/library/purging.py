@@ -25,14 +25,15 @@ from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.scrubbing import lines_holding, scrubbed
 from librarian.store import audit, backups, erasing, secrets, tracked
 from librarian.store.erasing import Erasure
-from librarian.store.lock import dream_lock
 from librarian.store.memories import MemoryReader
+from librarian.store.plain import FILE_NAME
 
 _SHORTEST_MATCH = 3  # bytes, and two characters; less would match nearly everything
 # A purged text is looked for elsewhere from this length. A shorter one, such as "vim", is anybody's word.
 _DISTINCTIVE = 12
 # What a discovered memory quotes is what the spool holds of it.
 _QUOTED = re.compile(r"[`“]([^`“”]{6,}+)[`”]")
+_OUT_OF_REACH = "the database server's write-ahead log, replicas and backups, and other people's homes"
 _WAIT_SECONDS = 60  # for a dream to end
 
 
@@ -53,6 +54,7 @@ class PurgeReport:
     backups: int  # rewritten without it, or deleted if they could not be opened
     files: tuple[str, ...]
     traces: tuple[str, ...]  # where a last search of the home still found it
+    out_of_reach: str | None = None  # what may hold it and was not searched, if the store is on a server
 
 
 def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePreview:
@@ -80,16 +82,20 @@ def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePre
 def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeReport:
     """The live database comes last, so a purge that is interrupted can simply be run again."""
     catch_up(context)
-    with context.database.explaining(), dream_lock(context.home, _WAIT_SECONDS):
+    with context.database.explaining(), context.database.dream_lock(_WAIT_SECONDS):
         with context.read() as reader:
             erasure = _erasure(reader, ids, match)
         key, held = secrets.ensure_secret(context.home, purged.KEY), list(_in_tracked_files(context, erasure))
         lines = [line for _, line in held] if erasure.literal else []
         lines += [match] if match and purged.secret_words(match) == [match] else []
         marks = {erasing.fingerprint(key, text) for text in (*erasure.banned, *lines)}
-        copies = [path for path in backups.folder(context.database.path).glob("*") if path.is_file()]
+        copies = [path for path in backups.folder(context.home).glob("*") if path.is_file()]
         for copy in copies:
             _erase_in_backup(context, copy, erasure, marks)
+        if (earlier := context.home / FILE_NAME) != context.database.path and earlier.exists():
+            with suppress(Damaged):  # what `migrate` left behind
+                _erase(context.on_backup(earlier), erasure, marks)
+                copies.append(earlier)
         for path in context.home.rglob("*"):
             if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
                 _drop_lines(path, erasure)
@@ -106,10 +112,18 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
             "log_head": head,
         }
         facts |= {"backups": len(copies), "tracked_lines_left": len(held), "home_files_left": len(traces)}
+        if beyond := None if context.database.path else _OUT_OF_REACH:
+            facts["out_of_reach"] = beyond
         receipt = receipts.write_receipt(context.home, facts)
     files = tuple(place for place, _ in held)
     return PurgeReport(
-        change=change, purged=gone, receipt=receipt, backups=len(copies), files=files, traces=traces
+        change=change,
+        purged=gone,
+        receipt=receipt,
+        backups=len(copies),
+        files=files,
+        traces=traces,
+        out_of_reach=beyond,
     )
 
 

@@ -1,12 +1,11 @@
 """Recall, for every front end but the hooks, which cannot wait for this package to load."""
 
-import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope, check_storable
@@ -21,9 +20,8 @@ from librarian.library.timeline import When, reading
 from librarian.recall.search import Question, search
 from librarian.store import recalls
 from librarian.store.cache import StoredCache
-from librarian.store.database import BUSY_SECONDS
 from librarian.store.memories import MemoryReader
-from librarian.store.plain import PlainReader, open_plain
+from librarian.store.plain import PlainReader
 
 if TYPE_CHECKING:
     from librarian.nlp.reranker import Reranker
@@ -57,15 +55,8 @@ class Recalling:
 
         return Reranker(self._context.settings.models.reranker)
 
-    @contextmanager
-    def _plain(self) -> Iterator[PlainReader]:
-        context = self._context
-        context.database.open()
-        with (
-            context.database.explaining(),
-            open_plain(context.home, context.policy, context.now(), BUSY_SECONDS) as plain,
-        ):
-            yield plain
+    def _plain(self) -> AbstractContextManager[PlainReader]:
+        return self._context.database.plain(self._context.policy, self._context.now())
 
     def scope_of(self, folder: Path) -> str:
         from librarian.sources.agent_files.projects import project_of
@@ -104,10 +95,8 @@ class Recalling:
 
     def ask_of_the_past(self, question: Question, when: When, progress: Progress) -> Recall:
         with reading(self._context, when, searchable=True) as reader:
-            connection = cast(sqlite3.Connection, reader.connection.connection.driver_connection)
-            found = search(
-                PlainReader(connection, reader.policy, reader.now), self._new_meanings(), question, progress
-            )
+            plain = self._context.database.plain_within(reader.connection, reader.policy, reader.now)
+            found = search(plain, self._new_meanings(), question, progress)
             return _whole(found, reader)
 
     def ask(self, question: Question, *, use: bool, progress: Progress = no_progress) -> Recall:

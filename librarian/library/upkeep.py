@@ -8,9 +8,9 @@ from librarian.domain.ports import Progress, no_progress
 from librarian.library import dreaming
 from librarian.library.checkup import Check, run_checks
 from librarian.library.context import Context
+from librarian.library.moving import MigrateReport, migrate
 from librarian.store import backups, verify
 from librarian.store.cache import StoredCache
-from librarian.store.lock import dream_lock
 from librarian.store.nights import remember, take_snapshot
 from librarian.store.private import private_folder
 from librarian.store.queue import QueueReader
@@ -36,7 +36,7 @@ class Upkeep:
     def verify(self) -> list[str]:
         """Every way in which the store differs from its audit trail. None, in a sound store."""
         with self._database.read() as connection:
-            return list(verify.problems(connection))
+            return list(verify.problems(self._database, connection))
 
     def token(self, name: Literal["mcp", "agent", "operator"]) -> str:
         """The secret that a server asks its clients for. It is made when first needed."""
@@ -46,12 +46,13 @@ class Upkeep:
 
     def backups(self) -> list[Path]:
         """The backups in the home, the latest first."""
-        return backups.existing(self._database.path)[::-1]
+        return backups.existing(self._context.home)[::-1]
 
     def backup(self, target: Path | str | None = None) -> Path:
         self._database.open()
         with self._database.explaining():
-            return backups.manual(self._database.path, Path(target) if target else None, self._context.now())
+            target = Path(target) if target else None
+            return backups.manual(self._context.home, self._database.copy_to, target, self._context.now())
 
     def restore(self, backup: Path | str) -> Path | None:
         """Put a backup in the database's place, and return where the replaced database was kept."""
@@ -60,11 +61,16 @@ class Upkeep:
             backup = next((known for known in self.backups() if known.name == str(backup)), backup)
         with self._database.explaining():
             private_folder(self._context.home)
-            with dream_lock(self._context.home):
-                kept = backups.restore(self._database.path, backup, self._context.now())
+            backups.check(backup)
+            with self._database.dream_lock():
+                kept = self._database.restore(backup, self._context.now())
         self._database.close()
         self._database.open()
         return kept
+
+    def migrate(self, url: str, *, progress: Progress = no_progress) -> MigrateReport:
+        """Copy the store, with its history, into an empty PostgreSQL database. The store stays as it is."""
+        return migrate(self._context, url, progress)
 
     def reindex(self, *, progress: Progress = no_progress) -> ReindexReport:
         """Rebuild vectors and judged pairs. No memory or proposal changes."""
@@ -72,7 +78,7 @@ class Upkeep:
 
         context = self._context
         self._database.open()
-        with self._database.explaining(), dream_lock(context.home):
+        with self._database.explaining(), self._database.dream_lock():
             cache = StoredCache(self._database)
             cache.clear()
             with context.write() as (_, writer):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 import numpy as np
 
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.recalled import Catalogue, Listed
+from librarian.domain.recalled import Catalogue, Listed, VectorSearch
 from librarian.domain.terms import query_terms
 from librarian.domain.text import digest
 from librarian.nlp.embedder import Embedder, Vectors, load_embedder
@@ -19,6 +19,8 @@ _SAVE_EVERY = 256
 _NOISE = 0.15  # below this cosine, the default embedder's neighbours have nothing to do with the query
 _POOL = 8  # times as many as are wanted are taken by cosine, and then ordered by nearness
 _COMMON_ONE_IN, _COMMON_AT_LEAST = 5, 20
+# Fetching every vector from a server pays only in a process that goes on asking, as a hook does not.
+_SEARCHES_ON_THE_SERVER = 3
 _WORD = re.compile(r"(\w+)(?:['’]s)?")
 
 
@@ -65,8 +67,35 @@ class _Shelf:
         rows = np.argpartition(cosines, -limit)[-limit:] if len(cosines) > limit else np.arange(len(cosines))
         return {self.numbers[row]: float(cosines[row]) for row in rows.tolist() if cosines[row] > 0}
 
-    def cosine(self, number: int, query: Vectors) -> float | None:
-        return float(self._matrix[self._rows[number]] @ query) if number in self._rows else None
+    def cosines(self, numbers: Collection[int], query: Vectors) -> dict[int, float]:
+        return {n: float(self._matrix[self._rows[n]] @ query) for n in numbers if n in self._rows}
+
+    def size(self) -> int:
+        return len(self._rows) + len(self.unembedded)
+
+
+class _ServersShelf(_Shelf):
+    """For one search. It holds only the memories that the server has no vector for."""
+
+    def __init__(self, server: VectorSearch, scope: str, model: str) -> None:
+        super().__init__()
+        self._server, self._place = server, (scope, model)
+        self._size = server.size(scope)
+        self.update(server.unembedded(scope, model))
+
+    def nearest(self, query: Vectors, limit: int) -> dict[int, float]:
+        found = super().nearest(query, limit)
+        for number, cosine, length in self._server.nearest(*self._place, query.tobytes(), limit):
+            if cosine > 0:
+                found[number], self.lengths[number] = cosine, length
+        return dict(sorted(found.items(), key=lambda each: -each[1])[:limit])
+
+    def cosines(self, numbers: Collection[int], query: Vectors) -> dict[int, float]:
+        theirs = self._server.cosines(*self._place, query.tobytes(), numbers)
+        return {near.number: near.cosine for near in theirs} | super().cosines(numbers, query)
+
+    def size(self) -> int:
+        return self._size
 
 
 class Meanings:
@@ -77,6 +106,7 @@ class Meanings:
         self._save = save
         self._model: Embedder | None = None
         self._shelves: dict[str, _Shelf] = {}
+        self._searches = 0
         self._lock = threading.Lock()
 
     def search(
@@ -85,7 +115,7 @@ class Meanings:
         query: str,
         scopes: Collection[str],
         limit: int,
-        also: Iterable[int] = (),
+        also: Collection[int] = (),
         *,
         most_to_embed: int | None = None,
         progress: Progress = no_progress,
@@ -95,18 +125,17 @@ class Meanings:
         Memories that have no vector yet get one, the newest first. Raises `ModelUnavailable`.
         """
         with self._lock:
-            edition = catalogue.edition()
-            shelves = [self._shelf(catalogue, scope, edition) for scope in scopes]
-            if not any(shelf.numbers or shelf.unembedded for shelf in shelves):
+            shelves = self._shelves_for(catalogue, scopes)
+            if not (size := sum(shelf.size() for shelf in shelves)):
                 return [], {}
-            vector = self._query_vector(catalogue, query, scopes, sum(len(s.lengths) for s in shelves))
+            vector = self._query_vector(catalogue, query, scopes, size)
             found: dict[int, float] = {}
             near: dict[int, float] = {}
             for shelf in shelves:
                 self._complete(shelf, most_to_embed, progress)
                 found |= (closest := shelf.nearest(vector, _POOL * limit))
                 near |= {n: nearness(c, shelf.lengths[n]) for n, c in closest.items() if c >= _NOISE}
-                found |= {n: cosine for n in also if (cosine := shelf.cosine(n, vector)) is not None}
+                found |= shelf.cosines(also, vector)
             return sorted(near, key=lambda n: (-near[n], n))[:limit], found
 
     def _query_vector(self, catalogue: Catalogue, query: str, scopes: Collection[str], size: int) -> Vectors:
@@ -119,6 +148,13 @@ class Meanings:
             vector = vector + self._embed(rest)
             vector /= np.linalg.norm(vector)
         return vector
+
+    def _shelves_for(self, catalogue: Catalogue, scopes: Collection[str]) -> list[_Shelf]:
+        self._searches += 1
+        if self._searches <= _SEARCHES_ON_THE_SERVER and isinstance(catalogue, VectorSearch):
+            return [_ServersShelf(catalogue, scope, self._name) for scope in scopes]
+        edition = catalogue.edition()
+        return [self._shelf(catalogue, scope, edition) for scope in scopes]
 
     def _shelf(self, catalogue: Catalogue, scope: str, edition: tuple[int, str]) -> _Shelf:
         shelf = self._shelves.pop(scope, None) or _Shelf()  # one whose update fails is not kept

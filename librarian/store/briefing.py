@@ -1,12 +1,12 @@
 """What the hooks read beyond a recall, with the standard library alone."""
 
 import json
-import sqlite3
 from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
 from librarian.domain.memory import GLOBAL
+from librarian.store.plain_sql import Sql
 
 FORMAT = "0001_first"  # the last of `schema.FORMATS`, which a test holds this to
 
@@ -24,7 +24,7 @@ _LIKELY_STRONGEST = (
     f"SELECT id FROM memories m WHERE {_NEW} AND scope = :scope ORDER BY confidence DESC, id DESC",
     f"SELECT id FROM memories m WHERE {_NEW} AND scope = :global ORDER BY confidence DESC, id DESC",
     f"""SELECT m.id FROM uses u CROSS JOIN memories m ON m.id = u.memory_id WHERE {_NEW} AND scope = :scope
-        GROUP BY m.id ORDER BY max(u.at) DESC""",
+        GROUP BY m.id ORDER BY max(u.at) DESC NULLS LAST, m.id""",
 )
 _QUARRELLING = f"""
     SELECT m.id FROM proposals p CROSS JOIN proposal_members own ON own.proposal_id = p.id
@@ -38,29 +38,29 @@ _WAITING = """
 """
 
 
-def format_of(connection: sqlite3.Connection) -> str:
+def format_of(connection: Sql) -> str:
     return str(connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
 
 
-def loaded_lines(connection: sqlite3.Connection, scope: str, agent: str, also: Collection[Path]) -> set[str]:
+def loaded_lines(connection: Sql, scope: str, agent: str, also: Collection[Path]) -> set[str]:
     """The digests of the lines in the tracked files that the agent reads for itself."""
     paths = set(map(str, also))
     rows = connection.execute(_LINES, {"scope": scope, "global": GLOBAL})
     return {digest for digest, path, readers in rows if agent in readers.split() or path in paths}
 
 
-def for_a_start(connection: sqlite3.Connection, scope: str, loaded: Collection[str]) -> set[int]:
+def for_a_start(connection: Sql, scope: str, loaded: Collection[str]) -> set[int]:
     """Pins, lessons, the surest, the project's last used, and the loaded lines that may be disputed."""
     values = {"scope": scope, "global": GLOBAL, "loaded": json.dumps(list(loaded))}
     queries = (f"{query} LIMIT {_CANDIDATES}" for query in (*_LIKELY_STRONGEST, _QUARRELLING))
     return {number for query in queries for (number,) in connection.execute(query, values)}
 
 
-def waiting(connection: sqlite3.Connection, now: datetime) -> int:
+def waiting(connection: Sql, now: datetime) -> int:
     return int(connection.execute(_WAITING, [f"{now:%Y-%m-%d %H:%M:%S.%f}"]).fetchone()[0])
 
 
-def uids(connection: sqlite3.Connection, numbers: Collection[int]) -> dict[int, str]:
+def uids(connection: Sql, numbers: Collection[int]) -> dict[int, str]:
     """After a restore a number may name another memory, and a uid cannot."""
-    query = "SELECT id, uid FROM memories WHERE id IN (SELECT value FROM json_each(?))"
+    query = "SELECT id, uid FROM memories WHERE id IN (SELECT CAST(value AS INTEGER) FROM json_each(?))"
     return dict(connection.execute(query, [json.dumps(list(numbers))]))

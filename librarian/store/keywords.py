@@ -1,17 +1,14 @@
-"""The keyword index: SQLite's FTS5 over the active memories. It is derived, and the writer keeps it."""
+"""Keyword search on SQLite, over an FTS5 index."""
 
-import sqlite3
 from collections.abc import Collection, Sequence
 
-from librarian.domain.terms import indexed_terms
+from librarian.store.plain_sql import Sql
 
 TABLE = "memory_terms"
 CREATE = (
     f"CREATE VIRTUAL TABLE {TABLE} USING fts5(terms, "
     "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\")"
 )
-INSERT = f"INSERT INTO {TABLE} (rowid, terms) VALUES (?, ?)"
-DELETE = f"DELETE FROM {TABLE} WHERE rowid = ?"
 
 _MATCHES = f"""
     SELECT t.rowid FROM {TABLE} t CROSS JOIN memories m INDEXED BY ix_memories_id_scope ON m.id = t.rowid
@@ -19,21 +16,15 @@ _MATCHES = f"""
 """
 _COUNT = f"SELECT count(*) FROM (SELECT 1 FROM {TABLE} WHERE {TABLE} MATCH ? LIMIT ?)"
 # Ranking costs time for each memory that matches, and a word that thousands hold tells them apart least.
-_MOST_MATCHES = 3_000
+MOST_MATCHES = 3_000
 
 
-def row(number: int, text: str, key: str | None) -> tuple[int, str]:
-    return number, indexed_terms(f"{key} {text}" if key else text)
-
-
-def matching(
-    connection: sqlite3.Connection, terms: Sequence[str], scopes: Collection[str], limit: int
-) -> list[int]:
+def matching(connection: Sql, terms: Sequence[str], scopes: Collection[str], limit: int) -> list[int]:
     """The best first, by BM25."""
     phrases = list(map(_quoted, terms))
-    counts = {phrase: connection.execute(_COUNT, [phrase, _MOST_MATCHES]).fetchone()[0] for phrase in phrases}
+    counts = {phrase: connection.execute(_COUNT, [phrase, MOST_MATCHES]).fetchone()[0] for phrase in phrases}
     rarest_first = sorted(filter(counts.__getitem__, phrases), key=counts.__getitem__)
-    telling = [phrase for phrase in rarest_first if counts[phrase] < _MOST_MATCHES]
+    telling = [phrase for phrase in rarest_first if counts[phrase] < MOST_MATCHES]
     query = f"{_matches_in(scopes)} ORDER BY t.rank, t.rowid LIMIT ?"
     tries = [" OR ".join(telling), " AND ".join(rarest_first), " OR ".join(rarest_first)]
     for expression in filter(None, dict.fromkeys(tries)):
@@ -42,12 +33,10 @@ def matching(
     return []
 
 
-def common(
-    connection: sqlite3.Connection, terms: Sequence[str], scopes: Collection[str], least: int
-) -> list[str]:
+def common(connection: Sql, terms: Sequence[str], scopes: Collection[str], least: int) -> list[str]:
     """In a very large store, counting that far would cost more than it gains, and none is named."""
     query = f"{_matches_in(scopes)} LIMIT 1 OFFSET ?"
-    asked = terms if least <= _MOST_MATCHES else ()
+    asked = terms if least <= MOST_MATCHES else ()
     return [
         term for term in asked if connection.execute(query, [_quoted(term), *scopes, least - 1]).fetchone()
     ]

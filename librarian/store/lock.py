@@ -1,4 +1,4 @@
-"""The lock that keeps two dreams apart. The system releases it when its holder dies."""
+"""The locks beside a SQLite file. The system releases them when their holder dies."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,15 +11,24 @@ from librarian.domain.errors import DreamRunning
 PATIENCE_SECONDS = 0.5  # long enough to outlast `is_dreaming` in another process
 
 
+def already_dreaming() -> DreamRunning:
+    return DreamRunning("a dream is already running. Nothing was changed.", hint="wait for it to end")
+
+
+@contextmanager
+def next_in_line(home: Path, patience: float) -> Iterator[None]:
+    """Held while waiting to write. SQLite has no queue: a busy server would never leave others a turn."""
+    with FileLock(home / "write.lock", mode=0o600).acquire(timeout=patience, poll_interval=0.005):
+        yield
+
+
 @contextmanager
 def dream_lock(home: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     lock = FileLock(home / "dream.lock", mode=0o600)
     try:
         lock.acquire(timeout=patience)
     except Timeout:
-        raise DreamRunning(
-            "a dream is already running. Nothing was changed.", hint="wait for it to end"
-        ) from None
+        raise already_dreaming() from None
     try:
         yield
     finally:

@@ -1,17 +1,16 @@
 """The store as it was. Temporary tables take the names of the real ones, so every reader works unchanged."""
 
-import json
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Table, bindparam, func, select
 
 from librarian.domain.text import digest
-from librarian.store import audit, keywords
-from librarian.store.sql import batches
+from librarian.store import audit, keyword_index
+from librarian.store.sql import batches, is_postgres
 from librarian.store.states import COLUMNS, TIMES
-from librarian.store.tables import active_days, change_items, changes, memories, revisions, uses
+from librarian.store.tables import active_days, change_items, changes, memories, proposals, revisions, uses
 
 
 class Moment(NamedTuple):
@@ -35,24 +34,27 @@ def go_back(connection: Connection, moment: Moment, *, searchable: bool = False)
         if memory not in next_change:
             (next_change if is_later else revision_then)[memory] = change
     for table in (uses, active_days):
-        connection.exec_driver_sql(f"CREATE TEMP TABLE {table.name} AS SELECT * FROM main.{table.name}")
+        _shadow(connection, table)
         connection.execute(table.delete().where(table.c.noted_at > moment.at))
-    connection.exec_driver_sql(
-        "CREATE TEMP TABLE memories AS SELECT * FROM main.memories "
-        "WHERE purged_by IS NULL AND id IN (SELECT value FROM json_each(?))",
-        (json.dumps(list(revision_then)),),
-    )
+    _shadow(connection, memories, "purged_by IS NULL")
     for name, columns in {"id_scope": "id, scope", "superseded_by": "superseded_by", "key": "key"}.items():
-        connection.exec_driver_sql(f"CREATE INDEX temp.ix_memories_{name} ON memories ({columns})")
-    connection.exec_driver_sql("CREATE INDEX temp.ix_uses_memory_id ON uses (memory_id)")
+        connection.exec_driver_sql(f"CREATE INDEX ix_memories_{name} ON memories ({columns})")
+    connection.exec_driver_sql("CREATE INDEX ix_uses_memory_id ON uses (memory_id)")
+    for unborn in batches(next_change.keys() - revision_then.keys()):
+        connection.execute(memories.delete().where(memories.c.id.in_(unborn)))
     for batch in batches(_earlier_states(connection, revision_then, next_change)):
         connection.execute(memories.update().where(memories.c.id == bindparam("number")), batch)
     if searchable:
-        connection.exec_driver_sql("CREATE TEMP TABLE proposals AS SELECT * FROM main.proposals LIMIT 0")
-        connection.exec_driver_sql(keywords.CREATE.replace(keywords.TABLE, f"temp.{keywords.TABLE}"))
-        active = connection.execute(select(*memories.c["id", "text", "key"]).filter_by(state="active")).all()
-        for rows in batches(active):
-            connection.exec_driver_sql(keywords.INSERT, [keywords.row(*row) for row in rows])
+        _shadow(connection, proposals, "1 = 0")
+        keyword_index.shadow(connection)
+    if is_postgres(connection):  # which would otherwise plan as if they were nearly empty
+        connection.exec_driver_sql("ANALYZE memories (id, state, scope, superseded_by), uses")
+
+
+def _shadow(connection: Connection, table: Table, where: str = "1 = 1") -> None:
+    dialect = connection.dialect
+    real = f"{dialect.identifier_preparer.quote_schema(dialect.default_schema_name or 'main')}.{table.name}"
+    connection.exec_driver_sql(f"CREATE TEMP TABLE {table.name} AS SELECT * FROM {real} WHERE {where}")
 
 
 def _earlier_states(

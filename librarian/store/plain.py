@@ -1,4 +1,7 @@
-"""Reads for a recall, with the standard library alone: importing SQLAlchemy would double a hook's time."""
+"""Reads for a recall, with the standard library alone: importing SQLAlchemy would double a hook's time.
+
+`postgres/plain.py` respells these queries, and those of `briefing.py`, for PostgreSQL.
+"""
 
 import json
 import sqlite3
@@ -15,10 +18,11 @@ from librarian.domain.memory import GLOBAL, Memory, MemoryType
 from librarian.domain.recalled import Dispute, Listed
 from librarian.domain.scopes import free_scope
 from librarian.store import keywords
+from librarian.store.plain_sql import Sql
 
 FILE_NAME = "librarian.db"
 
-_NUMBERS = "(SELECT value FROM json_each(?))"
+_NUMBERS = "(SELECT CAST(value AS INTEGER) FROM json_each(?))"
 _LISTED = """
     SELECT m.id, m.state = 'active' AND m.scope = :scope, v.vector,
         CASE WHEN v.vector IS NULL THEN m.text END, length(m.text)
@@ -28,7 +32,7 @@ _MEMORIES = f"""
     SELECT m.id, m.text, m.scope, m.type, m.tags, m.pinned, m.confidence, m.created_at, m.heading, m.key,
         o.external_id, o.source, o.line, CASE WHEN f.root IS NOT NULL THEN f.readers END, f.applies_to
     FROM memories m LEFT JOIN origins o ON o.memory_id = m.id LEFT JOIN files f ON f.id = o.file_id
-    WHERE m.id IN {_NUMBERS} AND +m.state = 'active'
+    WHERE m.id IN {_NUMBERS} AND +m.state = 'active' ORDER BY m.id
 """
 # As in `MemoryReader`, which a test holds this to: a survivor has the uses of the copies merged into it.
 _USAGE = f"""
@@ -37,7 +41,7 @@ _USAGE = f"""
         UNION SELECT c.survivor, m.id, m.recorded_at
         FROM copies c JOIN memories m ON m.superseded_by = c.id AND m.merged
     )
-    SELECT survivor, coalesce(sum(u.times), 0), max(max(recorded_at, coalesce(u.at, '')))
+    SELECT survivor, coalesce(sum(u.times), 0), max(coalesce(u.at, recorded_at)), max(recorded_at)
     FROM copies c LEFT JOIN uses u ON u.memory_id = c.id GROUP BY survivor
 """
 _QUARRELS = f"""
@@ -47,6 +51,7 @@ _QUARRELS = f"""
         CROSS JOIN memories m ON m.id = other.memory_id
     WHERE own.memory_id IN {_NUMBERS} AND p.state = 'pending' AND p.tier = 'likely'
         AND p.action IN ('supersede', 'resolve')
+    ORDER BY p.id
 """
 _NEWER_VALUES = f"""
     SELECT m.id, later.id FROM memories m
@@ -75,14 +80,14 @@ def open_plain(home: Path, policy: DecayPolicy, now: datetime, patience: float) 
 class PlainReader:
     """A `Catalogue`. Each statement stands alone, so no lock is held while a model works."""
 
-    def __init__(self, connection: sqlite3.Connection, policy: DecayPolicy, now: datetime) -> None:
+    def __init__(self, connection: Sql, policy: DecayPolicy, now: datetime) -> None:
         self.connection = connection
         self._policy = policy
         self._now = now
         self._days: dict[str, list[date]] = {}
 
     def _rows(self, query: str, numbers: Collection[int]) -> list[Any]:
-        return self.connection.execute(query, [json.dumps(list(numbers))]).fetchall()
+        return list(self.connection.execute(query, [json.dumps(list(numbers))]))
 
     def scope_of(self, identity: Path) -> str:
         """The scope of a project's folder: the one that it is tracked under, or would be."""
@@ -98,7 +103,8 @@ class PlainReader:
         return keywords.common(self.connection, terms, scopes, least)
 
     def edition(self) -> tuple[int, str]:
-        return self.connection.execute("SELECT id, hash FROM changes ORDER BY id DESC").fetchone() or (0, "")
+        last = self.connection.execute("SELECT id, hash FROM changes ORDER BY id DESC LIMIT 1").fetchone()
+        return last or (0, "")
 
     def listed(self, scope: str, model: str, since: tuple[int, str] | None) -> tuple[bool, Iterable[Listed]]:
         # After a restore, the log no longer leads on from the edition that was seen.
@@ -112,7 +118,7 @@ class PlainReader:
         )
 
     def memories(self, numbers: Collection[int]) -> dict[int, Memory]:
-        usage = {number: (times, touched) for number, times, touched in self._rows(_USAGE, numbers)}
+        usage = {number: (times, max(touched)) for number, times, *touched in self._rows(_USAGE, numbers)}
         return {row[0]: self._memory(row, *usage[row[0]]) for row in self._rows(_MEMORIES, numbers)}
 
     def _memory(self, row: Sequence[Any], uses: int, touched: str) -> Memory:

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, inspect
 
 from librarian.domain.errors import StoreError
 from librarian.domain.text import one_line
+from librarian.store.sql import is_postgres
 
 # Alembic's revisions, oldest first. Listed here since importing Alembic would slow every command.
 FORMATS = ["0001_first"]
@@ -13,20 +14,22 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION_TABLE = "alembic_version"
 
 
-def check_format(connection: Connection, path: Path) -> str | None:
+def check_format(connection: Connection, name: str) -> str | None:
     """The database's format, or None if it is empty. Refuses a stranger's database and a newer release's."""
-    tables = set(inspect(connection).get_table_names())
+    tables = set(inspect(connection).get_table_names(connection.dialect.default_schema_name))
     if not tables:
         return None
     if not {VERSION_TABLE, "changes", "memories"} <= tables:
         raise StoreError(
-            f"{path} is not a librarian database. It was left as it is.",
-            hint="`librarian import` reads other tools' databases",
+            f"{name} is not a librarian database. It was left as it is.",
+            hint="give it a database or a schema of its own"
+            if is_postgres(connection)
+            else "`librarian import` reads other tools' databases",
         )
     found = str(connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar())
     if found not in FORMATS:
         raise StoreError(
-            f"{path} was written by a newer release (format {one_line(found, 40)}; this one reads up to "
+            f"{name} was written by a newer release (format {one_line(found, 40)}; this one reads up to "
             f"{FORMATS[-1]}). It was left as it is.",
             hint="upgrade dreaming-librarian",
         )

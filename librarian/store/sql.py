@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, FunctionElement, String, Table, func, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 T = TypeVar("T")
 
@@ -15,6 +17,10 @@ def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def is_postgres(connection: Connection) -> bool:
+    return connection.dialect.name == "postgresql"
 
 
 def next_id(connection: Connection, table: Table) -> int:
@@ -31,7 +37,7 @@ def insert_missing(connection: Connection, table: Table, rows: Sequence[Mapping[
     """Insert the rows whose key is not there yet."""
     if not rows:
         return
-    if connection.dialect.name == "postgresql":
+    if is_postgres(connection):
         from sqlalchemy.dialects import postgresql
 
         connection.execute(postgresql.insert(table).on_conflict_do_nothing(), rows)
@@ -41,6 +47,20 @@ def insert_missing(connection: Connection, table: Table, rows: Sequence[Mapping[
         connection.execute(sqlite.insert(table).on_conflict_do_nothing(), rows)
 
 
+class _Lowered(FunctionElement[str]):
+    type = String()
+    inherit_cache = True
+
+
+@compiles(_Lowered)
+def _lowered(element: _Lowered, compiler: SQLCompiler, **options: Any) -> str:
+    """The store's own collation on PostgreSQL knows the case of ASCII alone."""
+    text = compiler.process(element.clauses, **options)
+    return (
+        f'lower(({text}) COLLATE "und-x-icu")' if compiler.dialect.name == "postgresql" else f"lower({text})"
+    )
+
+
 def contains(column: ColumnElement[Any], text: str) -> ColumnElement[bool]:
     """A literal match in any letter case: `%` and `_` are not wildcards."""
-    return func.lower(column).contains(text.lower(), autoescape=True)
+    return _Lowered(column).contains(text.lower(), autoescape=True)

@@ -7,8 +7,10 @@
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, MetaData, Table
+from sqlalchemy import JSON, Column, Index, MetaData, Table
 from sqlmodel import Field, SQLModel
+
+from librarian.store.vector_type import VECTOR
 
 metadata = MetaData(
     naming_convention={
@@ -282,7 +284,7 @@ class VectorRow(_Row, table=True):
 
     model: str = Field(primary_key=True)
     digest: str = Field(primary_key=True)
-    vector: bytes
+    vector: bytes = Field(sa_column=Column(VECTOR, nullable=False))
 
 
 class AnswerRow(_Row, table=True):

@@ -8,33 +8,17 @@ from sqlalchemy import Connection, func, select
 from librarian.domain.change import ChangeAction
 from librarian.store import patches, tables
 from librarian.store.audit import FIRST_PREVIOUS, last_purges, read_entries
+from librarian.store.database import Database
 from librarian.store.sql import batches
 from librarian.store.states import keyed_digest, stored_form
-from librarian.store.tables import AUDIT_TABLES, change_items, changes, dreams, memories, revisions
+from librarian.store.tables import change_items, changes, dreams, memories, revisions
 
 
-def problems(connection: Connection) -> Iterator[str]:
-    yield from _file_problems(connection)
+def problems(database: Database, connection: Connection) -> Iterator[str]:
+    yield from database.flaws(connection)
     yield from _log_problems(connection)
     yield from _memory_problems(connection)
     yield from _patch_problems(connection)
-
-
-def _file_problems(connection: Connection) -> Iterator[str]:
-    for finding in connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars():
-        if finding != "ok":
-            yield f"the database file is damaged: {finding}"
-    dangling = {
-        (table, parent) for table, _, parent, _ in connection.exec_driver_sql("PRAGMA foreign_key_check")
-    }
-    for table, parent in sorted(dangling):
-        yield f"rows of {table} refer to {parent} that are missing"
-    triggers = set(
-        connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'trigger'").scalars()
-    )
-    for table in AUDIT_TABLES:
-        if not triggers >= {f"{table.name}_no_{verb}" for verb in ("update", "delete", "replace")}:
-            yield f"the triggers that keep {table.name} append-only have been removed"
 
 
 def _log_problems(connection: Connection) -> Iterator[str]:

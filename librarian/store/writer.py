@@ -17,7 +17,7 @@ from librarian.domain.plan import Automatic
 from librarian.domain.ports import FileEditor
 from librarian.domain.proposal import ProposalState
 from librarian.domain.text import digest, exact_form
-from librarian.store import filing, keywords, patches, tables
+from librarian.store import filing, keyword_index, patches, tables
 from librarian.store.audit import Entry, Item, head
 from librarian.store.memory_queries import RENEWAL, USE
 from librarian.store.sql import batches, insert_all, insert_missing
@@ -104,18 +104,7 @@ class Writer:
 
     def reindex(self) -> None:
         """Build the keyword index anew, leaving nothing of the old one in the file."""
-        self.connection.exec_driver_sql(f"DROP TABLE IF EXISTS {keywords.TABLE}")
-        self.connection.exec_driver_sql(keywords.CREATE)
-        rows = self.connection.execute(select(*memories.c["id", "text", "key", "state"])).mappings()
-        for batch in batches(rows.all()):
-            self._index({row["id"]: row for row in batch})
-
-    def _index(self, states: Mapping[int, Mapping[Any, Any]]) -> None:
-        """Put the active ones into the keyword index."""
-        active = {id: state for id, state in states.items() if state["state"] == State.ACTIVE}
-        if active:
-            rows = [keywords.row(id, state["text"], state["key"]) for id, state in active.items()]
-            self.connection.exec_driver_sql(keywords.INSERT, rows)
+        keyword_index.rebuild(self.connection)
 
     def note_use(self, used: Collection[Memory], at: datetime | None = None) -> None:
         """A use is an event: no revision and no audit entry, and it outdates nothing."""
@@ -169,8 +158,9 @@ class Writer:
                 snapshots = [{"memory_id": id, "change_id": entry.id, "before": before[id]} for id in old]
                 insert_all(self.connection, tables.revisions, snapshots)
             self.connection.execute(_UPDATE, [rows[id] | {"number": id} for id in old])
-            self.connection.exec_driver_sql(keywords.DELETE, [(id,) for id in old])
-        self._index(new)
+            keyword_index.remove(self.connection, old)
+        active = ((id, row["text"], row["key"]) for id, row in new.items() if row["state"] == State.ACTIVE)
+        keyword_index.add(self.connection, active)
         patches.save(self.connection, entry.id, made)
         self._renew(id for id in old if _starts_afresh(action, old[id], new[id]))
         reopened = []

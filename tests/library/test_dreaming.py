@@ -6,7 +6,6 @@ from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.plan import Automatic
 from librarian.domain.proposal import Action, Operation
 from librarian.library import DreamRunning, Library, MemoryFilter, Settings, to_json
-from librarian.store.lock import dream_lock
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090, 7070)]
 COPY = "Invoices are rendered by the pdf-worker service."
@@ -166,7 +165,7 @@ def test_an_edit_during_the_pass_wins(library, say):
 
 def test_two_passes_never_overlap(library, say):
     say(COPY)
-    with dream_lock(library.home):
+    with Library(library.home)._context.database.dream_lock():
         with pytest.raises(DreamRunning):
             library.dream()
         assert library.dream_if_due() is None

@@ -2,7 +2,6 @@ import pytest
 
 from librarian.domain.terms import tokens
 from librarian.library import BadInput, LibrarianError, Library, MemoryFilter, Settings
-from librarian.store.plain import open_plain
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
 FACTS = [
@@ -146,7 +145,7 @@ def test_the_plain_reader_agrees_with_the_full_one(library, say, clock):
         clock.advance(days=1)
         library.memories.note_use(f"m{3 + day % 2 * (day < 3)}")
     full = {int(memory.id[1:]): memory for memory in library.memories.find(MemoryFilter())}
-    with open_plain(library.home, library._context.policy, clock.now, 1) as reader:
+    with library._context.database.plain(library._context.policy, clock.now) as reader:
         plain = reader.memories(range(1, 9))
     names = (
         "text",

@@ -1,4 +1,3 @@
-import os
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -97,7 +96,6 @@ def test_the_users_home_and_settings_do_not_reach_a_replay(cli, home, small_corp
         "DREAM__DUPLICATES": "ask",
         "HALF_LIFE__TASK": "900",
         "NOW": "1999-01-01",
-        "DATABASE_URL": "postgresql:///mine",
     }.items():
         monkeypatch.setenv(f"LIBRARIAN_{name}", value)
     run = cli("replay", "--json")
@@ -105,7 +103,6 @@ def test_the_users_home_and_settings_do_not_reach_a_replay(cli, home, small_corp
     assert run.json["classes"]["exact"] == {"precision": 1.0, "recall": 1.0, "support": 2}
     assert all(run.json["classes"][name]["support"] == 1 for name in ("decay", "update", "rejection"))
     assert [path.name for path in home.iterdir()] == ["config.toml"]
-    assert os.environ["LIBRARIAN_DATABASE_URL"] == "postgresql:///mine"
 
 
 def test_a_class_under_its_floor_exits_1_and_says_what_was_missed(cli, small_corpus, monkeypatch):

@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 from librarian.library import Library, MemoryFilter, QueueFilter, StoreError
-from librarian.store.database import Database
+from librarian.store.sqlite_database import SqliteDatabase
 
 FORK = multiprocessing.get_context("fork")
 KILL_POINTS = 16
@@ -61,7 +61,7 @@ def in_child(work):
 
 def counting_steps(on_step):
     """Calls back from inside SQLite, with a cache so small that half-done writes reach the file."""
-    connect = Database._connect
+    connect = SqliteDatabase._connect
 
     def watched(self):
         connection = connect(self)
@@ -75,7 +75,7 @@ def counting_steps(on_step):
 def test_kill_9_at_any_point_leaves_all_or_nothing(job, copy, monkeypatch):
     before, steps = contents(copy()), count()
     with monkeypatch.context() as patch:
-        patch.setattr(Database, "_connect", counting_steps(lambda: next(steps) < 0))
+        patch.setattr(SqliteDatabase, "_connect", counting_steps(lambda: next(steps) < 0))
         job(finished := copy())
         total = next(steps)
     after = contents(finished)
@@ -87,7 +87,7 @@ def test_kill_9_at_any_point_leaves_all_or_nothing(job, copy, monkeypatch):
 
         def die(point=point, home=home):
             steps = count()
-            Database._connect = counting_steps(lambda: next(steps) == point and os.kill(os.getpid(), 9))
+            SqliteDatabase._connect = counting_steps(lambda: next(steps) == point and os.kill(os.getpid(), 9))
             job(Library(home, clock=finished.now))
 
         assert in_child(die) == -signal.SIGKILL

@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001_first"
 down_revision = None
 
+# Text is ordered by its bytes on both databases, whatever the server's locale.
+_TEXT = sa.String().with_variant(sa.String(collation="C"), "postgresql")
 _APPEND_ONLY = {
     "changes": ["id"],
     "change_items": ["change_id", "memory_id"],
@@ -18,8 +20,36 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "sqlite":
         tokenizer = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
         op.execute(f'CREATE VIRTUAL TABLE memory_terms USING fts5(terms, tokenize = "{tokenizer}")')
+    else:
+        _fit_to_postgresql()
     for table, key in _APPEND_ONLY.items():
         _keep_append_only(table, key)
+
+
+def _fit_to_postgresql() -> None:
+    op.execute("ALTER TABLE vectors ALTER vector TYPE vector USING NULL")
+    op.execute("CREATE TEXT SEARCH DICTIONARY memory_stems (TEMPLATE = snowball, LANGUAGE = english)")
+    op.execute(
+        "CREATE TABLE memory_terms (id integer PRIMARY KEY, size integer NOT NULL, terms tsvector NOT NULL)"
+    )
+    op.execute("CREATE INDEX ix_memory_terms_terms ON memory_terms USING gin (terms)")
+    # A B-tree refuses a value of over 2.7 KB.
+    for table, column in (("origins", "source"), ("proposals", "group_name")):
+        op.execute(f"DROP INDEX ix_{table}_{column}")
+        op.execute(f"CREATE INDEX ix_{table}_{column} ON {table} USING spgist ({column})")
+    # The planner's statistics hold samples of a column, where a purge could not reach them.
+    for table, columns in {
+        "memories": ("text", "heading", "key"),
+        "memory_terms": ("terms",),
+        "origins": ("source", "external_id", "heading"),
+        "probes": ("query",),
+        "proposals": ("group_name",),
+        "contents": ("data",),
+        "patches": ("replacement",),
+        "vectors": ("vector",),
+    }.items():
+        for column in columns:
+            op.execute(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")
 
 
 def _keep_append_only(table: str, key: list[str]) -> None:
@@ -47,29 +77,29 @@ def _keep_append_only(table: str, key: list[str]) -> None:
 def _create_tables() -> None:
     op.create_table(
         "active_days",
-        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("scope", _TEXT, nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
         sa.Column("noted_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("scope", "day", name="pk_active_days"),
     )
     op.create_table(
         "answers",
-        sa.Column("model", sa.String(), nullable=False),
-        sa.Column("first", sa.String(), nullable=False),
-        sa.Column("second", sa.String(), nullable=False),
+        sa.Column("model", _TEXT, nullable=False),
+        sa.Column("first", _TEXT, nullable=False),
+        sa.Column("second", _TEXT, nullable=False),
         sa.Column("answer", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("model", "first", "second", name="pk_answers"),
     )
     op.create_table(
         "contents",
-        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("digest", _TEXT, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("digest", name="pk_contents"),
     )
     op.create_table(
         "dreams",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("state", _TEXT, nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("applied", sa.Integer(), nullable=False),
@@ -81,13 +111,13 @@ def _create_tables() -> None:
     )
     op.create_table(
         "fingerprints",
-        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("fingerprint", _TEXT, nullable=False),
         sa.PrimaryKeyConstraint("fingerprint", name="pk_fingerprints"),
     )
     op.create_table(
         "projects",
-        sa.Column("root", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("root", _TEXT, nullable=False),
+        sa.Column("scope", _TEXT, nullable=False),
         sa.PrimaryKeyConstraint("root", name="pk_projects"),
         sa.UniqueConstraint("scope", name="uq_projects_scope"),
     )
@@ -100,29 +130,29 @@ def _create_tables() -> None:
     )
     op.create_table(
         "sources",
-        sa.Column("path", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=True),
+        sa.Column("path", _TEXT, nullable=False),
+        sa.Column("scope", _TEXT, nullable=True),
         sa.Column("auto", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("path", name="pk_sources"),
     )
     op.create_table(
         "vectors",
-        sa.Column("model", sa.String(), nullable=False),
-        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("model", _TEXT, nullable=False),
+        sa.Column("digest", _TEXT, nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("model", "digest", name="pk_vectors"),
     )
     op.create_table(
         "files",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("path", sa.String(), nullable=False),
-        sa.Column("root", sa.String(), nullable=True),
-        sa.Column("identity", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=False),
-        sa.Column("readers", sa.String(), nullable=False),
-        sa.Column("folder", sa.String(), nullable=True),
-        sa.Column("applies_to", sa.String(), nullable=True),
-        sa.Column("content", sa.String(), nullable=True),
+        sa.Column("path", _TEXT, nullable=False),
+        sa.Column("root", _TEXT, nullable=True),
+        sa.Column("identity", _TEXT, nullable=False),
+        sa.Column("scope", _TEXT, nullable=False),
+        sa.Column("readers", _TEXT, nullable=False),
+        sa.Column("folder", _TEXT, nullable=True),
+        sa.Column("applies_to", _TEXT, nullable=True),
+        sa.Column("content", _TEXT, nullable=True),
         sa.ForeignKeyConstraint(["root"], ["sources.path"], name="fk_files_root"),
         sa.PrimaryKeyConstraint("id", name="pk_files"),
         sa.UniqueConstraint("path", name="uq_files_path"),
@@ -130,14 +160,14 @@ def _create_tables() -> None:
     op.create_table(
         "proposals",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
-        sa.Column("action", sa.String(), nullable=False),
-        sa.Column("label", sa.String(), nullable=True),
-        sa.Column("tier", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("state", _TEXT, nullable=False),
+        sa.Column("action", _TEXT, nullable=False),
+        sa.Column("label", _TEXT, nullable=True),
+        sa.Column("tier", _TEXT, nullable=False),
+        sa.Column("scope", _TEXT, nullable=False),
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("priority", sa.Float(), nullable=False),
-        sa.Column("group_name", sa.String(), nullable=True),
+        sa.Column("group_name", _TEXT, nullable=True),
         sa.Column("keep_id", sa.Integer(), nullable=True),
         sa.Column("operations", sa.JSON(), nullable=False),
         sa.Column("evidence", sa.JSON(), nullable=False),
@@ -146,7 +176,7 @@ def _create_tables() -> None:
         sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("replaced_by", sa.Integer(), nullable=True),
         sa.Column("draft", sa.JSON(), nullable=True),
-        sa.Column("fingerprint", sa.String(), nullable=True),
+        sa.Column("fingerprint", _TEXT, nullable=True),
         sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_proposals_dream_id"),
         sa.PrimaryKeyConstraint("id", name="pk_proposals"),
         sa.UniqueConstraint("fingerprint", name="uq_proposals_fingerprint"),
@@ -157,16 +187,16 @@ def _create_tables() -> None:
         "changes",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("actor", sa.String(), nullable=False),
-        sa.Column("action", sa.String(), nullable=False),
-        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("actor", _TEXT, nullable=False),
+        sa.Column("action", _TEXT, nullable=False),
+        sa.Column("reason", _TEXT, nullable=False),
         sa.Column("dream_id", sa.Integer(), nullable=True),
         sa.Column("proposal_id", sa.Integer(), nullable=True),
-        sa.Column("proposal_before", sa.String(), nullable=True),
-        sa.Column("proposal_after", sa.String(), nullable=True),
-        sa.Column("attachment", sa.String(), nullable=True),
-        sa.Column("previous", sa.String(), nullable=False),
-        sa.Column("hash", sa.String(), nullable=False),
+        sa.Column("proposal_before", _TEXT, nullable=True),
+        sa.Column("proposal_after", _TEXT, nullable=True),
+        sa.Column("attachment", _TEXT, nullable=True),
+        sa.Column("previous", _TEXT, nullable=False),
+        sa.Column("hash", _TEXT, nullable=False),
         sa.ForeignKeyConstraint(["dream_id"], ["dreams.id"], name="fk_changes_dream_id"),
         sa.ForeignKeyConstraint(["proposal_id"], ["proposals.id"], name="fk_changes_proposal_id"),
         sa.PrimaryKeyConstraint("id", name="pk_changes"),
@@ -177,8 +207,8 @@ def _create_tables() -> None:
         "change_items",
         sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("before", sa.String(), nullable=True),
-        sa.Column("after", sa.String(), nullable=False),
+        sa.Column("before", _TEXT, nullable=True),
+        sa.Column("after", _TEXT, nullable=False),
         sa.ForeignKeyConstraint(["change_id"], ["changes.id"], name="fk_change_items_change_id"),
         sa.PrimaryKeyConstraint("change_id", "memory_id", name="pk_change_items"),
     )
@@ -186,22 +216,22 @@ def _create_tables() -> None:
     op.create_table(
         "memories",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("uid", sa.String(), nullable=False),
+        sa.Column("uid", _TEXT, nullable=False),
         sa.Column("salt", sa.LargeBinary(), nullable=False),
         sa.Column("recorded_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("purged_by", sa.Integer(), nullable=True),
-        sa.Column("digest", sa.String(), nullable=False),
-        sa.Column("text", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=False),
-        sa.Column("type", sa.String(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("digest", _TEXT, nullable=False),
+        sa.Column("text", _TEXT, nullable=False),
+        sa.Column("scope", _TEXT, nullable=False),
+        sa.Column("type", _TEXT, nullable=False),
+        sa.Column("state", _TEXT, nullable=False),
         sa.Column("tags", sa.JSON(), nullable=False),
         sa.Column("pinned", sa.Boolean(), nullable=False),
         sa.Column("confidence", sa.Float(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("heading", sa.String(), nullable=True),
-        sa.Column("key", sa.String(), nullable=True),
+        sa.Column("heading", _TEXT, nullable=True),
+        sa.Column("key", _TEXT, nullable=True),
         sa.Column("superseded_by", sa.Integer(), nullable=True),
         sa.Column("merged", sa.Boolean(), nullable=False),
         sa.Column("valid_from", sa.DateTime(timezone=True), nullable=True),
@@ -227,7 +257,7 @@ def _create_tables() -> None:
     op.create_table(
         "holds",
         sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("action", _TEXT, nullable=False),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_holds_memory_id"),
         sa.PrimaryKeyConstraint("memory_id", "action", name="pk_holds"),
     )
@@ -244,19 +274,19 @@ def _create_tables() -> None:
     op.create_table(
         "marks",
         sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("mark", sa.String(), nullable=False),
+        sa.Column("mark", _TEXT, nullable=False),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_marks_memory_id"),
         sa.PrimaryKeyConstraint("memory_id", name="pk_marks"),
     )
     op.create_table(
         "origins",
         sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("source", sa.String(), nullable=True),
-        sa.Column("external_id", sa.String(), nullable=True),
-        sa.Column("text_digest", sa.String(), nullable=False),
+        sa.Column("key", _TEXT, nullable=False),
+        sa.Column("source", _TEXT, nullable=True),
+        sa.Column("external_id", _TEXT, nullable=True),
+        sa.Column("text_digest", _TEXT, nullable=False),
         sa.Column("occurrence", sa.Integer(), nullable=False),
-        sa.Column("heading", sa.String(), nullable=True),
+        sa.Column("heading", _TEXT, nullable=True),
         sa.Column("line", sa.Integer(), nullable=True),
         sa.Column("end_line", sa.Integer(), nullable=True),
         sa.Column("said_at", sa.DateTime(timezone=True), nullable=True),
@@ -274,8 +304,8 @@ def _create_tables() -> None:
         sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("path", sa.String(), nullable=False),
-        sa.Column("content", sa.String(), nullable=True),
+        sa.Column("path", _TEXT, nullable=False),
+        sa.Column("content", _TEXT, nullable=True),
         sa.Column("start", sa.Integer(), nullable=False),
         sa.Column("stop", sa.Integer(), nullable=False),
         sa.Column("replacement", sa.LargeBinary(), nullable=True),
@@ -291,8 +321,8 @@ def _create_tables() -> None:
     op.create_table(
         "probes",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("query", sa.String(), nullable=False),
-        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("query", _TEXT, nullable=False),
+        sa.Column("scope", _TEXT, nullable=False),
         sa.Column("memory_id", sa.Integer(), nullable=False),
         sa.Column("own", sa.Boolean(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
@@ -305,8 +335,8 @@ def _create_tables() -> None:
         sa.Column("proposal_id", sa.Integer(), nullable=False),
         sa.Column("memory_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("seen", sa.String(), nullable=False),
-        sa.Column("exact_digest", sa.String(), nullable=False),
+        sa.Column("seen", _TEXT, nullable=False),
+        sa.Column("exact_digest", _TEXT, nullable=False),
         sa.Column("spared", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_proposal_members_memory_id"),
         sa.ForeignKeyConstraint(["proposal_id"], ["proposals.id"], name="fk_proposal_members_proposal_id"),
@@ -327,7 +357,7 @@ def _create_tables() -> None:
         "uses",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("memory_id", sa.Integer(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("kind", _TEXT, nullable=False),
         sa.Column("times", sa.Integer(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("noted_at", sa.DateTime(timezone=True), nullable=False),

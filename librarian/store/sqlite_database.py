@@ -1,0 +1,179 @@
+"""The store as a SQLite file."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from datetime import datetime
+from pathlib import Path
+from typing import Any, cast
+
+from sqlalchemy import Connection, NullPool, create_engine
+
+from librarian.domain.decay import DecayPolicy
+from librarian.domain.errors import BadInput, Damaged, StoreError
+from librarian.domain.times import Clock
+from librarian.store import backups, lock, schema
+from librarian.store.database import BUSY_SECONDS, SAFE, Database
+from librarian.store.plain import FILE_NAME, PlainReader, open_plain
+from librarian.store.private import private_file, private_folder
+from librarian.store.tables import AUDIT_TABLES
+
+
+def _wal_is_safe(version: tuple[int, int, int] = sqlite3.sqlite_version_info) -> bool:
+    """Until these releases, WAL could lose a write when two processes wrote and checkpointed at once."""
+    return version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51, 0) or (3, 44, 6) <= version < (3, 45, 0)
+
+
+class SqliteDatabase(Database):
+    path: Path
+    _driver_errors = (sqlite3.Error, OSError)
+
+    def __init__(self, home: Path, clock: Clock, backup: Path | None = None) -> None:
+        super().__init__(home, clock)
+        self.path = backup or home / FILE_NAME
+        self.name = str(self.path)
+        self.is_live = backup is None
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True
+        )
+
+    def _connect(self) -> sqlite3.Connection:
+        # With isolation_level=None the driver starts no transaction behind our back.
+        connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
+        connection.create_function("lower", 1, _lower, deterministic=True)  # SQLite's own is ASCII only
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")  # or texts would be written outside the home
+        return connection
+
+    def _read(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
+
+    @contextmanager
+    def _write(self, commit: bool) -> Iterator[Connection]:
+        """The busy timeout needs the lock taken up front."""
+        with self.explaining(), ExitStack() as stack:
+            with lock.next_in_line(self.home, BUSY_SECONDS) if self.is_live else nullcontext():
+                begin = self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE", commit=commit)
+                connection = stack.enter_context(begin)
+            yield connection
+
+    @contextmanager
+    def _transaction(self, *statements: str, commit: bool = True) -> Iterator[Connection]:
+        with self.explaining(), self._engine.connect() as connection:
+            for statement in statements:
+                connection.exec_driver_sql(statement)
+            yield connection
+            if commit:
+                connection.commit()
+
+    @contextmanager
+    def plain(self, policy: DecayPolicy, now: datetime) -> Iterator[PlainReader]:
+        self.open()
+        with self.explaining(), open_plain(self.home, policy, now, BUSY_SECONDS) as plain:
+            yield plain
+
+    def plain_within(self, connection: Connection, policy: DecayPolicy, now: datetime) -> PlainReader:
+        return PlainReader(cast(sqlite3.Connection, connection.connection.driver_connection), policy, now)
+
+    def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> AbstractContextManager[None]:
+        return lock.dream_lock(self.home, patience)
+
+    def is_dreaming(self) -> bool:
+        return lock.is_dreaming(self.home)
+
+    def copy_to(self, file: Path) -> None:
+        """Through the backup API, so that the copy is a consistent whole."""
+        with (
+            closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as source,
+            closing(sqlite3.connect(file)) as copy,
+        ):
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # one file, whatever the live database uses
+
+    def restore(self, backup: Path, now: datetime) -> Path | None:
+        if self.path.exists() and self.path.samefile(backup):
+            raise BadInput(f"{backup} is the live database. Nothing was changed.")
+        kept = self._set_aside(now) if self.path.exists() and self.path.stat().st_size else None
+        private_file(self.path)
+        with (
+            closing(backups.read_only(backup)) as source,
+            closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as live,
+        ):
+            source.backup(live)
+        return kept
+
+    def _set_aside(self, now: datetime) -> Path:
+        kept = backups.next_path(self.home, "replaced", now)
+        try:
+            backups.write(self.copy_to, kept)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                raise
+            for suffix in ("-journal", "-wal", "-shm", ""):
+                if (part := Path(f"{self.path}{suffix}")).exists():
+                    shutil.move(part, f"{kept}{suffix}")
+        return kept
+
+    def compact(self) -> None:
+        with self._transaction("VACUUM") as connection:
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise StoreError(
+                    f"a reader keeps erased text in {self.path}-wal", hint="close it, and purge again"
+                )
+
+    def flaws(self, connection: Connection) -> Iterator[str]:
+        ask = connection.exec_driver_sql
+        for finding in ask("PRAGMA integrity_check(5)").scalars():
+            if finding != "ok":
+                yield f"the database file is damaged: {finding}"
+        for child, parent in sorted({(row[0], row[2]) for row in ask("PRAGMA foreign_key_check")}):
+            yield f"rows of {child} refer to {parent} that are missing"
+        triggers = set(ask("SELECT name FROM sqlite_master WHERE type = 'trigger'").scalars())
+        for table in AUDIT_TABLES:
+            if not triggers >= {f"{table.name}_no_{verb}" for verb in ("update", "delete", "replace")}:
+                yield f"the triggers that keep {table.name} append-only have been removed"
+
+    def _prepare(self) -> None:
+        with self.explaining():
+            private_folder(self.home)
+            private_file(self.path)
+        with self._transaction("BEGIN") as connection:
+            if schema.check_format(connection, self.name) == schema.FORMATS[-1]:
+                return
+        if self.is_live and _wal_is_safe():
+            with self._transaction("PRAGMA journal_mode = WAL"):
+                pass
+        # Foreign keys stay off: Alembic's batch mode rebuilds tables, which would trip them.
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            found = schema.check_format(connection, self.name)
+            if found != schema.FORMATS[-1]:  # unless another process has just done it
+                if found is not None and self.is_live:
+                    self.back_up("migration", self._clock())
+                schema.migrate(connection)
+
+    def _explain(self, error: BaseException) -> StoreError:
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return Damaged(
+                f"{self.path} is damaged, or is not a database ({error}). It was left as it is.",
+                hint="`librarian restore` lists the backups",
+            )
+        if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")) or isinstance(error, TimeoutError):
+            return self._busy()
+        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or "space" in str(error):
+            return StoreError(
+                f"cannot write to {self.home}: the disk is full or failing ({error}). {SAFE}",
+                hint="free some space and try again",
+            )
+        if isinstance(error, OSError) or code.startswith(
+            ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
+        ):
+            return StoreError(
+                f"cannot use {self.path}: {error}", hint="check LIBRARIAN_HOME and its permissions"
+            )
+        return StoreError(f"{self.path}: {error}. {SAFE}", hint="librarian verify")
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
