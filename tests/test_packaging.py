@@ -20,7 +20,13 @@ PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 # Imported directly, and certain to come with the dependency named, which decides their versions.
 BROUGHT_BY = {"torch": "sentence-transformers"}
-OPTIONAL = {"sklearn": "fit"}
+OPTIONAL = {
+    "sklearn": "fit",
+    "psycopg": "postgres",
+    "fastapi": "server",
+    "distributed": "cluster",
+    "dask": "cluster",
+}
 
 
 def names(requirements):

@@ -1,5 +1,6 @@
 """`setup`, `hook` and `reflect`."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from librarian.cli.options import AGENTS, Json, Yes, open_library
-from librarian.cli.output import confirm, print_json, say
+from librarian.cli.output import confirm, print_json, say, warn
 from librarian.cli.rendering import say_diffs, say_proposals
 from librarian.domain.text import counted
 
@@ -40,6 +41,9 @@ def setup(
     diffs, backups = [edit.diff for edit in edits], []
     if not as_json:
         say_diffs(diffs)
+    if os.environ.get("LIBRARIAN_DATABASE_URL") and not remove:
+        config = default_home() / "config.toml"
+        warn(f"an agent may not see LIBRARIAN_DATABASE_URL: put database_url in {config}")
     if written := bool(edits) and not only_print:
         confirm(f"Change {counted(len(edits), 'file')}?", yes)
         if not remove:

@@ -12,6 +12,8 @@ from librarian.domain.text import digest, one_line
 
 # Where the models are cached: without these, the first night would download them again.
 _CARRIED = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME")
+_DATABASE_URL = "LIBRARIAN_DATABASE_URL"
+_PASSWORD = re.compile(r"://[^/@]*:.*@|password=")
 _PLAIN = re.compile(r"[\w/.+-]+", re.ASCII)
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _CRON_LINE_BYTES = 990  # Vixie cron's limit for a command is 1,000
@@ -34,6 +36,8 @@ def schedule_text(kind: str, home: Path) -> str:
     environment = {"LIBRARIAN_HOME": str(home.resolve())}
     for name in filter(os.environ.get, _CARRIED):
         environment[name] = str(Path(os.environ[name]).expanduser().absolute())
+    if url := os.environ.get(_DATABASE_URL):
+        environment |= _database(url, home)
     for value in (*environment.values(), *librarian_command()):
         if _UNWRITABLE.search(value):
             raise BadInput(
@@ -42,6 +46,16 @@ def schedule_text(kind: str, home: Path) -> str:
             )
     write = {ScheduleKind.SYSTEMD: _service, ScheduleKind.CRON: _cron_line, ScheduleKind.LAUNCHD: _agent}
     return write[ScheduleKind(kind)](unit_name(home), environment)
+
+
+def _database(url: str, home: Path) -> dict[str, str]:
+    """Without the URL, the nights would go to another store. But others can read a service's variables."""
+    if not _PASSWORD.search(url):
+        return {_DATABASE_URL: url}
+    raise BadInput(
+        f"{_DATABASE_URL} holds a password, which does not belong in a service file",
+        hint=f"unset it and put database_url in {home / 'config.toml'}, or move the password to ~/.pgpass",
+    )
 
 
 def _service(name: str, environment: dict[str, str]) -> str:

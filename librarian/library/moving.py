@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from librarian.domain.errors import Refused, StoreError
 from librarian.domain.ports import Progress
+from librarian.library import purged
 from librarian.library.context import Context
 from librarian.store import audit, copying, verify
 from librarian.store.database import database_for
@@ -41,6 +42,7 @@ def migrate(context: Context, url: str, progress: Progress) -> MigrateReport:
                 )
             with target.write() as there:
                 _require_empty(there, target.name)
+                purged.share_key(context, there)
                 rows = copying.copy_rows(here, there, progress=progress)
                 for problem in chain(
                     copying.differences(here, there, progress), verify.problems(target, there)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from sqlalchemy import Connection
+
 from librarian.library.context import Context
 from librarian.store import erasing
 from librarian.store.secrets import read_secret
@@ -15,11 +17,19 @@ IsPurged = Callable[[str], bool]
 
 
 def recogniser(context: Context) -> IsPurged:
-    if not (key := read_secret(context.home, KEY)):
-        return lambda text: False
     with context.database.read() as connection:
+        keys = [key for key in {read_secret(context.home, KEY), *erasing.shared_keys(connection)} if key]
+        if not keys:
+            return lambda text: False
         known = erasing.fingerprints(connection)
-    return lambda text: any(erasing.fingerprint(key, part) in known for part in (text, *secret_words(text)))
+    return lambda text: any(
+        erasing.fingerprint(key, part) in known for part in (text, *secret_words(text)) for key in keys
+    )
+
+
+def share_key(context: Context, connection: Connection) -> None:
+    if key := read_secret(context.home, KEY):
+        erasing.share_key(connection, key)
 
 
 def secret_words(text: str) -> list[str]:

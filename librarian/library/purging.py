@@ -191,6 +191,7 @@ def _erase(context: Context, erasure: Erasure, marks: set[str]) -> tuple[Change,
     scrub = lru_cache(8)(lambda path, data: scrubbed(path, data, _unwanted(erasure)))
     with context.write() as (reader, writer):
         change = erasing.erase(reader, writer, erasure, marks, scrub)
+        purged.share_key(context, writer.connection)
         head = audit.head(writer.connection).hash
     context.database.compact()
     return change, head

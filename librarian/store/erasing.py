@@ -19,7 +19,7 @@ from librarian.domain.terms import query_terms, words_of
 from librarian.domain.text import digest, exact_digest, exact_form
 from librarian.store import patches, tables
 from librarian.store.memories import MemoryReader
-from librarian.store.sql import batches, insert_missing
+from librarian.store.sql import batches, insert_missing, is_postgres
 from librarian.store.tables import changes, members, memories, origins, proposals, revisions
 from librarian.store.writer import Writer
 
@@ -62,6 +62,18 @@ def fingerprint(key: bytes, text: str) -> str:
 
 def fingerprints(connection: Connection) -> set[str]:
     return set(connection.scalars(select(tables.fingerprints.c.fingerprint)))
+
+
+def shared_keys(connection: Connection) -> list[bytes]:
+    """On a server, each home's fingerprint key, so that one person's purge holds against another's import."""
+    if not is_postgres(connection):
+        return []
+    return list(connection.exec_driver_sql("SELECT key FROM fingerprint_keys").scalars())
+
+
+def share_key(connection: Connection, key: bytes) -> None:
+    if is_postgres(connection):
+        connection.exec_driver_sql("INSERT INTO fingerprint_keys VALUES (%s) ON CONFLICT DO NOTHING", (key,))
 
 
 def lives(connection: Connection) -> Iterator[tuple[Any, list[dict[str, Any]]]]:

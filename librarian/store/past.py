@@ -26,6 +26,7 @@ def moment_at(connection: Connection, at: datetime) -> Moment:
 
 def go_back(connection: Connection, moment: Moment, *, searchable: bool = False) -> None:
     """From now on, this connection sees the memories, uses and active days of that moment."""
+    connection.detach()  # so that it is closed at the end, and no pool hands the past to a writer
     later = changes.c.at > moment.at if moment.by_time else changes.c.id > moment.change
     trail = select(change_items.c.memory_id, changes.c.id, later).join(changes).order_by(changes.c.id)
     revision_then: dict[int, int] = {}

@@ -74,7 +74,7 @@ class SqliteDatabase(Database):
             yield plain
 
     def plain_within(self, connection: Connection, policy: DecayPolicy, now: datetime) -> PlainReader:
-        return PlainReader(cast(sqlite3.Connection, connection.connection.driver_connection), policy, now)
+        return PlainReader(cast(sqlite3.Connection, connection.connection.dbapi_connection), policy, now)
 
     def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> AbstractContextManager[None]:
         return lock.dream_lock(self.home, patience)

@@ -276,7 +276,7 @@ class SavingRow(_Row, table=True):
 class FingerprintRow(_Row, table=True):
     __tablename__ = "fingerprints"
 
-    fingerprint: str = Field(primary_key=True)  # of a purged text, under a key that is not in the database
+    fingerprint: str = Field(primary_key=True)  # of a purged text, under a key that no backup holds
 
 
 class VectorRow(_Row, table=True):

@@ -105,6 +105,29 @@ def test_the_users_home_and_settings_do_not_reach_a_replay(cli, home, small_corp
     assert [path.name for path in home.iterdir()] == ["config.toml"]
 
 
+def test_on_postgresql_it_uses_a_schema_of_its_own_and_agrees_with_sqlite(
+    cli, small_corpus, postgres_url, monkeypatch
+):
+    import psycopg
+
+    monkeypatch.setenv("LIBRARIAN_DATABASE_URL", postgres_url)
+    cli("add", "Sign every release.")
+    databases, days = [], replaying.Days
+
+    def noted(cases, library, *rest, **options):
+        databases.append(library.settings.database_url)
+        return days(cases, library, *rest, **options)
+
+    monkeypatch.setattr(replaying, "Days", noted)
+    run = cli("replay", "--json")
+    assert (run.code, run.json["passed"], [url is not None for url in databases]) == (0, True, [True, False])
+    assert [(memory["text"], memory["state"]) for memory in cli("list", "--all", "--json").json] == [
+        ("Sign every release.", "active")
+    ]
+    with psycopg.connect(postgres_url) as sql:
+        assert not sql.execute("SELECT 1 FROM pg_namespace WHERE nspname LIKE 'librarian%'").fetchall()
+
+
 def test_a_class_under_its_floor_exits_1_and_says_what_was_missed(cli, small_corpus, monkeypatch):
     beyond_any_judge = case(
         "odd", "update", ("Lunch is at noon.", 5), ("Vim has modes.", 7, {"scope": "client:x"})

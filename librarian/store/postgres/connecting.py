@@ -40,20 +40,19 @@ class Address:
 
         try:
             self._parts: dict[str, Any] = conninfo_to_dict(_SCHEME.sub("postgresql://", url))
-            user, host, port, name = (self._parts.get(p, "") for p in ("user", "host", "port", "dbname"))
+            user, host, port, name = (str(self._parts.get(p, "")) for p in ("user", "host", "port", "dbname"))
             if "@" in host + name or not re.fullmatch(r"[\d,]*", port):  # part of a password, most likely
                 raise ValueError
         except (Error, ValueError):
             raise BadInput("the database URL cannot be read", hint=f"it looks like {_SHAPE}") from None
         self.name = one_line(f"postgresql://{user and user + '@'}{host}{port and ':' + port}/{name}", 200)
-        self.has_password = bool(self._parts.keys() & {"password", "sslpassword"})
 
     def connect(self, patience: float, *, autocommit: bool = False) -> "psycopg.Connection[Any]":
         """`patience` is in seconds, for a lock. Raises `StoreError` or the driver's own error."""
         import psycopg
 
         # No prepared statements: one would go on reading a table that a temporary one has come to shadow.
-        parts = _DEFAULTS | self._parts | {"client_encoding": "utf8"}
+        parts: dict[str, Any] = _DEFAULTS | self._parts | {"client_encoding": "utf8"}
         connection = psycopg.connect(autocommit=True, prepare_threshold=None, **parts)
         try:
             ((schema, encoding, *_),) = connection.execute(_SESSION, [f"{round(1000 * patience)}ms"])

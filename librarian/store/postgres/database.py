@@ -70,7 +70,6 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def _connection(self, isolation: str) -> Iterator[Connection]:
-        """What is not committed is rolled back at the end, temporary tables too."""
         with self.explaining(), self._engine.connect() as connection:
             yield connection.execution_options(isolation_level=isolation)
 
@@ -93,7 +92,7 @@ class PostgresDatabase(Database):
             yield self.plain_within(connection, policy, now)
 
     def plain_within(self, connection: Connection, policy: DecayPolicy, now: datetime) -> PlainReader:
-        driver = cast("psycopg.Connection[Any]", connection.connection.driver_connection)
+        driver = cast("psycopg.Connection[Any]", connection.connection.dbapi_connection)
         return PostgresReader(driver, policy, now)
 
     @contextmanager

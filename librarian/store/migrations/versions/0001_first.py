@@ -33,6 +33,7 @@ def _fit_to_postgresql() -> None:
         "CREATE TABLE memory_terms (id integer PRIMARY KEY, size integer NOT NULL, terms tsvector NOT NULL)"
     )
     op.execute("CREATE INDEX ix_memory_terms_terms ON memory_terms USING gin (terms)")
+    op.execute("CREATE TABLE fingerprint_keys (key bytea PRIMARY KEY)")
     # A B-tree refuses a value of over 2.7 KB.
     for table, column in (("origins", "source"), ("proposals", "group_name")):
         op.execute(f"DROP INDEX ix_{table}_{column}")
