@@ -3,7 +3,6 @@
 import os
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from librarian.discovery import spool
 from librarian.discovery.observing import observations
@@ -53,7 +52,7 @@ class Agent:
         }
         home, now = str(self._context.home), self._context.now()
         seen = [
-            observation
+            {name: words.replace("\0", " ") for name, words in observation.items()}  # no memory can hold one
             for call in (calls if self._context.settings.discovery.enabled else ())
             for observation in observations(call, failed=call.get("error") is not None)
         ]
@@ -73,9 +72,10 @@ class Agent:
 
 
 def _harmless(record: Record) -> Record:
-    kept = Record(text=redact(record.text), scope=record.scope, type=record.type)
-    return replace(
-        kept,
+    return Record(
+        text=redact(record.text),
+        scope=record.scope,
+        type=record.type,
         tags=tuple(map(redact, record.tags)),
         key=record.key and redact(record.key),
         source=record.source and redact(record.source),
