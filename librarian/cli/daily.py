@@ -41,15 +41,21 @@ def dream(
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Archive what has faded, even over a fifth of a scope.")
     ] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Embed, search and judge on this Dask cluster. It is sent the texts."
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Consolidate now: merge exact copies, archive what has faded, and queue the rest."""
     library = open_library()
     with progress_bar() as progress:
         if if_due:
-            report = library.dream_if_due(dry_run=dry_run, progress=progress)
+            report = library.dream_if_due(dry_run=dry_run, progress=progress, cluster=cluster)
         else:
-            report = library.dream(dry_run=dry_run, confirmed=yes, progress=progress)
+            report = library.dream(dry_run=dry_run, confirmed=yes, progress=progress, cluster=cluster)
     if report is None:
         # Silent, since cron mails whatever a job prints.
         if as_json:

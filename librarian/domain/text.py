@@ -3,9 +3,10 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
-# A code span or a quoted literal, whose letter case is part of its meaning; otherwise one word.
-_PIECE = re.compile(r"""(?P<literal>`+[^`]*`*|"[^"]*"|“[^”“]*”)|[^\s`"“]+""")
+# A code span or a quoted literal, whose letter case is part of its meaning; or a quotation mark left open.
+_LITERAL = re.compile(r"""(`+[^`]*`*|"[^"]*"|“[^”“]*”|["“])""")
 _PLAIN_WORD = re.compile(r"[(\[*]*(?P<word>[^\W\d_]+(?:['’-][^\W\d_]+)*)[)\]*,;:.!?]*")
 # Capitals on these are emphasis. On any other word they may name a constant (PATH, DEBUG).
 _EMPHASIS = frozenset(
@@ -25,17 +26,23 @@ def exact_form(text: str) -> str:
     Unicode NFC, collapsed white space, no final full stop, and lower case outside code, paths and
     identifiers. A doubtful word keeps its case, which sends the pair to the queue instead.
     """
-    text = _FULL_STOP.sub("", " ".join(unicodedata.normalize("NFC", text).split()))
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if _FULL_STOP.match(text, len(text) - 1):
+        text = text[:-1]
     shouted = " " in text and text.isupper()
+    pieces = _LITERAL.split(text) if "`" in text or '"' in text or "“" in text else [text]
+    for place in range(0, len(pieces), 2):
+        tokens = pieces[place].split(" ")
+        pieces[place] = " ".join([token if token.islower() else _folded(token, shouted) for token in tokens])
+    return "".join(pieces)
 
-    def fold(piece: re.Match[str]) -> str:
-        token = piece[0]
-        if piece["literal"] or token.islower() or not (plain := _PLAIN_WORD.fullmatch(token)):
-            return token
-        word = plain["word"]
-        return token.lower() if shouted or word[1:] == word[1:].lower() or word in _EMPHASIS else token
 
-    return _PIECE.sub(fold, text)
+@lru_cache(1 << 14)
+def _folded(token: str, shouted: bool) -> str:
+    if not (plain := _PLAIN_WORD.fullmatch(token)):
+        return token
+    word = plain["word"]
+    return token.lower() if shouted or word[1:] == word[1:].lower() or word in _EMPHASIS else token
 
 
 def digest(*parts: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +13,15 @@ from librarian.domain.errors import ModelUnavailable
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label, Link, Verdict
 from librarian.domain.ports import ModelCache, Progress, no_progress
+from librarian.domain.spreading import ALONE, Crew
 from librarian.domain.text import digest, exact_form
-from librarian.dream.candidates import Shelf, distinct
-from librarian.dream.pairing import alone, measured
-from librarian.judge.doubt import HOPELESS, doubtful, in_doubt
+from librarian.dream.candidates import Shelf, chunks, distinct
+from librarian.dream.first_look import hopeful
+from librarian.dream.pairing import alone
+from librarian.judge.doubt import doubtful, in_doubt
 from librarian.judge.focus import focus
 from librarian.judge.forest import probability
-from librarian.judge.model import load_judge
+from librarian.judge.model import Judge, load_judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import ruled_odds
 from librarian.judge.verdicts import MAYBE, decide
@@ -29,6 +32,7 @@ from librarian.settings import Settings
 
 _NLI_SHARE = 6  # at most one candidate in this many is read by the NLI model
 _NLI_ANYWAY = 12  # unless the night is so small that the share would leave doubts unread
+_DECIDED_AT_ONCE = 2_048
 _OR_OFF = 'to do without it, set models.nli = "off"'
 _EXACT = Verdict(
     label=Label.DUPLICATE, score=1.0, evidence=(Evidence("exact_duplicate", "the same text", 1.0),)
@@ -68,23 +72,32 @@ class Examiner:
         """Changes when every pair needs another look: another embedder, NLI model or judge."""
         return digest(self._embedder.name, self._nli.name if self._nli else "", self._edition)
 
-    def examine(self, memories: Sequence[Memory], fresh: Collection[str]) -> Examination:
-        """Judge the pairs of one scope, among the active `memories`, that hold a `fresh` id."""
-        before = self._embedder.embedded
+    def examine(
+        self, memories: Sequence[Memory], fresh: Collection[str], executor: Executor | None = None
+    ) -> Examination:
+        """Judge the pairs of one scope, among the active `memories`, that hold a `fresh` id.
+
+        An `executor` changes where the work is done, and nothing about the result.
+        """
+        before, crew = self._embedder.embedded, Crew(executor)
+        judge = crew.share(self._judge)
         try:
-            weighed, candidates = self._first_look(memories, frozenset(fresh))
+            weighed, candidates = self._first_look(memories, frozenset(fresh), crew, judge)
         except ModelUnavailable as error:
             return Examination(skipped=(f"near duplicates and conflicts: {error.message}",))
         budget = min(self._models.nli_budget, max(candidates // _NLI_SHARE, _NLI_ANYWAY)) if self._nli else 0
         asked = doubtful(weighed)[:budget]
         skipped: tuple[str, ...] = ()
         try:
-            weighed = self._second_look(weighed, asked)
+            weighed = self._second_look(weighed, asked, crew)
         except ModelUnavailable as error:
             skipped = (f"a second look at doubtful pairs: {error.message}; {_OR_OFF}",)
         worthy = np.flatnonzero(probability(weighed.related) >= MAYBE)
+        batches = (
+            weighed.take(worthy[part]) for part in chunks(len(worthy), _DECIDED_AT_ONCE) if len(worthy)
+        )
         return Examination(
-            links=tuple(decide(self._judge, weighed.take(worthy))),
+            links=tuple(link for links in crew.map(_links, batches, judge) for link in links),
             skipped=skipped,
             candidates=candidates,
             embedded=self._embedder.embedded - before,
@@ -103,29 +116,32 @@ class Examiner:
         """The signals of pairs of texts, each pair by itself, the second text being the later."""
         return alone(pairs, self._embedder.vectors([text for pair in pairs for text in pair]))
 
-    def _first_look(self, memories: Sequence[Memory], fresh: Collection[str]) -> tuple[Weighed, int]:
+    def _first_look(
+        self, memories: Sequence[Memory], fresh: Collection[str], crew: Crew, judge: object
+    ) -> tuple[Weighed, int]:
         """The pairs that the cheap signals do not rule out, and the number of candidates."""
         scopes = defaultdict(list)
         for memory in memories:
             scopes[memory.scope].append(memory)
-        batches, candidates = [], 0
-        for scope in sorted({memory.scope for memory in memories if memory.id in fresh}):
-            members, changed = distinct(scopes[scope], fresh)
-            if len(members) < 2:
-                continue
-            shelf = Shelf(members, self._embedder.vectors([memory.text for memory in members]))
+        touched = sorted({memory.scope for memory in memories if memory.id in fresh})
+        shelves = [distinct(scopes[scope], fresh) for scope in touched]
+        shelves = [(members, changed) for members, changed in shelves if len(members) > 1]
+        if crew.executor:  # every scope's at once, since one small scope would leave most workers idle
+            self._embedder.prepare([members[row].text for members, rows in shelves for row in rows], crew)
+        batches: list[Weighed] = []
+        candidates = 0
+        for members, changed in shelves:
+            shelf = Shelf(members, self._embedder.vectors([memory.text for memory in members], crew), crew)
             a, b = shelf.candidates(changed, self._progress)
             candidates += len(a)
-            for pairs in measured(shelf, a, b, self._judge.worthy, self._progress):
-                weighed = weigh(self._judge, pairs)
-                batches.append(weighed.take(np.flatnonzero(weighed.related >= HOPELESS)))
+            batches += hopeful(judge, shelf, a, b, self._progress)
         return Weighed.joined(batches), candidates
 
-    def _second_look(self, weighed: Weighed, asked: NDArray[np.intp]) -> Weighed:
+    def _second_look(self, weighed: Weighed, asked: NDArray[np.intp], crew: Crew = ALONE) -> Weighed:
         if not self._nli or not len(asked):
             return weighed
         pairs = weighed.pairs.take(asked)
-        readings = self._nli.read([focus(*texts) for texts in pairs.texts()])
+        readings = self._nli.read([focus(*texts) for texts in pairs.texts()], crew)
         ruled = ruled_odds(pairs)  # no reading may argue these away
         related, conflict = weighed.related.copy(), weighed.conflict.copy()
         related[asked], conflict[asked] = self._judge.second_look.revise(
@@ -133,3 +149,7 @@ class Examiner:
         )
         related[asked] += ruled
         return Weighed(weighed.pairs, related, conflict, related - weighed.related)
+
+
+def _links(judge: Judge, weighed: Weighed) -> list[Link]:
+    return list(decide(judge, weighed))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ _OVERRIDES = Evidence("other_scope", "a project's rule against a global one: an 
 
 
 def examine_across(
-    memories: Iterable[Memory], fresh: Collection[str], examiner: "Examiner"
+    memories: Iterable[Memory], fresh: Collection[str], examiner: "Examiner", executor: Executor | None
 ) -> "Iterator[Examination]":
     """Each project's lines beside the global ones. A link leads from the project's line to the global one."""
     scopes = defaultdict(list)
@@ -28,7 +29,7 @@ def examine_across(
     general = {memory.id for memory in everywhere}
     for scope in sorted(scopes) if everywhere else ():
         together = [*scopes[scope], *everywhere]
-        found = examiner.examine(together, {memory.id for memory in together if memory.id in fresh})
+        found = examiner.examine(together, {memory.id for memory in together if memory.id in fresh}, executor)
         links = (
             link if link.winner in general else Link(link.winner, link.loser, link.verdict)
             for link in found.links

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import fields, replace
 from datetime import datetime
 from functools import cache
@@ -36,7 +37,9 @@ def plan_dream(
     policy: DecayPolicy,
     now: datetime,
     adviser: "Adviser | None" = None,
+    executor: Executor | None = None,
 ) -> "tuple[Plan, Examination]":
+    """With an `executor`, its workers embed, search and judge. The plan is the same."""
     merges, merge_questions = collapse(snapshot, now, ask=settings.duplicates == "ask")
     active = {memory.id: memory for memory in snapshot.memories}
     for merge in merges:
@@ -48,7 +51,7 @@ def plan_dream(
     judge = examiner.fingerprint
     marks = {id: _mark(memory, judge) for id, memory in judged.items()}
     fresh = {id: mark for id, mark in marks.items() if snapshot.marks.get(id) != mark}
-    examination = _examine(examiner, judged, fresh.keys())
+    examination = _examine(examiner, judged, fresh.keys(), executor)
     settled = judged.keys() - fresh.keys()
     standing = [link for link in snapshot.links if link.loser in settled and link.winner in settled]
 
@@ -119,10 +122,12 @@ def _mark(memory: Memory, judge: str) -> str:
     return digest(judge, memory.text, memory.scope, memory.heading or "", str(memory.created_at), readers)
 
 
-def _examine(examiner: "Examiner", judged: Mapping[str, Memory], fresh: Collection[str]) -> "Examination":
-    found = examiner.examine(list(judged.values()), fresh)
+def _examine(
+    examiner: "Examiner", judged: Mapping[str, Memory], fresh: Collection[str], executor: Executor | None
+) -> "Examination":
+    found = examiner.examine(list(judged.values()), fresh, executor)
     found = replace(found, links=tuple(in_context(found.links, judged)))
-    for more in () if found.skipped else examine_across(judged.values(), fresh, examiner):
+    for more in () if found.skipped else examine_across(judged.values(), fresh, examiner, executor):
         totals = {part.name: getattr(found, part.name) + getattr(more, part.name) for part in fields(found)}
         found = replace(found, **totals)
     return found

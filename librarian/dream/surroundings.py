@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from librarian.dream.candidates import NEIGHBOURS, NOBODY, Rows, Shelf
-from librarian.judge.comparison import Comparison
+from librarian.dream.candidates import Shelf
+from librarian.dream.nearest import NEIGHBOURS, NOBODY
+from librarian.dream.term_index import Rows
 from librarian.judge.signals import ABSENT
-from librarian.judge.statement import terms_of
 from librarian.judge.stemming import word_set
 
 Column = NDArray[np.float32]
@@ -14,7 +14,7 @@ Column = NDArray[np.float32]
 _FAMILY = 0.1  # neighbours within this closeness of the pair's are built on the same template
 _REWORDED = 0.6  # the closeness from which a later text is most often a new version of an earlier one
 _LARGEST_EDIT = 200  # more memories than this at one moment are an import
-_MANY = 40  # the size from which a scope's statistics are as good as they get
+MANY = 40  # the size from which a scope's statistics are as good as they get
 
 NEIGHBOUR_SIGNALS = word_set(
     """cosine rare_terms closeness dated timing old_batch new_batch best_rank worst_rank best_lead
@@ -33,7 +33,7 @@ def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
     """How the pairs stand among their neighbours. Cheap enough for every candidate."""
     old_rank, new_rank = shelf.rank(old, new), shelf.rank(new, old)
     close = shelf.closeness[old, np.minimum(old_rank, NEIGHBOURS - 1)]
-    cosine = shelf.cosine(old, new)
+    cosine = shelf.space.cosine(old, new)
     then, now = shelf.times[old], shelf.times[new]
     apart = then < now
     # When all of a scope was written at once, as a single file is, that says nothing about a pair.
@@ -58,9 +58,9 @@ def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
         "closeness": close,
         "dated": apart,
         "timing": apart.astype(float) - together,
-        "old_batch": np.minimum(shelf.batch_sizes[old], _MANY),
-        "new_batch": np.minimum(shelf.batch_sizes[new], _MANY),
-        "scope_size": np.full(len(old), min(len(shelf.memories), _MANY)),
+        "old_batch": np.minimum(shelf.batch_sizes[old], MANY),
+        "new_batch": np.minimum(shelf.batch_sizes[new], MANY),
+        "scope_size": np.full(len(old), min(len(shelf.memories), MANY)),
         "best_rank": np.minimum(old_rank, new_rank),
         "worst_rank": np.maximum(old_rank, new_rank),
         "best_lead": np.maximum(old_lead, new_lead),
@@ -75,58 +75,33 @@ def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
     return {name: column.astype(np.float32) for name, column in signals.items()}
 
 
+def edited_with(shelf: Shelf, old: Rows, new: Rows) -> Rows:
+    """The other rows whose neighbours `neighbour_signals` reads."""
+    return np.flatnonzero(np.isin(shelf.times, shelf.times[new[_in_an_edit(shelf, old, new)]]))
+
+
+def _in_an_edit(shelf: Shelf, old: Rows, new: Rows) -> NDArray[np.bool_]:
+    sizes = shelf.batch_sizes[new]
+    return np.asarray((shelf.times[old] < shelf.times[new]) & (sizes > 1) & (sizes <= _LARGEST_EDIT))
+
+
 def _edits(shelf: Shelf, old: Rows, new: Rows) -> tuple[Column, Column]:
     """A commit that rewords some lines probably reworded this one too.
 
     Gives the share of the others said with `new` that reword an earlier memory, and how many of them
     reword one that was said with `old`.
     """
-    dated, sizes = shelf.times[old] < shelf.times[new], shelf.batch_sizes[new]
-    share = np.where(dated, 0, ABSENT).astype(np.float32)
+    now = shelf.times[new]
+    share = np.where(shelf.times[old] < now, 0, ABSENT).astype(np.float32)
     same = share.copy()
-    batched = dated & (sizes > 1) & (sizes <= _LARGEST_EDIT)
-    for moment in np.unique(shelf.times[new[batched]]):
-        members = np.flatnonzero(shelf.times == moment)
-        shelf.search(members)
+    batched = _in_an_edit(shelf, old, new)
+    for moment in np.unique(now[batched]):
+        members = shelf.said_at(moment)
         near = shelf.neighbours[members]
         reworded = (shelf.times[near] < moment) & (shelf.closeness[members] > _REWORDED)
         sources = near[np.arange(len(members)), reworded.argmax(axis=1)]
-        rows = np.flatnonzero(batched & (shelf.times[new] == moment))
+        rows = np.flatnonzero(batched & (now == moment))
         others = reworded.any(axis=1) & (members != new[rows, None]) & (sources != old[rows, None])
         share[rows] = others.mean(axis=1)
         same[rows] = (others & (shelf.times[sources] == shelf.times[old[rows], None])).sum(axis=1)
     return share, same
-
-
-def term_signals(shelf: Shelf, old: int, new: int, pair: Comparison) -> dict[str, float]:
-    """What the scope's other memories say about the terms that the two share, and those that they do not."""
-    index = shelf.terms
-    count = index.count
-    before, after = index.of(old), index.of(new)
-    shared = sorted(before & after, key=lambda term: (count[term], term))
-    lost, gained = before - after, after - before
-    then, now = float(shelf.times[old]), float(shelf.times[new])
-    dated = then < now and len(shelf.memories) > 2
-    # A subject that other memories speak of too is a thing in its own right, not another name for this one.
-    strangers = [
-        max((count[term] for term in index.ids(a.subject - b.terms)), default=0)
-        for a, b in ((pair.old, pair.new), (pair.new, pair.old))
-    ]
-    # A replaced name is not said again, and its replacement was not said before. A sibling's is.
-    was, came = (index.ids(terms_of(side)) for side in (pair.swaps[0] if pair.swaps else ((), ())))
-    was, came = [term for term in was if term in lost], [term for term in came if term in gained]
-    return {
-        "was_still_said": min(index.last_said[term] >= now for term in was) if dated and was else ABSENT,
-        "now_said_before": min(index.first_said[term] <= then for term in came) if dated and came else ABSENT,
-        "rarest_shared": count[shared[0]] if shared else _MANY,
-        "shared_weight": sum(1 / (count[term] - 1) for term in shared),
-        "on_topic": len(index.holding(shared[0]) & index.holding(shared[1])) if len(shared) > 1 else _MANY,
-        "other_subject": min(strangers),
-        "swapped_elsewhere": min(min((count[term] for term in side), default=0) for side in (was, came)),
-        "lost_for_good": sum(index.last_said[term] < now for term in lost) / len(lost)
-        if dated and lost
-        else ABSENT,
-        "gained_is_new": sum(index.first_said[term] > then for term in gained) / len(gained)
-        if dated and gained
-        else ABSENT,
-    }

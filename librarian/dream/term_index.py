@@ -1,11 +1,14 @@
 """Which memories of a scope hold which terms, and when each term was first and last said."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from librarian.judge.words import split_words
+from librarian.judge.words import prose_and_code, words_in
+
+Rows = NDArray[np.intp]
 
 # Unit vectors are scaled by this and rounded. Two of their products stay under 2**24, where float32 is exact.
 GRAIN = 1_024
@@ -14,62 +17,82 @@ _COMMON = 2_000  # a term in more memories than this tells none apart, and is sl
 
 
 class TermIndex:
-    def __init__(self, texts: Sequence[str], times: NDArray[np.float64]) -> None:
-        self._ids: dict[str, int] = {}
-        ids = self._ids
-        flat: list[int] = []
-        sizes = []
-        for text in texts:
-            found = _terms(text)
-            flat += [ids.setdefault(term, len(ids)) for term in found]
-            sizes.append(len(found))
-        self._terms = np.array(flat, dtype=np.intp)
-        self._row_starts = np.concatenate([[0], np.cumsum(sizes)])
-        rows = np.repeat(np.arange(len(texts)), sizes)
+    """A term is a stem, a whole identifier, or the job of a tool. They are numbered in order of first use."""
 
-        counts = np.bincount(self._terms, minlength=len(ids))
+    def __init__(self, texts: Sequence[str], times: NDArray[np.float64]) -> None:
+        self.ids: dict[str, int] = {}
+        readers = [_Runs(self.ids, is_code).__getitem__ for is_code in (0, 1)]
+        flat: list[int] = []
+        ends = [0]
+        for text in texts:
+            runs: list[tuple[int, ...]] = []
+            for place, piece in enumerate(prose_and_code(text)):
+                runs += map(readers[place % 2], piece.split())
+            flat += dict.fromkeys(chain.from_iterable(runs))
+            ends.append(len(flat))
+        self._terms = np.array(flat, dtype=np.intp)
+        self._row_starts = np.array(ends)
+        self._sizes = np.diff(self._row_starts)
+        rows = np.repeat(np.arange(len(texts)), self._sizes)
+
+        self.count = counts = np.bincount(self._terms, minlength=len(self.ids))
         rarity = np.log((len(texts) + _UNSEEN_TEXTS) / (counts + 1))
         lengths = np.sqrt(np.bincount(rows, rarity[self._terms] ** 2, minlength=len(texts)))
         self._weights = np.rint(GRAIN * rarity[self._terms] / lengths[rows]).astype(np.float32)
 
         order = np.argsort(self._terms, kind="stable")
         self._holders, self._holder_weights = rows[order], self._weights[order]
-        self._counts, self._term_starts = counts, np.cumsum(counts) - counts
-        first, last = np.full(len(ids), np.inf), np.full(len(ids), -np.inf)
-        np.fmin.at(first, self._terms, times[rows])
-        np.fmax.at(last, self._terms, times[rows])
-        self.count: list[int] = counts.tolist()
-        self.first_said: list[float] = first.tolist()
-        self.last_said: list[float] = last.tolist()
+        self._term_starts = np.cumsum(counts) - counts
+        self.first_said, self.last_said = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
+        np.fmin.at(self.first_said, self._terms, times[rows])
+        np.fmax.at(self.last_said, self._terms, times[rows])
 
-    def of(self, row: int) -> set[int]:
-        return set(self._terms[self._row_starts[row] : self._row_starts[row + 1]].tolist())
+    def of(self, rows: Rows) -> tuple[Rows, Rows]:
+        """Every term of these rows, each after the place of its row among them."""
+        sizes = self._sizes[rows]
+        return np.arange(len(rows)).repeat(sizes), self._terms[_spans(self._row_starts[rows], sizes)]
 
-    def ids(self, terms: Iterable[str]) -> list[int]:
-        return [self._ids[term] for term in terms if term in self._ids]
+    def together(self, first: Rows, second: Rows) -> Rows:
+        """For each two terms, how many memories hold both."""
+        pairs, back = np.unique(first * len(self.ids) + second, return_inverse=True)
+        marked = np.zeros(len(self._sizes), dtype=bool)
+        found = []
+        for pair in pairs.tolist():
+            rarer, other = map(self._holding, divmod(pair, len(self.ids)))
+            marked[rarer] = True
+            found.append(np.count_nonzero(marked[other]))
+            marked[rarer] = False
+        return np.array(found, dtype=np.intp)[back]
 
-    def holding(self, term: int) -> set[int]:
+    def _holding(self, term: int) -> Rows:
         start = self._term_starts[term]
-        return set(self._holders[start : start + min(self.count[term], _COMMON)].tolist())
+        return self._holders[start : start + min(self.count[term], _COMMON)]
 
-    def add_overlap(self, row: int, scores: NDArray[np.float32]) -> None:
-        """Add to each memory's score the cosine of its terms with this row's, times `GRAIN` squared."""
-        own = slice(self._row_starts[row], self._row_starts[row + 1])
-        terms = self._terms[own]
-        counts = self._counts[terms]
-        counts[counts > _COMMON] = 0
-        ends = counts.cumsum()
-        places = np.arange(counts.sum()) + (self._term_starts[terms] - ends + counts).repeat(counts)
-        np.add.at(
-            scores, self._holders[places], self._holder_weights[places] * self._weights[own].repeat(counts)
-        )
+    def add_overlap(self, rows: Rows, scores: NDArray[np.float32]) -> None:
+        """Add to each row's scores the cosine of its terms with each memory's, times `GRAIN` squared."""
+        own = _spans(self._row_starts[rows], self._sizes[rows])
+        lines, terms = np.arange(len(rows)).repeat(self._sizes[rows]), self._terms[own]
+        counts = np.where(self.count[terms] > _COMMON, 0, self.count[terms])
+        places = _spans(self._term_starts[terms], counts)
+        cells = self._holders[places] + (lines * scores.shape[1]).repeat(counts)
+        np.add.at(scores.reshape(-1), cells, self._holder_weights[places] * self._weights[own].repeat(counts))
 
 
-def _terms(text: str) -> dict[str, None]:
-    """A text's stems, whole identifiers and the jobs of the tools it names, in order of first use."""
-    terms: list[str] = []
-    for word in split_words(text):
-        if word.terms:
-            terms += word.terms
-            terms.append(f"job: {word.job}" if word.job else word.key)
-    return dict.fromkeys(terms)
+class _Runs(dict[str, tuple[int, ...]]):
+    """The terms in each run of characters between two spaces. A scope has few runs that are new."""
+
+    def __init__(self, ids: dict[str, int], is_code: int) -> None:
+        self._ids, self._is_code = ids, is_code
+
+    def __missing__(self, run: str) -> tuple[int, ...]:
+        terms: list[str] = []
+        for word in words_in(run, self._is_code):
+            if word.terms:
+                terms += (*word.terms, f"job: {word.job}" if word.job else word.key)
+        found = self[run] = tuple([self._ids.setdefault(term, len(self._ids)) for term in terms])
+        return found
+
+
+def _spans(starts: Rows, sizes: Rows) -> Rows:
+    """The places from each start on, `sizes` of them, end to end."""
+    return np.asarray(np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes))

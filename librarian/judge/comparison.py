@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from librarian.judge.focus import focus
 from librarian.judge.lexicon import OPPOSITES, SMALL_OPPOSITES
-from librarian.judge.statement import Statement, terms_of
-from librarian.judge.words import Sort, Word, spell_out
+from librarian.judge.statement import Statement
+from librarian.judge.words import LITERAL, NAME, NUMBER, PLAIN, Word, spell_out
 
 _LONGEST_SWAP = 4  # words on a side; more is a rewrite, not a substitution
 _LONGEST_ITEM = 3
@@ -32,34 +32,41 @@ class Comparison:
 
         self.blocks = Levenshtein.opcodes(old.content_keys, new.content_keys).as_matching_blocks()
         self.gaps: list[Swap] = []
+        self.swaps: list[Swap] = []
+        lost, gained = {word.key for word in self.lost}, {word.key for word in self.gained}
         i = j = 0
         for block in self.blocks:
-            if (block.a, block.b) != (i, j):
-                self.gaps.append(Swap(old.content[i : block.a], new.content[j : block.b]))
-            i, j = block.a + block.size, block.b + block.size
-        lost, gained = {word.key for word in self.lost}, {word.key for word in self.gained}
-        self.swaps = [
-            Swap(was, now)
-            for gap in self.gaps
-            if (was := [word for word in gap.was if word.key in lost])
-            and (now := [word for word in gap.now if word.key in gained])
-        ]
+            a, b, size = block.a, block.b, block.size
+            if a != i or b != j:
+                was, now = old.content[i:a], new.content[j:b]
+                self.gaps.append(Swap(was, now))
+                if (
+                    now
+                    and (was := [word for word in was if word.key in lost])
+                    and (now := [word for word in now if word.key in gained])
+                ):
+                    self.swaps.append(Swap(was, now))
+            i, j = a + size, b + size
 
-        # "Moved from 5 to 10" repeats the old value only to disown it.
-        disowned = {word.key for word in new.given_up if word.sort >= Sort.NAME}
-        outgoing = self.lost + [word for word in self.shared if word.key in disowned]
-        self.numbers = _same_job(outgoing, self.gained, numbers=True)
-        self.rivals = _same_job(outgoing, self.gained, numbers=False)
-        self.opposites = _opposites(old, new)
+        outgoing = self.lost
+        self.disowned: list[Word] = []
+        if new.given_up:
+            # "Moved from 5 to 10" repeats the old value only to disown it.
+            values = {word.key for word in new.given_up if word.sort >= NAME}
+            outgoing = self.lost + [word for word in self.shared if word.key in values]
+            still_held = old.by_key.keys() - {word.key for word in old.given_up}
+            self.disowned = [word for word in new.given_up if word.key in still_held]
+        incoming = [word for word in self.gained if word.job]
+        self.numbers = _same_job(outgoing, incoming, numbers=True) if incoming else None
+        self.rivals = _same_job(outgoing, incoming, numbers=False) if incoming else None
+        self.opposites = _opposites(old, new) if old.opposable else None
         self.qualifiers = [
             (min(members), min(new.qualifiers[kind]))
             for kind, members in old.qualifiers.items()
             if kind in new.qualifiers and members.isdisjoint(new.qualifiers[kind])
         ]
-        still_held = old.by_key.keys() - {word.key for word in old.given_up}
         self.turned = _turned(old, new)
-        self.disowned = [word for word in new.given_up if word.key in still_held]
-        self.denial = max(_denial(old, new), _denial(new, old))
+        self.denial = max(_denial(old, new), _denial(new, old)) if old.renounced or new.renounced else 0.0
 
     @property
     def clash(self) -> bool:
@@ -69,15 +76,17 @@ class Comparison:
         if self.old.content_keys == self.new.content_keys:  # `a > b` and `a < b`
             return self._code_differs()
         return any(
-            len(was) == len(now) <= 2 and all(word.sort >= Sort.NAME for word in (*was, *now))
+            min([word.sort for word in (*was, *now)]) >= NAME
             for was, now in self.swaps
+            if len(was) == len(now) <= 2
         )
 
     @property
     def values_differ(self) -> bool:
         """Whether they clash, or each has a value, anywhere in it, that the other lacks."""
-        lost, gained = ({word.sort for word in side} for side in (self.lost, self.gained))
-        return self.clash or bool(lost & gained & {Sort.LITERAL, Sort.NUMBER}) or self._code_differs()
+        lost = {word.sort for word in self.lost if word.sort >= LITERAL}
+        exchanged = bool(lost) and not lost.isdisjoint([word.sort for word in self.gained])
+        return exchanged or self.clash or self._code_differs()
 
     @property
     def item_dropped(self) -> bool:
@@ -112,7 +121,8 @@ class Comparison:
     @property
     def whole_inside(self) -> bool:
         """Whether one text is the other, word for word, and then goes on with a clause of its own."""
-        short, long = sorted((self.old.keys, self.new.keys), key=len)
+        old, new = self.old.keys, self.new.keys
+        short, long = (old, new) if len(old) <= len(new) else (new, old)
         short = short[:-1] if short[-1:] == ["."] else short
         return len(long) > len(short) + 1 and long[: len(short)] == short and long[len(short)] in ".;,-("
 
@@ -127,27 +137,24 @@ class Comparison:
             if found:
                 return _spelt(found.was), _spelt(found.now)
         short = [swap for swap in self.swaps if max(len(swap.was), len(swap.now)) <= _LONGEST_SWAP]
-        valued = [
-            swap for swap in short if min(max(word.sort for word in side) for side in swap) >= Sort.NAME
-        ]
+        valued = [swap for swap in short if min(max(word.sort for word in side) for side in swap) >= NAME]
         if valued:
-            was, now = ([word for word in side if word.sort >= Sort.NAME] for side in valued[0])
+            was, now = ([word for word in side if word.sort >= NAME] for side in valued[0])
             return _trim_paths(_spelt(was), _spelt(now))
         if len(self.swaps) == 1 and short:
             return _spelt(short[0].was), _spelt(short[0].now)
         return None
 
     def _code_differs(self) -> bool:
+        if not self.old.spans or not self.new.spans:
+            return False
         sides = (self.old, self.new), (self.new, self.old)
         return all(any(span not in other.text for span in one.spans - other.spans) for one, other in sides)
 
 
 def compare(old: str, new: str, read: Callable[[str], Statement] = Statement) -> Comparison:
-    return Comparison(*map(read, focus(old, new)))
-
-
-def likeness(a: str, b: str) -> float:
-    return Indel.normalized_similarity(a, b)
+    old, new = focus(old, new)
+    return Comparison(read(old), read(new))
 
 
 def _missing(one: Statement, other: Statement) -> list[Word]:
@@ -155,13 +162,13 @@ def _missing(one: Statement, other: Statement) -> list[Word]:
     return [
         word
         for key, word in one.by_key.items()
-        if key not in other.by_key and (word.sort >= Sort.LITERAL or key not in other.terms)
+        if key not in other.by_key and (word.sort >= LITERAL or key not in other.terms)
     ]
 
 
 def _same_job(lost: Sequence[Word], gained: Sequence[Word], *, numbers: bool) -> Swap | None:
     """The first lost word and gained word that measure the same thing, or do the same job."""
-    arrivals = {word.job: word for word in reversed(gained) if (word.sort is Sort.NUMBER) == numbers}
+    arrivals = {word.job: word for word in reversed(gained) if (word.sort is NUMBER) == numbers}
     for word in lost:
         if word.job and word.job in arrivals:
             return Swap([word], [arrivals[word.job]])
@@ -174,9 +181,9 @@ def _same_job(lost: Sequence[Word], gained: Sequence[Word], *, numbers: bool) ->
 
 
 def _opposites(old: Statement, new: Statement) -> Swap | None:
-    gone, come = set(old.keys).difference(new.keys), set(new.keys).difference(old.keys)
-    for key in sorted(gone & OPPOSITES.keys()):
-        if against := OPPOSITES[key] & come:
+    for key in old.opposable:
+        against = OPPOSITES[key].intersection(new.opposable).difference(old.opposable)
+        if against and key not in new.opposable:
             return Swap([old.words[old.keys.index(key)]], [new.words[new.keys.index(min(against))]])
     return None
 
@@ -199,14 +206,12 @@ def _turned(old: Statement, new: Statement) -> Swap | None:
 
 def _denial(denier: Statement, other: Statement) -> float:
     """The share of what one text denies or gives up that the other asserts."""
-    denied = denier.denied | terms_of(denier.given_up)
-    if not denied:
-        return 0.0
-    return len(denied & other.terms - other.denied - terms_of(other.given_up)) / len(denied)
+    denied = denier.renounced
+    return len(denied & other.terms - other.renounced) / len(denied) if denied else 0.0
 
 
 def _spelt(words: Sequence[Word]) -> str:
-    folded = (word.text.lower() if word.sort is Sort.PLAIN else word.text for word in words)
+    folded = (word.text.lower() if word.sort is PLAIN else word.text for word in words)
     return spell_out(folded)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from librarian.judge.stemming import word_set
-from librarian.judge.words import Sort, Word
+from librarian.judge.words import LITERAL, MARK, NUMBER, PLAIN, Word
 
 _CHANGED = word_set(
     """abandoned adopted became bumped changed consolidated converted cut decommissioned decreased
@@ -23,6 +23,7 @@ _PHRASES_OF_CHANGE = word_set(
     back_to gave_up went_up went_down shut_down turned_off rolled_back stop_using since_the phased_out
     больше_не nicht_mehr"""
 )
+_ANY_CUE = _CHANGED | _PRESENT | {phrase.partition("_")[0] for phrase in _PHRASES_OF_CHANGE}
 # What follows these is what was given up; what precedes the second set is.
 _GIVES_UP_NEXT = word_set(
     """abandoned ditched dropped removed replaced replaces replacing retired scrapped stop stopped
@@ -46,12 +47,14 @@ _PAST = word_set("""was were had took ran went broke hit got saw met spent found
 
 def change_words(words: Sequence[Word], lowered: Sequence[str]) -> tuple[list[str], list[str]]:
     """The words that say something changed, and the weaker ones that only stress the present."""
+    if _ANY_CUE.isdisjoint(lowered):
+        return [], []
     changed = [
         word
         for place, word in enumerate(lowered)
         # "Logs are removed after a week" is a habit, not news.
         if word in _CHANGED
-        and words[place].sort < Sort.LITERAL
+        and words[place].sort < LITERAL
         and (word in ("gone", "obsolete", "deprecated") or lowered[place - 1] not in ("is", "are", "be"))
     ]
     phrases = _PHRASES_OF_CHANGE.intersection(map("_".join, pairwise(lowered)))
@@ -61,11 +64,13 @@ def change_words(words: Sequence[Word], lowered: Sequence[str]) -> tuple[list[st
 
 def given_up(words: Sequence[Word], lowered: Sequence[str], *, changed: bool) -> list[Word]:
     """What the text says is over: the X of "moved from X", "instead of X" and "X was retired"."""
+    if not changed and _GIVES_UP_LAST.isdisjoint(lowered) and _GIVES_UP_NEXT.isdisjoint(lowered):
+        return []
     over: list[Word] = []
     clause: list[Word] = []
     taking = False
     for place, (word, lower) in enumerate(zip(words, lowered, strict=True)):
-        if word.sort is Sort.MARK:
+        if word.sort is MARK:
             clause, taking = [], False
         elif lower in _GIVES_UP_LAST and lowered[place - 1] in _COPULAS:
             over += clause
@@ -74,7 +79,7 @@ def given_up(words: Sequence[Word], lowered: Sequence[str], *, changed: bool) ->
             taking = True
         elif lower in _ENDS_WHAT_WAS_GIVEN_UP:
             taking = False
-        elif word.sort >= Sort.PLAIN:
+        elif word.sort >= PLAIN:
             (over if taking else clause).append(word)
     return over
 
@@ -86,7 +91,7 @@ def adds(lowered: Sequence[str]) -> bool:
 def reports_event(words: Sequence[Word], lowered: Sequence[str]) -> bool:
     """Whether the text tells what happened at one time, which nothing later can make untrue."""
     dated = not _DAYS.isdisjoint(lowered) or any(
-        word.sort is Sort.NUMBER and (word.text.count("-") == 2 or word.text[0] == "#") for word in words
+        word.text.count("-") == 2 or word.text[0] == "#" for word in words if word.sort is NUMBER
     )
     return dated and any(
         word in _PAST or (word.endswith("ed") and lowered[place - 1] not in ("is", "are", "be"))

@@ -9,7 +9,7 @@ from librarian.judge.forest import Odds
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import rulings
-from librarian.judge.words import Sort, Word, spell_out
+from librarian.judge.words import NAME, NEGATION, NUMBER, Word, spell_out
 
 _MOST = 4
 _SLIGHT = 0.25  # log-odds; less is not worth a line
@@ -93,7 +93,7 @@ class _Wording:
         pair = self._pair
         if self._label is Label.DUPLICATE:
             for word in pair.shared if agrees else ():
-                if word.sort is Sort.NUMBER and word.text != (other := pair.new.by_key[word.key].text):
+                if word.sort is NUMBER and word.text != (other := pair.new.by_key[word.key].text):
                     return f"{_short(word.text)} is the same as {_short(other)}"
             return None
         change = pair.substitution()
@@ -111,7 +111,7 @@ class _Wording:
         if not agrees or self._label is Label.DUPLICATE:
             return None
         if bool(pair.old.negations) != bool(pair.new.negations) and (pair.denial or pair.reversed):
-            word = next(word for word in pair.old.words + pair.new.words if word.sort is Sort.NEGATION)
+            word = next(word for word in pair.old.words + pair.new.words if word.sort is NEGATION)
             return f'only one of them says "{word.text.lower()}"'
         return None
 
@@ -130,7 +130,7 @@ class _Wording:
             return "they may be about different things"
         if self._signal("contained") >= _MOST_OF_IT:
             return None  # the wording says it all
-        telling = sorted(pair.shared, key=lambda word: (word.sort < Sort.NAME, -len(word.text)))
+        telling = sorted(pair.shared, key=lambda word: (word.sort < NAME, -len(word.text)))
         named = [f'"{_short(word.text)}"' for word in telling[:2] if len(word.text) > 1]
         return f"both mention {' and '.join(named)}" if named else None
 

@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=。)|\n+")
 def focus(old: str, new: str) -> tuple[str, str]:
     """The parts in which two texts differ, if both are long and mostly the same. Otherwise both, whole."""
     for narrow in (_own_sentences, _without_shared_ends):
-        if min(len(old), len(new)) >= _LONG:
+        if len(old) >= _LONG and len(new) >= _LONG:
             was, now = narrow(old, new)
             if 2 * (len(was) + len(now)) <= len(old) + len(new):
                 old, new = was, now

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from librarian.judge.words import Sort, Word
+from librarian.judge.words import NUMBER, Word
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
@@ -66,16 +67,16 @@ def join_quantities(words: Sequence[Word]) -> list[Word]:
     for place, word in enumerate(words):
         if place < resume:
             continue
-        if word.sort is Sort.NUMBER or word.text.lower() in _OPENERS:
+        if word.sort is NUMBER or word.text.lower() in _OPENERS:
             ahead = [following.text.lower() for following in words[place : place + _LONGEST]]
             if found := _clock(ahead) or _amount(ahead):
                 length, measure, value = found
                 resume = place + length
                 key = f"{value:.15g} {measure}"
                 text = " ".join(part.text for part in words[place:resume])
-                word = Word(text, key, Sort.NUMBER, (key,), measure)
-            elif word.sort is Sort.NUMBER:
-                word = word._replace(key=word.key.removeprefix("v"), job="version")
+                word = Word(text, key, NUMBER, (key,), measure)
+            elif word.sort is NUMBER:
+                word = replace(word, key=word.key.removeprefix("v"), job="version")
         joined.append(word)
     return joined
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence, Set
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq, Prefix
 
-from librarian.judge.comparison import Comparison, likeness
+from librarian.judge.comparison import Comparison
 from librarian.judge.lexicon import MANY_VALUED, ONE_VALUED
-from librarian.judge.statement import Statement, terms_of
-from librarian.judge.words import Sort, Word
+from librarian.judge.statement import Statement
+from librarian.judge.words import LITERAL, NAME, NUMBER, PLAIN, Word
 
 ABSENT = -1.0  # the value of a share that has nothing to be a share of
 _MOST_CHARS = 1_000  # comparing characters is quadratic; the words are compared to the end
@@ -17,12 +17,14 @@ _SHORT_NOTES = 100  # characters in two of them
 
 
 def text_signals(pair: Comparison) -> dict[str, float]:
-    return _overlap(pair) | _subjects(pair) | _values(pair) | _siblings(pair) | _cases(pair) | _wording(pair)
+    return {name: value for group in TEXT_SIGNALS for name, value in group(pair).items()}
 
 
 def _overlap(pair: Comparison) -> dict[str, float]:
     old, new = pair.old, pair.new
-    short, long = sorted((len(old.content) or 1, len(new.content) or 1))
+    short, long = len(old.content) or 1, len(new.content) or 1
+    if short > long:
+        short, long = long, short
     kept = LCSseq.similarity(old.content_keys, new.content_keys)
     first = pair.blocks[0]
     opening = first.size if first.a == first.b == 0 else 0
@@ -30,10 +32,10 @@ def _overlap(pair: Comparison) -> dict[str, float]:
     closes = (last.a + last.size, last.b + last.size) == (len(old.content), len(new.content))
     old_kept, new_kept = _share(old.terms, new.terms), _share(new.terms, old.terms)
     return {
-        "spelling": likeness(old.text[:_MOST_CHARS], new.text[:_MOST_CHARS]),
+        "spelling": Indel.normalized_similarity(old.text[:_MOST_CHARS], new.text[:_MOST_CHARS]),
         "in_order": kept / long,
         "in_order_of_shorter": kept / short,
-        "longest_run": max(block.size for block in pair.blocks),
+        "longest_run": max([block.size for block in pair.blocks]),
         "opening": opening,
         "opening_share": opening / short,
         "closing_share": last.size / short if closes else 0,
@@ -55,30 +57,31 @@ def _subjects(pair: Comparison) -> dict[str, float]:
     old, new = pair.old, pair.new
     labelled = old.label and new.label
     subjects = _share(old.subject, new.terms), _share(new.subject, old.terms)
-    heads = [_share(terms_of(a.content[:1]), b.terms) for a, b in ((old, new), (new, old))]
     # In "`make daily` - the daily report", the word that differs is explained, so it is the subject.
-    echoes = [len(a.label & a.body - b.terms) for a, b in ((old, new), (new, old))]
+    old_echo = bool(old.label and old.label & old.body - new.terms)
+    new_echo = bool(new.label and new.label & new.body - old.terms)
     return {
         "old_subject_kept": subjects[0],
         "new_subject_known": subjects[1],
         "same_subject": min(subjects),
-        "old_head_kept": heads[0],
-        "new_head_known": heads[1],
+        "old_head_kept": _share(old.head, new.terms),
+        "new_head_known": _share(new.head, old.terms),
         "labels": bool(old.label) + bool(new.label),
         "same_label": _jaccard(old.label, new.label) if labelled else ABSENT,
         "same_body": _jaccard(old.body, new.body) if labelled else ABSENT,
-        "label_echo": sum(map(bool, echoes)),
+        "label_echo": old_echo + new_echo,
     }
 
 
 def _values(pair: Comparison) -> dict[str, float]:
-    lost, gained, shared = _by_sort(pair.lost), _by_sort(pair.gained), _by_sort(pair.shared)
     old, new = pair.old, pair.new
-    plain = len(lost[Sort.PLAIN]), len(gained[Sort.PLAIN])
-    values = len(pair.lost) - plain[0], len(pair.gained) - plain[1]
-    frames = [{word.key for word in side.content if word.sort is Sort.PLAIN} for side in (old, new)]
-    frame_kept = _share(frames[0], new.terms), _share(frames[1], old.terms)
-    tops = [(max(word.sort for word in swap.was), max(word.sort for word in swap.now)) for swap in pair.swaps]
+    lost, gained = [word.sort for word in pair.lost], [word.sort for word in pair.gained]
+    shared = [word.sort for word in pair.shared]
+    plain = lost.count(PLAIN), gained.count(PLAIN)
+    values = len(lost) - plain[0], len(gained) - plain[1]
+    literals = min(lost.count(LITERAL), gained.count(LITERAL))
+    frame_kept = _share(old.frame, new.terms), _share(new.frame, old.terms)
+    valued_sides = [_holds_a_value(was) + _holds_a_value(now) for was, now in pair.swaps]
     return {
         "words_lost": plain[0],
         "words_gained": plain[1],
@@ -89,24 +92,17 @@ def _values(pair: Comparison) -> dict[str, float]:
         "values_lost": values[0],
         "values_gained": values[1],
         "values_exchanged": min(values),
-        "values_swapped": sum(min(top) >= Sort.NAME for top in tops),
-        "words_swapped": sum(max(top) is Sort.PLAIN for top in tops),
+        "values_swapped": valued_sides.count(2),
+        "words_swapped": valued_sides.count(0),
         "values_differ": pair.values_differ,
         "number_changed": pair.numbers is not None,
-        "numbers_shared": len(shared[Sort.NUMBER]),
+        "numbers_shared": shared.count(NUMBER),
         "rival_named": pair.rivals is not None,
-        "names_exchanged": min(len(lost[Sort.NAME]), len(gained[Sort.NAME])),
-        "names_shared": len(shared[Sort.NAME]),
-        "literals_exchanged": min(len(lost[Sort.LITERAL]), len(gained[Sort.LITERAL])),
-        "literals_shared": len(shared[Sort.LITERAL]),
-        "literal_likeness": max(
-            (
-                likeness(was.key[:_MOST_CHARS], now.key[:_MOST_CHARS])
-                for was in lost[Sort.LITERAL][:_MOST_LITERALS]
-                for now in gained[Sort.LITERAL][:_MOST_LITERALS]
-            ),
-            default=ABSENT,
-        ),
+        "names_exchanged": min(lost.count(NAME), gained.count(NAME)),
+        "names_shared": shared.count(NAME),
+        "literals_exchanged": literals,
+        "literals_shared": shared.count(LITERAL),
+        "literal_likeness": _literal_likeness(pair) if literals else ABSENT,
         "same_code": _jaccard(old.spans, new.spans) if old.spans and new.spans else ABSENT,
         "same_neighbour": _same_neighbour(pair),
     }
@@ -116,28 +112,27 @@ def _siblings(pair: Comparison) -> dict[str, float]:
     """Signs that the two are entries of one list: `tool fetch daily` beside `tool fetch weekly`."""
     old, new = pair.old, pair.new
     was, now = old.command, new.command
-    same = next(
-        (n for n, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), min(len(was), len(now))
-    )
     differ = bool(was and now) and was != now
-    extended = differ and same == min(len(was), len(now))
-    first = pair.swaps[0] if pair.swaps else None
-    heads = [
-        side.content_keys.index(part[0].key) for side, part in zip((old, new), first or (), strict=False)
-    ]
+    same = Prefix.similarity(was, now) if differ else 0
+    extended = differ and same in (len(was), len(now))
+    swap_at = after_swap = plain_swap = ABSENT
+    if pair.swaps:
+        first = pair.swaps[0]
+        place = old.content_keys.index(first.was[0].key)
+        swap_at = min(place, new.content_keys.index(first.now[0].key))
+        after_swap = len(old.content) - place - len(first.was)
+        plain_swap = not (_holds_a_value(first.was) or _holds_a_value(first.now))
     # Said twice, in a name and again in its description, a word is what the entry is about.
-    echoes = [len(a.repeated - b.terms) for a, b in ((old, new), (new, old))]
+    echoed = old.repeated and new.repeated
     return {
         "argument_changed": differ and same > 0 and not extended,
         "argument_added": extended,
         "program_changed": differ and same == 0 and len(was) > 1 and was[1:] == now[1:],
-        "echoes": min(echoes),
-        "first_swap_at": min(heads) if first else ABSENT,
-        "after_first_swap": len(old.content) - heads[0] - len(first.was) if first else ABSENT,
-        "plain_swap_first": max(word.sort for word in (*first.was, *first.now)) is Sort.PLAIN
-        if first
-        else ABSENT,
-        "crossed": bool(new.subject & old.terms - old.subject) and not old.subject & new.terms,
+        "echoes": min(len(old.repeated - new.terms), len(new.repeated - old.terms)) if echoed else 0,
+        "first_swap_at": swap_at,
+        "after_first_swap": after_swap,
+        "plain_swap_first": plain_swap,
+        "crossed": old.subject.isdisjoint(new.terms) and bool(new.subject & old.terms - old.subject),
         "chained": _chained(old, new) or _chained(new, old),
         "same_shape": old.shape == new.shape,
     }
@@ -146,11 +141,10 @@ def _siblings(pair: Comparison) -> dict[str, float]:
 def _chained(first: Statement, second: Statement) -> bool:
     """Whether they read "A calls B" and "B calls C": one's object is the other's subject, under one verb."""
     one, other = first.content, second.content
-    return any(
-        first.content_keys[-size:] == second.content_keys[:size]
-        and one[-size - 1].text == other[size].text
-        and one[0].key not in second.by_key
-        and other[-1].key not in first.by_key
+    if not one or not other or one[0].key in second.by_key or other[-1].key in first.by_key:
+        return False
+    return other[0].key in first.by_key and any(
+        first.content_keys[-size:] == second.content_keys[:size] and one[-size - 1].text == other[size].text
         for size in range(1, min(len(one) - 1, len(other) - 1, _LONGEST_NAME + 1))
     )
 
@@ -158,15 +152,13 @@ def _chained(first: Statement, second: Statement) -> bool:
 def _cases(pair: Comparison) -> dict[str, float]:
     old, new = pair.old, pair.new
     own_cases = bool(old.cases - new.terms) + bool(new.cases - old.terms)
-    both = old.terms & new.terms
+    kinds = old.qualifiers.keys() & new.qualifiers.keys() if old.qualifiers else ()
     return {
         "other_qualifier": len(pair.qualifiers),
-        "lone_qualifier": len(old.qualifiers.keys() ^ new.qualifiers.keys()),
-        "same_qualifier": sum(
-            members == new.qualifiers.get(kind) for kind, members in old.qualifiers.items()
-        ),
+        "lone_qualifier": len(old.qualifiers) + len(new.qualifiers) - 2 * len(kinds),
+        "same_qualifier": sum(old.qualifiers[kind] == new.qualifiers[kind] for kind in kinds) if kinds else 0,
         "own_cases": own_cases,
-        "many_valued": not MANY_VALUED.isdisjoint(both),
+        "many_valued": not new.terms.isdisjoint(MANY_VALUED & old.terms),
         "one_valued": (not ONE_VALUED.isdisjoint(old.terms)) + (not ONE_VALUED.isdisjoint(new.terms)),
         "adds": new.adds and not old.adds,
         "events": old.event + (old.event and new.event),
@@ -176,15 +168,22 @@ def _cases(pair: Comparison) -> dict[str, float]:
 def _wording(pair: Comparison) -> dict[str, float]:
     old, new = pair.old, pair.new
     return {
-        "announces": 2 * bool(set(new.changed) - set(old.changed))
-        + bool(set(new.present) - set(old.present)),
-        "disowns": max((1 + (word.sort >= Sort.NAME) for word in pair.disowned), default=0),
+        "announces": 2 * _says_more(new.changed, old.changed) + _says_more(new.present, old.present),
+        "disowns": 1 + _holds_a_value(pair.disowned) if pair.disowned else 0,
         "document": _document(old.text + new.text),
         "negated": bool(old.negations) != bool(new.negations),
         "denial": pair.denial,
         "opposites": pair.opposites is not None,
         "reversed": pair.reversed or pair.turned is not None,
     }
+
+
+TEXT_SIGNALS = _overlap, _subjects, _values, _siblings, _cases, _wording
+"""Each gives its signals in one order, whatever the pair."""
+
+
+def _says_more(cues: Sequence[str], earlier: Sequence[str]) -> bool:
+    return bool(cues) and not set(cues).issubset(earlier)
 
 
 def _document(both: str) -> float:
@@ -205,11 +204,17 @@ def _beside(statement: Statement, word: Word) -> set[str]:
     return set(statement.content_keys[max(place - 1, 0) : place + 2])
 
 
-def _by_sort(words: Sequence[Word]) -> list[list[Word]]:
-    sorted_out: list[list[Word]] = [[], [], [], [], [], [], []]
-    for word in words:
-        sorted_out[word.sort].append(word)
-    return sorted_out
+def _holds_a_value(words: Sequence[Word]) -> bool:
+    for word in words:  # noqa: SIM110, since `any` takes three times as long on so few
+        if word.sort >= NAME:
+            return True
+    return False
+
+
+def _literal_likeness(pair: Comparison) -> float:
+    lost = [word.key[:_MOST_CHARS] for word in pair.lost if word.sort is LITERAL][:_MOST_LITERALS]
+    gained = [word.key[:_MOST_CHARS] for word in pair.gained if word.sort is LITERAL][:_MOST_LITERALS]
+    return max([Indel.normalized_similarity(was, now) for was in lost for now in gained])
 
 
 def _share(these: Set[str], among: Set[str]) -> float:

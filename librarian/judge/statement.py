@@ -1,19 +1,20 @@
 """Reads one text, once, into everything that comparing it with another needs."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from itertools import pairwise
 
 from librarian.judge import cues
-from librarian.judge.lexicon import AUXILIARIES, NUMBERED_THINGS, PREPOSITIONS, QUALIFIERS
+from librarian.judge.lexicon import AUXILIARIES, NUMBERED_THINGS, OPPOSITES, PREPOSITIONS, QUALIFIERS
 from librarian.judge.quantities import join_quantities
-from librarian.judge.words import Sort, Word, split_words
+from librarian.judge.words import MARK, NAME, NEGATION, NUMBER, PLAIN, Word, split_words
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LONGEST_LABEL = 12  # words before a colon or a dash; more than that is a sentence
 _LONGEST_SUBJECT = 3
-_LONG_TEXT = 2_000  # characters
+# A statement takes about 16 bytes for each character of its text and for 200 more, so this is 250 MB.
+_KEPT_CHARS, _OVERHEAD_CHARS = 16_000_000, 200
+_NOTHING: frozenset[str] = frozenset()  # shared, since even an empty set takes 200 bytes
 _CASE_OPENERS = frozenset({"for", "on", "in", "when", "if", "during", "unless", "from"})
 
 
@@ -24,29 +25,34 @@ class Statement:
         self.text = text
         self.words = _demote_capitals(join_quantities(split_words(text)))
         self.keys = [word.key for word in self.words]
-        self.content = [word for word in self.words if word.sort >= Sort.PLAIN]
+        self.content = [word for word in self.words if word.sort >= PLAIN]
         self.content_keys = [word.key for word in self.content]
         self.by_key = {word.key: word for word in self.content}
-        self.terms = terms_of(self.content)
-        spans = _CODE_SPAN.findall(text)
-        self.spans = frozenset(spans)
+        said = [term for word in self.content for term in word.terms]
+        self.terms = frozenset(said)
+        self.head = terms_of(self.content[:1])
+        self.frame = frozenset([word.key for word in self.content if word.sort is PLAIN])
+        spans = _CODE_SPAN.findall(text) if "`" in text else []
+        self.spans = frozenset(spans) or _NOTHING
         self.command = spans[0].replace(":", " ").split() if spans else []  # its first piece of code
-        said = Counter(term for word in self.content for term in word.terms)
-        self.repeated = frozenset(term for term, times in said.items() if times > 1)
-        self.shape = [word.key if word.sort < Sort.PLAIN else "" for word in self.words]
+        self.repeated = _repeated(said) if len(said) > len(self.terms) else _NOTHING
+        self.shape = [word.key if word.sort < PLAIN else "" for word in self.words]
 
         cut = self.keys.index("-") if "-" in self.keys[1:_LONGEST_LABEL] else 0
         self.label = terms_of(self.words[:cut])  # the "Logger" of "**Logger**: Pino"
         self.body = terms_of(self.words[cut:]) if cut else self.terms
         self.subject = self.label or _subject(self.words)
-        self.cases = _cases(self.words)
-        self.qualifiers = qualifiers_of(self.content)
-        self.negations = sum(word.sort is Sort.NEGATION for word in self.words)  # the stem of "note" is "not"
-        self.denied = _denied(self.words) if self.negations else frozenset()
+        self.cases = _NOTHING if _CASE_OPENERS.isdisjoint(self.keys) else _cases(self.words)
+        qualified = not (QUALIFIERS.keys().isdisjoint(said) and NUMBERED_THINGS.isdisjoint(said))
+        self.qualifiers = qualifiers_of(self.content) if qualified else {}
+        self.opposable = sorted(OPPOSITES.keys() & self.keys)
+        self.negations = [word.sort for word in self.words].count(NEGATION)  # the stem of "note" is "not"
+        self.denied = _denied(self.words) if self.negations else _NOTHING
 
         lowered = [word.text.lower() for word in self.words]
         self.changed, self.present = cues.change_words(self.words, lowered)
         self.given_up = cues.given_up(self.words, lowered, changed=bool(self.changed))
+        self.renounced = self.denied | terms_of(self.given_up) if self.given_up else self.denied
         self.adds = cues.adds(lowered)
         self.event = cues.reports_event(self.words, lowered)
 
@@ -56,14 +62,29 @@ class Statement:
         return 2 * bool(self.changed) + bool(self.present)
 
 
+class _Statements(dict[str, Statement]):
+    _chars = 0
+
+    def __missing__(self, text: str) -> Statement:
+        if self._chars > _KEPT_CHARS:
+            self.clear()
+            self._chars = 0
+        self._chars += len(text) + _OVERHEAD_CHARS
+        statement = self[text] = Statement(text)
+        return statement
+
+
 def reader() -> Callable[[str], Statement]:
-    """Reads each text once while it is in use. Few long texts are kept, since each takes a megabyte."""
-    short, long = lru_cache(4_096)(Statement), lru_cache(32)(Statement)
-    return lambda text: short(text) if len(text) < _LONG_TEXT else long(text)
+    """Reads each text once, for as long as there is room to keep them."""
+    return _Statements().__getitem__
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
-    return frozenset([term for word in words for term in word.terms])
+    return frozenset([term for word in words for term in word.terms]) or _NOTHING
+
+
+def _repeated(terms: Sequence[str]) -> frozenset[str]:
+    return frozenset([a for a, b in pairwise(sorted(terms)) if a == b])
 
 
 def qualifiers_of(content: Sequence[Word]) -> dict[str, set[str]]:
@@ -82,7 +103,7 @@ def qualifiers_of(content: Sequence[Word]) -> dict[str, set[str]]:
 
 
 def _names_an_instance(word: Word, term: str) -> bool:
-    return word.job == "count" or (word.sort is not Sort.NUMBER and (term.isdigit() or len(word.text) == 1))
+    return word.job == "count" or (word.sort is not NUMBER and (term.isdigit() or len(word.text) == 1))
 
 
 def _demote_capitals(words: list[Word]) -> list[Word]:
@@ -90,8 +111,8 @@ def _demote_capitals(words: list[Word]) -> list[Word]:
     title = next((place for place, word in enumerate(words[:6]) if word.key == "-"), 0)
     for place, word in enumerate(words):
         opens = place <= title or words[place - 1].key in (".", "-", "!", "?")
-        if opens and word.sort is Sort.NAME and not word.job and not word.text.isupper():
-            words[place] = word._replace(sort=Sort.PLAIN)
+        if opens and word.sort is NAME and not word.job and not word.text.isupper():
+            words[place] = Word(word.text, word.key, PLAIN, word.terms, word.job)
     return words
 
 
@@ -99,7 +120,7 @@ def _subject(words: Sequence[Word]) -> frozenset[str]:
     """The first run of content words, which in a short note is nearly always what it is about."""
     run: list[Word] = []
     for word in words:
-        if word.sort >= Sort.PLAIN:
+        if word.sort >= PLAIN:
             run.append(word)
         elif run:
             break
@@ -113,9 +134,9 @@ def _cases(words: Sequence[Word]) -> frozenset[str]:
     inside: list[Word] = []
     taking = False
     for word in words:
-        if word.sort is Sort.PLAIN and taking:
+        if word.sort is PLAIN and taking:
             inside.append(word)
-        elif word.sort is Sort.MARK or word.key in PREPOSITIONS or word.key in _CASE_OPENERS:
+        elif word.sort is MARK or word.key in PREPOSITIONS or word.key in _CASE_OPENERS:
             taking = word.key in _CASE_OPENERS
         elif word.key in AUXILIARIES:
             taking = False
@@ -127,13 +148,13 @@ def _denied(words: Sequence[Word]) -> frozenset[str]:
     denied: list[Word] = []
     clause: list[Word] = []
     negated = False
-    for word in [*words, Word("", "", Sort.MARK)]:
-        if word.sort is Sort.MARK or word.key in ("but", "because", "so", "unless"):
+    for word in [*words, Word("", "", MARK)]:
+        if word.sort is MARK or word.key in ("but", "because", "so", "unless"):
             denied += clause if negated else []
             clause, negated = [], False
-        elif word.sort is Sort.NEGATION:
+        elif word.sort is NEGATION:
             negated = True
-        elif word.sort >= Sort.PLAIN:
+        elif word.sort >= PLAIN:
             if negated:
                 denied.append(word)
                 clause = []

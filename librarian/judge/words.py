@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 from librarian.judge.lexicon import FUNCTION_WORDS, NEGATIONS
 from librarian.judge.rivals import job_of, usual_name
@@ -24,7 +24,12 @@ class Sort(IntEnum):
     NUMBER = 6
 
 
-class Word(NamedTuple):
+# Looking a member up on its class takes 90 ns before Python 3.12, which was a fifth of all judging.
+MARK, FUNCTION, NEGATION, PLAIN, NAME, LITERAL, NUMBER = Sort
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
     text: str
     key: str  # equal for two spellings of one thing
     sort: Sort
@@ -48,14 +53,30 @@ _CACHED_WORDS = 1 << 16
 
 def split_words(text: str) -> list[Word]:
     """The words of a text in order, with the punctuation that ends a clause."""
+    words: list[Word] = []
+    for place, piece in enumerate(prose_and_code(text)):
+        if " - " in piece:  # the one token that depends on the spaces around it
+            words += _read(piece, place % 2)
+        else:
+            for run in piece.split():
+                words += words_in(run, place % 2)
+    return words
+
+
+def prose_and_code(text: str) -> list[str]:
+    """The text in pieces, of which every second one is code."""
     if not text.isascii():
         text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).replace("’", "'"))
-    words: list[Word] = []
-    for place, piece in enumerate(text.replace("```", "`").split("`")):
-        read = _code if place % 2 else _prose
-        for token in _TOKEN.findall(piece):
-            words += read(token)
-    return words
+    return text.replace("```", "`").split("`")
+
+
+def _read(piece: str, is_code: int) -> tuple[Word, ...]:
+    read = _code if is_code else _prose
+    return tuple([word for token in _TOKEN.findall(piece) for word in read(token)])
+
+
+words_in = lru_cache(_CACHED_WORDS)(_read)
+"""The words in a run of characters between two spaces."""
 
 
 def spell_out(words: Iterable[str]) -> str:
@@ -63,34 +84,33 @@ def spell_out(words: Iterable[str]) -> str:
     return _SPACE_BEFORE_UNSPACED.sub("", " ".join(words))
 
 
-@lru_cache(_CACHED_WORDS)
 def _code(token: str) -> tuple[Word, ...]:
     if not (terms := _terms(token)):
         return ()
     if _NUMBER.fullmatch(token):
-        return (Word(token, token.lower(), Sort.NUMBER, terms),)
+        return (Word(token, token.lower(), NUMBER, terms),)
     lower = usual_name(token.lower())
     job = job_of(lower, marked=True)
     key = stem(lower) if job or (token.isalpha() and token[1:].islower()) else token.rstrip("/")
-    return (Word(token, key.removeprefix("./"), Sort.LITERAL, (key,) if job else terms, job),)
+    return (Word(token, key.removeprefix("./"), LITERAL, (key,) if job else terms, job),)
 
 
 @lru_cache(_CACHED_WORDS)
 def _prose(token: str) -> tuple[Word, ...]:
     lower = token.lower()
     if lower in NEGATIONS or lower.endswith("n't"):
-        return (Word(token, "not", Sort.NEGATION),)
+        return (Word(token, "not", NEGATION),)
     if lower in FUNCTION_WORDS and token != "US":
-        return (Word(token, lower, Sort.FUNCTION),)
+        return (Word(token, lower, FUNCTION),)
     if len(token) == 1 and not token.isalnum():
-        return (Word(token, "-" if token in "—–→:" else token, Sort.MARK),)
+        return (Word(token, "-" if token in "—–→:" else token, MARK),)
     if lower.endswith("'s") and token.count("'") == 1:
         return _prose(token[:-2])
     if token.endswith("s") and token[:-1].isupper() and token.isalpha() and len(token) > 2:  # PRs, APIs
         return _prose(token[:-1])
     if job := job_of(usual_name(lower), marked=not token.islower()):
         key = stem(usual_name(lower))
-        return (Word(token, key, Sort.NAME, (key,), job),)
+        return (Word(token, key, NAME, (key,), job),)
     if _HYPHENATED.fullmatch(token):
         return tuple(word for part in token.split("-") for word in _prose(part))
     if token.isascii() and not (
@@ -98,9 +118,9 @@ def _prose(token: str) -> tuple[Word, ...]:
     ):
         return _code(token)
     if _NUMBER.fullmatch(token):
-        return (Word(token, lower, Sort.NUMBER, (lower,)),)
+        return (Word(token, lower, NUMBER, (lower,)),)
     key = stem(lower)
-    return (Word(token, key, Sort.PLAIN if token == lower else Sort.NAME, (key,)),)
+    return (Word(token, key, PLAIN if token == lower else NAME, (key,)),)
 
 
 def _terms(token: str) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """One pass, from the lock to the report."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,9 +23,13 @@ from librarian.store.nights import carry_out, take_snapshot
 from librarian.store.queue import QueueReader
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from librarian.dream.examiner import Examiner
     from librarian.dream.guard import Losses
     from librarian.dream.reasoning import Adviser
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Wishes(NamedTuple):
@@ -103,6 +108,26 @@ def _cause(error: BaseException) -> str:
     return f"an unexpected {type(error).__name__}" if isinstance(error, Exception) else dreams.INTERRUPTED
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A pass keeps millions of objects, in no cycles. Python would spend a sixth of it searching them."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _executor(cluster: str | None) -> "AbstractContextManager[Executor | None]":
+    if cluster is None:
+        return nullcontext()
+    from librarian.library.cluster import cluster_at
+
+    return cluster_at(cluster)
+
+
+@_collecting_seldom()
 def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
     from librarian.dream.guard import guarded
@@ -112,23 +137,25 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     record, spooled = sources.look(context, search=True), Spooled(context)
     read: list[Change] = []
     unread: list[Skipped] = []
-    if record or spooled:
-        with context.write(commit=id is not None) as (reader, writer):
-            read, unread = record(reader, writer) if record else (read, unread)
-            spooled.record(reader, writer)
-            snapshot, now = take_snapshot(QueueReader(reader)), reader.now
-    else:
-        with context.read() as reader:
-            snapshot, now = take_snapshot(QueueReader(reader)), reader.now
-    judge = examiner(context, StoredCache(context.database), wishes.progress)
-    plan, examination = plan_dream(
-        snapshot,
-        judge,
-        context.settings.dream,
-        context.policy,
-        now,
-        adviser(context, StoredCache(context.database), wishes.progress),
-    )
+    with _executor(wishes.cluster) as executor:
+        if record or spooled:
+            with context.write(commit=id is not None) as (reader, writer):
+                read, unread = record(reader, writer) if record else (read, unread)
+                spooled.record(reader, writer)
+                snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+        else:
+            with context.read() as reader:
+                snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+        judge = examiner(context, StoredCache(context.database), wishes.progress)
+        plan, examination = plan_dream(
+            snapshot,
+            judge,
+            context.settings.dream,
+            context.policy,
+            now,
+            adviser(context, StoredCache(context.database), wishes.progress),
+            executor,
+        )
     plan = guarded(plan, snapshot, wishes.losses, confirmed=wishes.confirmed)
     plan = replace(plan, filings=(*plan.filings, *spooled.filings()))
 

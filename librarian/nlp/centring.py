@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from librarian.domain.spreading import ALONE, Crew
 from librarian.nlp.embedder import DEFAULT_EMBEDDER, Vectors
 from librarian.nlp.vectors import CachedEmbedder
 
@@ -30,11 +31,11 @@ _CROWDED = 0.25  # the mean cosine of strangers: 0.05 for MiniLM, 0.8 for E5
 
 
 class CentredEmbedder(CachedEmbedder):
-    def vectors(self, texts: Sequence[str]) -> Vectors:
-        vectors = super().vectors(texts)
+    def vectors(self, texts: Sequence[str], crew: Crew = ALONE) -> Vectors:
+        vectors = super().vectors(texts, crew)
         if self.name == DEFAULT_EMBEDDER or not texts:
             return vectors
-        embedded, bias = self.embedded, super().vectors(_STRANGERS).mean(axis=0)
+        embedded, bias = self.embedded, super().vectors(_STRANGERS, crew).mean(axis=0)
         self.embedded = embedded  # it counts memories
         if bias @ bias < _CROWDED:
             return vectors

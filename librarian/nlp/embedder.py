@@ -1,5 +1,6 @@
 """Turns a text into a unit vector. One text a call, so that a vector never depends on its batch."""
 
+import threading
 from functools import lru_cache
 from typing import Protocol
 
@@ -14,15 +15,21 @@ DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 _ONNX_FILE = "onnx/model_quantized.onnx"
 _MAX_TOKENS = 256  # what MiniLM was trained on
 _MAX_CHARS = 8_000  # more than any model here reads, so a 64 KB text is not tokenised for nothing
+_LOADING = threading.Lock()
 
 
 class Embedder(Protocol):
     def embed(self, text: str) -> Vectors: ...
 
 
-@lru_cache(1)  # a dream, its guard and its discoveries would each load it again
 def load_embedder(name: str) -> Embedder:
     """Load a model by its name on the hub or by its folder. Raises `ModelUnavailable`."""
+    with _LOADING:
+        return _loaded(name)
+
+
+@lru_cache(1)  # a dream, its guard and its discoveries would each load it again
+def _loaded(name: str) -> Embedder:
     with loading(name, "models.embedder"):
         folder = local_folder(name)
         if name == DEFAULT_EMBEDDER or (folder and (folder / _ONNX_FILE).is_file()):
@@ -50,9 +57,11 @@ class _OnnxEmbedder:
 class _TorchEmbedder:
     def __init__(self, name: str) -> None:
         self._model = sentence_transformers_model("SentenceTransformer", name)
+        self._lock = threading.Lock()  # its tokenizer is set up anew for each call
 
     def embed(self, text: str) -> Vectors:
-        return _unit(self._model.encode(text[:_MAX_CHARS], show_progress_bar=False))
+        with self._lock:
+            return _unit(self._model.encode(text[:_MAX_CHARS], show_progress_bar=False))
 
 
 def _unit(vector: Vectors) -> Vectors:

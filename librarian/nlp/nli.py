@@ -1,14 +1,17 @@
 """Has a cross-encoder read two texts together: whether one follows from the other, or contradicts it."""
 
 import base64
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from librarian.domain.ports import ModelCache, Progress, no_progress
+from librarian.domain.spreading import ALONE, Crew
 from librarian.domain.text import digest
 from librarian.nlp.hub import loading, sentence_transformers_model
 
@@ -85,30 +88,52 @@ def _remembering_positions(project: Callable[[Any], Any]) -> Callable[[Any], Any
     return forward
 
 
+class NliModel:
+    """Loads, by its name on the hub or by its folder, when it is first asked. Raises `ModelUnavailable`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._encoder: _CrossEncoder | None = None
+        self._lock = threading.Lock()  # a reading sets the number of torch's threads for the whole process
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to a worker, it becomes the one that lives there."""
+        return _resident, (self._name,)
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        with self._lock, loading(self._name, "models.nli"):
+            self._encoder = self._encoder or _CrossEncoder(self._name)
+            return self._encoder.read(pairs)
+
+
+@lru_cache(1)
+def _resident(name: str) -> NliModel:
+    return NliModel(name)
+
+
 class CachedNli:
-    """Loads its model, by its name on the hub or by its folder, at the first pair that the cache lacks."""
+    """Loads its model at the first pair that the cache lacks."""
 
     def __init__(self, name: str, cache: ModelCache, progress: Progress = no_progress) -> None:
         self.name = name
         self._cache = cache
         self._progress = progress
-        self._model: _CrossEncoder | None = None
+        self._model = NliModel(name)
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]], crew: Crew = ALONE) -> list[Reading]:
         """One reading for each premise and hypothesis. Raises `ModelUnavailable`."""
         keys = [(digest(first), digest(second)) for first, second in pairs]
         found = self._cache.answers(self.name, keys) if keys else {}
         missing = list({key: pair for key, pair in zip(keys, pairs, strict=True) if key not in found}.items())
-        for start in range(0, len(missing), _SAVE_EVERY):
-            self._progress(_STAGE, start, len(missing))
-            with loading(self.name, "models.nli"):
-                self._model = self._model or _CrossEncoder(self.name)
-                batch = dict(missing[start : start + _SAVE_EVERY])
-                made = dict(zip(batch, map(_to_json, self._model.read(list(batch.values()))), strict=True))
-            self._cache.save_answers(self.name, made)
-            found |= made
+        batches = [dict(missing[at : at + _SAVE_EVERY]) for at in range(0, len(missing), _SAVE_EVERY)]
         if missing:
-            self._progress(_STAGE, len(missing), len(missing))
+            self._progress(_STAGE, done := 0, len(missing))
+            results = crew.map(NliModel.read, ([*batch.values()] for batch in batches), self._model)
+            for batch, readings in zip(batches, results, strict=True):
+                made = dict(zip(batch, map(_to_json, readings), strict=True))
+                self._cache.save_answers(self.name, made)
+                found |= made
+                self._progress(_STAGE, done := done + len(made), len(missing))
         return [_from_json(found[key]) for key in keys]
 
 

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import numpy as np
 
 from librarian.domain.memory import Memory
-from librarian.dream.candidates import NEIGHBOURS, Shelf, distinct
+from librarian.dream.candidates import Shelf, distinct
+from librarian.dream.nearest import NEIGHBOURS
 
 COUNT = 300
 
