@@ -9,7 +9,9 @@ import pytest
 from hypothesis import settings
 
 from librarian.cli import main
-from librarian.library import Library, Record
+from librarian.domain.text import digest
+from librarian.library import Library, Record, context
+from librarian.store.database import database_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,7 +35,28 @@ def home(tmp_path, monkeypatch, request):
         if marker := request.node.get_closest_marker("sqlite_only"):
             pytest.skip(marker.args[0])
         monkeypatch.setenv("LIBRARIAN_DATABASE_URL", request.getfixturevalue("postgres_url"))
+        monkeypatch.setattr(context, "database_for", a_schema_for_each_home(tmp_path / "home"))
     return tmp_path / "home"
+
+
+def a_schema_for_each_home(first):
+    """Some tests keep several stores apart by their homes."""
+    import psycopg
+
+    opened = []
+
+    def open(home, clock, url):
+        if url and home != first:
+            name = f"home_{digest(str(home))[:12]}"
+            with psycopg.connect(url) as sql:
+                sql.execute(f"CREATE EXTENSION IF NOT EXISTS vector; CREATE SCHEMA IF NOT EXISTS {name}")
+            url += f"?options=-csearch_path%3D{name}"
+        if len(opened) > 10:
+            opened.pop(0).close()  # or their idle connections would fill the server
+        opened.append(database_for(home, clock, url))
+        return opened[-1]
+
+    return open
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -3,6 +3,8 @@ from contextlib import closing
 
 import pytest
 
+pytestmark = pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
+
 SECRET = "The staging password is marmalade-4471."
 
 

@@ -29,6 +29,7 @@ def test_a_restore_keeps_what_it_replaces(library):
     assert (texts(library), library.upkeep.verify()) == (["Use tabs.", "Wrap at 100 columns."], [])
 
 
+@pytest.mark.sqlite_only("it damages the file")
 def test_a_damaged_database_is_named_and_can_be_restored(library):
     library.memories.add("Use tabs.")
     backup = library.upkeep.backup()

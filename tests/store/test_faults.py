@@ -72,6 +72,7 @@ def counting_steps(on_step):
     return watched
 
 
+@pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
 def test_kill_9_at_any_point_leaves_all_or_nothing(job, copy, monkeypatch):
     before, steps = contents(copy()), count()
     with monkeypatch.context() as patch:
@@ -102,6 +103,7 @@ def test_kill_9_at_any_point_leaves_all_or_nothing(job, copy, monkeypatch):
     assert journals, "no kill came in the middle of a write"
 
 
+@pytest.mark.sqlite_only("it limits the size of the file")
 def test_a_full_disk_is_named_and_loses_nothing(job, copy):
     before = contents(copy())
     job(finished := copy())

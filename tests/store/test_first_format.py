@@ -8,6 +8,8 @@ import pytest
 
 from librarian.library import MemoryFilter, QueueFilter, to_json
 
+pytestmark = pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
+
 FIXTURE = Path(__file__).with_name("first_format.db")
 
 

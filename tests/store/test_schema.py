@@ -7,12 +7,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import create_mock_engine
 
 from librarian.library import Library, StoreError
 from librarian.store import keywords, schema, tables
 
 
+@pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
 def test_the_migrations_build_exactly_the_tables(library):
     with library._context.database.read() as connection:
         options = {"include_name": lambda name, *_: not (name or "").startswith(keywords.TABLE)}
@@ -23,14 +23,6 @@ def test_the_migrations_build_exactly_the_tables(library):
     assert revisions[::-1] == schema.FORMATS
 
 
-@pytest.mark.filterwarnings("error")
-def test_the_tables_can_be_written_for_postgresql_in_some_order():
-    statements = []
-    engine = create_mock_engine("postgresql://", lambda sql, *_: statements.append(str(sql.compile(engine))))
-    tables.metadata.create_all(engine, tables.metadata.sorted_tables, checkfirst=False)
-    assert sum("CREATE TABLE" in statement for statement in statements) == len(tables.metadata.tables)
-
-
 @pytest.mark.parametrize(
     ("change", "named"),
     [
@@ -38,6 +30,7 @@ def test_the_tables_can_be_written_for_postgresql_in_some_order():
         ("DROP TABLE changes", "not a librarian"),
     ],
 )
+@pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
 def test_a_newer_or_foreign_database_is_refused_untouched(library, change, named):
     library.memories.add("Use tabs.")
     path = library.home / "librarian.db"
