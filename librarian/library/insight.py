@@ -1,10 +1,37 @@
 """`library.insight`: the store seen from above, for charts and graphs."""
 
+from librarian.domain.errors import BadInput
+from librarian.domain.fields import check_scope
 from librarian.library.context import Context
+from librarian.library.fading import SAMPLE, Fading, measure
+from librarian.library.graph import Graph, around, overview
 from librarian.library.recalling import Recalling
+from librarian.library.runs import Playback, Run, latest, playback
+
+MOST_IN_A_GRAPH = 300
 
 
 class Insight:
     def __init__(self, context: Context, recalling: Recalling) -> None:
         self._context = context
         self._recalling = recalling
+
+    def fading(self, scope: str | None = None, *, sample: int = SAMPLE) -> Fading:
+        """The spread of strength, and a forecast. With over `sample` active memories, both are estimates."""
+        with self._context.read() as reader:
+            return measure(reader, scope and check_scope(scope), max(1, sample))
+
+    def graph(self, focus: str | None = None, *, scope: str | None = None, limit: int = 60) -> Graph:
+        """The neighbourhood of a memory, or else what has lately been disputed and changed in the scope."""
+        if not 1 <= limit <= MOST_IN_A_GRAPH:
+            raise BadInput(f"a graph holds from 1 to {MOST_IN_A_GRAPH} memories, not {limit:,}")
+        if focus is None:
+            return overview(self._context, scope and check_scope(scope), limit)
+        return around(self._context, self._recalling, focus, limit)
+
+    def runs(self, limit: int = 200) -> list[Run]:
+        """The agent runs that this home's hooks have seen, the latest first."""
+        return latest(self._context, limit)
+
+    def playback(self, run: str) -> Playback:
+        return playback(self._context, self._recalling, run)

@@ -1,0 +1,174 @@
+"""Past agent runs, put together from what the hooks spooled and what the store saw meanwhile."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+
+from librarian.discovery import spool
+from librarian.discovery.gathering import Entry
+from librarian.domain.errors import NotFound
+from librarian.domain.ids import number
+from librarian.domain.memory import GLOBAL, Memory
+from librarian.domain.text import one_line, visible
+from librarian.library.context import Context
+from librarian.library.recalling import Recalling
+from librarian.store import counts, happenings
+
+MOST_STEPS = 5_000
+# The store does not know which conversation used a memory. Further than this from any step, it was another.
+_MEANWHILE = timedelta(minutes=2)
+
+
+class StepKind(StrEnum):
+    START = "start"
+    RUN = "run"
+    EDIT = "edit"
+    READ = "read"
+    CALL = "call"
+    QUOTE = "quote"  # the user's own correction or preference, noted as the run ended
+    INJECTED = "injected"  # a hook gave these memories to this very run
+    RECALLED = "recalled"  # this and the next are matched by time and scope alone
+    ADDED = "added"
+
+
+_TOOLS = (StepKind.RUN, StepKind.EDIT, StepKind.READ, StepKind.CALL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    at: datetime
+    kind: StepKind
+    tool: str = ""
+    text: str = ""
+    error: str | None = None
+    memories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    id: str
+    folder: str
+    started_at: datetime
+    ended_at: datetime
+    calls: int
+    failures: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Playback:
+    run: Run
+    scope: str
+    steps: tuple[Step, ...]
+    left_out: int  # steps beyond the limit
+    memories: tuple[Memory, ...]  # those that the steps name, as they are now
+
+
+def latest(context: Context, limit: int) -> list[Run]:
+    runs = (_run(id, entries) for id, entries in _conversations(context).items())
+    return sorted(runs, key=lambda run: (run.ended_at, run.id), reverse=True)[:limit]
+
+
+def playback(context: Context, recalling: Recalling, id: str) -> Playback:
+    conversations = _conversations(context)
+    if not (entries := conversations.get(id)):
+        raise NotFound(f"there is no run '{one_line(id, 40)}' in the last {spool.KEPT_DAYS[spool.SEEN]} days")
+    run = _run(id, entries)
+    try:
+        scope = recalling.scope_of(Path(run.folder))
+    except (OSError, ValueError, RuntimeError):
+        scope = GLOBAL
+    span = (run.started_at, run.ended_at + _MEANWHILE)
+    # A dream stores a hook's uses at the hook's own time, and the spool says whose they were for a day more.
+    spooled = {at for each in conversations.values() for at, entry in each if _uids(entry)}
+    with context.read() as reader:
+        connection = reader.connection
+        ids = counts.ids_by_uid(connection, {uid for _, entry in entries for uid in _uids(entry)})
+        numbers = {uid: number(memory, "m") for uid, memory in ids.items()}
+        matched = {
+            StepKind.RECALLED: [
+                u for u in happenings.used_in(connection, span, MOST_STEPS) if u[0] not in spooled
+            ],
+            StepKind.ADDED: happenings.added_in(connection, span, MOST_STEPS),
+        }
+        found = reader.by_number([*numbers.values(), *(n for events in matched.values() for _, n in events)])
+    known = {n: memory for n, memory in found.items() if not memory.purged}
+    given = {uid: known[n].id for uid, n in numbers.items() if n in known}
+    steps = [step for at, entry in entries if (step := _step(at, entry, given))]
+    in_scope = {n: memory.id for n, memory in known.items() if memory.scope in (scope, GLOBAL)}
+    for kind, events in matched.items():
+        steps += _meanwhile(kind, events, in_scope, [at for at, _ in entries])
+    shown = sorted(steps, key=lambda step: step.at)[:MOST_STEPS]
+    named = {id for step in shown for id in step.memories}
+    return Playback(
+        run=run,
+        scope=scope,
+        steps=tuple(shown),
+        left_out=len(steps) - len(shown),
+        memories=tuple(memory for memory in known.values() if memory.id in named),
+    )
+
+
+def _conversations(context: Context) -> dict[str, list[Entry]]:
+    """Each with its entries in order of time. One in which nothing was done is left out."""
+    found: dict[str, list[Entry]] = defaultdict(list)
+    for kind in (spool.SEEN, spool.USED):
+        for at, entry in spool.entries(str(context.home), kind, context.now()):
+            if id := _word(entry, "conversation"):
+                found[id].append((at, entry))
+    return {
+        id: sorted(entries, key=lambda entry: entry[0])
+        for id, entries in found.items()
+        if any(entry.get("kind") in _TOOLS or _uids(entry) for _, entry in entries)
+    }
+
+
+def _word(entry: Mapping[str, object], name: str) -> str:
+    return visible(value) if isinstance(value := entry.get(name), str) else ""
+
+
+def _uids(entry: Mapping[str, object]) -> list[str]:
+    return [visible(str(uid)) for uid in uids] if isinstance(uids := entry.get("memories"), list) else []
+
+
+def _run(id: str, entries: Sequence[Entry]) -> Run:
+    calls = [entry for _, entry in entries if entry.get("kind") in _TOOLS]
+    return Run(
+        id=id,
+        folder=_word(entries[0][1], "cwd"),
+        started_at=entries[0][0],
+        ended_at=entries[-1][0],
+        calls=len(calls),
+        failures=sum("error" in call for call in calls),
+    )
+
+
+def _step(at: datetime, entry: Mapping[str, object], given: Mapping[str, str]) -> Step | None:
+    if entry.get("kind") in _TOOLS:
+        return Step(
+            at=at,
+            kind=StepKind(_word(entry, "kind")),
+            tool=_word(entry, "tool"),
+            text=_word(entry, "input").removeprefix(f"{_word(entry, 'cwd')}/"),
+            error=_word(entry, "error") if "error" in entry else None,
+        )
+    if "root" in entry:
+        return Step(at=at, kind=StepKind.START, text=_word(entry, "root"))
+    if "quote" in entry:
+        return Step(at=at, kind=StepKind.QUOTE, text=_word(entry, "quote"))
+    memories = tuple(given[uid] for uid in _uids(entry) if uid in given)
+    return Step(at=at, kind=StepKind.INJECTED, memories=memories) if memories else None
+
+
+def _meanwhile(
+    kind: StepKind, events: Sequence[tuple[datetime, int]], ids: Mapping[int, str], busy: Sequence[datetime]
+) -> Iterator[Step]:
+    together = defaultdict(list)
+    for at, memory in events:
+        near = bisect_left(busy, at - _MEANWHILE)
+        if memory in ids and near < len(busy) and busy[near] <= at + _MEANWHILE:
+            together[at].append(ids[memory])
+    return (Step(at=at, kind=kind, memories=tuple(dict.fromkeys(found))) for at, found in together.items())
