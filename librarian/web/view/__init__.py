@@ -7,6 +7,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from librarian.library import Library
+from librarian.web.view.routes import view_routes
 
 STATIC = Path(__file__).parent / "static"
 
@@ -18,4 +19,5 @@ def install(app: FastAPI, library: Library) -> None:
     def page() -> FileResponse:
         return FileResponse(STATIC / "index.html")
 
+    app.include_router(view_routes(library))
     app.mount("/static", StaticFiles(directory=STATIC))

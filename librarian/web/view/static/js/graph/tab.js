@@ -1,0 +1,139 @@
+// The Graph tab: an overview, or one memory's neighbourhood, beside the selected memory and its ties.
+
+import { view } from "../api.js";
+import { guide } from "../commands.js";
+import { say } from "../desk.js";
+import { askText, pick, pickScope } from "../dialogs.js";
+import { fill, h, svg } from "../dom.js";
+import { badge, emptyState, heading, meter, section } from "../parts.js";
+import * as rest from "../rest.js";
+import { capital, clipped, counted, day, facts, figure, memories, percent } from "../words.js";
+import { Canvas } from "./canvas.js";
+
+const MOST_FOUND = 30;
+const MEMORY_ID = /^m\d{1,9}$/;
+const KINDS = { superseded: "superseded", merged: "merged", conflict: "conflict", duplicate: "duplicate", near: "neighbour" };
+// What a tie means, from its source's side and from its target's.
+const PHRASES = {
+  superseded: ["superseded by", "supersedes"],
+  merged: ["merged into", "has the copy"],
+  conflict: ["conflicts with", "conflicts with"],
+  duplicate: ["repeats", "is repeated by"],
+};
+
+const goTo = (id) => void (location.hash = id ? `/graph/${id}` : "/graph");
+
+export class GraphTab {
+  #graph = { memories: [], edges: [], focus: null };
+  #drawn = "";
+  #scope = null;
+  #canvas = new Canvas((id) => this.#select(id), goTo);
+  #title = h("div.list-heading");
+  #blank = h("div.blank");
+  #aside = h("aside", { "aria-label": "Selected memory", "aria-live": "polite" });
+
+  constructor(shell) {
+    this.shell = shell;
+    const sample = (kind) => svg("svg", { width: 26, height: 8, "aria-hidden": "true" }, svg(`path.edge.${kind}`, { d: "M0 4H26" }));
+    const legend = h(
+      "div.legend",
+      Object.entries(KINDS).map(([kind, name]) => h("span", sample(kind), name)),
+      h("span", h("i.sample.active"), "active"),
+      h("span", h("i.sample"), "retired"),
+    );
+    this.element = h("div.graph", h("div.stage", this.#title, h("div.frame", this.#canvas.element, this.#blank), legend), this.#aside);
+    this.does = {
+      search: () => this.#search(),
+      centre: () => this.#canvas.selected && goTo(this.#canvas.selected),
+      filter: () => this.#filter(),
+      clear: () => this.#overview(null),
+      zoomIn: () => this.#canvas.zoomBy(1.4),
+      zoomOut: () => this.#canvas.zoomBy(1 / 1.4),
+      fit: () => this.#canvas.fit(),
+      down: () => this.#step(1),
+      up: () => this.#step(-1),
+    };
+  }
+
+  focus() {
+    this.#canvas.element.focus({ preventScroll: true });
+  }
+
+  offers(name) {
+    return { centre: Boolean(this.#canvas.selected), clear: Boolean(this.#graph.focus || this.#scope) }[name] ?? true;
+  }
+
+  async enter(id) {
+    const focus = MEMORY_ID.test(id) ? id : null;
+    const graph = await view("graph", focus ? { focus, limit: 40 } : { scope: this.#scope });
+    const drawn = JSON.stringify([graph, this.#scope]);
+    if (drawn === this.#drawn) return;
+    [this.#graph, this.#drawn] = [graph, drawn];
+    const about = facts(memories(graph.memories.length), counted(graph.edges.length, "tie"), ...graph.warnings);
+    const name = focus ? `Around ${focus}` : facts("Lately disputed and changed", this.#scope);
+    fill(this.#title, heading(name, about));
+    fill(this.#blank, !graph.memories.length && emptyState("No memories to draw", "Try `librarian import PATH`."));
+    this.#canvas.show(graph);
+    this.#select(graph.focus ?? graph.memories[0]?.id ?? null);
+  }
+
+  #step(by) {
+    const ids = this.#graph.memories.map(({ id }) => id);
+    if (ids.length) this.#select(ids.at((ids.indexOf(this.#canvas.selected) + by) % ids.length));
+  }
+
+  #select(id) {
+    this.#canvas.select(id);
+    const known = new Map(this.#graph.memories.map((memory) => [memory.id, memory]));
+    const memory = known.get(id);
+    const tie = (edge) => {
+      const outgoing = edge.source === id;
+      const other = known.get(outgoing ? edge.target : edge.source);
+      const phrase = PHRASES[edge.kind]?.[outgoing ? 0 : 1] ?? `${percent(edge.similarity)} alike`;
+      const waits = edge.proposal && `${edge.doubtful ? "maybe, " : ""}${edge.proposal} waits`;
+      const top = h("span.top", badge(phrase, edge.kind), h("span.quiet", waits), h("span.id", other.id));
+      return h("button.tie", { onclick: () => (this.#select(other.id), this.focus()) }, top, h("bdi", clipped(other.text, 160)));
+    };
+    const ties = this.#graph.edges.filter((edge) => [edge.source, edge.target].includes(id));
+    const fact = (name, ...value) => h("div", h("dt", name), h("dd", value));
+    fill(this.#aside, memory && [
+      h(
+        `article.card.tone-${memory.state}`,
+        h("header", badge(memory.state), h("span.id", id), h("span.said", day(memory.created_at))),
+        h("p.words", { dir: "auto" }, memory.text),
+        h(
+          "dl.facts",
+          fact("Scope", memory.scope),
+          fact("Type", facts(memory.type, memory.pinned && "pinned")),
+          fact("Uses", figure(memory.use_count)),
+          fact("Strength", meter(memory.strength, "Strength"), memory.strength.toFixed(2)),
+        ),
+      ),
+      section(capital(counted(ties.length, "tie")), ties.map(tie)),
+      h("p.quiet", guide("<down> and <up> select a memory. <centre> or a double click shows its neighbourhood.")),
+    ]);
+    this.shell.showActions();
+  }
+
+  async #search() {
+    const text = await askText("Find a memory by its words or its id");
+    if (!text) return;
+    if (MEMORY_ID.test(text)) return goTo(text);
+    const { items, total } = await rest.memories({ state: "all", text }, 0, MOST_FOUND);
+    if (!total) return say(`No memory holds “${clipped(text, 60)}”.`);
+    const options = items.map(({ id, text: words, state }) => ({ label: clipped(words, 200), count: facts(state !== "active" && state, id), value: id }));
+    const id = total === 1 ? items[0].id : await pick(total > items.length ? `The latest ${items.length} of ${figure(total)}` : "Which one?", options);
+    if (id) goTo(id);
+  }
+
+  async #filter() {
+    const scope = await pickScope(await view("scopes"));
+    if (scope !== undefined) await this.#overview(scope);
+  }
+
+  async #overview(scope) {
+    this.#scope = scope;
+    if (location.hash === "#/graph") await this.enter();
+    else goTo(null);
+  }
+}

@@ -1,0 +1,100 @@
+// The Health tab: the score and its parts, and how the memories fade.
+
+import { view } from "../api.js";
+import { guide } from "../commands.js";
+import { pickScope } from "../dialogs.js";
+import { fill, h, svg } from "../dom.js";
+import { emptyState, memoryLines, meter } from "../parts.js";
+import * as rest from "../rest.js";
+import { capital, counted, facts, figure, memories } from "../words.js";
+import { decayChart, forecastChart, strengthChart, trendChart } from "./charts.js";
+
+const panel = (title, about, ...body) => h("section.panel", h("header", h("h2", title), h("p.quiet", about)), body);
+const waiting = (title) => panel(title, "", h("p.quiet.pending", { role: "status" }, "Measuring…"));
+
+export class HealthTab {
+  #scope = null;
+  #uses = 0;
+  #measuring = null;
+  #score = h("div.panels", waiting("Health"));
+  #strength = h("div.panels", waiting("Strength"));
+  element = h("div.dashboard", { tabindex: 0, "aria-label": "Health", role: "region" }, this.#score, this.#strength);
+
+  constructor(shell) {
+    this.shell = shell;
+    this.does = { measure: () => this.enter(), filter: () => this.#filter() };
+  }
+
+  focus() {
+    this.element.focus({ preventScroll: true });
+  }
+
+  /** The score judges whatever no dream has seen, which can take long. So no key waits for it. */
+  async enter() {
+    this.#measuring ??= rest
+      .health()
+      .then((health) => fill(this.#score, scorePanels(health)))
+      .catch((error) => this.shell.complain(error))
+      .finally(() => (this.#measuring = null));
+    await this.#drawStrength();
+  }
+
+  async #drawStrength() {
+    const fading = await view("fading", { scope: this.#scope });
+    const { active, sampled, weakest } = fading;
+    if (!active) return fill(this.#strength, emptyState("No active memories to chart", "Try `librarian import PATH`."));
+    const about = facts(this.#scope, `${figure(active)} active`, sampled < active && `estimated from ${figure(sampled)}`);
+    const decay = h("div", decayChart(fading, this.#uses));
+    const choices = [...new Set(fading.curves.map((curve) => curve.uses))];
+    const onchange = ({ target }) => fill(decay, decayChart(fading, (this.#uses = Number(target.value))));
+    const option = (uses) => h("option", { value: uses, selected: uses === this.#uses }, uses ? `used ${counted(uses, "time")}` : "never used");
+    const strength = (memory) => h("span.strength", meter(memory.strength, "Strength"), memory.strength.toFixed(2));
+    return fill(
+      this.#strength,
+      panel("Strength", about, strengthChart(fading)),
+      panel("Decay by type", h("label", "for a memory ", h("select", { onchange }, choices.map(option))), decay),
+      panel("If nothing were used again", "A day counts only if its scope saw work", forecastChart(fading)),
+      panel("Closest to fading", "A use renews one; a pin keeps it for good", weakest.length ? memoryLines(weakest, strength) : h("p.quiet", "None of these memories can fade.")),
+    );
+  }
+
+  async #filter() {
+    const scope = await pickScope(await view("scopes"));
+    if (scope === undefined) return;
+    this.#scope = scope;
+    await this.#drawStrength();
+  }
+}
+
+function scorePanels(health) {
+  const { score, parts, advice, warnings } = health;
+  const tone = score >= 85 ? "good" : score >= 60 ? "caution" : "bad";
+  const ring = { cx: 60, cy: 60, r: 52, pathLength: 100 };
+  const gauge = svg(
+    `svg.gauge.tone-${tone}`,
+    { viewBox: "0 0 120 120", role: "img", "aria-label": `Health ${score} out of 100` },
+    svg("circle.rest", ring),
+    svg("circle.score", { ...ring, "stroke-dasharray": `${score} 100`, transform: "rotate(-90 60 60)" }),
+    svg("text.number", { x: 60, y: 66 }, score),
+    svg("text.of", { x: 60, y: 84 }, "of 100"),
+  );
+  const part = ({ name, memories: count, cost, most }) =>
+    h(
+      `tr.tone-${cost ? "caution" : "good"}`,
+      h("th", { scope: "row" }, capital(name)),
+      h("td.quiet", memories(count)),
+      h("td", meter(cost / most, `${capital(name)}: share of the most that they can cost`)),
+      h("td.cost", cost ? `−${cost}` : "0", h("span.quiet", ` of ${most}`)),
+    );
+  const tokens = (count, name) => h("div", h("dd", figure(count)), h("dt", name));
+  return [
+    panel(
+      "Health",
+      "What would mislead an agent, or waste its context",
+      h("div.score-parts", gauge, h("table", h("tbody", parts.map(part)))),
+      h("dl.tokens", tokens(health.tokens_active, "tokens active"), tokens(health.tokens_saved_by_consolidation, "tidied away"), tokens(health.tokens_saved_by_recall, "cut by budgets")),
+      h("ul.advice", advice.map((line) => h("li", guide(line))), warnings.map((line) => h("li.caution", capital(line)))),
+    ),
+    panel("Night by night", "The score as each dream left it", health.trend.length ? trendChart(health) : h("p.quiet.pending", guide("No dream yet. `librarian dream` runs the first."))),
+  ];
+}

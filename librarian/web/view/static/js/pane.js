@@ -1,0 +1,97 @@
+// A tab that is a list beside the detail of its current row.
+
+import { fill, h } from "./dom.js";
+import { enqueue } from "./keyboard.js";
+import { List } from "./list.js";
+
+/**
+ * A subclass gives `recount()`, `fetch(start, size)`, `row(row)`, `heading()`, `load(index)` and
+ * `detail(sheet)`. Its commands are methods of `this.does`.
+ */
+export class Pane {
+  sheet = null; // what the detail shows
+  #loading = Promise.resolve();
+  #drawn = "";
+
+  constructor(shell, name, label) {
+    this.shell = shell;
+    this.list = new List({
+      name,
+      label,
+      fetch: (start, size) => this.fetch(start, size),
+      draw: (row) => this.row(row),
+      chosen: (index) => enqueue(() => this.go(index)),
+      failed: (error) => shell.complain(error),
+    });
+    this.title = h("div.list-heading");
+    this.side = h("div.side", this.title, this.list.element);
+    this.reading = h("section.detail", { tabindex: 0, "aria-label": "Detail" });
+    this.element = h(`div.pane.${name}`, this.side, this.reading);
+    const by = (rows) => this.go(this.list.cursor + rows);
+    const scroll = (way) => this.reading.scrollBy({ top: way * 0.8 * this.reading.clientHeight });
+    this.does = {
+      down: () => by(1),
+      up: () => by(-1),
+      pageDown: () => by(this.list.pageSize),
+      pageUp: () => by(-this.list.pageSize),
+      first: () => this.go(0),
+      last: () => this.go(Infinity),
+      zoom: () => (this.element.classList.toggle("zoomed"), this.focus()),
+      readOn: () => scroll(1),
+      readBack: () => scroll(-1),
+    };
+  }
+
+  focus() {
+    (this.element.classList.contains("zoomed") ? this.reading : this.list.element).focus({ preventScroll: true });
+  }
+
+  offers() {
+    return true;
+  }
+
+  async enter() {
+    await this.refresh();
+  }
+
+  /** Read the store again, and then move to the row that `to()` gives. */
+  async refresh(to) {
+    this.list.reset(await this.recount());
+    fill(this.title, this.heading());
+    if (to) this.list.moveTo(to());
+    await Promise.all([this.list.show(), this.redraw()]);
+  }
+
+  /** Moving does not wait for the detail, so that holding a key scrolls at full speed. */
+  go(index) {
+    const from = this.list.cursor;
+    this.list.moveTo(index);
+    if (this.list.cursor !== from) this.redraw().catch((error) => this.shell.complain(error));
+  }
+
+  /** The sheet of the row under the cursor, once it is on the screen. */
+  async current() {
+    await this.#loading;
+    return this.sheet;
+  }
+
+  redraw() {
+    const loading = this.load(this.list.cursor).then((sheet) => {
+      if (loading !== this.#loading) return;
+      this.sheet = sheet;
+      this.#draw(sheet);
+      this.shell.showActions();
+    });
+    this.#loading = loading;
+    return loading;
+  }
+
+  #draw(sheet) {
+    // An event that changes nothing here must not disturb a selection or a scroll.
+    const drawn = JSON.stringify(sheet);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
+    fill(this.reading, this.detail(sheet));
+    this.reading.scrollTop = 0;
+  }
+}

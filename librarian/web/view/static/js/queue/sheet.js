@@ -1,0 +1,98 @@
+// A proposal's detail: the memories, the reasons, and exactly what accepting will do.
+
+import { guide } from "../commands.js";
+import { h } from "../dom.js";
+import { badge, callout, fileDiffs, memoryCard, meter, section, sheetHeading } from "../parts.js";
+import { capital, counted, day, facts, figure, memories, minute, percent } from "../words.js";
+
+const MOST_SENTENCES = 12;
+const QUESTIONS = {
+  supersede: "A later memory replaces an earlier one",
+  merge: "These say the same thing",
+  resolve: "These cannot both hold",
+  archive: "This memory may no longer be needed",
+  add: "Something worth remembering",
+  notice: "A project's line contradicts a global one",
+};
+
+export function proposalDetail(sheet) {
+  const { row } = sheet;
+  const about = facts(
+    row.id,
+    sheet.scope,
+    sheet.size > 2 && memories(sheet.size),
+    row.snoozed_until && `snoozed until ${day(row.snoozed_until)}`,
+  );
+  const sure = h("div.sure", h("span", h("b", percent(sheet.score)), " sure"), meter(sheet.score, "Confidence"));
+  const tags = [badge(row.action), sheet.tier === "maybe" && badge("maybe", "caution")];
+  return [
+    sheetHeading(QUESTIONS[row.action], [tags, about], row.action !== "archive" && sure),
+    row.state !== "pending" && settled(sheet),
+    members(sheet),
+    row.state === "pending" && outcome(sheet),
+    h("div.beside", evidence(sheet.evidence), group(sheet)),
+  ];
+}
+
+/** Why a proposal that is no longer pending cannot be decided. */
+export function whySettled({ row, decision, effect }) {
+  if (row.state === "outdated") return `${row.id} is outdated: ${effect.obstacle}`;
+  return `${row.id} was ${row.state} by ${decision.actor} at ${minute(decision.at)} (${decision.id}).`;
+}
+
+const settled = (sheet) => callout(sheet.row.state, capital(sheet.row.state), h("p", whySettled(sheet)));
+
+function members({ members: shown, size }) {
+  const cards = shown.map(({ card, fate, stays, copies }) => memoryCard(card, { label: fate, added: stays, copies }));
+  const hidden = size - shown.reduce((sum, member) => sum + member.copies, 0);
+  if (size !== 2) return h("div.stack", cards, hidden > 0 && h("p.quiet", `and ${figure(hidden)} more`));
+  const way = shown[1].fate === "keep" ? "→" : shown[0].fate === "keep" ? "←" : "or";
+  return h("div.pair", cards[0], h("span.way", { "aria-hidden": "true" }, way), cards[1]);
+}
+
+function outcome({ row, effect, keep, size }) {
+  if (row.action === "resolve" && !keep) {
+    return callout("caution", "Your call", h("p", guide("Nothing shows which is later. Press <accept> to keep one, or both.")));
+  }
+  if (row.action === "notice") {
+    const advice = "An agent loads both. <accept> only acknowledges it; <edit> edits one of the lines.";
+    return callout("notice", "Notice", h("p", guide(advice)));
+  }
+  if (effect.needs_edit) {
+    const next = h("p", guide("<accept> opens the editor on "), `${effect.needs_edit}.`);
+    return callout("caution", "Needs edit", h("p", effect.obstacle), next);
+  }
+  if (effect.obstacle) return callout("caution", "If accepted", h("p", effect.obstacle));
+  const sentences = [...effect.sentences];
+  if (sentences.length > MOST_SENTENCES) {
+    const gone = sentences.length - MOST_SENTENCES;
+    sentences.splice(MOST_SENTENCES / 2, gone, `So it goes for ${figure(gone)} more.`);
+  }
+  const adjust = size > 2 && h("p.quiet", guide("<other> picks another survivor; <leaveOut> leaves a member out."));
+  return [
+    callout("accent", "If accepted", h("p", sentences.join(" ")), fileDiffs(effect.files), adjust),
+    effect.careful && callout("caution", "Careful", h("p", effect.careful)),
+  ];
+}
+
+function evidence(reasons) {
+  const line = ({ detail, weight }) => {
+    const marks = Math.min(3, 1 + Math.floor(Math.abs(weight)));
+    const [mark, tone, side] = weight > 0 ? ["▲", "good", "for"] : ["▼", "bad", "against"];
+    const label = weight ? `${["slightly", "clearly", "strongly"][marks - 1]} ${side}` : "neither for nor against";
+    const sign = { role: "img", "aria-label": label, title: label };
+    return h("li", h(`span.weight.${weight ? tone : "quiet"}`, sign, weight ? mark.repeat(marks) : "·"), h("bdi", detail));
+  };
+  return reasons.length > 0 && section("Why", h("ul.evidence", reasons.map(line)));
+}
+
+function group({ row, peers, group: substitution }) {
+  if (!peers.length) return null;
+  const more = row.group_size - 1 - peers.length;
+  return section(
+    ["The same change: ", h("bdi.literal", substitution)],
+    h("ul.lines", peers.map((peer) => h("li", h("span.id", peer.id), h("bdi.text", peer.text)))),
+    more > 0 && h("p.quiet", `and ${counted(more, "more proposal")}`),
+    h("p.quiet", guide(`<acceptGroup> accepts and <rejectGroup> rejects all ${figure(row.group_size)}.`)),
+  );
+}

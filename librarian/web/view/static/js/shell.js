@@ -1,0 +1,166 @@
+// The frame around the tabs: which one shows, its buttons, the store's standing, and staying up to date.
+
+import { Refusal } from "./api.js";
+import { COMMANDS, TABS, commandsFor, keyCap } from "./commands.js";
+import { canUndo, complaint, say, undo } from "./desk.js";
+import { help } from "./dialogs.js";
+import { byId, fill, h } from "./dom.js";
+import { follow } from "./events.js";
+import { GraphTab } from "./graph/tab.js";
+import { HealthTab } from "./health/tab.js";
+import { HistoryTab } from "./history.js";
+import { enqueue, listen } from "./keyboard.js";
+import { LiveTab } from "./live.js";
+import { MemoriesTab } from "./memories.js";
+import { QueueTab } from "./queue/tab.js";
+import * as rest from "./rest.js";
+import { RunsTab } from "./runs/tab.js";
+import { switchTheme } from "./theme.js";
+import { capital, facts, figure } from "./words.js";
+
+const KINDS = { queue: QueueTab, history: HistoryTab, memories: MemoriesTab, health: HealthTab, graph: GraphTab, runs: RunsTab, live: LiveTab };
+const SETTLE_MILLISECONDS = 250; // a burst of events costs one rereading
+// A held key repeats these alone, so that leaning on `a` cannot accept what was never seen.
+const REPEATING = /^(down|up|page|read|step|zoomIn|zoomOut)/;
+const ACCEPTING = /^accept/;
+
+/**
+ * A tab has an `element`, `enter(argument)`, `focus()` and its commands in `does`. It may have `leave()`,
+ * `refresh()`, which follows events, and `offers(command)`: false disables the button, and null hides it.
+ */
+export class Shell {
+  #tabs = Object.fromEntries(TABS.map((name) => [name, new KINDS[name](this)]));
+  #name = "queue";
+  #buttons = new Map();
+  #pending = h("span.badge", { hidden: true });
+  #settling = null;
+  #stopping = new AbortController();
+
+  /** `signOut(why)` leaves for the sign-in form. */
+  constructor(actor, signOut) {
+    this.signOut = (why) => (this.#stopping.abort(), signOut(why));
+    this.does = {
+      undo: () => this.#undo(),
+      theme: switchTheme,
+      help: () => help(this.#name),
+      ...Object.fromEntries(TABS.map((name) => [name, () => this.#open(name)])),
+    };
+    const link = (name, index) =>
+      h("a", { href: `#/${name}`, title: `Key ${index + 1}`, "aria-keyshortcuts": index + 1 }, capital(name), name === "queue" && this.#pending);
+    fill(byId("tabs"), TABS.map(link));
+    const word = (text) => h("span.word", text);
+    const leave = h("button", { onclick: () => this.signOut(), title: `Signed in as ${actor}` }, "Sign out");
+    fill(byId("tools"), this.button("theme", word("Theme")), this.button("help", word("Keys")), leave);
+  }
+
+  get #tab() {
+    return this.#tabs[this.#name];
+  }
+
+  start() {
+    listen((key) => this.#commandOf(key), (error) => this.#recover(error));
+    addEventListener("hashchange", () => enqueue(() => this.#route()));
+    enqueue(() => this.#route());
+    follow({ heard: (kind, value) => this.#heard(kind, value), broken: (error) => this.#broken(error), signal: this.#stopping.signal });
+  }
+
+  /** A button that does what the command's key does. */
+  button(name, label) {
+    const { keys, help: title } = commandsFor(this.#name).find((each) => each.name === name) ?? COMMANDS.find((each) => each.name === name);
+    // The focus goes back to the tab, so that a later Enter or space does not press this again.
+    const onclick = () => (this.#tab.focus(), enqueue(() => this.#run(name)));
+    const attributes = { title, onclick, "data-command": name, "data-accepts": ACCEPTING.test(name), "aria-keyshortcuts": keys[0] };
+    return h(name === "accept" ? "button.primary" : "button", attributes, keyCap(keys[0]), label);
+  }
+
+  showActions() {
+    for (const [name, button] of this.#buttons) {
+      const offered = name === "undo" ? canUndo() : this.#tab.offers ? this.#tab.offers(name) : true;
+      button.disabled = !offered;
+      button.hidden = offered === null;
+    }
+  }
+
+  complain(error) {
+    if (error.code === "unauthorized") this.signOut(error.message);
+    else say(complaint(error));
+  }
+
+  #commandOf(key) {
+    if (this.#stopping.signal.aborted) return null;
+    const command = commandsFor(this.#name).find(({ keys, name }) => keys.includes(key) && (this.#tab.does[name] ?? this.does[name]));
+    return command && { run: () => this.#run(command.name), repeats: REPEATING.test(command.name) };
+  }
+
+  async #run(name) {
+    await (this.#tab.does[name] ?? this.does[name])?.();
+    this.showActions();
+  }
+
+  /** What was on the screen may be the cause of a refusal, so it is read again. */
+  async #recover(error) {
+    this.complain(error);
+    if (error.lasting) await this.#tab.refresh?.().catch(() => {}); // the first failure is the one to report
+  }
+
+  #open(name) {
+    if (name !== this.#name) history.pushState(null, "", `#/${name}`);
+    return this.#route();
+  }
+
+  async #route() {
+    const [, name, argument] = location.hash.split("/");
+    this.#tab.leave?.();
+    this.#name = TABS.includes(name) ? name : "queue";
+    const main = document.querySelector("main");
+    if (main.firstChild !== this.#tab.element) fill(main, this.#tab.element);
+    document.title = `${capital(this.#name)} · The dreaming librarian`;
+    [...byId("tabs").children].forEach((link, index) => (link.ariaCurrent = TABS[index] === this.#name ? "page" : null));
+    const labelled = commandsFor(this.#name).filter(({ label }) => label);
+    this.#buttons = new Map(labelled.map((command) => [command.name, this.button(command.name, command.label)]));
+    fill(byId("actions"), [...this.#buttons.values()]);
+    this.#tab.focus();
+    await this.#tab.enter(argument);
+    this.showActions();
+  }
+
+  async #undo() {
+    const step = await undo();
+    if (!step?.proposal) return this.#tab.refresh?.();
+    await this.#open("queue");
+    this.#settle();
+    return this.#tabs.queue.returnTo(step.proposal);
+  }
+
+  #heard(kind, value) {
+    if (kind === "ready") {
+      byId("offline").hidden = true;
+      document.body.dataset.connected = "";
+    } else this.#tabs.live.hear(kind, value);
+    if (kind !== "observation" || this.#name === "live") this.#settle();
+  }
+
+  #broken(error) {
+    delete document.body.dataset.connected;
+    if (error instanceof Refusal) this.complain(error);
+    else byId("offline").hidden = false;
+  }
+
+  /** Catch up soon, but between commands, so that no row moves under one. */
+  #settle() {
+    const catchUp = async () => {
+      this.#settling = null;
+      this.#showStanding().catch((error) => this.complain(error));
+      if (this.#tab.followsEvents !== false) await this.#tab.refresh?.();
+    };
+    this.#settling ??= setTimeout(() => enqueue(catchUp), SETTLE_MILLISECONDS);
+  }
+
+  async #showStanding() {
+    const { pending, health, last_dream: dream, warnings } = await rest.status();
+    fill(this.#pending, figure(pending)).hidden = !pending;
+    const night = dream && `dream ${dream.id} ${dream.state === "running" ? "is running" : `applied ${figure(dream.applied)}`}`;
+    fill(byId("standing"), h("span.pulse", { title: "Following events" }), facts(health.length && `health ${health.at(-1)}`, night));
+    fill(byId("warnings"), warnings.map((warning) => h("div", capital(warning)))).hidden = !warnings.length;
+  }
+}
