@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import AGENTS, open_library, optional_scope
+from librarian.cli.options import AGENTS, optional_scope
 from librarian.cli.output import say, warn
 from librarian.domain.extras import require
 from librarian.domain.memory import GLOBAL
@@ -70,7 +70,9 @@ def serve(
     list_tokens: Annotated[bool, typer.Option("--list-tokens", help="List who holds a token.")] = False,
 ) -> None:
     """Serve the REST API and the web view."""
-    library = open_library()
+    from librarian.library import Library
+
+    library = Library(hurried=True)
     if revoke_token is not None:
         library.tokens.revoke(revoke_token)
         say(f"The token of {revoke_token} no longer works.", err=True)

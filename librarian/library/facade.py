@@ -47,11 +47,13 @@ class Library:
         settings: Settings | None = None,
         clock: Clock = system_clock,
         actor: str | None = None,
+        hurried: bool = False,
     ) -> None:
+        """`hurried` is for a server: a recall embeds only the newest memories that lack a vector."""
         self.home = default_home() if home is None else Path(home)
         self.settings = settings or load_settings(self.home)
         self._context = Context(self.home, self.settings, clock, actor or _operator())
-        self._recalling = Recalling(self._context)
+        self._recalling = Recalling(self._context, hurried=hurried)
         self.insight = Insight(self._context, self._recalling)
         self.events = Events(self._context)
         self.tokens = Tokens(self._context)

@@ -16,6 +16,7 @@ from librarian.domain.ports import Progress, no_progress
 from librarian.domain.recalled import Mode, Recall
 from librarian.domain.secrets import secret_in
 from librarian.library.context import Context
+from librarian.library.hurrying import Hurrying
 from librarian.library.timeline import When, reading
 from librarian.recall.search import Question, search
 from librarian.store import recalls
@@ -35,8 +36,9 @@ _LONGEST_PROBE = 500
 class Recalling:
     """Keeps the models and the vectors from one recall to the next."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, hurried: bool = False) -> None:
         self._context = context
+        self._hurrying = Hurrying(context, self._new_meanings) if hurried else None
 
     @cached_property
     def _meanings(self) -> "Meanings":
@@ -91,6 +93,8 @@ class Recalling:
     def search(self, question: Question, progress: Progress = no_progress) -> Recall:
         """Leaves no trace, and gives memories without their bookkeeping."""
         with self._plain() as plain:
+            if self._hurrying:
+                return self._hurrying.search(plain, question)
             return search(plain, self._meanings, question, progress)
 
     def ask_of_the_past(self, question: Question, when: When, progress: Progress) -> Recall:

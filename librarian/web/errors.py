@@ -14,7 +14,7 @@ from librarian.domain.text import one_line
 from librarian.web.replies import reply
 
 CODES = {
-    400: ("malformed", "The body is not JSON that can be read."),
+    400: ("malformed", "The request, or the JSON in its body, cannot be read."),
     401: ("unauthorized", "The token is missing, wrong or revoked."),
     403: ("forbidden", "It takes an operator's token, or the Host or Origin is not this server's."),
     404: ("not_found", "There is no such route or id."),

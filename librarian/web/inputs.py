@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from fastapi import Depends, Path, Query
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from fastapi import Depends, Query
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope, check_storable, check_type
-from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_RECALL, MAX_TAGS, MAX_USE_COUNT
+from librarian.domain.limits import MAX_RECALL, MAX_SOURCE_CHARS, MAX_TAGS, MAX_USE_COUNT
 from librarian.domain.memory import GLOBAL
 from librarian.domain.proposal import SNOOZE_DAYS
 from librarian.domain.times import as_utc
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 MOST_ITEMS = 1000  # in a page, a batch or a list of ids
 _LARGEST = 10**9  # fits a 32-bit column
+_NUMBER, _SCOPE = "[0-9]{1,9}", "global|(project|client):.+"
 _YEARS = range(1900, 9000)  # with room for any time zone
 
 
@@ -42,19 +43,23 @@ def _plausible(moment: datetime) -> datetime:
     return as_utc(moment)
 
 
-Text = Annotated[
-    str, Field(max_length=MAX_MEMORY_BYTES), AfterValidator(_placed(lambda text: check_storable(text, "it")))
-]
-Scope = Annotated[str, Field(examples=["project:shop"]), AfterValidator(_placed(check_scope))]
+def _like(pattern: str, example: str) -> WithJsonSchema:
+    """Shown in the description, not enforced: the library takes looser spellings, and words a refusal better."""
+    return WithJsonSchema({"type": "string", "pattern": f"^({pattern})$", "examples": [example]})
+
+
+Text = Annotated[str, AfterValidator(_placed(lambda text: check_storable(text, "it")))]
+Phrase = Annotated[Text, Field(max_length=MAX_SOURCE_CHARS)]  # to filter by; SQLite takes no endless pattern
+Scope = Annotated[str, AfterValidator(_placed(check_scope)), _like(_SCOPE, "project:shop")]
 Type = Annotated[MemoryType, BeforeValidator(_placed(check_type))]
 Time = Annotated[datetime, AfterValidator(_plausible)]
 Tags = Annotated[list[Text], Field(max_length=MAX_TAGS)]
-Ids = Annotated[list[Text], Field(min_length=1, max_length=MOST_ITEMS)]
 
-MemoryId = Annotated[Text, Path(examples=["m1"])]
-ProposalId = Annotated[Text, Path(examples=["p1"])]
-ChangeId = Annotated[Text, Path(examples=["c1"])]
-DreamId = Annotated[Text, Path(examples=["d1"])]
+MemoryId = Annotated[Text, _like(f"m{_NUMBER}", "m1")]
+ProposalId = Annotated[Text, _like(f"p{_NUMBER}", "p1")]
+ChangeId = Annotated[Text, _like(f"c{_NUMBER}", "c1")]
+DreamId = Annotated[Text, _like(f"d{_NUMBER}", "d1")]
+AnyId = Annotated[Text, _like(f"[mpcd]{_NUMBER}", "c1")]
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,7 @@ class Mark(_Input):
 
 class Question(_Input):
     query: Text = Field(examples=["which port?"])
-    scope: Text = Field(
+    scope: Annotated[Text, _like(rf"\*|{_SCOPE}", "project:shop")] = Field(
         default=GLOBAL, description="This scope and `global` are searched. `*` is every scope."
     )
     limit: int = Field(default=10, ge=0, le=MAX_RECALL)
@@ -149,13 +154,13 @@ class ToolCall(_Input):
 
 class ToolCalls(_Input):
     session_id: Text = Field(description="Tells one conversation from another.")
-    cwd: Text = Field(examples=["/home/ana/shop"], description="Its project is the scope.")
+    cwd: Annotated[Text, _like("/.*", "/home/ana/shop")] = Field(description="Its project is the scope.")
     calls: list[ToolCall] = Field(min_length=1, max_length=MOST_ITEMS)
 
 
 class Choice(_Input):
-    keep: Text | None = Field(default=None, description="Another survivor, or `both`.")
-    drop: list[Text] = Field(
+    keep: MemoryId | Literal["both"] | None = Field(default=None, description="Another survivor, or `both`.")
+    drop: list[MemoryId] = Field(
         default=[], max_length=MOST_ITEMS, description="Members to spare: they stay as they are."
     )
 
@@ -166,7 +171,7 @@ class Acceptance(Choice):
 
 class Decisions(_Input):
     decision: Literal["accept", "reject"]
-    ids: Ids = Field(examples=[["p1"]])
+    ids: list[ProposalId] = Field(min_length=1, max_length=MOST_ITEMS)
     group: bool = Field(
         default=False, description="Also each proposal that shares a substitution with one of these."
     )
@@ -177,7 +182,7 @@ class Snooze(_Input):
 
 
 class Targets(_Input):
-    ids: Ids = Field(examples=[["c2", "c1"]], description="Changes, proposals, dreams or memories.")
+    ids: list[AnyId] = Field(min_length=1, max_length=MOST_ITEMS)
 
 
 class DreamWishes(_Input):

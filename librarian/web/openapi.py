@@ -9,7 +9,7 @@ from librarian.web import access
 from librarian.web.errors import CODES
 
 _SCHEMAS = "#/components/schemas/"
-_ANYWHERE = (400, 401, 403, 413, 422, 429, 500, 503)
+_ANYWHERE = (400, 401, 403, 404, 413, 422, 429, 500, 503)
 
 
 def describe_api(app: FastAPI) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def describe_api(app: FastAPI) -> dict[str, Any]:
 
 def _guarded(operation: dict[str, Any], method: str, path: str) -> None:
     public = access.is_public(path)
-    statuses = [403] if public else [*_ANYWHERE, *[404] * ("{" in path)]
+    statuses = (400, 403) if public else _ANYWHERE
     content = {"application/json": {"schema": {"$ref": f"{_SCHEMAS}Error"}}}
     operation["responses"] |= {str(s): {"description": CODES[s][1], "content": content} for s in statuses}
     operation["responses"] = dict(sorted(operation["responses"].items()))

@@ -5,15 +5,19 @@ import socket
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from librarian.domain.errors import Refused
 from librarian.library import Library
 from librarian.settings import ServerSettings
 from librarian.web.app import build_app, wind_down
 from librarian.web.dreamer import RunDream
+from librarian.web.errors import HttpError, error_reply
+from librarian.web.guard import SECURITY_HEADERS
 from librarian.web.hosts import host_name
 
 _GRACE_SECONDS = 8  # for the requests in flight; Docker kills a process ten seconds after asking it to stop
+_HEAD_BYTES = 256 * 1024  # the longest query, percent-encoded, with room for headers
 _IDLE_SECONDS = 75  # longer than clients and proxies keep a connection, so none reuses one as it closes
 
 
@@ -51,6 +55,8 @@ class _Uvicorn(uvicorn.Server):
                 log_level="warning",
                 server_header=False,
                 proxy_headers=False,
+                http=_Protocol,
+                h11_max_incomplete_event_size=_HEAD_BYTES,
                 ws="none",
                 timeout_keep_alive=_IDLE_SECONDS,
                 timeout_graceful_shutdown=_GRACE_SECONDS,
@@ -61,6 +67,16 @@ class _Uvicorn(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         wind_down(self._app)
         await super().shutdown(sockets)
+
+
+class _Protocol(H11Protocol):
+    def send_400_response(self, msg: str) -> None:
+        """uvicorn's own is plain text."""
+        why = f"this is not valid HTTP, or its URL and headers are over {_HEAD_BYTES // 1024} KB"
+        answer = error_reply(HttpError(400, why, headers=SECURITY_HEADERS | {"Connection": "close"}))
+        head = [b"HTTP/1.1 400 Bad Request", *(b"%s: %s" % header for header in answer.raw_headers)]
+        self.transport.write(b"\r\n".join([*head, b"", answer.body]))
+        self.transport.close()
 
 
 def _is_loopback(host: str) -> bool:

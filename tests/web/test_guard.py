@@ -2,7 +2,9 @@
 
 import json
 import re
+import socket
 from contextlib import ExitStack
+from http.client import HTTPResponse
 from pathlib import Path
 
 import pytest
@@ -139,6 +141,14 @@ def test_every_other_error_has_the_same_shape_and_the_same_headers(api):
                 "DENY",
             )
     assert api.operator.delete("/api/memories/m1").headers["allow"] == "GET, PATCH"
+
+
+def test_what_is_not_http_gets_the_same_shape(api):
+    with socket.create_connection((api.anyone.base_url.host, api.anyone.base_url.port)) as connection:
+        connection.sendall(b"hello\r\n\r\n")
+        answer = HTTPResponse(connection)
+        answer.begin()
+        assert (answer.status, json.load(answer)["code"]) == (400, "malformed")
 
 
 def test_the_limits_hold_and_no_caller_uses_up_another(start_server):

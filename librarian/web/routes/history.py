@@ -8,7 +8,7 @@ from librarian.domain.ids import number
 from librarian.library import Change, Library
 from librarian.web.access import Acting
 from librarian.web.errors import documented
-from librarian.web.inputs import MOST_ITEMS, ChangeId, DreamId, MemoryId, Paging, ProposalId, Targets, Text
+from librarian.web.inputs import MOST_ITEMS, ChangeId, DreamId, MemoryId, Paging, ProposalId, Targets
 from librarian.web.outcomes import Outcome, outcome_reply
 from librarian.web.replies import ChangeDetail, Page, extended, reply
 
@@ -21,9 +21,9 @@ _MAY_REFUSE = documented(409)
 def list_changes(
     library: Acting,
     window: Paging,
-    memory: Text | None = None,
-    dream: Text | None = None,
-    proposal: Text | None = None,
+    memory: MemoryId | None = None,
+    dream: DreamId | None = None,
+    proposal: ProposalId | None = None,
 ) -> Response:
     """The audit log, the latest first."""
     where = {"memory": memory, "dream": dream, "proposal": proposal}

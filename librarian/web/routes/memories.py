@@ -9,7 +9,7 @@ from librarian.library import Change, Feedback, Holder, Library, Memory, MemoryF
 from librarian.library.memories import only
 from librarian.web.access import Acting, Caller, is_operator, keep_to
 from librarian.web.errors import documented
-from librarian.web.inputs import Edit, Mark, MemoryId, NewMemories, NewMemory, Paging, Scope, Text, Type
+from librarian.web.inputs import Edit, Mark, MemoryId, NewMemories, NewMemory, Paging, Phrase, Scope, Type
 from librarian.web.replies import Batch, Found, Page, found, reply
 
 router = APIRouter(prefix="/memories", tags=["memories"])
@@ -44,9 +44,9 @@ def list_memories(
     state: Literal["active", "superseded", "archived", "all"] = "active",
     scope: Scope | None = None,
     type: Type | None = None,
-    tag: Text | None = None,
-    text: Annotated[Text | None, Query(description="Contained, in any letter case.")] = None,
-    source: Text | None = None,
+    tag: Phrase | None = None,
+    text: Annotated[Phrase | None, Query(description="Contained, in any letter case.")] = None,
+    source: Phrase | None = None,
     pinned: bool | None = None,
     order: Literal["oldest", "newest"] = "oldest",
 ) -> Response:

@@ -8,7 +8,7 @@ from librarian.domain.ids import number
 from librarian.library import Action, Change, QueueFilter, Tier
 from librarian.web.access import Acting, Caller, is_operator
 from librarian.web.errors import documented
-from librarian.web.inputs import Acceptance, Choice, Decisions, Paging, ProposalId, Scope, Snooze, Text
+from librarian.web.inputs import Acceptance, Choice, Decisions, Paging, Phrase, ProposalId, Scope, Snooze
 from librarian.web.outcomes import Outcome, outcome_reply
 from librarian.web.replies import Page, PendingProposal, ProposalDetail, Snoozed, extended, reply
 
@@ -24,8 +24,8 @@ def list_pending(
     window: Paging,
     action: Action | None = None,
     scope: Scope | None = None,
-    text: Text | None = None,
-    group: Text | None = None,
+    text: Phrase | None = None,
+    group: Phrase | None = None,
     tier: Literal["likely", "maybe", "all"] = "likely",
     snoozed: Literal["false", "true", "all"] = "false",
 ) -> Response:
@@ -45,7 +45,7 @@ def list_pending(
     return reply(window.page(items, library.queue.count(where)))
 
 
-@router.post("/proposals/resolve", response_model=Outcome, responses=documented(404))
+@router.post("/proposals/resolve", response_model=Outcome)
 def resolve_proposals(library: Acting, body: Decisions) -> Response:
     """In order, each whole or not at all. One that is refused does not stop the rest."""
     queue = library.queue

@@ -13,13 +13,13 @@ from librarian.web.replies import Found, Observations, found, reply
 router = APIRouter(tags=["agents"])
 
 
-@router.post("/recall", response_model=Found, responses=documented(404, 409))
+@router.post("/recall", response_model=Found, responses=documented(409))
 def recall(library: Acting, caller: Caller, question: Question) -> Response:
     """The best first. Each memory served counts as used, which slows its decay."""
     return _ask(library, caller, question, use=True)
 
 
-@router.get("/search", response_model=Found, responses=documented(404, 409))
+@router.get("/search", response_model=Found, responses=documented(409))
 def search(library: Acting, caller: Caller, question: Annotated[Question, Query()]) -> Response:
     """A recall that leaves no trace."""
     return _ask(library, caller, question, use=False)
