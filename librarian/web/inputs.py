@@ -44,7 +44,7 @@ def _plausible(moment: datetime) -> datetime:
 
 
 def _like(pattern: str, example: str) -> WithJsonSchema:
-    """Shown in the description, not enforced: the library takes looser spellings, and words a refusal better."""
+    """Described, not enforced: the library takes looser spellings, and words a refusal better."""
     return WithJsonSchema({"type": "string", "pattern": f"^({pattern})$", "examples": [example]})
 
 

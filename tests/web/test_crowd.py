@@ -39,7 +39,8 @@ def test_no_request_fails_and_no_write_is_lost(each_database, start_server, home
             assert id in [hit["id"] for hit in hits]
             uses += len(hits)
             if enough.is_set():
-                return written, uses
+                break
+        return written, uses
 
     def counted_uses():
         """A survivor's count takes in those of its merged copies."""
@@ -67,6 +68,7 @@ def test_no_request_fails_and_no_write_is_lost(each_database, start_server, home
     assert "Traceback" not in server.log.read_text()
     cuts = statistics.quantiles(seconds, n=100)
     print(
-        f"\n{each_database}: {len(seconds)} requests in {elapsed:.0f} s, {len(during)} writes during the dream; "
+        f"\n{each_database}: {len(seconds)} requests in {elapsed:.0f} s, "
+        f"{len(during)} writes during the dream; "
         f"median {cuts[49]:.2f} s, 99th centile {cuts[98]:.2f} s, longest {max(seconds):.2f} s"
     )
