@@ -22,7 +22,7 @@ from librarian.store.queue import QueueReader
 
 _NEIGHBOURS, _SECOND_NEIGHBOURS = 6, 3
 _NEAR = 0.35  # the cosine below which the default embedder's neighbours rarely share a subject
-_NEAR_EACH = 2  # more lines than this from each memory make a thicket
+_CLOSE, _CLOSE_EACH = 0.45, 3  # unasked for, weaker or more lines than these make a thicket
 _MOST_TO_EMBED = 64  # of the memories that no dream has seen yet
 _LONGEST_CHAIN = 12
 
@@ -59,6 +59,7 @@ class _Gathering:
 
     def __init__(self) -> None:
         self.found: dict[str, Memory] = {}
+        self.neighbours: set[frozenset[str]] = set()  # the pairs by which a search brought some in
 
     def add(self, memories: Iterable[Memory], up_to: int) -> list[Memory]:
         new = []
@@ -105,13 +106,15 @@ def around(context: Context, recalling: Recalling, id: str, limit: int) -> Graph
         focus = reader.get(id)
         gathering.found[focus.id] = focus
         gathering.follow(reader, [focus], max(2, limit // 2))
-    near: list[int] = []
+    pairs: list[tuple[Memory, Memory]] = []
     try:
         first = [] if focus.purged else _neighbours(recalling, focus, _NEIGHBOURS, gathering.found)
-        second = [far for close in first for far in _neighbours(recalling, close, _SECOND_NEIGHBOURS, {})]
-        near = [number(memory.id, "m") for memory in (*first, *second)]
+        pairs += [(focus, close) for close in first]
+        pairs += [(a, b) for a in first for b in _neighbours(recalling, a, _SECOND_NEIGHBOURS, {})]
     except ModelUnavailable as error:
         warnings.append(f"neighbours are left out: {error.message}")
+    gathering.neighbours = {frozenset((a.id, b.id)) for a, b in pairs}
+    near = [number(memory.id, "m") for _, memory in pairs]
     with context.read() as reader:
         gathering.follow(reader, gathering.add(_in_order(reader, near), limit), limit)
     return _drawn(context, gathering, focus.id, warnings)
@@ -146,7 +149,7 @@ def _drawn(context: Context, gathering: _Gathering, focus: str | None, warnings:
     for edge in (*_chains(found.values()), *disputes):
         if edge.source in found and edge.target in found:
             edges.setdefault(frozenset((edge.source, edge.target)), edge)
-    near = _nearness(context, list(found.values()), focus, set(edges))
+    near = _nearness(context, gathering, focus, set(edges))
     return Graph(
         focus=focus, memories=tuple(found.values()), edges=(*edges.values(), *near), warnings=tuple(warnings)
     )
@@ -174,27 +177,24 @@ def _disputes(proposal: Proposal) -> Iterator[Edge]:
 
 
 def _nearness(
-    context: Context, memories: Sequence[Memory], focus: str | None, tied: set[frozenset[str]]
+    context: Context, gathering: _Gathering, focus: str | None, tied: set[frozenset[str]]
 ) -> Iterator[Edge]:
-    """Each active memory's closest among these, from the vectors that are stored already."""
+    """The neighbours that were searched for, and each active memory's closest among these."""
     import numpy as np
 
+    memories = [m for m in gathering.found.values() if m.state is State.ACTIVE or m.id == focus]
     cache, model = StoredCache(context.database), context.settings.models.embedder
     stored = cache.vectors(model, {digest(memory.text) for memory in memories})
-    known = [m for m in memories if digest(m.text) in stored and (m.state is State.ACTIVE or m.id == focus)]
-    if not known:
+    if not (known := [memory for memory in memories if digest(memory.text) in stored]):
         return
     matrix = np.stack([np.frombuffer(stored[digest(memory.text)], np.float32) for memory in known])
-    drawn = set()
+    drawn = set(tied)
     for memory, cosines in zip(known, matrix @ matrix.T, strict=True):
-        closest = [
-            (known[at], float(cosines[at]))
-            for at in np.argsort(-cosines, kind="stable")
-            if cosines[at] >= _NEAR
-            and known[at] is not memory
-            and frozenset((memory.id, known[at].id)) not in tied
-        ]
-        for other, cosine in closest[: _NEIGHBOURS if memory.id == focus else _NEAR_EACH]:
-            if (pair := frozenset((memory.id, other.id))) not in drawn:
+        others = (at for at in np.argsort(-cosines, kind="stable") if known[at] is not memory)
+        for rank, at in enumerate(others):
+            pair, cosine = frozenset((memory.id, known[at].id)), round(float(cosines[at]), 3)
+            if pair not in drawn and (
+                pair in gathering.neighbours or (rank < _CLOSE_EACH and cosine >= _CLOSE)
+            ):
                 drawn.add(pair)
-                yield Edge(kind=Tie.NEAR, source=memory.id, target=other.id, similarity=round(cosine, 3))
+                yield Edge(kind=Tie.NEAR, source=memory.id, target=known[at].id, similarity=cosine)

@@ -9,9 +9,14 @@ export async function follow({ heard, broken, signal }) {
   let last = null;
   let failures = 0;
   while (!signal.aborted) {
+    await inSight();
+    // A browser opens only six connections to a server, so a page out of sight gives its own up.
+    const hiding = new AbortController();
+    document.addEventListener("visibilitychange", () => hiding.abort(), { signal: hiding.signal });
     let trouble = null;
     try {
-      const response = await send("GET", "events", { signal, headers: last && { "Last-Event-ID": last } });
+      const headers = last && { "Last-Event-ID": last };
+      const response = await send("GET", "events", { signal: AbortSignal.any([signal, hiding.signal]), headers });
       for await (const { event, data, id } of messages(response.body)) {
         if (event === "error") throw Refusal.from(JSON.parse(data));
         [last, failures] = [id ?? last, 0];
@@ -20,10 +25,17 @@ export async function follow({ heard, broken, signal }) {
     } catch (error) {
       trouble = error;
     }
-    if (signal.aborted) return;
+    if (signal.aborted || hiding.signal.aborted) continue;
+    hiding.abort();
     broken(trouble);
     const wait = RETRY_MILLISECONDS[failures++] ?? RETRY_MILLISECONDS.at(-1);
     await new Promise((resume) => setTimeout(resume, wait));
+  }
+}
+
+async function inSight() {
+  while (document.hidden) {
+    await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
   }
 }
 

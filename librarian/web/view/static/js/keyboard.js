@@ -1,6 +1,7 @@
 // Carries out commands one at a time, in the order given, so that keys typed ahead keep their meaning.
 
 const waiting = []; // key names, and functions from clicks
+const chores = [];
 let busy = false;
 let dialog = null; // takes the keys while it is open
 let commandOf = () => null;
@@ -20,6 +21,12 @@ export function handOver(to) {
 /** Run this after whatever has been asked for already. */
 export function enqueue(work) {
   waiting.push(work);
+  drain();
+}
+
+/** Run this between commands. Unlike a key, it outlives a dialog and a failure. */
+export function whenIdle(chore) {
+  chores.push(chore);
   drain();
 }
 
@@ -51,6 +58,7 @@ function drain() {
       if (work) carryOut(work);
     }
   }
+  if (!busy && chores.length) carryOut(chores.shift());
 }
 
 async function carryOut(work) {

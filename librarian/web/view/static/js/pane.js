@@ -12,6 +12,7 @@ export class Pane {
   sheet = null; // what the detail shows
   #loading = Promise.resolve();
   #drawn = "";
+  #drawnRow = 0;
 
   constructor(shell, name, label) {
     this.shell = shell;
@@ -92,6 +93,7 @@ export class Pane {
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
     fill(this.reading, this.detail(sheet));
-    this.reading.scrollTop = 0;
+    if (this.#drawnRow !== this.list.cursor) this.reading.scrollTop = 0;
+    this.#drawnRow = this.list.cursor;
   }
 }

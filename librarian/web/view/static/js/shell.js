@@ -1,7 +1,7 @@
 // The frame around the tabs: which one shows, its buttons, the store's standing, and staying up to date.
 
 import { Refusal } from "./api.js";
-import { COMMANDS, TABS, commandsFor, keyCap } from "./commands.js";
+import { COMMANDS, TABS, commandsFor, guide, keyCap } from "./commands.js";
 import { canUndo, complaint, say, undo } from "./desk.js";
 import { help } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
@@ -9,7 +9,7 @@ import { follow } from "./events.js";
 import { GraphTab } from "./graph/tab.js";
 import { HealthTab } from "./health/tab.js";
 import { HistoryTab } from "./history.js";
-import { enqueue, listen } from "./keyboard.js";
+import { enqueue, listen, whenIdle } from "./keyboard.js";
 import { LiveTab } from "./live.js";
 import { MemoriesTab } from "./memories.js";
 import { QueueTab } from "./queue/tab.js";
@@ -59,16 +59,20 @@ export class Shell {
 
   start() {
     listen((key) => this.#commandOf(key), (error) => this.#recover(error));
-    addEventListener("hashchange", () => enqueue(() => this.#route()));
-    enqueue(() => this.#route());
+    addEventListener("hashchange", () => whenIdle(() => this.#route()));
+    whenIdle(() => this.#route());
+    say(h("span.quiet", guide("Every decision is saved at once, and <undo> undoes it. <help> lists the keys.")));
     follow({ heard: (kind, value) => this.#heard(kind, value), broken: (error) => this.#broken(error), signal: this.#stopping.signal });
   }
 
   /** A button that does what the command's key does. */
   button(name, label) {
     const { keys, help: title } = commandsFor(this.#name).find((each) => each.name === name) ?? COMMANDS.find((each) => each.name === name);
-    // The focus goes back to the tab, so that a later Enter or space does not press this again.
-    const onclick = () => (this.#tab.focus(), enqueue(() => this.#run(name)));
+    const onclick = (event) => {
+      this.#tab.focus(); // so that a later space does not press this again
+      // The second half of a double click would accept a proposal that nobody has seen.
+      if (event.detail < 2 || !ACCEPTING.test(name)) enqueue(() => this.#run(name));
+    };
     const attributes = { title, onclick, "data-command": name, "data-accepts": ACCEPTING.test(name), "aria-keyshortcuts": keys[0] };
     return h(name === "accept" ? "button.primary" : "button", attributes, keyCap(keys[0]), label);
   }
@@ -153,7 +157,7 @@ export class Shell {
       this.#showStanding().catch((error) => this.complain(error));
       if (this.#tab.followsEvents !== false) await this.#tab.refresh?.();
     };
-    this.#settling ??= setTimeout(() => enqueue(catchUp), SETTLE_MILLISECONDS);
+    this.#settling ??= setTimeout(() => whenIdle(catchUp), SETTLE_MILLISECONDS);
   }
 
   async #showStanding() {

@@ -90,7 +90,8 @@ export class Canvas {
     }
     const rank = ({ id }) => (id === this.selected ? 0 : close.has(id) ? 1 : 2);
     nodes.sort((a, b) => rank(a) - rank(b));
-    placeLabels(nodes, frame).forEach((box, index) => placeNode(nodes[index], box, rank(nodes[index])));
+    const lines = this.#edges.filter(({ kind }) => kind !== "near").map(({ source, target }) => [this.#nodes.get(source), this.#nodes.get(target)]);
+    placeLabels(nodes, lines, frame).forEach((box, index) => placeNode(nodes[index], box, rank(nodes[index])));
   }
 }
 

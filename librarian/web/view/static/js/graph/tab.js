@@ -65,7 +65,7 @@ export class GraphTab {
 
   async enter(id) {
     const focus = MEMORY_ID.test(id) ? id : null;
-    const graph = await view("graph", focus ? { focus, limit: 40 } : { scope: this.#scope });
+    const graph = await view("graph", { focus, scope: this.#scope, limit: this.#room() });
     const drawn = JSON.stringify([graph, this.#scope]);
     if (drawn === this.#drawn) return;
     [this.#graph, this.#drawn] = [graph, drawn];
@@ -75,6 +75,11 @@ export class GraphTab {
     fill(this.#blank, !graph.memories.length && emptyState("No memories to draw", "Try `librarian import PATH`."));
     this.#canvas.show(graph);
     this.#select(graph.focus ?? graph.memories[0]?.id ?? null);
+  }
+
+  /** As many memories as can be read. It goes by the screen, so that resizing the window moves none. */
+  #room() {
+    return screen.width < 800 ? 14 : screen.width < 1800 ? 40 : 64;
   }
 
   #step(by) {

@@ -24,12 +24,13 @@ export function proposalDetail(sheet) {
     row.snoozed_until && `snoozed until ${day(row.snoozed_until)}`,
   );
   const sure = h("div.sure", h("span", h("b", percent(sheet.score)), " sure"), meter(sheet.score, "Confidence"));
+  const effect = row.state === "pending" && outcome(sheet);
   const tags = [badge(row.action), sheet.tier === "maybe" && badge("maybe", "caution")];
   return [
     sheetHeading(QUESTIONS[row.action], [tags, about], row.action !== "archive" && sure),
     row.state !== "pending" && settled(sheet),
-    members(sheet),
-    row.state === "pending" && outcome(sheet),
+    // A chain may be long, and what accepting does must stay in sight.
+    sheet.size > 2 ? [effect, members(sheet)] : [members(sheet), effect],
     h("div.beside", evidence(sheet.evidence), group(sheet)),
   ];
 }

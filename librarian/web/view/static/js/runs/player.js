@@ -10,9 +10,9 @@ const SPEEDS = [0.5, 1, 2, 4, 8];
 const [SHORTEST, LONGEST] = [350, 1600];
 const WORDS = {
   start: "Session started",
-  injected: "A hook gave the agent",
-  recalled: "Recalled at this time",
-  added: "Remembered at this time",
+  injected: "A hook gave the agent:",
+  recalled: "Recalled at this time:",
+  added: "Remembered at this time:",
 };
 
 const toneOf = (step) => (step.error === null ? step.kind : "bad");
@@ -116,8 +116,8 @@ export class Player {
       `li.tone-${toneOf(step)}`,
       { onclick: () => this.step(index - this.#at) },
       h("time.id", elapsed(this.run.started_at, step.at)),
-      badge(kind === "call" ? clipped(tool, 24) : kind, toneOf(step)),
-      h("div", words ? h("bdi", words) : h("bdi.literal", text || tool), error !== null && h("div.bad", `✗ ${error || "It failed."}`)),
+      badge(kind, toneOf(step)),
+      h("div", words ? h("bdi", words) : h("bdi.literal", kind === "call" ? `${tool} ${text}` : text || tool), error !== null && h("div.bad", `✗ ${error || "It failed."}`)),
     );
   }
 }
