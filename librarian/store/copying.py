@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, select
@@ -16,10 +16,10 @@ _ROWS_AT_ONCE = 1_000
 
 
 def copy_rows(
-    source: Connection, target: Connection, without: Collection[Table] = (), progress: Progress = no_progress
+    source: Connection, target: Connection, tables: Sequence[Table], progress: Progress = no_progress
 ) -> dict[str, int]:
-    """Gives the number of rows in each table."""
-    counts = {table: _count(source, table) for table in metadata.sorted_tables if table not in without}
+    """`tables` has parents first. Gives the number of rows in each."""
+    counts = {table: _count(source, table) for table in tables}
     done = 0
     for table in counts:
         for rows in _rows(source, table):

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, MetaData, Table, inspect
 
 from librarian.domain.errors import StoreError
 from librarian.domain.text import one_line
+from librarian.store import keywords
 from librarian.store.sql import is_postgres
 
 # Alembic's revisions, oldest first. Listed here since importing Alembic would slow every command.
@@ -36,11 +37,21 @@ def check_format(connection: Connection, name: str) -> str | None:
     return found
 
 
-def migrate(connection: Connection) -> None:
-    """Bring the database to the current format, inside the caller's transaction."""
+def migrate(connection: Connection, to: str | None = None) -> None:
+    """Bring the database to a format, by default the current one, inside the caller's transaction."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, FORMATS[-1])
+    command.upgrade(config, to or FORMATS[-1])
+
+
+def stored_tables(connection: Connection) -> list[Table]:
+    """As the database has them, whatever its format, parents first. They serve on either database."""
+    found = MetaData()
+    found.reflect(connection, only=lambda name, _: not name.startswith((VERSION_TABLE, keywords.TABLE)))
+    for table in found.sorted_tables:
+        for column in table.columns:
+            column.type = column.type.as_generic()
+    return found.sorted_tables

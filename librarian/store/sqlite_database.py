@@ -68,6 +68,13 @@ class SqliteDatabase(Database):
                 connection.commit()
 
     @contextmanager
+    def created_in(self, version: str | None) -> Iterator[Connection]:
+        """Gives an empty file the tables of that format, to be filled in this transaction."""
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            schema.migrate(connection, version)
+            yield connection
+
+    @contextmanager
     def plain(self, policy: DecayPolicy, now: datetime) -> Iterator[PlainReader]:
         self.open()
         with self.explaining(), open_plain(self.home, policy, now, BUSY_SECONDS) as plain:

@@ -211,6 +211,7 @@ def test_an_input_that_is_never_closed_is_not_waited_for(library, say, home, mon
 
 
 @pytest.mark.parametrize("fault", ["locked", "missing", "corrupt", "newer"])
+@pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
 def test_a_database_that_cannot_be_read_gives_nothing_and_shows_in_doctor(library, say, hook, home, fault):
     say("Sign every release.", pinned=True)
     path = home / "librarian.db"

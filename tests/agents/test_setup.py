@@ -43,6 +43,7 @@ def test_setup_is_idempotent_and_remove_leaves_nothing(cli, user, agent):
     assert not files(user)
 
 
+@pytest.mark.sqlite_only("the database's URL is one of the variables")
 def test_the_written_command_runs_without_a_path_or_a_variable(cli, user, tmp_path, monkeypatch):
     monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "it's $here"))
     cli("add", "Sign every release.", "--pin")

@@ -62,8 +62,8 @@ def test_the_command_reports_the_copy_and_will_not_repeat_it(cli, postgres_url, 
 def test_a_copy_that_differs_is_not_kept(lived_in, library, postgres_url, monkeypatch):
     copy_rows = copying.copy_rows
 
-    def lossy(source, target, **options):
-        rows = copy_rows(source, target, **options)
+    def lossy(source, target, *others):
+        rows = copy_rows(source, target, *others)
         target.exec_driver_sql("UPDATE uses SET times = times + 1")
         return rows
 

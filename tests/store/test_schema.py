@@ -58,12 +58,14 @@ def test_a_migration_is_backed_up_first_and_is_all_or_nothing(library, tmp_path,
     assert Library(library.home).status().memories["active"] == 1
     with closing(sqlite3.connect(library.upkeep.backups()[0])) as backup:
         assert backup.execute("SELECT * FROM alembic_version").fetchall() == [(current,)]
+        assert backup.execute("SELECT text FROM memories").fetchall() == [("Use tabs.",)]
 
 
 def test_every_file_is_private_to_its_owner(library, say):
     say("Use tabs.", "Use tabs.")
     library.dream()
     library.upkeep.backup()
+    library.forgetting.purge(ids=["m2"])
     modes = {path: stat.S_IMODE(path.stat().st_mode) for path in [library.home, *library.home.rglob("*")]}
     assert len(modes) >= 5
     assert {path: mode for path, mode in modes.items() if mode & 0o077} == {}

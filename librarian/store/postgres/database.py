@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import psycopg
-from sqlalchemy import Connection, create_engine, select
+from sqlalchemy import Connection, Table, create_engine, select
 from sqlalchemy.exc import DBAPIError
 
 from librarian.domain.decay import DecayPolicy
@@ -116,9 +116,10 @@ class PostgresDatabase(Database):
             return bool(connection.exec_driver_sql(_IS_DREAMING).scalar())
 
     def copy_to(self, file: Path) -> None:
-        """Without the vectors, which are most of its size and can be made again."""
-        with self._read() as source, SqliteDatabase(self.home, self._clock, file).write() as copy:
-            copying.copy_rows(source, copy, without=[tables.vectors])
+        """In the store's own format, which a migration is about to leave behind."""
+        backup = SqliteDatabase(self.home, self._clock, file)
+        with self._read() as source, backup.created_in(schema.check_format(source, self.name)) as copy:
+            copying.copy_rows(source, copy, _less_vectors(schema.stored_tables(copy)))
 
     def restore(self, backup: Path, now: datetime) -> Path | None:
         """In one transaction, so others see the old store or the new. Vectors that still serve are kept."""
@@ -126,12 +127,12 @@ class PostgresDatabase(Database):
             kept = backups.write(self.copy_to, backups.next_path(self.home, "replaced", now))
             for table in tables.AUDIT_TABLES:
                 live.exec_driver_sql(f"ALTER TABLE {table.name} DISABLE TRIGGER {table.name}_append_only")
-            for table in reversed(tables.metadata.sorted_tables):
-                if table is not tables.vectors:
-                    live.execute(table.delete())
+            replaced = _less_vectors(tables.metadata.sorted_tables)
+            for table in reversed(replaced):
+                live.execute(table.delete())
             for table in tables.AUDIT_TABLES:
                 live.exec_driver_sql(f"ALTER TABLE {table.name} ENABLE TRIGGER {table.name}_append_only")
-            copying.copy_rows(source, live, without=[tables.vectors])
+            copying.copy_rows(source, live, replaced)
             serving = select(tables.memories).where(tables.memories.c.digest == tables.vectors.c.digest)
             live.execute(tables.vectors.delete().where(~serving.exists()))
         return kept
@@ -217,3 +218,8 @@ class PostgresDatabase(Database):
                 f"cannot reach {self.name}: {why}", hint="check the server, and LIBRARIAN_DATABASE_URL"
             )
         return StoreError(f"{self.name}: {why}. {SAFE}", hint="librarian verify")
+
+
+def _less_vectors(some: list[Table]) -> list[Table]:
+    """A backup leaves them out: they are most of its size, and can be made again."""
+    return [table for table in some if table.name != tables.vectors.name]
