@@ -5,13 +5,23 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR
 from librarian.domain.errors import BadInput
+from librarian.domain.limits import MAX_NAME_CHARS
 from librarian.plain_settings import DEFAULTS, config_text, home_folder
 
 Days = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+
+
+def _a_persons_name(given: str) -> str:
+    if not (name := given.strip()).isprintable() or len(name) > MAX_NAME_CHARS:
+        raise ValueError(f"a name is one line of at most {MAX_NAME_CHARS} printable characters")
+    if name.lower() in (DREAM_ACTOR, FILE_ACTOR):
+        raise ValueError(f"the log keeps the name '{name}' for changes that nobody asked for")
+    return name
 
 
 class _Section(BaseModel):
@@ -88,6 +98,7 @@ class Settings(BaseSettings):
         env_prefix="LIBRARIAN_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
     )
 
+    actor: Annotated[str, AfterValidator(_a_persons_name)] = ""  # in the log; by default, the login name
     database_url: SecretStr | None = None  # of PostgreSQL; without it, the store is a file in the home
     dream: DreamSettings = DreamSettings()
     half_life: HalfLives = HalfLives()
@@ -132,6 +143,7 @@ def load_settings(home: Path) -> Settings:
         variable = "LIBRARIAN_" + "__".join(name).upper()
         place = variable if variable in os.environ else f"{path}: {'.'.join(name)}"
         why = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"].lower()
+        why = why.removeprefix("value error, ")
         raise BadInput(f"{place}: {why}", hint="docs/settings.md lists every setting") from None
 
 

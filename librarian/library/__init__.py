@@ -23,6 +23,7 @@ from librarian.library.facade import Library
 from librarian.library.findings import CheckReport, Finding
 from librarian.library.health import Health
 from librarian.library.memories import Feedback
+from librarian.library.moving import MigrateReport
 from librarian.library.queue import Effect
 from librarian.library.receipts import ReceiptCheck
 from librarian.library.shapes import to_json
@@ -66,6 +67,7 @@ __all__ = [
     "Memory",
     "MemoryFilter",
     "MemoryType",
+    "MigrateReport",
     "Mode",
     "NeedsEdit",
     "NotFound",

@@ -52,7 +52,7 @@ class Library:
         """`hurried` is for a server: a recall embeds only the newest memories that lack a vector."""
         self.home = default_home() if home is None else Path(home)
         self.settings = settings or load_settings(self.home)
-        self._context = Context(self.home, self.settings, clock, actor or _operator())
+        self._context = Context(self.home, self.settings, clock, actor or self.settings.actor or _login())
         self._recalling = Recalling(self._context, hurried=hurried)
         self.insight = Insight(self._context, self._recalling)
         self.events = Events(self._context)
@@ -224,7 +224,7 @@ class Library:
         return transfer.export(self._context, stream, format, where or MemoryFilter(state=None))
 
 
-def _operator() -> str:
+def _login() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
