@@ -43,7 +43,7 @@ async function* messages(body) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const blocks = (rest + read.value).split("\n\n");
+    const blocks = (rest + read.value).split(/\r?\n\r?\n/); // the protocol allows either ending
     rest = blocks.pop();
     for (const block of blocks) {
       const message = Object.fromEntries([...block.matchAll(/^(\w+): ?(.*)$/gm)].map((field) => field.slice(1)));
