@@ -105,7 +105,7 @@ def around(context: Context, recalling: Recalling, id: str, limit: int) -> Graph
     with context.read() as reader:
         focus = reader.get(id)
         gathering.found[focus.id] = focus
-        gathering.follow(reader, [focus], max(2, limit // 2))
+        gathering.follow(reader, [focus], min(limit, max(2, limit // 2)))
     pairs: list[tuple[Memory, Memory]] = []
     try:
         first = [] if focus.purged else _neighbours(recalling, focus, _NEIGHBOURS, gathering.found)

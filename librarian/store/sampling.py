@@ -1,4 +1,6 @@
-"""An even sample of the active memories, for figures that must not cost a read of the whole store."""
+"""A sample of the active memories, for figures that must not cost a read of the whole store."""
+
+from random import Random
 
 from sqlalchemy import select
 
@@ -10,10 +12,8 @@ from librarian.store.tables import memories
 
 def sample(reader: MemoryReader, where: MemoryFilter, most: int) -> tuple[list[Memory], int]:
     """At most so many of the memories that match, and the number that do."""
-    numbers = reader.connection.scalars(
-        select(memories.c.id).where(*conditions(where)).order_by(memories.c.id)
-    ).all()
-    size = min(most, len(numbers))
-    return list(reader.by_number(numbers[at * len(numbers) // size] for at in range(size)).values()), len(
-        numbers
-    )
+    query = select(memories.c.id).where(*conditions(where)).order_by(memories.c.id)
+    numbers = reader.connection.scalars(query).all()
+    # Not every nth, which would be of one kind wherever kinds take turns. The seed keeps a chart still.
+    chosen = Random(0).sample(numbers, min(most, len(numbers)))
+    return list(reader.by_number(chosen).values()), len(numbers)
