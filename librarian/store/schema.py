@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, MetaData, Table, inspect
+from sqlalchemy import JSON, Connection, MetaData, Table, inspect
 
 from librarian.domain.errors import StoreError
 from librarian.domain.text import one_line
@@ -53,5 +53,6 @@ def stored_tables(connection: Connection) -> list[Table]:
     found.reflect(connection, only=lambda name, _: not name.startswith((VERSION_TABLE, keywords.TABLE)))
     for table in found.sorted_tables:
         for column in table.columns:
-            column.type = column.type.as_generic()
+            is_json = isinstance(column.type, JSON)
+            column.type = JSON(none_as_null=bool(column.nullable)) if is_json else column.type.as_generic()
     return found.sorted_tables

@@ -54,11 +54,8 @@ class _Lowered(FunctionElement[str]):
 
 @compiles(_Lowered)
 def _lowered(element: _Lowered, compiler: SQLCompiler, **options: Any) -> str:
-    """The store's own collation on PostgreSQL knows the case of ASCII alone."""
-    text = compiler.process(element.clauses, **options)
-    return (
-        f'lower(({text}) COLLATE "und-x-icu")' if compiler.dialect.name == "postgresql" else f"lower({text})"
-    )
+    name = "memory_lower" if compiler.dialect.name == "postgresql" else "lower"
+    return f"{name}({compiler.process(element.clauses, **options)})"
 
 
 def contains(column: ColumnElement[Any], text: str) -> ColumnElement[bool]:

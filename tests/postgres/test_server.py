@@ -236,3 +236,26 @@ def test_a_purge_leaves_no_trace_in_the_servers_tables_and_holds_for_the_team(
 
     (tmp_path / "notes.md").write_text(f"- {secret}\n")
     assert on_server("ben").import_files([tmp_path / "notes.md"]).purged == 1
+
+
+def test_a_user_who_does_not_own_the_tables_can_do_the_daily_work(on_server, library, say, postgres_url, sql):
+    say(*PORTS, PLANT, PLANT)
+    name = postgres_url.rpartition("/")[2]
+    sql.execute(f"""
+        CREATE ROLE {name} LOGIN; GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {name};
+        GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {name}
+    """)
+    try:
+        guest = on_server("bo", f"{postgres_url}?user={name}")
+        guest.memories.add("Use tabs.")
+        guest.history.rollback(guest.queue.accept(guest.dream().proposed[0].id).id)
+        assert [hit.memory.text for hit in guest.recall(PLANT, limit=1).hits] == [PLANT]
+        assert len(guest.memories.find(as_of="c1")) == 4
+        guest.upkeep.reindex()
+        with pytest.raises(StoreError, match="owner"):
+            guest.upkeep.restore(guest.upkeep.backup())
+        with pytest.raises(StoreError, match="may not rewrite"):
+            guest.forgetting.purge(match=PLANT)
+        assert library.upkeep.verify() == []
+    finally:
+        sql.execute(f"DROP OWNED BY {name}; DROP ROLE {name}")

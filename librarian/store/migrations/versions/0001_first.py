@@ -33,6 +33,13 @@ def _fit_to_postgresql() -> None:
         "CREATE TABLE memory_terms (id integer PRIMARY KEY, size integer NOT NULL, terms tsvector NOT NULL)"
     )
     op.execute("CREATE INDEX ix_memory_terms_terms ON memory_terms USING gin (terms)")
+    # The columns' own collation knows the case of ASCII alone, and not every server is built with ICU.
+    known = set(op.get_bind().exec_driver_sql("SELECT collname FROM pg_collation").scalars())
+    collation = next(name for name in ("und-x-icu", "C.utf8", "en_US.UTF-8", "default") if name in known)
+    op.execute(
+        "CREATE FUNCTION memory_lower(text) RETURNS text LANGUAGE sql IMMUTABLE AS "
+        f'$$ SELECT lower($1 COLLATE "{collation}") $$'
+    )
     op.execute("CREATE TABLE fingerprint_keys (key bytea PRIMARY KEY)")
     # A B-tree refuses a value of over 2.7 KB.
     for table, column in (("origins", "source"), ("proposals", "group_name")):
