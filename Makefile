@@ -4,8 +4,10 @@ BIN := .venv/bin
 TORCH ?= torch==2.13.0
 # Where to find a CPU-only build, if your usual index has none: https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
+QUICK := $(BIN)/pytest -m 'not slow' --numprocesses auto --maxprocesses 4 --dist worksteal
+WITH_A_STORE := agents cli daemon discovery files forgetting library postgres recall review_tui store tuning web
 
-.PHONY: install demo test test-slow lint
+.PHONY: install demo test test-postgresql test-slow lint
 
 install: .venv/installed
 
@@ -21,7 +23,11 @@ demo: install
 	$(BIN)/librarian demo
 
 test: install
-	$(BIN)/pytest -m 'not slow' --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(QUICK)
+
+test-postgresql: install
+	@test -n "$$TEST_POSTGRES_URL" || { echo "it needs a server: bash .ci/postgres make test-postgresql"; exit 2; }
+	$(QUICK) --database postgresql $(addprefix tests/,$(WITH_A_STORE))
 
 test-slow: install
 	$(BIN)/pytest -m slow

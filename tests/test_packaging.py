@@ -54,6 +54,7 @@ def test_the_declared_dependencies_cover_every_import():
     }
     assert undeclared == set()
     assert set(OPTIONAL.values()) <= project["optional-dependencies"].keys()
+    assert not OPTIONAL.keys() & declared
 
 
 def run(*command, cwd):
@@ -105,6 +106,10 @@ def test_an_install_runs_the_demo_and_replay_outside_the_checkout(make, tmp_path
     found = run(python, "-c", where, cwd=elsewhere).splitlines()
     assert [Path(file).parents[1].resolve() for file in found] == [site.resolve()] * len(PACKAGES)
     assert (site / "review_tui" / "review.tcss").is_file()
+    static = Path("librarian/web/view/static")
+    assert {path.relative_to(site) for path in (site / static).rglob("*.*")} == {
+        path.relative_to(ROOT) for path in (ROOT / static).rglob("*.*")
+    }
 
     shown = run(librarian, "demo", cwd=elsewhere)
     assert all(action in shown for action in ("merge", "supersede", "resolve"))

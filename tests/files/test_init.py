@@ -81,6 +81,7 @@ def test_moved_folders_are_followed(cli, tmp_path, shop, write, monkeypatch):
     assert tracked(cli) == wanted
 
 
+@pytest.mark.sqlite_only("a look at a server's store makes the home")
 def test_without_a_terminal_or_a_yes_it_only_shows(cli, shop, write, home, user_home):
     write(shop / "CLAUDE.md", RULE)
     run = cli("init")

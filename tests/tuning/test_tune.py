@@ -1,6 +1,7 @@
 """The judge learns from the operator, and only what proves better is kept."""
 
 import json
+import os
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -39,6 +40,8 @@ def prepared(tmp_path_factory):
 
 @pytest.fixture
 def decided(prepared, home):
+    if url := os.environ.get("LIBRARIAN_DATABASE_URL"):
+        Library(prepared, settings=Settings.defaults()).upkeep.migrate(url)
     return Library(shutil.copytree(prepared, home), actor="operator")
 
 
