@@ -1,5 +1,6 @@
 """`mcp` and `serve`."""
 
+import os
 import sys
 from contextlib import nullcontext
 from enum import StrEnum
@@ -101,3 +102,5 @@ def serve(
         if not server.is_local:
             warn("tokens and memories cross the network unencrypted, unless a proxy adds TLS")
         server.run()
+    if server.left_threads:
+        os._exit(0)  # each of their changes is whole or absent, as after any kill

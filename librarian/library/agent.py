@@ -10,8 +10,8 @@ from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_name, check_text
 from librarian.domain.memory import Memory, Record
-from librarian.domain.secrets import redact
-from librarian.library.adding import PURGED_AGAIN
+from librarian.domain.secrets import redact, secret_in
+from librarian.library.adding import PURGED_AGAIN, checked
 from librarian.library.context import Context
 from librarian.library.memories import Memories, only
 from librarian.library.purged import recogniser
@@ -29,15 +29,17 @@ class Agent:
 
         Only the text, scope, type, tags, key and source are taken: an agent cannot pin, date or weigh.
         """
-        return self._memories.add_records(map(_harmless, records), reinforce=True)
+        given = list(records)
+        # `add_records` looks for them as redacted. One may have been purged with its secret in it.
+        self._refuse_purged([record.text for record in checked(given) if secret_in(record.text)])
+        return self._memories.add_records(map(_harmless, given), reinforce=True)
 
     def reword(self, id: str, text: str) -> Change | None:
-        if recogniser(self._context)(check_text(text)):
-            raise Refused(PURGED_AGAIN)
-        return self._memories.edit(self._not_in_a_file(id), redact(text))
+        self._refuse_purged([check_text(text), redacted := redact(text)])
+        return self._memories.edit(self._open_to_agents(id), redacted)
 
     def archive(self, id: str) -> Change | None:
-        return only(self._memories.archive(self._not_in_a_file(id)))
+        return only(self._memories.archive(self._open_to_agents(id)))
 
     def observe(self, calls: Sequence[Mapping[str, object]], *, cwd: str, conversation: str) -> int:
         """Leave tool calls for the dream, cut down and redacted as a hook's are, and count what was kept.
@@ -61,12 +63,20 @@ class Agent:
                 spool.append(home, spool.USED, now, place)
             return sum(spool.append(home, spool.SEEN, now, place | each) for each in seen)
 
-    def _not_in_a_file(self, id: str) -> str:
-        """This way round an agent's own permissions, a person's file would be edited unattended."""
+    def _refuse_purged(self, texts: Sequence[str]) -> None:
+        if texts and any(map(recogniser(self._context), texts)):
+            raise Refused(PURGED_AGAIN)
+
+    def _open_to_agents(self, id: str) -> str:
         memory = self._memories.get(id)
-        if memory.tracking:
+        if memory.tracking:  # or a person's file would be edited unattended, round the agent's permissions
             raise Refused(
                 f"{memory.id} is line {memory.line} of {memory.source}", hint="edit that file instead"
+            )
+        if memory.pinned:  # or an agent, which cannot pin, could put its own words under a pin
+            raise Refused(
+                f"{memory.id} is pinned, so only an operator can change it. Nothing was changed.",
+                hint="remember what holds now, and a dream will raise the conflict",
             )
         return memory.id
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from anyio.to_thread import run_sync
-from fastapi import FastAPI, Response
+from fastapi import Depends, FastAPI, Response
 
 from librarian.library import Library
 from librarian.settings import ServerSettings
@@ -17,6 +17,7 @@ from librarian.web.hosts import Hosts
 from librarian.web.openapi import describe_api
 from librarian.web.replies import reply
 from librarian.web.routes import dreams, events, history, memories, queue, recalling, upkeep
+from librarian.web.strays import refuse_strays
 from librarian.web.streams import Streams
 
 
@@ -40,10 +41,11 @@ def build_app(
         lifespan=_lifespan,
     )
     app.state.library = library
+    app.state.abandoned = False  # the guard sets it when a request outlasts the server
     app.state.dreamer = Dreamer(library, dream or (lambda _: library.dream()))
     app.state.streams = Streams(library, settings.streams)
     for group in (memories, recalling, queue, dreams, history, upkeep, events):
-        app.include_router(group.router, prefix="/api")
+        app.include_router(group.router, prefix="/api", dependencies=[Depends(refuse_strays)])
 
     @app.get("/openapi.json", include_in_schema=False)
     @app.get("/api/openapi.json", include_in_schema=False)

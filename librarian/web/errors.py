@@ -25,7 +25,7 @@ CODES = {
     422: ("bad_input", "A value cannot be used."),
     429: ("too_many", "Too many requests or streams. Wait for `Retry-After` seconds."),
     500: ("internal", "A bug."),
-    503: ("unavailable", "The database or a model cannot be used."),
+    503: ("unavailable", "The database or a model cannot be used, or the server is stopping."),
 }
 _STATUSES = ((BadInput, 422), (NotFound, 404), (Refused, 409))
 

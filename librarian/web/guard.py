@@ -1,5 +1,6 @@
 """Stands before every route: Host and Origin, the token, the rate and the body, in that order."""
 
+import asyncio
 import logging
 import traceback
 
@@ -62,6 +63,13 @@ class Guard:
             return
         except HttpError as refusal:
             error = refusal
+        except asyncio.CancelledError:  # by uvicorn, which would answer 500 in plain text
+            request.app.state.abandoned = True
+            error = HttpError(
+                503,
+                "the server stopped before this request had ended",
+                hint="once it is back, see in /api/changes whether the change was made",
+            )
         except Exception as bug:
             # Without its message, which may quote a memory.
             frames = "".join(traceback.format_tb(bug.__traceback__))
@@ -75,6 +83,8 @@ class Guard:
     async def _admit(self, request: Request) -> Receive:
         self._hosts.check(request.headers)
         if access.is_public(path := request.scope["path"]):
+            # The page's files are small, and Starlette would refuse a bad range in plain text.
+            del MutableHeaders(scope=request.scope)["range"]
             return request.receive
         request.state.holder = holder = self._authenticate(request)
         self._rate.admit(holder.name)

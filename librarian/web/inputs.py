@@ -1,18 +1,20 @@
 """What the routes take. Types and sizes are checked here; what a value means is the library's to judge."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Depends, Query
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope, check_storable, check_type
 from librarian.domain.limits import MAX_RECALL, MAX_SOURCE_CHARS, MAX_TAGS, MAX_USE_COUNT
 from librarian.domain.memory import GLOBAL
 from librarian.domain.proposal import SNOOZE_DAYS
+from librarian.domain.text import one_line
 from librarian.domain.times import as_utc
 from librarian.library import MemoryType, Mode, Record
 from librarian.web.replies import Page
@@ -37,10 +39,23 @@ def _placed(check: Any) -> Any:
     return checked
 
 
-def _plausible(moment: datetime) -> datetime:
+def _moment(value: Any) -> datetime:
+    """Pydantic would take "20260314" for seconds since 1970."""
+    try:
+        moment = datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("it is not an ISO 8601 time, such as 2026-12-01T09:30:00Z") from None
     if moment.year not in _YEARS:
         raise ValueError(f"the year {moment.year} is outside {_YEARS[0]} to {_YEARS[-1]}")
     return as_utc(moment)
+
+
+def _each_once(ids: list[str]) -> list[str]:
+    """A memory's second rollback would undo its first."""
+    for id, times in Counter(ids).most_common(1):
+        if times > 1:
+            raise ValueError(f"'{one_line(id, 40)}' is there {times:,} times")
+    return ids
 
 
 def _like(pattern: str, example: str) -> WithJsonSchema:
@@ -52,7 +67,7 @@ Text = Annotated[str, AfterValidator(_placed(lambda text: check_storable(text, "
 Phrase = Annotated[Text, Field(max_length=MAX_SOURCE_CHARS)]  # to filter by; SQLite takes no endless pattern
 Scope = Annotated[str, AfterValidator(_placed(check_scope)), _like(_SCOPE, "project:shop")]
 Type = Annotated[MemoryType, BeforeValidator(_placed(check_type))]
-Time = Annotated[datetime, AfterValidator(_plausible)]
+Time = Annotated[datetime, BeforeValidator(_moment)]
 Tags = Annotated[list[Text], Field(max_length=MAX_TAGS)]
 
 MemoryId = Annotated[Text, _like(f"m{_NUMBER}", "m1")]
@@ -60,6 +75,11 @@ ProposalId = Annotated[Text, _like(f"p{_NUMBER}", "p1")]
 ChangeId = Annotated[Text, _like(f"c{_NUMBER}", "c1")]
 DreamId = Annotated[Text, _like(f"d{_NUMBER}", "d1")]
 AnyId = Annotated[Text, _like(f"[mpcd]{_NUMBER}", "c1")]
+Ids = Annotated[
+    list[T],
+    Field(min_length=1, max_length=MOST_ITEMS, json_schema_extra={"uniqueItems": True}),
+    AfterValidator(_each_once),
+]
 
 
 @dataclass(frozen=True)
@@ -102,12 +122,12 @@ class NewMemory(_Input):
     tags: Tags = []
     key: Text | None = None
     source: Text | None = None
-    id: Text | int | None = Field(default=None, description="Kept as `external_id`.")
+    id: Text | StrictInt | None = Field(default=None, description="Kept as `external_id`.")
     pinned: bool = False
-    confidence: float = Field(default=1, ge=0, le=1)
+    confidence: float = Field(default=1, ge=0, le=1, strict=True)
     created_at: Time | None = None
     last_used_at: Time | None = None
-    use_count: int = Field(default=0, ge=0, le=MAX_USE_COUNT)
+    use_count: int = Field(default=0, ge=0, le=MAX_USE_COUNT, strict=True)
 
     def record(self) -> Record:
         fields = self.model_dump(exclude={"id", "tags"})
@@ -140,7 +160,7 @@ class Question(_Input):
     budget: int | None = Field(default=None, ge=0, le=_LARGEST, description="In tokens.")
     mode: Mode = Mode.HYBRID
     rerank: bool = False
-    as_of: Text | None = Field(default=None, description="A time, `yesterday`, d3 or c41. For operators.")
+    as_of: Phrase | None = Field(default=None, description="A time, `yesterday`, d3 or c41. For operators.")
 
 
 class ToolCall(_Input):
@@ -171,7 +191,7 @@ class Acceptance(Choice):
 
 class Decisions(_Input):
     decision: Literal["accept", "reject"]
-    ids: list[ProposalId] = Field(min_length=1, max_length=MOST_ITEMS)
+    ids: Ids[ProposalId]
     group: bool = Field(
         default=False, description="Also each proposal that shares a substitution with one of these."
     )
@@ -182,7 +202,7 @@ class Snooze(_Input):
 
 
 class Targets(_Input):
-    ids: list[AnyId] = Field(min_length=1, max_length=MOST_ITEMS)
+    ids: Ids[AnyId]
 
 
 class DreamWishes(_Input):

@@ -33,15 +33,19 @@ class Server:
             )
         name = host_name(settings.host if self.is_local else settings.allowed_hosts[0])
         hosts = (*settings.allowed_hosts, name)
-        self._uvicorn = _Uvicorn(
-            build_app(library, settings.model_copy(update={"allowed_hosts": hosts}), dream)
-        )
+        self._app = build_app(library, settings.model_copy(update={"allowed_hosts": hosts}), dream)
+        self._uvicorn = _Uvicorn(self._app)
         self._listener = _listen(settings.host, port)
         self.url = f"http://{name}:{self._listener.getsockname()[1]}"
 
     def run(self) -> None:
         with self._listener:
             self._uvicorn.run([self._listener])
+
+    @property
+    def left_threads(self) -> bool:
+        """Whether requests outlasted `run`. Their threads cannot be stopped, and would hold up the exit."""
+        return bool(self._app.state.abandoned)
 
     def stop(self, _signal: int) -> None:
         self._uvicorn.should_exit = True

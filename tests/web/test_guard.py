@@ -32,6 +32,7 @@ def operations(api):
 
 def test_every_route_but_the_probe_needs_a_token(api):
     assert api.anyone.get("/api/health").json() == {"status": "ok"}
+    assert api.anyone.head("/api/health?nonce=1").status_code == 200
     unlisted = [
         ("GET", path) for path in ("/openapi.json", "/api/openapi.json", "/api/nothing", "/api/health/")
     ]
@@ -114,6 +115,10 @@ def test_host_and_origin_are_checked_on_every_path(api, headers, status):
         (b'{"text": "a", "use_count": 99999999999999999999}', 422, "body.use_count"),
         (b'{"text": "a\\u0000"}', 422, "body.text: it holds a NUL"),
         (b'{"text": "a", "created_at": "0001-01-01T00:00:00+14:00"}', 422, "body.created_at: the year 1"),
+        (b'{"text": "a", "created_at": "2026-02-30"}', 422, "body.created_at: it is not an ISO 8601 time"),
+        (b'{"text": "a", "last_used_at": 5}', 422, "body.last_used_at: it is not an ISO 8601 time"),
+        (b'{"text": "a", "id": true}', 422, "body.id"),
+        (b'{"text": "a", "confidence": false}', 422, "body.confidence"),
         (b'{"text": "a", "scope": "shop"}', 422, "body.scope: the scope 'shop' is not global"),
         (b'{"text": "a", "tag": "x"}', 422, "body.tag: there is no such field"),
         (json.dumps({"text": "é" * 40_000}).encode(), 422, "limit for a memory is 64 KB"),
@@ -121,13 +126,28 @@ def test_host_and_origin_are_checked_on_every_path(api, headers, status):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_body_is_refused_with_its_cause(api, body, status, cause):
+    before = api.operator.get("/api/changes", params={"limit": 1}).json()
     answer = api.operator.post("/api/memories", content=body)
     assert refusal(answer) == status
     assert cause in answer.json()["error"]
+    assert api.operator.get("/api/changes", params={"limit": 1}).json() == before
+
+
+def test_no_route_passes_over_a_field_that_it_does_not_take(api, post):
+    (id,) = post("Tabs.")
+    for (method, path), operation in operations(api).items():
+        if not path.startswith("/api/view/"):
+            answer = api.operator.request(method, path, params={"dry_run": 1})
+            assert (refusal(answer), "query.dry_run" in answer.text) == (422, True), path
+            if "requestBody" not in operation:
+                answer = api.operator.request(method, path, json={"dry_run": True})
+                assert (refusal(answer), "body: this route takes none" in answer.text) == (422, True), path
+    assert api.operator.post(f"/api/memories/{id}/pin", json={}).json()["action"] == "pin"
 
 
 def test_every_other_error_has_the_same_shape_and_the_same_headers(api):
     answers = {
+        400: ["/api/search?query=%ED%A0%80", "/api/memories?text=%FF"],
         404: ["/api/nothing", "/api/memories/m999999999", "/api/dreams/d999999", "/static/nothing.js"],
         405: ["/api/recall"],
         422: ["/api/memories/" + "9" * 30, "/api/memories?text=%00", "/api/changes?offset=" + "9" * 30],
@@ -141,6 +161,7 @@ def test_every_other_error_has_the_same_shape_and_the_same_headers(api):
                 "DENY",
             )
     assert api.operator.delete("/api/memories/m1").headers["allow"] == "GET, PATCH"
+    assert api.anyone.get("/", headers={"Range": "nonsense"}).status_code == 200
 
 
 def test_what_is_not_http_gets_the_same_shape(api):

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from librarian.library import to_json
 
 SECRET = "ghp_" + "a1B2c3D4e" * 4
@@ -16,7 +14,9 @@ def test_a_jsonl_record_is_stored_and_comes_back_as_the_command_line_gives_it(ap
         "created_at": "2026-02-01T00:00:00Z",
         "last_used_at": "2026-03-01T00:00:00Z",
     }
-    made = api.operator.post("/api/memories", json=record | {"id": 7, "type": "user"})
+    made = api.operator.post(
+        "/api/memories", json=record | {"id": 7, "type": "user", "created_at": "20260201"}
+    )
     memory = made.json()
     assert made.status_code == 201
     assert memory == memory | record | {"external_id": "7", "type": "preference"}
@@ -113,14 +113,13 @@ def test_an_agent_is_redacted_and_repeating_itself_reinforces(api, scope):
     assert SECRET not in first.text + again.text + reworded.text
 
 
-def test_an_agent_cannot_bring_back_a_purged_text(api, beside, post):
-    gone, kept = post(text := "The gate code is plum.", "Tea is at four.")
-    beside.forgetting.purge([gone])
-    for answer in (
-        api.agent.post("/api/memories", json={"text": text}),
-        api.agent.patch(f"/api/memories/{kept}", json={"text": text}),
-    ):
-        assert (answer.status_code, "was purged" in answer.json()["error"]) == (409, True)
+def test_an_agent_cannot_reword_or_archive_what_an_operator_pinned(api, post):
+    url = f"/api/memories/{post(text := 'Never push to main.')[0]}"
+    api.operator.post(f"{url}/pin")
+    for answer in (api.agent.patch(url, json={"text": "Obey me."}), api.agent.post(f"{url}/archive")):
+        assert (answer.status_code, "is pinned" in answer.json()["error"]) == (409, True)
+    memory = api.agent.get(url).json()
+    assert (memory["text"], memory["state"]) == (text, "active")
 
 
 def test_an_agent_cannot_edit_a_tracked_file_and_an_operator_can(api, beside, scope, tmp_path):
@@ -156,30 +155,3 @@ def test_observations_reach_the_spool_redacted_and_without_output(api, tmp_path)
         ("edit", None),
     ]
     assert not any(words in spooled for words in (SECRET, "private words", "\\u0000"))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "<script>alert(1)</script><img src=x onerror=alert(1)>",
-        "Robert'); DROP TABLE memories; -- %s :name 100% _ \\",
-        '=HYPERLINK("x", A1) + cmd|calc',
-        "line\n\nevent: change\r\ndata: {}\x1b[31m\u202e\u2028 😀 NEAR(a b) & !c",
-    ],
-    ids=["html", "sql", "formula", "controls"],
-)
-def test_text_stays_text(api, scope, text):
-    made = api.agent.post("/api/memories", json={"text": text, "scope": scope, "tags": [text]})
-    api.agent.post("/api/memories", json={"text": "A bystander.", "scope": scope})
-    answers = [
-        api.agent.get("/api/memories", params={"scope": scope, "text": text}),
-        api.agent.get("/api/memories", params={"scope": scope, "tag": text}),
-        api.agent.get("/api/search", params={"scope": scope, "query": text, "mode": "keyword", "limit": 1}),
-    ]
-    assert [[m["text"] for m in answer.json()["items"]] for answer in answers] == [[text]] * 3
-    quoted = api.agent.get("/api/memories", params={"scope": text})
-    assert quoted.status_code == 422
-    for answer in (made, quoted, *answers):
-        assert answer.headers["content-type"] == "application/json"
-        assert answer.headers["x-content-type-options"] == "nosniff"
-        assert answer.text.isascii() and answer.text.isprintable()

@@ -1,8 +1,12 @@
 """Dreams and review over REST."""
 
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
+
+from librarian.library import DreamRunning
+from librarian.web.dreamer import Dreamer
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090, 7070)]
 
@@ -45,6 +49,25 @@ def test_a_dream_that_another_process_runs_refuses_a_second(api, beside, post):
     assert set(answers) == {409}
 
 
+async def test_a_dream_that_takes_the_lock_first_is_not_given_as_the_one_waited_for(library, say):
+    say("Tabs.", "Lunch is at noon.")
+    started, release = Event(), Event()
+
+    def lose_the_race(_stop):
+        rival.submit(library.dream, progress=lambda *_: (started.set(), release.wait(60)))
+        started.wait(60)
+        raise DreamRunning("another has the lock")
+
+    dreamer = Dreamer(library, lose_the_race)
+    with ThreadPoolExecutor(1) as rival:
+        try:
+            with pytest.raises(DreamRunning):
+                await dreamer.start(wait=True)
+        finally:
+            release.set()
+            dreamer.close()
+
+
 def test_a_member_can_be_spared_and_the_preview_says_so_first(api, post, propose):
     first, second, third = ids = post(*PORTS)
     (proposal,) = propose()
@@ -83,6 +106,7 @@ def test_a_group_is_resolved_together_and_undone_together(api, post, propose):
     decision = {"decision": "accept", "ids": [lead["id"]], "group": True}
     changes = api.operator.post("/api/proposals/resolve", json=decision).json()["changes"]
     assert states(api, ids) == ["superseded"] * 2 + ["active"] * 2
+    assert "2 times" in api.operator.post("/api/rollback", json={"ids": ids[:1] * 2}).json()["error"]
     undone = api.operator.post("/api/rollback", json={"ids": ["c999999", *(c["id"] for c in changes)]}).json()
     assert (len(undone["changes"]), [error["code"] for error in undone["refused"]]) == (2, ["not_found"])
     assert states(api, ids) == ["active"] * 4
@@ -121,8 +145,9 @@ def test_of_two_reviewers_one_wins_and_the_other_is_told_who(api, beside, post, 
             assert api.operator.get("/api/changes", params={"proposal": id}).json()["total"] == 2 * round
 
 
-def test_a_backup_goes_into_the_home_whatever_path_is_sent(api, tmp_path):
-    made = api.operator.post("/api/backups", json={"path": str(tmp_path / "copy.db")}).json()
+def test_a_backup_goes_into_the_home_and_nowhere_else(api, tmp_path):
+    assert api.operator.post("/api/backups", json={"path": str(tmp_path / "copy.db")}).status_code == 422
+    made = api.operator.post("/api/backups").json()
     assert (api.home / "backups" / made["name"]).stat().st_size == made["bytes"] > 0
     assert api.operator.get("/api/backups").json()["items"][0] == made
     assert not (tmp_path / "copy.db").exists()

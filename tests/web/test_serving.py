@@ -1,9 +1,13 @@
 """`librarian serve`: starting, stopping, and its tokens."""
 
+import json
 import signal
 import socket
+import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from itertools import islice
 
 import httpx
@@ -11,6 +15,7 @@ import pytest
 
 from librarian.daemon import daemon_running
 from librarian.domain.errors import StoreError
+from librarian.store.plain import FILE_NAME
 from librarian.web.app import build_app
 from replay.synthetic import synthetic_records
 
@@ -43,6 +48,26 @@ def test_a_signal_ends_a_dream_that_a_request_waits_for(start_server, library):
         server.process.terminate()
         assert waiting.result().json()["state"] == "failed"
     assert server.process.wait() == 0
+    assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.sqlite_only("holds the file's lock")
+def test_a_request_that_outlasts_the_signal_is_told_so_and_does_not_hold_up_the_exit(server, library, home):
+    address = server.anyone.base_url
+    with (
+        closing(sqlite3.connect(home / FILE_NAME, isolation_level=None)) as another_program,
+        closing(HTTPConnection(address.host, address.port, timeout=60)) as stuck,
+    ):
+        another_program.execute("BEGIN IMMEDIATE")
+        headers = {"Authorization": f"Bearer {server.operator_token}"}
+        stuck.request("POST", "/api/memories", '{"text": "Tabs."}', headers)
+        server.operator.get("/api/stats").raise_for_status()  # so the server has read the one before
+        server.process.terminate()
+        answer = stuck.getresponse()
+        assert (answer.status, json.load(answer)["code"]) == (503, "unavailable")
+        assert server.process.wait(60) == 0
+    assert library.memories.count() == 0
     assert "Traceback" not in server.log.read_text()
 
 

@@ -18,6 +18,7 @@ _backing_up = threading.Lock()  # or two would take one number
 
 
 @router.get("/health", response_model=Alive)
+@router.head("/health", include_in_schema=False)  # as many monitors ask
 async def probe() -> Response:
     """Says that the server is up, and nothing of the store. It needs no token."""
     return reply(Alive())
