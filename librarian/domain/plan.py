@@ -3,17 +3,36 @@
 from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.memory import Memory
-from librarian.domain.pairs import Link
-from librarian.domain.proposal import Operation, Proposal, Refusal
+from librarian.domain.pairs import Link, Tier
+from librarian.domain.proposal import Action, Operation, Proposal, Refusal
+
+
+class Waiting(NamedTuple):
+    """What a dream needs of a pending proposal. Reading a long queue whole would be much of a night."""
+
+    id: str
+    action: Action
+    members: Sequence[str]  # the earliest said first
+    keep: str | None
+    labelled: bool
+    priority: float
+    tier: Tier
+    group: str | None
+
+    @classmethod
+    def of(cls, p: Proposal) -> "Waiting":
+        members = [memory.id for memory in p.memories]
+        return cls(str(p.id), p.action, members, p.keep, bool(p.label), p.priority, p.tier, p.group)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Snapshot:
     memories: Sequence[Memory]  # the active ones
-    pending: Sequence[Proposal] = ()
+    pending: Sequence[Waiting] = ()
     refusals: AbstractSet[Refusal] = frozenset()
     # Memories whose automatic merge or decay was rolled back.
     held_from_merge: AbstractSet[str] = frozenset()

@@ -1,6 +1,6 @@
 """What the lower layers need from the ones above, passed in so that imports still point down."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from librarian.domain.files import Patch
@@ -17,7 +17,7 @@ def no_progress(stage: str, done: int, total: int) -> None:
 class ModelCache(Protocol):
     """Keeps what depends on text alone, by model and by `text.digest`. A read leaves out what it lacks."""
 
-    def vectors(self, model: str, digests: Collection[str]) -> dict[str, bytes]: ...
+    def vectors_in_parts(self, model: str, digests: Collection[str]) -> Iterator[dict[str, bytes]]: ...
 
     def save_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None: ...
 

@@ -67,7 +67,7 @@ class Proposal:
 
     @property
     def members(self) -> frozenset[str]:
-        return frozenset(memory.id for memory in self.memories)
+        return frozenset([memory.id for memory in self.memories])
 
 
 def archiving(memory: Memory, *reasons: Evidence) -> Proposal:

@@ -32,6 +32,10 @@ def exact_form(text: str) -> str:
     shouted = " " in text and text.isupper()
     pieces = _LITERAL.split(text) if "`" in text or '"' in text or "“" in text else [text]
     for place in range(0, len(pieces), 2):
+        first, space, rest = pieces[place].partition(" ")
+        if not rest or rest.islower():  # as in most prose
+            pieces[place] = _folded(first, shouted) + space + rest
+            continue
         tokens = pieces[place].split(" ")
         pieces[place] = " ".join([token if token.islower() else _folded(token, shouted) for token in tokens])
     return "".join(pieces)

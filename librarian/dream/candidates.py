@@ -30,10 +30,10 @@ def distinct(memories: Iterable[Memory], fresh: Collection[str]) -> tuple[list[M
 
     Also gives the places of those that are fresh, or stand for one that is.
     """
-    latest: dict[tuple[str, str], Memory] = {}
+    latest: dict[str, Memory] = {}
     changed = set()
     for memory in memories:
-        key = exact_form(memory.text), memory.heading or ""
+        key = f"{exact_form(memory.text)}\0{memory.heading or ''}"  # sorts as a pair would, and far faster
         if (other := latest.setdefault(key, memory)) is not memory:
             latest[key] = max(memory, other, key=_lateness)
         if memory.id in fresh:
@@ -52,12 +52,14 @@ class Shelf:
     def __init__(self, memories: Sequence[Memory], vectors: Vectors, crew: Crew = ALONE) -> None:
         self.memories = memories
         self.crew = crew
+        texts, headings = [m.text for m in memories], [m.heading for m in memories]
         self.times = np.array([m.created_at.timestamp() if m.created_at else np.nan for m in memories])
         _, batch, sizes = np.unique(self.times, return_inverse=True, return_counts=True)
         self.batch_sizes = sizes[batch]  # how many were said at the same moment
         self._by_time = np.argsort(self.times, kind="stable")
-        self.terms = TermIndex([memory.text for memory in memories], self.times)
-        self.space = Space(memories, vectors, self.terms)
+        self.terms = TermIndex(texts, self.times)
+        self.lengths = np.array(list(map(len, texts)))
+        self.space = Space(texts, headings, vectors, self.terms)
         self.neighbours = np.zeros((len(memories), NEIGHBOURS), dtype=np.intp)
         self.closeness = np.full((len(memories), NEIGHBOURS), NOBODY, dtype=np.float32)
         self._searched = np.zeros(len(memories), dtype=bool)

@@ -1,7 +1,6 @@
 """Finds exact duplicates."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from librarian.domain.memory import Memory
@@ -27,13 +26,15 @@ def _by_key(copies: list[Memory]) -> list[list[Memory]]:
 
 
 def _loose_key(memory: Memory) -> Hashable:
-    """Coarser than the exact form and ten times cheaper, so that few texts need the exact one."""
+    """Coarser than the exact form and much cheaper, so that few texts need the exact one."""
     letters = "".join(unicodedata.normalize("NFC", memory.text).casefold().split())
     return memory.scope, memory.heading, letters.rstrip(".。")
 
 
 def _repeated(memories: Iterable[Memory], key: Callable[[Memory], Hashable]) -> list[list[Memory]]:
-    groups = defaultdict(list)
+    first: dict[Hashable, Memory] = {}
+    groups: dict[Hashable, list[Memory]] = {}
     for memory in memories:
-        groups[key(memory)].append(memory)
-    return [group for group in groups.values() if len(group) > 1]
+        if (earlier := first.setdefault(name := key(memory), memory)) is not memory:
+            groups.setdefault(name, [earlier]).append(memory)
+    return list(groups.values())

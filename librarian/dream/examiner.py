@@ -126,12 +126,14 @@ class Examiner:
         touched = sorted({memory.scope for memory in memories if memory.id in fresh})
         shelves = [distinct(scopes[scope], fresh) for scope in touched]
         shelves = [(members, changed) for members, changed in shelves if len(members) > 1]
-        if crew.executor:  # every scope's at once, since one small scope would leave most workers idle
-            self._embedder.prepare([members[row].text for members, rows in shelves for row in rows], crew)
+        if not shelves:
+            return Weighed.joined([]), 0
+        # Every scope's at once, since one small scope would leave most of a cluster's workers idle.
+        vectors = self._embedder.vectors([memory.text for members, _ in shelves for memory in members], crew)
         batches: list[Weighed] = []
         candidates = 0
         for members, changed in shelves:
-            shelf = Shelf(members, self._embedder.vectors([memory.text for memory in members], crew), crew)
+            shelf, vectors = Shelf(members, vectors[: len(members)], crew), vectors[len(members) :]
             a, b = shelf.candidates(changed, self._progress)
             candidates += len(a)
             batches += hopeful(judge, shelf, a, b, self._progress)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from librarian.domain.change import ChangeAction
 from librarian.domain.pairs import Tier
-from librarian.domain.plan import Plan, Snapshot
-from librarian.domain.proposal import Action, Proposal
+from librarian.domain.plan import Plan, Snapshot, Waiting
+from librarian.domain.proposal import Action
 
 STALE_BELOW = 0.35  # strength: well on the way to being archived
 
@@ -29,9 +29,10 @@ def assess(
     unasked = {op.memory: change.action for change in plan.automatic for op in change.operations}
     active = {m.id: m for m in snapshot.memories if not (carried_out and m.id in unasked)}
     replaced = {id for filing in plan.filings for id in filing.replaces}.union(plan.withdrawn)
-    rescored = {proposal.id: proposal for proposal in plan.rescored}
+    rescored = {proposal.id: Waiting.of(proposal) for proposal in plan.rescored}
     waiting = [rescored.get(p.id, p) for p in snapshot.pending if p.id not in replaced]
-    waiting = [p for p in (*waiting, *(filing.proposal for filing in plan.filings)) if p.tier is Tier.LIKELY]
+    waiting += [Waiting.of(filing.proposal) for filing in plan.filings]
+    waiting = [proposal for proposal in waiting if proposal.tier is Tier.LIKELY]
     found = {
         "conflicts": _retired(waiting, Action.SUPERSEDE, Action.RESOLVE),
         "harmful": set(harmful),
@@ -50,12 +51,12 @@ def assess(
     return (min(score, 99) if counted else score), parts
 
 
-def _retired(proposals: Iterable[Proposal], *actions: Action) -> set[str]:
+def _retired(proposals: Iterable[Waiting], *actions: Action) -> set[str]:
     """Of a contested set, all but one will go."""
     return {
-        memory.id
+        id
         for proposal in proposals
         if proposal.action in actions
-        for memory in proposal.memories[proposal.action is Action.RESOLVE :]
-        if memory.id != proposal.keep
+        for id in proposal.members[proposal.action is Action.RESOLVE :]
+        if id != proposal.keep
     }

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from librarian.domain.memory import Memory
 from librarian.domain.text import exact_form
 from librarian.dream.term_index import GRAIN, Rows, TermIndex
 from librarian.nlp.embedder import Vectors
@@ -27,14 +26,16 @@ class Neighbours(NamedTuple):
 class Space:
     """Closeness is the mean of two cosines: of the vectors, and of the terms weighted by rarity."""
 
-    def __init__(self, memories: Sequence[Memory], vectors: Vectors, terms: TermIndex) -> None:
+    def __init__(
+        self, texts: Sequence[str], headings: Sequence[str | None], vectors: Vectors, terms: TermIndex
+    ) -> None:
         self.terms = terms
         # Whole numbers add exactly, so a score is the same in any block of rows and on any machine.
         self._vectors = vectors * np.float32(GRAIN)
         np.rint(self._vectors, out=self._vectors)
-        headed = any(memory.heading for memory in memories)  # otherwise `distinct` left no copies
-        self._forms = _numbered([exact_form(m.text) if headed else m.text for m in memories])
-        self._headings = _numbered([memory.heading for memory in memories])
+        # Where there are no headings, `distinct` has left no copies.
+        self._forms = _numbered(list(map(exact_form, texts))) if any(headings) else np.arange(len(texts))
+        self._headings = _numbered(headings)
         self._copies = np.flatnonzero(self._forms[1:] == self._forms[:-1]) + 1
 
     def __getstate__(self) -> dict[str, Any]:

@@ -56,9 +56,8 @@ def alone(texts: Sequence[tuple[str, str]], vectors: Vectors) -> Pairs:
 
 def _in_order(shelf: Shelf, a: Rows, b: Rows) -> tuple[Rows, Rows]:
     """The earlier of each pair, and the later. Where times do not say, the shorter and the longer."""
-    lengths = np.array([len(memory.text) for memory in shelf.memories])
     earlier, later = shelf.times[a] < shelf.times[b], shelf.times[a] > shelf.times[b]
-    swap = later | (~earlier & (lengths[a] > lengths[b]))
+    swap = later | (~earlier & (shelf.lengths[a] > shelf.lengths[b]))
     return np.where(swap, b, a), np.where(swap, a, b)
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
-from librarian.domain.memory import Memory, State
+from librarian.domain.memory import Memory
 from librarian.domain.operations import apply_operations
 from librarian.domain.pairs import Evidence
-from librarian.domain.plan import Automatic, Filing, Plan, Snapshot
+from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
 from librarian.domain.text import counted, digest, exact_digest
 from librarian.dream.collapsing import collapse
@@ -21,7 +21,7 @@ from librarian.dream.contexts import can_stand_in, in_context
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
-from librarian.dream.ranking import ranked
+from librarian.dream.ranking import priority_of, ranked
 from librarian.dream.routing import route
 from librarian.settings import DreamSettings
 
@@ -44,7 +44,8 @@ def plan_dream(
     active = {memory.id: memory for memory in snapshot.memories}
     for merge in merges:
         active.update(apply_operations(merge.memories, merge.operations, now))
-    active = {id: memory for id, memory in active.items() if memory.state is State.ACTIVE}
+    for id in {op.memory for merge in merges for op in merge.operations}:
+        del active[id]
 
     waiting_copies = {op.memory for question in merge_questions for op in question.operations}
     judged = {id: memory for id, memory in active.items() if id not in waiting_copies}
@@ -76,16 +77,15 @@ def plan_dream(
             examination, llm_calls=adviser.calls, warnings=(*examination.warnings, *adviser.warnings)
         )
     wanted = [*merge_questions, *filter(_leaves_no_reader_short, route(judged, within, apart)), *notices]
-    pending = [proposal for proposal in snapshot.pending if active.keys() >= proposal.members]
-    filings, rescored = _reconcile([ranked(proposal) for proposal in wanted], pending)
+    pending = [proposal for proposal in snapshot.pending if all(map(active.__contains__, proposal.members))]
+    filings, rescored = _reconcile(wanted, pending)
 
     # A memory that has moved, or that another judge now sees, may no longer be what a proposal took it for.
     rejudged = set() if examination.skipped else fresh.keys() & snapshot.marks.keys()
-    shapes = set(map(_shape, wanted))
-    withdrawn = {str(p.id) for p in pending if p.label and p.members & rejudged and _shape(p) not in shapes}
+    withdrawn = _no_longer_found(pending, wanted, rejudged) if rejudged else set()
     replaced = {id for filing in filings for id in filing.replaces} | withdrawn
-    queue = [*wanted, *(proposal for proposal in pending if proposal.id not in replaced)]
-    queued = {id for proposal in queue for id in proposal.members}
+    queued = {memory.id for proposal in wanted for memory in proposal.memories}
+    queued.update(*(proposal.members for proposal in pending if proposal.id not in replaced))
     fading = [
         memory
         for memory in active.values()
@@ -135,6 +135,8 @@ def _examine(
 
 def _leaves_no_reader_short(proposal: Proposal) -> bool:
     """Two paraphrases of a third can end in one merge, though different agents read their files."""
+    if not any(memory.tracking for memory in proposal.memories):
+        return True
     members = {memory.id: memory for memory in proposal.memories}
     merges = (op for op in proposal.operations if op.action is Action.MERGE)
     return all(can_stand_in(members[str(op.into)], members[op.memory]) for op in merges)
@@ -145,21 +147,30 @@ def faded(memory: Memory) -> Evidence:
     return Evidence("faded", detail, 1.0)
 
 
-def _shape(proposal: Proposal) -> tuple[object, ...]:
-    return proposal.action, proposal.members, proposal.keep
+def _shape(proposal: Proposal | Waiting) -> tuple[object, ...]:
+    return proposal.action, frozenset(proposal.members), proposal.keep
 
 
-def _reconcile(
-    wanted: Sequence[Proposal], pending: Iterable[Proposal]
-) -> tuple[list[Filing], list[Proposal]]:
+def _no_longer_found(pending: Iterable[Waiting], wanted: Iterable[Proposal], rejudged: set[str]) -> set[str]:
+    shapes = set(map(_shape, wanted))
+    return {
+        p.id for p in pending if p.labelled and not rejudged.isdisjoint(p.members) and _shape(p) not in shapes
+    }
+
+
+def _reconcile(wanted: Sequence[Proposal], pending: Iterable[Waiting]) -> tuple[list[Filing], list[Proposal]]:
     """File what the queue lacks. A pending proposal stays unless a new one covers a pair of its memories."""
     unmatched = {_shape(proposal): proposal for proposal in pending}
     new, rescored = [], []
     for key, proposal in {_shape(proposal): proposal for proposal in wanted}.items():
         if (filed := unmatched.pop(key, None)) is None:
-            new.append(proposal)
-        elif (filed.priority, filed.tier, filed.group) != (proposal.priority, proposal.tier, proposal.group):
-            rescored.append(replace(proposal, id=filed.id))
+            new.append(ranked(proposal))
+        elif (filed.priority, filed.tier, filed.group) != (
+            priority_of(proposal),
+            proposal.tier,
+            proposal.group,
+        ):
+            rescored.append(replace(ranked(proposal), id=filed.id))
 
     holding = defaultdict(list)
     for filed in unmatched.values():
@@ -169,7 +180,7 @@ def _reconcile(
     for proposal in new:
         members = proposal.members
         covered = {
-            old.id for id in members for old in holding[id] if old.id and len(old.members & members) > 1
+            old.id for id in members for old in holding[id] if len(members.intersection(old.members)) > 1
         }
         filings.append(Filing(proposal, tuple(sorted(covered))))
     return filings, rescored

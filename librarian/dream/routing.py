@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from librarian.domain.making import quick
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link, Tier
 from librarian.domain.proposal import Action, Operation, Proposal
@@ -16,14 +17,16 @@ MAX_MEMBERS = 12  # more than this cannot be weighed at a glance
 _SURE = 0.8  # a link below this needs a second one before it may lengthen a proposal, and so spoil it
 _EVIDENCE_PER_LINK = 2  # in a proposal of several links
 _MOST_EVIDENCE = 5
+_ACTIONS = {Label.DUPLICATE: Action.MERGE, Label.UPDATE: Action.SUPERSEDE, Label.CONTESTED: Action.RESOLVE}
+_Proposal = quick(Proposal)
 
 
 def route(memories: Mapping[str, Memory], links: Iterable[Link], apart: Apart) -> list[Proposal]:
     """Proposals for the links. No proposal holds a pair that is to be left `apart`."""
-    best_first = sorted(
-        (link for link in links if not apart(link.loser, link.winner)),
-        key=lambda k: (-k.verdict.score, said_order(memories[k.loser]), said_order(memories[k.winner])),
-    )
+    links = [link for link in links if not apart(link.loser, link.winner)]
+    ids = sorted({id for k in links for id in (k.loser, k.winner)}, key=lambda id: said_order(memories[id]))
+    place = {id: place for place, id in enumerate(ids)}
+    best_first = sorted(links, key=lambda k: (-k.verdict.score, place[k.loser], place[k.winner]))
     likely = [link for link in best_first if link.verdict.tier is Tier.LIKELY]
     sure = [link for link in _labelled(likely, Label.DUPLICATE) if link.verdict.score >= _SURE]
     succession = Succession(memories)
@@ -34,13 +37,14 @@ def route(memories: Mapping[str, Memory], links: Iterable[Link], apart: Apart) -
     succession.join_paraphrases(_labelled(rest, Label.DUPLICATE))
 
     linked = {(k.loser, k.winner) for k in (*best_first, *succession.steps.values())}
-    linked |= {(winner, loser) for loser, winner in linked}
 
     def belong(link: Link, left: Sequence[str], right: Sequence[str]) -> bool:
         between = [(a, b) for a in left for b in right]
         if any(apart(*pair) for pair in between):
             return False
-        return link.verdict.score >= _SURE or len(linked.intersection(between)) >= min(len(between), 2)
+        if link.verdict.score >= _SURE:
+            return True
+        return sum((a, b) in linked or (b, a) in linked for a, b in between) >= min(len(between), 2)
 
     updates_from = _by_loser(_labelled(rest, Label.UPDATE))
     trees = [
@@ -56,7 +60,8 @@ def route(memories: Mapping[str, Memory], links: Iterable[Link], apart: Apart) -
         ),
     )
     doubts = _doubts((link for link in best_first if link.verdict.tier is Tier.MAYBE), succession)
-    proposals = [_propose(group, memories) for group in [*trees, *contests, *([link] for link in doubts)]]
+    groups = [*trees, *contests, *([link] for link in doubts)]
+    proposals = [_propose(group, memories, place) for group in groups]
     return [proposal for proposal in proposals if len(proposal.memories) > 2 or not apart(*proposal.members)]
 
 
@@ -97,6 +102,8 @@ def _in_sequence(
     tree: list[Link], updates_from: Mapping[str, list[Link]], memories: Mapping[str, Memory]
 ) -> list[Link]:
     """Point each update at the next thing said, so that A → C beside B → C reads A → B → C."""
+    if len(tree) == 1:
+        return tree
     steps = {link.loser: link for link in tree}
 
     def leads_to(start: str, end: str) -> bool:
@@ -124,33 +131,32 @@ def _doubts(links: Iterable[Link], succession: Succession) -> Iterator[Link]:
             yield link
 
 
-def _propose(links: Sequence[Link], memories: Mapping[str, Memory]) -> Proposal:
-    members = sorted({memories[id] for k in links for id in (k.loser, k.winner)}, key=said_order)
-    links = sorted(links, key=lambda link: said_order(memories[link.loser]))
-    conflicts = [link for link in links if link.verdict.label is not Label.DUPLICATE]
-    lead = (conflicts or links)[-1].verdict
-    operations = tuple(
-        Operation(Action.MERGE if k.verdict.label is Label.DUPLICATE else Action.SUPERSEDE, k.loser, k.winner)
+def _propose(links: Sequence[Link], memories: Mapping[str, Memory], place: Mapping[str, int]) -> Proposal:
+    """`place` is each memory's in the order of saying."""
+    if len(links) == 1:  # as most are
+        lead, ids = links[0].verdict, {links[0].loser, links[0].winner}
+        score, evidence = lead.score, lead.evidence
+    else:
+        links = sorted(links, key=lambda link: place[link.loser])
+        ids, score = {id for k in links for id in (k.loser, k.winner)}, min(k.verdict.score for k in links)
+        telling = [link for link in links if link.verdict.label is not Label.DUPLICATE] or links
+        lead = telling[-1].verdict
+        reasons = {e.detail: e for link in telling for e in link.verdict.evidence[:_EVIDENCE_PER_LINK]}
+        evidence = tuple(reasons.values())[-_MOST_EVIDENCE:]
+    operations = [
+        Operation(_ACTIONS[k.verdict.label], k.loser, k.winner)
         for k in links
         if k.verdict.label is not Label.CONTESTED
-    )
-    retired = {op.memory for op in operations}
-    evidence = lead.evidence
-    if len(links) > 1:
-        reasons = (
-            reason for link in conflicts or links for reason in link.verdict.evidence[:_EVIDENCE_PER_LINK]
-        )
-        evidence = tuple({reason.detail: reason for reason in reasons}.values())[-_MOST_EVIDENCE:]
-    return Proposal(
-        action={Label.DUPLICATE: Action.MERGE, Label.UPDATE: Action.SUPERSEDE}.get(
-            lead.label, Action.RESOLVE
-        ),
+    ]
+    staying = ids.difference([op.memory for op in operations])
+    return _Proposal(
+        action=_ACTIONS[lead.label],
         label=lead.label,
-        score=min(link.verdict.score for link in links),
-        memories=tuple(members),
-        keep=next(m.id for m in members if m.id not in retired) if operations else None,
+        score=score,
+        memories=tuple([memories[id] for id in sorted(ids, key=place.__getitem__)]),
+        keep=min(staying, key=place.__getitem__) if operations else None,
         evidence=evidence,
-        operations=operations,
+        operations=tuple(operations),
         tier=lead.tier,
         group=lead.substitution if lead.label is Label.UPDATE else None,
     )

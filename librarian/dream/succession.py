@@ -58,6 +58,8 @@ class Succession:
             old, new = (said.get(id, memories[id].created_at) for id in (loser, winner))
             if link.verdict.label is Label.UPDATE and old and new and old > new:
                 moved.append(Link(winner, loser, replace(link.verdict, substitution=None)))
+            elif (loser, winner) == (link.loser, link.winner):
+                moved.append(link)
             elif loser != winner:
                 moved.append(Link(loser, winner, link.verdict))
         return moved

@@ -1,6 +1,7 @@
 """Which memories of a scope hold which terms, and when each term was first and last said."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -40,12 +41,12 @@ class TermIndex:
         lengths = np.sqrt(np.bincount(rows, rarity[self._terms] ** 2, minlength=len(texts)))
         self._weights = np.rint(GRAIN * rarity[self._terms] / lengths[rows]).astype(np.float32)
 
-        order = np.argsort(self._terms, kind="stable")
+        order = np.argsort(self._terms.astype(np.min_scalar_type(len(counts))), kind="stable")  # by radix
         self._holders, self._holder_weights = rows[order], self._weights[order]
         self._term_starts = np.cumsum(counts) - counts
-        self.first_said, self.last_said = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
-        np.fmin.at(self.first_said, self._terms, times[rows])
-        np.fmax.at(self.last_said, self._terms, times[rows])
+        said = times[self._holders]
+        self.first_said = np.fmin(np.fmin.reduceat(said, self._term_starts), np.inf)  # if never dated
+        self.last_said = np.fmax(np.fmax.reduceat(said, self._term_starts), -np.inf)
 
     def of(self, rows: Rows) -> tuple[Rows, Rows]:
         """Every term of these rows, each after the place of its row among them."""
@@ -85,12 +86,18 @@ class _Runs(dict[str, tuple[int, ...]]):
         self._ids, self._is_code = ids, is_code
 
     def __missing__(self, run: str) -> tuple[int, ...]:
-        terms: list[str] = []
-        for word in words_in(run, self._is_code):
-            if word.terms:
-                terms += (*word.terms, f"job: {word.job}" if word.job else word.key)
-        found = self[run] = tuple([self._ids.setdefault(term, len(self._ids)) for term in terms])
+        ids = self._ids
+        found = self[run] = tuple([ids.setdefault(term, len(ids)) for term in _terms_in(run, self._is_code)])
         return found
+
+
+@lru_cache(1 << 16)
+def _terms_in(run: str, is_code: int) -> tuple[str, ...]:
+    terms: list[str] = []
+    for word in words_in(run, is_code):
+        if word.terms:
+            terms += (*word.terms, f"job: {word.job}" if word.job else word.key)
+    return tuple(dict.fromkeys(terms))
 
 
 def _spans(starts: Rows, sizes: Rows) -> Rows:

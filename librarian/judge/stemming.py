@@ -16,7 +16,7 @@ def stem(word: str) -> str:
     if not word.isascii():
         return word
     word = _IRREGULAR.get(word, word)
-    if not word.endswith(("ss", "us", "is", "eed")):
+    if word.endswith(("s", "ed", "ment", "ing")) and not word.endswith(("ss", "us", "is", "eed")):
         for ending, replacement in _ENDINGS:
             if word.endswith(ending) and len(word) - len(ending) + len(replacement) >= _SHORTEST_STEM:
                 word = word.removesuffix(ending) + replacement

@@ -124,4 +124,9 @@ def _prose(token: str) -> tuple[Word, ...]:
 
 
 def _terms(token: str) -> tuple[str, ...]:
-    return tuple(stem(term.lower()) for term in _TERM.findall(token))
+    return tuple(map(_stem, _TERM.findall(token)))
+
+
+@lru_cache(_CACHED_WORDS)
+def _stem(term: str) -> str:
+    return stem(term.lower())

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from librarian.dream.guard import Losses
     from librarian.dream.reasoning import Adviser
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 5_000_000
 
 
 class Wishes(NamedTuple):
@@ -116,6 +116,9 @@ def _collecting_seldom() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # what is left is caches: make them old, or they are searched at once
+            gc.freeze()
+            gc.unfreeze()
         gc.set_threshold(*usual)
 
 

@@ -1,7 +1,7 @@
 """A model cache that lasts as long as the process, for work that has no store."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 
@@ -10,9 +10,9 @@ class MemoryCache:
         self._vectors: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
         self._answers: defaultdict[str, dict[tuple[str, str], Any]] = defaultdict(dict)
 
-    def vectors(self, model: str, digests: Collection[str]) -> dict[str, bytes]:
+    def vectors_in_parts(self, model: str, digests: Collection[str]) -> Iterator[dict[str, bytes]]:
         kept = self._vectors[model]
-        return {key: kept[key] for key in digests if key in kept}
+        yield {key: kept[key] for key in digests if key in kept}
 
     def save_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None:
         self._vectors[model].update(vectors)

@@ -10,7 +10,6 @@ from librarian.domain.text import digest
 from librarian.nlp.embedder import Vectors, load_embedder
 
 _SAVE_EVERY = 256  # about a second's work, which is all that a killed pass loses
-_READ_AT_ONCE = 8_192
 
 
 class CachedEmbedder:
@@ -25,23 +24,21 @@ class CachedEmbedder:
     def vectors(self, texts: Sequence[str], crew: Crew = ALONE) -> Vectors:
         """One row a text. Raises `ModelUnavailable`."""
         keys = [digest(text) for text in texts]
-        found: dict[str, bytes] = {}
-        for some in self._gather(dict(zip(keys, texts, strict=True)), crew):
-            found |= some
-        flat = np.frombuffer(b"".join([found[key] for key in keys]), dtype=np.float32)
-        return flat.reshape(len(keys), -1) if keys else flat.reshape(0, 0)
-
-    def prepare(self, texts: Sequence[str], crew: Crew) -> None:
-        """Put their vectors in the cache. Raises `ModelUnavailable`."""
-        for _ in self._gather({digest(text): text for text in texts}, crew):
-            pass
+        rows = dict(zip(keys, range(len(keys)), strict=True))
+        table = np.empty((0, 0), dtype=np.float32)
+        for some in filter(None, self._gather(dict(zip(keys, texts, strict=True)), crew)):
+            part = np.frombuffer(b"".join(some.values()), dtype=np.float32).reshape(len(some), -1)
+            if not len(table):
+                table = np.empty((len(keys), part.shape[1]), dtype=np.float32)
+            table[[rows[key] for key in some]] = part
+        return table if len(rows) == len(keys) else table[[rows[key] for key in keys]]
 
     def _gather(self, texts: Mapping[str, str], crew: Crew) -> Iterator[dict[str, bytes]]:
-        keys, missing = sorted(texts), []  # the order of the cache's index, so few of its pages are touched
-        for start in range(0, len(keys), _READ_AT_ONCE):
-            wanted = keys[start : start + _READ_AT_ONCE]
-            yield (kept := self._cache.vectors(self.name, wanted))
-            missing += [key for key in wanted if key not in kept]
+        lacking = set(texts)
+        for kept in self._cache.vectors_in_parts(self.name, texts.keys()):
+            lacking.difference_update(kept)
+            yield kept
+        missing = sorted(lacking)
         if not missing:
             return
         batches = [missing[start : start + _SAVE_EVERY] for start in range(0, len(missing), _SAVE_EVERY)]

@@ -1,13 +1,16 @@
 """Keeps what models have computed, by model and text digest."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from librarian.store import tables
 from librarian.store.database import Database
 from librarian.store.sql import batches, insert_missing
+
+_AT_ONCE = 2_048  # vectors: 3 MB, so that each part reuses the memory of the last
+_LOOKUP_COST = 4  # in rows of a scan
 
 
 class StoredCache:
@@ -24,6 +27,19 @@ class StoredCache:
             for batch in batches(digests):
                 found.update(connection.execute(query.where(v.digest.in_(batch))).all())
         return found
+
+    def vectors_in_parts(self, model: str, digests: Collection[str]) -> Iterator[dict[str, bytes]]:
+        """Most of the table is quicker to read from end to end than to look up."""
+        if len(digests) > _AT_ONCE:
+            with self._database.read() as connection:
+                held = connection.execute(select(func.count()).select_from(tables.vectors)).scalar_one()
+                if held < _LOOKUP_COST * len(digests):
+                    wanted = set(digests)
+                    for rows in connection.execute(select(tables.vectors)).partitions(_AT_ONCE):
+                        yield {key: vector for name, key, vector in rows if name == model and key in wanted}
+                    return
+        for part in batches(sorted(digests), _AT_ONCE):  # the order of the index, so few pages are touched
+            yield self.vectors(model, part)
 
     def save_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None:
         rows = [{"model": model, "digest": digest, "vector": vector} for digest, vector in vectors.items()]

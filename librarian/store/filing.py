@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from librarian.domain.ids import number, optional_id, optional_number
 from librarian.domain.memory import State
+from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Filing
 from librarian.domain.proposal import DRAFT, Proposal, ProposalState
 from librarian.domain.text import digest, exact_digest
@@ -42,7 +43,9 @@ def file_proposals(
             | {"draft": _draft(proposal), "fingerprint": proposal.fingerprint}
             | {
                 "keep_id": optional_number(proposal.keep, "m"),
-                "operations": list(map(asdict, proposal.operations)),
+                "operations": [
+                    {"action": op.action, "memory": op.memory, "into": op.into} for op in proposal.operations
+                ],
             }
         )
         held += [
@@ -90,8 +93,14 @@ def _judgement(proposal: Proposal) -> dict[str, Any]:
         "priority": proposal.priority,
         "tier": proposal.tier,
         "group_name": proposal.group,
-        "evidence": [asdict(reason) for reason in proposal.evidence],
+        "evidence": stored_evidence(proposal.evidence),
     }
+
+
+def stored_evidence(evidence: Iterable[Evidence]) -> list[dict[str, Any]]:
+    return [
+        {"signal": reason.signal, "detail": reason.detail, "weight": reason.weight} for reason in evidence
+    ]
 
 
 def set_state(connection: Connection, proposal: int, state: str) -> None:

@@ -1,8 +1,9 @@
 """Reads memories, with the uses and the strength that are derived for them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -17,6 +18,7 @@ from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
 from librarian.domain.files import Tracking
 from librarian.domain.ids import number, optional_id
+from librarian.domain.making import quick
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
 from librarian.domain.text import exact_form
 from librarian.domain.times import latest
@@ -29,6 +31,19 @@ class _Usage(NamedTuple):
     times: int = 0
     last_used_at: datetime | None = None
     touched_at: datetime | None = None
+
+
+_Memory = quick(Memory)
+_UNUSED = _Usage()
+_AT_ONCE = 1_024  # rows
+# Calling an enum is ten times slower than looking a value up.
+_TYPES = {type.value: type for type in MemoryType}
+_STATES = {state.value: state for state in State}
+
+
+def _instant(stored: str | datetime) -> datetime:
+    """SQLite holds UTC as text with no offset."""
+    return datetime.fromisoformat(stored + "Z") if isinstance(stored, str) else stored.astimezone(UTC)
 
 
 class MemoryReader:
@@ -95,36 +110,41 @@ class MemoryReader:
     def _read(self, queries: Queries, values: dict[str, Any]) -> list[Memory]:
         usage = self._usage(queries, values)
         rows = self.connection.execute(queries.rows, values)
-        return [self._memory(row, usage.get(row[0], _Usage())) for row in rows]
+        return [
+            self._memory(row, usage.get(row[0], _UNUSED))
+            for part in rows.partitions(_AT_ONCE)
+            for row in part
+        ]
 
     def _memory(self, row: Any, usage: _Usage) -> Memory:
         # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
         id, text, scope, type, state, tags, pinned, confidence, created_at, heading, key, *rest = row
         superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, purged_by, *origin = rest
         external_id, source, line, auto, removable, readers, applies_to = origin
+        recorded_at = _instant(recorded_at)
         tracking = None
         if auto is not None:
             tracking = Tracking(
                 readers=tuple(readers.split()), applies_to=applies_to, unattended=auto and removable
             )
-        touched_at = max(recorded_at, usage.touched_at or recorded_at)
+        touched_at = max(recorded_at, usage.touched_at) if usage.touched_at else recorded_at
         idle_days = days_after(self._active_days(scope), touched_at.date())
-        return Memory(
+        return _Memory(
             id=f"m{id}",
             text=text,
             scope=scope,
-            type=MemoryType(type),
-            state=State(state),
-            tags=tuple(tags),
+            type=_TYPES[type],
+            state=_STATES[state],
+            tags=() if tags == "[]" else tuple(json.loads(tags)),
             pinned=pinned,
             confidence=confidence,
-            created_at=created_at,
+            created_at=created_at and _instant(created_at),
             heading=heading,
             key=key,
             superseded_by=optional_id("m", superseded_by),
             merged=merged,
-            valid_from=valid_from,
-            deprecated_at=deprecated_at,
+            valid_from=valid_from and _instant(valid_from),
+            deprecated_at=deprecated_at and _instant(deprecated_at),
             recorded_at=recorded_at,
             external_id=external_id,
             source=source,

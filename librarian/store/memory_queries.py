@@ -15,7 +15,9 @@ from sqlalchemy import (
     cast,
     func,
     select,
+    type_coerce,
 )
+from sqlalchemy.types import NullType
 
 from librarian.domain.memory import MemoryFilter, State
 from librarian.store.sql import contains
@@ -26,7 +28,7 @@ RENEWAL = "renewal"
 
 
 class Queries(NamedTuple):
-    rows: Executable
+    rows: Executable  # tags and times come as the driver gives them: SQLAlchemy's parsing is twice the query
     own_uses: Executable
     inherited_uses: Executable
 
@@ -39,11 +41,13 @@ def by_numbers() -> Queries:
 
 def queries_for(ids: Select[Any]) -> Queries:
     m, u, copies = memories.c, uses.c, merged_copies(ids)
-    rows = select(m.id, m.text, m.scope, m.type, m.state, m.tags, m.pinned, m.confidence, m.created_at)
-    rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, m.valid_from, m.deprecated_at)
-    rows = rows.add_columns(
-        m.recorded_at, m.revision, m.purged_by, *origins.c["external_id", "source", "line"]
+    said, valid, deprecated, recorded = (
+        type_coerce(column, NullType())
+        for column in m["created_at", "valid_from", "deprecated_at", "recorded_at"]
     )
+    rows = select(m.id, m.text, m.scope, m.type, m.state, cast(m.tags, String), m.pinned, m.confidence, said)
+    rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, valid, deprecated, recorded)
+    rows = rows.add_columns(m.revision, m.purged_by, *origins.c["external_id", "source", "line"])
     rows = rows.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
     placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
     totals = func.sum(u.times), func.max(case((u.kind == USE, u.at))), func.max(u.at)

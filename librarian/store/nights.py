@@ -1,26 +1,32 @@
 """The store's side of a dream: the snapshot that goes out, and the plan that comes back."""
 
-from dataclasses import asdict
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 from itertools import combinations
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, String, cast, select
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
-from librarian.domain.ids import number
+from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
-from librarian.domain.plan import Filing, Plan, Snapshot
-from librarian.domain.proposal import DRAFT, Proposal, ProposalState, QueueFilter, Refusal, refusal
+from librarian.domain.plan import Filing, Plan, Snapshot, Waiting
+from librarian.domain.proposal import DRAFT, Action, Proposal, ProposalState, Refusal, refusal
 from librarian.domain.text import exact_digest
 from librarian.store import filing
 from librarian.store.queue import QueueReader
 from librarian.store.sql import batches, insert_all, insert_missing
-from librarian.store.tables import holds, links, marks, members, proposals
+from librarian.store.tables import holds, links, marks, members, memories, proposals
 from librarian.store.writer import Writer
 
-_WHOLE_QUEUE = QueueFilter(tier=None, snoozed=None)
+# Calling an enum is ten times slower than looking a value up.
+_ACTIONS = {action.value: action for action in Action}
+_LABELS = {label.value: label for label in Label}
+_TIERS = {tier.value: tier for tier in Tier}
 
 
 def take_snapshot(queue: QueueReader) -> Snapshot:
@@ -28,25 +34,70 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
     held = connection.execute(select(holds)).all()
     return Snapshot(
         memories=queue.reader.matching(MemoryFilter()),
-        pending=queue.by_number(queue.numbers(_WHOLE_QUEUE)),
+        pending=_waiting(connection),
         refusals=queue.refusals(),
         held_from_merge={f"m{id}" for id, action in held if action == ChangeAction.MERGE},
         held_from_decay={f"m{id}" for id, action in held if action == ChangeAction.DECAY},
-        links=[
-            Link(f"m{a}", f"m{b}", _verdict(stored)) for a, b, stored in connection.execute(select(links))
-        ],
-        marks={f"m{id}": mark for id, mark in connection.execute(select(marks))},
+        links=_links(connection),
+        marks={f"m{id}": mark for id, mark in connection.execute(select(marks)).all()},
     )
 
 
-def _verdict(stored: dict[str, Any]) -> Verdict:
-    return Verdict(
-        label=Label(stored["label"]),
-        score=stored["score"],
-        evidence=tuple(Evidence(**reason) for reason in stored["evidence"]),
-        tier=Tier(stored["tier"]),
-        substitution=stored["substitution"],
-    )
+def _waiting(connection: Connection) -> list[Waiting]:
+    p = proposals.c
+    pending, held = p.state == ProposalState.PENDING, defaultdict(list)
+    places = select(members.c.proposal_id, members.c.memory_id).join(proposals).where(pending)
+    for proposal, memory in connection.execute(places.order_by(members.c.position)).all():
+        held[proposal].append(f"m{memory}")
+    query = select(p.id, p.action, p.keep_id, p.label, p.priority, p.tier, p.group_name).where(pending)
+    rows = connection.execute(query.order_by(p.priority.desc(), p.id)).all()
+    return [
+        Waiting(
+            f"p{id}",
+            _ACTIONS[action],
+            held[id],
+            optional_id("m", keep),
+            bool(label),
+            priority,
+            _TIERS[tier],
+            group,
+        )
+        for id, action, keep, label, priority, tier, group in rows
+    ]
+
+
+def _links(connection: Connection) -> list[Link]:
+    reason = cache(Evidence)  # most reasons are given many times
+    rows = connection.execute(
+        select(links.c.loser_id, links.c.winner_id, cast(links.c.verdict, String))
+    ).all()
+    return [
+        Link(
+            f"m{loser}",
+            f"m{winner}",
+            Verdict(
+                label=_LABELS[stored["label"]],
+                score=stored["score"],
+                evidence=tuple([reason(e["signal"], e["detail"], e["weight"]) for e in stored["evidence"]]),
+                tier=_TIERS[stored["tier"]],
+                substitution=stored["substitution"],
+            ),
+        )
+        for part in batches(rows)  # one call of the parser for many is twice as quick
+        for (loser, winner, _), stored in zip(
+            part, json.loads(f"[{','.join([row[2] for row in part])}]"), strict=True
+        )
+    ]
+
+
+def _stored(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "label": verdict.label,
+        "score": verdict.score,
+        "evidence": filing.stored_evidence(verdict.evidence),
+        "tier": verdict.tier,
+        "substitution": verdict.substitution,
+    }
 
 
 def carry_out(
@@ -72,11 +123,9 @@ def carry_out(
                 f"the exact copies {', '.join(m.id for m in merge.memories[:5])} stay: {refused.message}"
             )
 
-    current = reader.by_number(
-        number(id, "m") for each in plan.filings for id in each.proposal.members - {DRAFT}
-    )
-    refusals = queue.refusals()
-    filings = [each for each in plan.filings if _still_holds(each, current, refusals)]
+    named = {id for each in plan.filings for id in each.proposal.members} - {DRAFT}
+    wordings, refusals = _wordings(queue.connection, named), queue.refusals()
+    filings = [each for each in plan.filings if _still_holds(each, wordings, refusals)]
     filed = filing.file_proposals(queue.connection, filings, dream, writer.now)
     filing.withdraw(queue.connection, plan.withdrawn)
     filing.rescore(queue.connection, plan.rescored)
@@ -84,7 +133,7 @@ def carry_out(
     # A use or a reopened proposal leaves no revision, and either one saves a memory from decay.
     decays = {number(c.memories[0].id, "m"): c for c in unchanged if c.action is not ChangeAction.MERGE}
     pending = select(members.c.memory_id).join(proposals).where(proposals.c.state == ProposalState.PENDING)
-    current = reader.by_number(decays.keys() - set(queue.connection.scalars(pending)))
+    current = reader.by_number(decays.keys() - set(queue.connection.scalars(pending))) if decays else {}
     faded = {id for id, memory in current.items() if reader.policy.has_faded(memory)}
     applied += [writer.apply_unasked(change, dream) for id, change in decays.items() if id in faded]
 
@@ -96,19 +145,24 @@ def _is_as_seen(memory: Memory, seen: Memory) -> bool:
     return (memory.revision, memory.tracking) == (seen.revision, seen.tracking)
 
 
-def _still_holds(filing: Filing, current: dict[int, Memory], refusals: set[Refusal]) -> bool:
+def _wordings(connection: Connection, ids: Iterable[str]) -> dict[str, tuple[Any, ...]]:
+    """The text, scope and time said of those that are active."""
+    m = memories.c
+    query = select(m.id, m.state, m.text, m.scope, m.created_at)
+    return {
+        f"m{id}": tuple(wording)
+        for batch in batches(sorted(number(id, "m") for id in ids))
+        for id, state, *wording in connection.execute(query.where(m.id.in_(batch))).all()
+        if state == State.ACTIVE
+    }
+
+
+def _still_holds(filing: Filing, wordings: dict[str, tuple[Any, ...]], refusals: set[Refusal]) -> bool:
     proposal = filing.proposal
     if DRAFT in proposal.members:
         return True
-    for seen in proposal.memories:
-        now = current[number(seen.id, "m")]
-        if (now.state, now.text, now.scope, now.created_at) != (
-            State.ACTIVE,
-            seen.text,
-            seen.scope,
-            seen.created_at,
-        ):
-            return False
+    if any(wordings.get(seen.id) != (seen.text, seen.scope, seen.created_at) for seen in proposal.memories):
+        return False
     names = {exact_digest(memory.text) for memory in proposal.memories} if refusals else set()
     return not any(refusal(proposal.scope, *pair) in refusals for pair in combinations(names, 2))
 
@@ -125,7 +179,7 @@ def remember(connection: Connection, plan: Plan) -> None:
         {
             "loser_id": number(link.loser, "m"),
             "winner_id": number(link.winner, "m"),
-            "verdict": asdict(link.verdict),
+            "verdict": _stored(link.verdict),
         }
         for link in plan.links
     ]

@@ -45,3 +45,8 @@ def test_copies_stand_as_the_last_one_said():
         for id, text, month in (("m9", "Use tabs.", 1), ("m1", "use tabs", 2))
     )
     assert distinct([last, first], {"m9"}) == ([last], [0])
+
+
+def test_texts_without_a_single_term_are_still_compared():
+    memories = [Memory(id=text, text=text) for text in ("?!", "…")]
+    assert pairs(Shelf(memories, np.eye(2, dtype=np.float32)), [0]) == {(0, 1)}
