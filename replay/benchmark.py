@@ -10,62 +10,62 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Sequence
+from itertools import count, islice
 from pathlib import Path
 from statistics import median
 
 from librarian.domain.errors import LibrarianError
+from librarian.domain.text import counted
 from librarian.domain.times import system_clock
 from librarian.library import Record, Settings
 from librarian.nlp.embedder import load_embedder
+from replay.projection import project
 from replay.scratch import defaults_with, scratch_library, whole_dream
-from replay.stopwatch import Timing, time_dream
+from replay.stopwatch import FLOOR, Timing, time_dream
 from replay.synthetic import synthetic_records
+from replay.targets import FEW, LARGE, LARGEST, MANY, Check, Run, checks
 
-_NEW_IN_A_DAY = 50
-_LARGE = 10_000  # under this, loading the embedder alone is much of a night
 _HISTORY = 400  # a long-lived CLAUDE.md, over its whole life
 _REPEATS = 5
+_BUSY_NIGHTS = 3  # one is too short to time on a busy machine
+# A thread that waits for work spins, which would count as the floor.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_MILLION = 1_000_000
+_WORKERS = (1, 4, 16, 64)
 
 
-@dataclass(frozen=True)
-class Check:
-    what: str
-    value: float
-    under: float | None  # None: there is no target at this size
-
-    @property
-    def missed(self) -> bool:
-        return self.under is not None and self.value >= self.under
-
-
-def nights(size: int, nli: str) -> Iterator[Check]:
-    """A first night, one after a day's new memories, and one with nothing new. Then `status`."""
+def nights(size: int, nli: str) -> Run:
+    """A first night, some after a day's new memories, and one with nothing new. Then `status`."""
     records = synthetic_records()
     with scratch_library(defaults_with(nli=nli), system_clock) as library:
-        started = time.process_time()
-        library.import_records(islice(records, size), source="first")
+
+        def night(new: int) -> Timing:
+            if new:
+                library.import_records(islice(records, new), source=f"day {next(days)}")
+            return _night(f"{new or 'nothing'} new", library.home, nli)
+
+        days, stored, started = count(1), list(islice(records, size)), time.process_time()
+        library.import_records(stored, source="first")
         print(f"\n{size:,} memories, NLI {nli}: import {time.process_time() - started:.2f} s of CPU")
-        first = _night("first night", library.home, nli)
-        library.import_records(islice(records, _NEW_IN_A_DAY), source="second")
-        later = _night(f"{_NEW_IN_A_DAY} new", library.home, nli)
-        quiet = _night("nothing new", library.home, nli)
-        yield Check(
-            f"{size:,}: a night with {_NEW_IN_A_DAY} new / the first",
-            later.cpu_seconds / first.cpu_seconds,
-            0.1 if size >= _LARGE else None,
+        first, few = _night("first night", library.home, nli), night(FEW)
+        busy = sorted((night(MANY) for _ in range(_BUSY_NIGHTS)), key=lambda timing: timing.cpu_seconds)
+        return Run(
+            size=size,
+            texts=len({record.text for record in stored}),
+            first=first,
+            few=few,
+            many=busy[_BUSY_NIGHTS // 2],
+            quiet=night(0),
+            status_ratio=_status_ratio(library.home),
         )
-        yield Check(f"{size:,}: nights with nothing new that loaded a model", quiet.loaded_a_model, 1)
-        yield Check(f"{size:,}: status / import sqlmodel, typer", _status_ratio(library.home), 2.5)
 
 
 def judging(records: Sequence[Record]) -> Check:
     """A first dream without NLI against embedding the same texts. Loading and imports count in neither."""
     settings = defaults_with(nli="off")
     with scratch_library(settings, system_clock) as library:
-        library.import_records(records[:_NEW_IN_A_DAY], source="warm-up")
+        library.import_records(records[:FEW], source="warm-up")
         whole_dream(library)
     embedder, started = load_embedder(settings.models.embedder), time.process_time()
     for text in {record.text for record in records}:
@@ -84,7 +84,8 @@ def _night(name: str, home: Path, nli: str) -> Timing:
     night = Timing(**json.loads(_python(home, "-m", "replay.stopwatch", str(home), nli)))
     print(
         f"  {name:12} {night.seconds:6.2f} s, {night.cpu_seconds:6.2f} s of CPU, {night.peak_mb:4.0f} MB;"
-        f" {night.candidates:,} candidates, {night.nli_pairs:,} read by NLI, {night.queued:,} queued"
+        f" {night.embedded:,} embedded, {night.candidates:,} candidates,"
+        f" {night.nli_pairs:,} read by NLI, {night.queued:,} queued"
     )
     _print_stages(night)
     return night
@@ -92,7 +93,18 @@ def _night(name: str, home: Path, nli: str) -> Timing:
 
 def _print_stages(night: Timing) -> None:
     for stage, seconds in night.stages.items():
-        print(f"      {seconds:6.2f}  {stage}", flush=True)
+        print(f"      {seconds:6.2f}  {stage}{' (floor)' if stage in FLOOR else ''}", flush=True)
+
+
+def _print_projection(run: Run) -> None:
+    projection = project(run.first, _MILLION / run.size, Settings.defaults().models.nli_budget)
+    nli = "on" if run.first.nli_pairs else "off"
+    print(f"\nA PROJECTION, not a measurement: a first night at {_MILLION:,}, from {run.size:,}, NLI {nli}")
+    for stage, seconds in projection.spread.items():
+        print(f"    {seconds:8,.0f} s  {stage}, shared among the workers")
+    print(f"    {projection.serial:8,.0f} s  all else, on the writer's machine")
+    for workers in _WORKERS:
+        print(f"    {projection.seconds(workers) / 60:6,.0f} min  on {counted(workers, 'worker')}")
 
 
 def _status_ratio(home: Path) -> float:
@@ -112,7 +124,7 @@ def _python(home: Path, *arguments: str) -> str:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LIBRARIAN_")}
     done = subprocess.run(
         [sys.executable, "-P", *arguments],
-        env=environment | {"LIBRARIAN_HOME": str(home)},
+        env=environment | _ONE_THREAD | {"LIBRARIAN_HOME": str(home)},
         capture_output=True,
         text=True,
     )
@@ -130,21 +142,23 @@ def _size(text: str) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Gives 1 if a target is missed."""
     parser = argparse.ArgumentParser("python -m replay.benchmark", description=__doc__)
-    parser.add_argument("--sizes", type=_size, nargs="+", default=[1_000, _LARGE], metavar="N")
+    parser.add_argument("--sizes", type=_size, nargs="+", default=[1_000, LARGE, LARGEST], metavar="N")
     parser.add_argument("--nli", choices=("off", "on"), default="off", help="on: the shipped NLI setting")
     options = parser.parse_args(arguments)
     nli = Settings.defaults().models.nli if options.nli == "on" else "off"
     try:
-        checks = [check for size in options.sizes for check in nights(size, nli)]
-        checks.append(judging(list(islice(synthetic_records(), _HISTORY))))
+        runs = [nights(size, nli) for size in options.sizes]
+        results = [check for run in runs for check in checks(run)]
+        results.append(judging(list(islice(synthetic_records(), _HISTORY))))
     except LibrarianError as error:
         print(f"error: {error.message}", file=sys.stderr)
         return 1
+    _print_projection(max(runs, key=lambda run: run.size))
     print()
-    for check in checks:
+    for check in results:
         verdict = f"{'MISSED' if check.missed else 'met'}: under {check.under}" if check.under else ""
-        print(f"{check.what:58} {check.value:6.3f}  {verdict}".rstrip())
-    return int(any(check.missed for check in checks))
+        print(f"{check.what:58} {check.value:7.4f}  {verdict}".rstrip())
+    return int(any(check.missed for check in results))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from types import FrameType
 
@@ -17,16 +18,26 @@ from replay.scratch import defaults_with, whole_dream
 
 _MODEL_RUNTIMES = ("onnxruntime", "tokenizers", "torch")
 _TICK = 0.005  # CPU seconds between samples
-# The innermost frame that is in one of these modules names the stage.
+EMBEDDING, PRODUCT, NLI = "embedding", "the neighbour product", "NLI"
+PICKING, JUDGING = "picking neighbours", "judging"
+FLOOR = (EMBEDDING, PRODUCT, NLI)  # the models' work alone
+# The first of these that has a frame on the stack names the stage. A name may be a module's or a function's.
 _STAGES = {
-    "loading code and models": ("importlib._bootstrap", "_frozen_importlib", "librarian.nlp.hub"),
-    "embedding": ("librarian.nlp.embedder", "librarian.nlp.vectors"),
-    "finding candidates": ("librarian.dream.candidates", "librarian.dream.term_index"),
-    "judging": ("librarian.judge", "librarian.dream.pairing", "librarian.dream.surroundings"),
-    "NLI": ("librarian.nlp.nli",),
-    "planning": ("librarian.dream",),
+    "loading code and models": (
+        "importlib._bootstrap",
+        "_frozen_importlib",
+        "librarian.nlp.embedder.load_embedder",
+        "librarian.nlp.nli._CrossEncoder.__init__",
+    ),
+    EMBEDDING: ("librarian.nlp.embedder._OnnxEmbedder.embed",),
+    PRODUCT: ("librarian.dream.nearest.product",),
+    NLI: ("librarian.nlp.nli._CrossEncoder.read",),
+    PICKING: ("librarian.dream.nearest.Space.nearest",),
+    JUDGING: ("librarian.dream.first_look._Desk.weigh", "librarian.dream.examiner._links"),
     "backing up": ("librarian.store.backups",),
     "reading and writing the store": ("librarian.store",),
+    "indexing": ("librarian.dream.candidates", "librarian.nlp.vectors"),
+    "planning, and the rest": ("",),
 }
 
 
@@ -37,9 +48,14 @@ class Timing:
     stages: dict[str, float]  # CPU seconds
     peak_mb: float  # of the whole process
     loaded_a_model: bool  # likewise
+    embedded: int
     candidates: int
     nli_pairs: int
     queued: int
+
+    @property
+    def floor(self) -> float:
+        return sum(self.stages.get(stage, 0) for stage in FLOOR)
 
 
 @contextmanager
@@ -63,13 +79,17 @@ def _sampling() -> Iterator[dict[str, float]]:
 
 
 def _stage(frame: FrameType | None) -> str:
+    first = len(_STAGES) - 1
     while frame:
-        module = frame.f_globals.get("__name__", "")
-        for stage, modules in _STAGES.items():
-            if module.startswith(modules):
-                return stage
+        first = min(first, _place(frame.f_globals.get("__name__", ""), frame.f_code.co_qualname))
         frame = frame.f_back
-    return "the rest"
+    return list(_STAGES)[first]
+
+
+@cache
+def _place(module: str, function: str) -> int:
+    name = f"{module}.{function}"
+    return next(place for place, names in enumerate(_STAGES.values()) if name.startswith(names))
 
 
 def time_dream(library: Library) -> Timing:
@@ -79,9 +99,10 @@ def time_dream(library: Library) -> Timing:
     return Timing(
         seconds=time.perf_counter() - started,
         cpu_seconds=time.process_time() - cpu_started,
-        stages={stage: stages[stage] for stage in (*_STAGES, "the rest") if stage in stages},
+        stages={stage: stages[stage] for stage in _STAGES if stage in stages},
         peak_mb=_peak_mb(),
         loaded_a_model=any(name in sys.modules for name in _MODEL_RUNTIMES),
+        embedded=report.embedded,
         candidates=report.candidates,
         nli_pairs=report.nli_pairs,
         queued=len(report.proposed) + len(report.doubtful),
