@@ -8,6 +8,7 @@ from librarian.domain.limits import MAX_NESTING
 from librarian.web.errors import HttpError
 
 _SECONDS = 120  # the largest body at about a megabit a second
+_MOST_VALUES = 250_000  # twice the fullest batch. Nobody else is served while a body is checked
 
 
 async def read_body(request: Request, megabytes: int) -> bytes:
@@ -40,8 +41,15 @@ def _check_json(body: bytearray) -> None:
         if "recursion limit" in str(error):
             raise too_deep from None
         raise HttpError(400, f"the body is not valid JSON in UTF-8: {error}") from None
+    values = 0
     for _ in range(MAX_NESTING + 1):
         if not (nested := [each for each in level if isinstance(each, list | dict)]):
             return
+        if (values := values + sum(map(len, nested))) > _MOST_VALUES:
+            raise HttpError(
+                413,
+                f"the body holds over {_MOST_VALUES:,} values, which is the limit",
+                hint="send it in parts",
+            )
         level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
     raise too_deep

@@ -7,7 +7,16 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Depends, Query
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    WithJsonSchema,
+    model_validator,
+)
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope, check_storable, check_type
@@ -22,6 +31,7 @@ from librarian.web.replies import Page
 T = TypeVar("T")
 
 MOST_ITEMS = 1000  # in a page, a batch or a list of ids
+_MOST_FIELDS = 100
 _LARGEST = 10**9  # fits a 32-bit column
 _NUMBER, _SCOPE = "[0-9]{1,9}", "global|(project|client):.+"
 _YEARS = range(1900, 9000)  # with room for any time zone
@@ -108,6 +118,14 @@ Paging = Annotated[Window, Depends(_window)]
 class _Input(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: Any) -> Any:
+        """Pydantic would word an error for each, and hold up every other request meanwhile."""
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"it has {len(given):,} fields, and takes {len(cls.model_fields)}")
+        return given
+
     def given(self) -> set[str]:
         """The fields that are not at their defaults."""
         return set(self.model_dump(exclude_defaults=True))
@@ -135,7 +153,7 @@ class NewMemory(_Input):
 
 
 class NewMemories(_Input):
-    memories: list[NewMemory] = Field(min_length=1, max_length=MOST_ITEMS)
+    memories: list[NewMemory] = Field(min_length=1, max_length=MOST_ITEMS, fail_fast=True)
 
 
 class Edit(_Input):
@@ -175,7 +193,7 @@ class ToolCall(_Input):
 class ToolCalls(_Input):
     session_id: Text = Field(description="Tells one conversation from another.")
     cwd: Annotated[Text, _like("/.*", "/home/ana/shop")] = Field(description="Its project is the scope.")
-    calls: list[ToolCall] = Field(min_length=1, max_length=MOST_ITEMS)
+    calls: list[ToolCall] = Field(min_length=1, max_length=MOST_ITEMS, fail_fast=True)
 
 
 class Choice(_Input):

@@ -110,6 +110,8 @@ def test_host_and_origin_are_checked_on_every_path(api, headers, status):
         (b"[" * 65 + b"]" * 65, 400, "deeper than 64"),
         (b"[" * 100_000, 400, "deeper than 64"),
         (b"[" * 64 + b"]" * 64, 422, "body: "),
+        (json.dumps({"text": "a", "tags": [[0] * 1000] * 251}).encode(), 413, "over 250,000 values"),
+        (json.dumps(dict.fromkeys(range(101))).encode(), 422, "body: it has 101 fields"),
         (b"", 422, "body: "),
         (b'{"text": "a", "confidence": 1e999}', 422, "body.confidence"),
         (b'{"text": "a", "use_count": 99999999999999999999}', 422, "body.use_count"),
