@@ -1,6 +1,7 @@
 // The one registry of what a key does. It feeds the keyboard, the buttons and the help.
 
 import { h } from "./dom.js";
+import { capital } from "./words.js";
 
 export const ANYWHERE = "anywhere";
 export const TABS = ["queue", "history", "memories", "health", "graph", "runs", "live"];
@@ -74,9 +75,10 @@ const ROWS = {
     ["Enter", "zoom", "", "Read in full, or go back. It never accepts"],
     ["Space J", "readOn", "", "Scroll the detail down"],
     ["K", "readBack", "", "Scroll the detail up"],
-    ...TABS.map((tab, index) => [`${index + 1}`, tab, "", `The ${tab} tab`]),
+    ...TABS.map((tab, index) => [`${index + 1}`, tab, "", `${capital(tab)} tab`]),
     ["t", "theme", "", "Switch between dark and light"],
     ["?", "help", "", "This help"],
+    ["q", "quit", "", "Sign out. Every decision is already saved"],
   ],
 };
 const CAPS = {

@@ -1,6 +1,6 @@
 // Questions. Each gives a promise of the answer, which is undefined if the operator backs out.
 
-import { ANYWHERE, commandsFor, keyCap } from "./commands.js";
+import { ANYWHERE, keyCap } from "./commands.js";
 import { h } from "./dom.js";
 import { handOver } from "./keyboard.js";
 import { capital } from "./words.js";
@@ -28,6 +28,7 @@ export function ask(title, make, kind = "plain") {
     document.body.append(dialog);
     dialog.showModal();
     (dialog.querySelector("[autofocus]") ?? dialog).focus();
+    dialog.scrollTop = 0; // opening it scrolled to its first button, which may be at the bottom
     handOver({ typed: (key) => (key === "Escape" ? (escape(), true) : typed(key)) });
   });
 }
@@ -98,14 +99,14 @@ export function typeInto(field, key) {
   return true;
 }
 
-export function help(tab) {
+export function help(tab, commands) {
   const section = (name) =>
     h(
       "section",
       h("h3", capital(name)),
       h(
         "dl",
-        commandsFor(tab)
+        commands
           .filter((command) => command.tab === name)
           .map((command) => [h("dt", command.keys.map(keyCap)), h("dd", command.help)]),
       ),

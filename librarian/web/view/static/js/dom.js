@@ -41,4 +41,10 @@ export const h = (selector, ...children) => build((tag) => document.createElemen
 export const svg = (selector, ...children) =>
   build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), selector, children);
 
+/** The commands that scroll an element by most of its height. */
+export function scrolling(element) {
+  const scroll = (way) => element.scrollBy({ top: way * 0.8 * element.clientHeight });
+  return { readOn: () => scroll(1), readBack: () => scroll(-1) };
+}
+
 export const byId = (id) => document.getElementById(id);

@@ -1,7 +1,7 @@
 // The Live tab: what any process has done since the page was opened, the latest first.
 
 import { view } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, scrolling } from "./dom.js";
 import { badge, emptyState, memoryLink, sheetHeading } from "./parts.js";
 import { capital, clock, counted, facts, figure, folderName, memories } from "./words.js";
 
@@ -19,6 +19,7 @@ export class LiveTab {
     this.does = {
       hold: () => ((this.#held = !this.#held), this.refresh()),
       clear: () => ((this.#events = []), fill(this.#feed), this.refresh()),
+      ...scrolling(this.element),
     };
   }
 

@@ -21,6 +21,7 @@ function takeToken() {
 
 function askForToken(why) {
   document.querySelector("dialog")?.remove();
+  fill(document.querySelector("main")); // no memory stays in a page whose token was revoked
   byId("app").hidden = true;
   byId("sign-in").hidden = false;
   fill(byId("sign-in-trouble"), why && capital(why));

@@ -70,7 +70,7 @@ export class MemoriesTab extends Pane {
     const turn = ({ change, at, actor, action, what, before }) =>
       h("li", h("div", badge(action), " ", what), h("div.quiet", facts(change, minute(at), actor)), before && marked(before.words));
     return [
-      sheetHeading(`Memory ${memory.id}`, facts(memory.scope, memory.key && `key ${memory.key}`), h("a.button", { href: `#/graph/${memory.id}` }, "Show in the graph")),
+      sheetHeading(`Memory ${memory.id}`, facts(clipped(memory.scope, 60), memory.key && `key ${memory.key}`), h("a.button", { href: `#/graph/${memory.id}` }, "Show in the graph")),
       memoryCard(card, { label: card.standing, tone: memory.state }),
       chain.length > 1 && section("Chain", memoryLines(chain, (link) => h("span.quiet", day(link.created_at)))),
       section("Revisions", earlier > 0 && h("p.quiet", `${figure(earlier)} earlier are not shown`), h("ol.life", turns.map(turn))),

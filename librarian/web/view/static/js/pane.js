@@ -1,6 +1,6 @@
 // A tab that is a list beside the detail of its current row.
 
-import { fill, h } from "./dom.js";
+import { fill, h, scrolling } from "./dom.js";
 import { enqueue } from "./keyboard.js";
 import { List } from "./list.js";
 
@@ -29,7 +29,6 @@ export class Pane {
     this.reading = h("section.detail", { tabindex: 0, "aria-label": "Detail" });
     this.element = h(`div.pane.${name}`, this.side, this.reading);
     const by = (rows) => this.go(this.list.cursor + rows);
-    const scroll = (way) => this.reading.scrollBy({ top: way * 0.8 * this.reading.clientHeight });
     this.does = {
       down: () => by(1),
       up: () => by(-1),
@@ -38,8 +37,7 @@ export class Pane {
       first: () => this.go(0),
       last: () => this.go(Infinity),
       zoom: () => (this.element.classList.toggle("zoomed"), this.focus()),
-      readOn: () => scroll(1),
-      readBack: () => scroll(-1),
+      ...scrolling(this.reading),
     };
   }
 
@@ -59,6 +57,8 @@ export class Pane {
   async refresh(to) {
     this.list.reset(await this.recount());
     fill(this.title, this.heading());
+    // With no row and no filter to clear, the list would only be a blank column.
+    this.element.classList.toggle("bare", !this.list.count && !this.title.querySelector("button"));
     if (to) this.list.moveTo(to());
     await Promise.all([this.list.show(), this.redraw()]);
   }

@@ -38,7 +38,7 @@ function folded(text) {
   const characters = [...text];
   if (characters.length < 4 * CONTEXT) return text;
   const part = (...range) => characters.slice(...range).join("");
-  const fold = h("span.fold", guide("… <zoom> shows all …"));
+  const fold = h("span.fold", { onclick: () => fold.parentElement.classList.add("unfolded") }, guide("… <zoom> shows all …"));
   return [part(0, CONTEXT), fold, h("span.middle", part(CONTEXT, -CONTEXT)), part(-CONTEXT)];
 }
 

@@ -3,7 +3,7 @@
 import { Refusal } from "./api.js";
 import { COMMANDS, TABS, commandsFor, guide, keyCap } from "./commands.js";
 import { canUndo, complaint, say, undo } from "./desk.js";
-import { help } from "./dialogs.js";
+import { confirm, help } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
 import { follow } from "./events.js";
 import { GraphTab } from "./graph/tab.js";
@@ -34,6 +34,7 @@ export class Shell {
   #buttons = new Map();
   #pending = h("span.badge", { hidden: true });
   #settling = null;
+  #lost = false; // the event stream, so what the tab shows may have failed to load
   #stopping = new AbortController();
 
   /** `signOut(why)` leaves for the sign-in form. */
@@ -42,15 +43,15 @@ export class Shell {
     this.does = {
       undo: () => this.#undo(),
       theme: switchTheme,
-      help: () => help(this.#name),
+      help: () => help(this.#name, this.#commands()),
+      quit: async () => (await confirm("Sign out?", ["Every decision is already saved."], "Sign out")) && this.signOut(),
       ...Object.fromEntries(TABS.map((name) => [name, () => this.#open(name)])),
     };
     const link = (name, index) =>
       h("a", { href: `#/${name}`, title: `Key ${index + 1}`, "aria-keyshortcuts": index + 1 }, capital(name), name === "queue" && this.#pending);
     fill(byId("tabs"), TABS.map(link));
-    const word = (text) => h("span.word", text);
     const leave = h("button", { onclick: () => this.signOut(), title: `Signed in as ${actor}` }, "Sign out");
-    fill(byId("tools"), this.button("theme", word("Theme")), this.button("help", word("Keys")), leave);
+    fill(byId("tools"), this.button("theme", "Theme"), this.button("help", "Keys"), leave);
   }
 
   get #tab() {
@@ -90,9 +91,17 @@ export class Shell {
     else say(complaint(error));
   }
 
+  /** Those that do something on this tab, less the keys that an earlier one has taken. */
+  #commands() {
+    const taken = new Set();
+    return commandsFor(this.#name)
+      .filter(({ name }) => this.#tab.does[name] ?? this.does[name])
+      .map((command) => ({ ...command, keys: command.keys.filter((key) => !taken.has(key) && taken.add(key)) }));
+  }
+
   #commandOf(key) {
     if (this.#stopping.signal.aborted) return null;
-    const command = commandsFor(this.#name).find(({ keys, name }) => keys.includes(key) && (this.#tab.does[name] ?? this.does[name]));
+    const command = this.#commands().find(({ keys }) => keys.includes(key));
     return command && { run: () => this.#run(command.name), repeats: REPEATING.test(command.name) };
   }
 
@@ -120,6 +129,7 @@ export class Shell {
     if (main.firstChild !== this.#tab.element) fill(main, this.#tab.element);
     document.title = `${capital(this.#name)} · The dreaming librarian`;
     [...byId("tabs").children].forEach((link, index) => (link.ariaCurrent = TABS[index] === this.#name ? "page" : null));
+    byId("tabs").querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
     const labelled = commandsFor(this.#name).filter(({ label }) => label);
     this.#buttons = new Map(labelled.map((command) => [command.name, this.button(command.name, command.label)]));
     fill(byId("actions"), [...this.#buttons.values()]);
@@ -130,7 +140,7 @@ export class Shell {
 
   async #undo() {
     const step = await undo();
-    if (!step?.proposal) return this.#tab.refresh?.();
+    if (!step?.proposal) return this.#tab.refresh ? this.#tab.refresh() : this.#route();
     await this.#open("queue");
     this.#settle();
     return this.#tabs.queue.returnTo(step.proposal);
@@ -140,12 +150,15 @@ export class Shell {
     if (kind === "ready") {
       byId("offline").hidden = true;
       document.body.dataset.connected = "";
+      if (this.#lost) whenIdle(() => (say("Connected again."), this.#route()));
+      this.#lost = false;
     } else this.#tabs.live.hear(kind, value);
     if (kind !== "observation" || this.#name === "live") this.#settle();
   }
 
   #broken(error) {
     delete document.body.dataset.connected;
+    this.#lost = true;
     if (error instanceof Refusal) this.complain(error);
     else byId("offline").hidden = false;
   }

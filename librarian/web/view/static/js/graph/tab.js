@@ -100,6 +100,7 @@ export class GraphTab {
       return h("button.tie", { onclick: () => (this.#select(other.id), this.focus()) }, top, h("bdi", clipped(other.text, 160)));
     };
     const ties = this.#graph.edges.filter((edge) => [edge.source, edge.target].includes(id));
+    const proposals = [...new Set(ties.map((edge) => edge.proposal).filter(Boolean))];
     const fact = (name, ...value) => h("div", h("dt", name), h("dd", value));
     fill(this.#aside, memory && [
       h(
@@ -108,12 +109,13 @@ export class GraphTab {
         h("p.words", { dir: "auto" }, memory.text),
         h(
           "dl.facts",
-          fact("Scope", memory.scope),
+          fact("Scope", clipped(memory.scope, 60)),
           fact("Type", facts(memory.type, memory.pinned && "pinned")),
           fact("Uses", figure(memory.use_count)),
           fact("Strength", meter(memory.strength, "Strength"), memory.strength.toFixed(2)),
         ),
       ),
+      proposals.map((proposal) => h("a.button", { href: `#/queue/${proposal}` }, `Review ${proposal}`)),
       section(capital(counted(ties.length, "tie")), ties.map(tie)),
       h("p.quiet", guide("<down> and <up> select a memory. <centre> or a double click shows its neighbourhood.")),
     ]);

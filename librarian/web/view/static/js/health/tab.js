@@ -3,7 +3,7 @@
 import { view } from "../api.js";
 import { guide } from "../commands.js";
 import { pickScope } from "../dialogs.js";
-import { fill, h, svg } from "../dom.js";
+import { fill, h, scrolling, svg } from "../dom.js";
 import { emptyState, memoryLines, meter } from "../parts.js";
 import * as rest from "../rest.js";
 import { capital, counted, facts, figure, memories } from "../words.js";
@@ -22,7 +22,7 @@ export class HealthTab {
 
   constructor(shell) {
     this.shell = shell;
-    this.does = { measure: () => this.enter(), filter: () => this.#filter() };
+    this.does = { measure: () => this.enter(), filter: () => this.#filter(), ...scrolling(this.element) };
   }
 
   focus() {

@@ -3,7 +3,7 @@
 import { guide } from "../commands.js";
 import { h } from "../dom.js";
 import { badge, callout, fileDiffs, memoryCard, meter, section, sheetHeading } from "../parts.js";
-import { capital, counted, day, facts, figure, memories, minute, percent } from "../words.js";
+import { capital, clipped, counted, day, facts, figure, memories, minute, percent } from "../words.js";
 
 const MOST_SENTENCES = 12;
 const QUESTIONS = {
@@ -19,7 +19,7 @@ export function proposalDetail(sheet) {
   const { row } = sheet;
   const about = facts(
     row.id,
-    sheet.scope,
+    clipped(sheet.scope, 60),
     sheet.size > 2 && memories(sheet.size),
     row.snoozed_until && `snoozed until ${day(row.snoozed_until)}`,
   );

@@ -35,6 +35,14 @@ export class QueueTab extends Pane {
     });
   }
 
+  async enter(id) {
+    await this.refresh();
+    if (!/^p\d{1,9}$/.test(id)) return;
+    history.replaceState(null, "", "#/queue");
+    const { row } = await view(`proposals/${id}`); // one that does not exist must get no row
+    await this.returnTo(row.id);
+  }
+
   async recount() {
     await this.agenda.reread();
     return this.agenda.ids.length && this.agenda.ids.length + 1;
@@ -90,7 +98,7 @@ export class QueueTab extends Pane {
     return !DECISIONS.includes(name) || Boolean(sheet);
   }
 
-  /** Put the cursor on the proposal whose step was undone, listing it if the list has changed since. */
+  /** Put the cursor on the proposal, and list it if it is not listed. */
   returnTo(id) {
     const { ids } = this.agenda;
     if (ids && !ids.includes(id)) ids.splice(this.list.cursor, 0, id);

@@ -38,10 +38,10 @@ export class Player {
     const onchange = () => (this.#speed = Number(this.speeds.value));
     this.speeds = h("select", { "aria-label": "Speed", onchange }, SPEEDS.map((speed) => h("option", { value: speed, selected: speed === 1 }, `${speed}×`)));
     const stepper = (label, key, by) => h("button", { "aria-label": label, title: label, onclick: () => this.step(by) }, keyCap(key));
-    const about = facts(scope, minute(run.started_at), counted(run.calls, "tool call"), run.failures > 0 && `${figure(run.failures)} failed`);
+    const about = facts(clipped(scope, 60), minute(run.started_at), counted(run.calls, "tool call"), run.failures > 0 && `${figure(run.failures)} failed`);
     this.element = h(
       "div.player",
-      sheetHeading(`A run in ${folderName(run.folder)}`, about),
+      sheetHeading(`A run in ${clipped(folderName(run.folder), 60)}`, about),
       h(
         "div.transport",
         h("div.timeline", ticks(steps), this.slider),

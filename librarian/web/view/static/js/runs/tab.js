@@ -54,7 +54,7 @@ export class RunsTab extends Pane {
     this.leave();
     this.#player = playback?.steps.length ? new Player(playback) : null;
     if (playback) return this.#player?.element ?? emptyState("Nothing is left of this run");
-    return emptyState("No agent runs yet", "`librarian setup` installs the hooks that record them.", "Runs on this server's machine are kept for 30 days.");
+    return emptyState("No agent runs yet", "`librarian setup claude-code` installs the hooks that record them.", "Runs on this server's machine are kept for 30 days.");
   }
 
   async #withPlayer(act) {
