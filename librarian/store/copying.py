@@ -22,9 +22,10 @@ def copy_rows(
     counts = {table: _count(source, table) for table in tables}
     done = 0
     for table in counts:
+        names = table.columns.keys()
         for rows in _rows(source, table):
             progress("copying", done, sum(counts.values()))
-            target.execute(table.insert(), [row._asdict() for row in rows])
+            target.execute(table.insert(), [dict(zip(names, row, strict=True)) for row in rows])
             done += len(rows)
     keyword_index.rebuild(target)
     for table in (uses, savings) if is_postgres(target) else ():  # the database numbers these itself

@@ -67,3 +67,16 @@ def test_pgvector_gives_what_the_local_product_does(both, on_server):
 def test_filters_match_alike(both, where):
     there, here = ([memory.id for memory in each.memories.find(MemoryFilter(**where))] for each in both)
     assert (there, len(here)) == (here, 1)
+
+
+@pytest.mark.slow
+def test_real_histories_give_the_same_night(shared_data, on_file, library):
+    stores = sorted(path for path in (shared_data / "history").glob("*.jsonl") if ".gold" not in path.name)
+    nights = []
+    for each in (on_file, library):
+        for store in stores[::2]:
+            each.import_files([store], scope=f"project:{store.stem}")
+        night = each.dream()
+        queue = [(p.id, p.action, p.score, p.members, p.keep, p.evidence) for p in each.queue.pending()]
+        nights.append(([change.memories for change in night.applied], queue))
+    assert nights[0] == nights[1] and len(queue) > 50
