@@ -1,5 +1,6 @@
 """A Dask cluster as the planner's executor. Whatever goes wrong with it becomes one clear error, promptly."""
 
+import asyncio
 import logging
 import pickle
 import re
@@ -7,7 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
@@ -75,12 +76,25 @@ def _connect(address: str) -> Any:
     from distributed import Client
 
     try:
+        with ThreadPoolExecutor(1) as thread:  # this one may have an event loop of its own
+            thread.submit(asyncio.run, _greet(address)).result()
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="librarian")
     except Exception as error:  # Dask, Tornado and ssl share no base class
         cause = error.__cause__ or error
         why = one_line(str(cause).rpartition(">: ")[2], 160) or "no Dask scheduler answered"
         hint = "check the address, and that `dask scheduler` runs there; docs/cluster.md covers TLS"
         raise ClusterFailed(address, f"cannot be reached ({why})", hint) from error
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever on a port that is open and silent."""
+    from distributed import Security, rpc
+
+    tls = Security().get_connection_args("client")
+    async with rpc(address, connection_args=tls, timeout=_CONNECT_SECONDS) as peer:
+        identity = await asyncio.wait_for(peer.identity(), _CONNECT_SECONDS + 1)
+    if identity["type"] != "Scheduler":
+        raise ValueError("that is a worker's address")
 
 
 class _DaskExecutor(SharingExecutor):
