@@ -1,7 +1,7 @@
 """Searches for a server. They take turns, so one that embedded a whole import would hold up all the rest."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from librarian.domain.recalled import Catalogue, Recall
 from librarian.library.context import Context
 from librarian.recall.search import Question, search
 from librarian.store import dreams
+from librarian.store.cache import StoredCache
 
 if TYPE_CHECKING:
     from librarian.recall.meanings import Meanings
@@ -20,13 +21,13 @@ BEHIND = "some new memories may have been searched by keyword alone, until a dre
 
 
 class Hurrying:
-    def __init__(self, context: Context, new_meanings: Callable[[], "Meanings"]) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._new_meanings = new_meanings
         self._lock = threading.Lock()
         self._searching = 0
         self._meanings: Meanings | None = None
         self._after_dream: str | None = None
+        self._unsaved: dict[str, bytes] = {}
 
     def search(self, catalogue: Catalogue, question: Question) -> Recall:
         with self._lock:
@@ -42,6 +43,8 @@ class Hurrying:
         finally:
             with self._lock:
                 self._searching -= 1
+        if waiting:
+            self._save()
         if most not in waiting:
             return found
         dream = self._last_dream()
@@ -51,8 +54,22 @@ class Hurrying:
         return replace(found, warnings=(*found.warnings, BEHIND))
 
     def _renew(self, dream: str | None) -> "Meanings":
-        self._meanings, self._after_dream = self._new_meanings(), dream
+        from librarian.recall.meanings import Meanings
+
+        self._meanings = Meanings(self._context.settings.models.embedder, self._set_aside)
+        self._after_dream = dream
         return self._meanings
+
+    def _set_aside(self, _model: str, vectors: Mapping[str, bytes]) -> None:
+        """During its turn, a search that queued behind the writers would keep every other waiting too."""
+        with self._lock:
+            self._unsaved |= vectors
+
+    def _save(self) -> None:
+        with self._lock:
+            vectors, self._unsaved = self._unsaved, {}
+        if vectors:
+            StoredCache(self._context.database).save_vectors(self._context.settings.models.embedder, vectors)
 
     def _last_dream(self) -> str | None:
         with self._context.database.read() as connection:

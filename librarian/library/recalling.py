@@ -38,7 +38,7 @@ class Recalling:
 
     def __init__(self, context: Context, *, hurried: bool = False) -> None:
         self._context = context
-        self._hurrying = Hurrying(context, self._new_meanings) if hurried else None
+        self._hurrying = Hurrying(context) if hurried else None
 
     @cached_property
     def _meanings(self) -> "Meanings":

@@ -1,6 +1,10 @@
-"""A server's recall does not embed a whole import."""
+"""A server's recall holds up no other: it does not embed a whole import, or keep its turn to write."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 from librarian.library import Library, hurrying
+from librarian.store.cache import StoredCache
 
 
 def test_a_recall_embeds_the_newest_and_takes_the_rest_from_a_dream(library, say, home, monkeypatch):
@@ -17,3 +21,25 @@ def test_a_recall_embeds_the_newest_and_takes_the_rest_from_a_dream(library, say
     library.dream()
     first("notices the dream")
     assert first("midday meal") == ([oldest], ())
+
+
+def test_a_recall_that_waits_to_store_its_vectors_holds_up_no_other(library, say, home, monkeypatch):
+    (lunch,) = say("Lunch is at noon.")
+    served, saving, go_on, save = Library(home, hurried=True), Event(), Event(), StoredCache.save_vectors
+
+    def behind_another_writer(*arguments):
+        saving.set()
+        go_on.wait()
+        save(*arguments)
+
+    monkeypatch.setattr(StoredCache, "save_vectors", behind_another_writer)
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            first = pool.submit(served.recall, "midday meal", use=False)
+            assert saving.wait(60)
+            assert pool.submit(served.recall, "midday meal", use=False).result(60).hits[0].memory.id == lunch
+        finally:
+            go_on.set()
+    assert first.result().hits[0].memory.id == lunch
+    monkeypatch.setattr(hurrying, "ALONE", 0)  # so that another server has only what was stored
+    assert Library(home, hurried=True).recall("midday meal", mode="semantic").hits[0].memory.id == lunch
