@@ -3,7 +3,7 @@
 import pickle
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from librarian.domain.text import digest
+from librarian.nlp.hub import file_digests
 
 Parcel = NDArray[np.uint8]
 """A pickled value. Dask moves an array without copying it, and drops it when the dream no longer needs it."""
@@ -27,6 +28,14 @@ def edition() -> str:
     root = Path(__file__).parents[1]
     files = sorted(path for package in _DECIDING for path in (root / package).glob("*.py"))
     return digest(*(path.read_text(encoding="utf-8") for path in files))
+
+
+def other_model(wanted: Mapping[str, Mapping[str, str]]) -> str | None:
+    """The first of the models of which this machine has a file with another digest."""
+    for name, digests in wanted.items():
+        if any(digests.get(file, own) != own for file, own in file_digests(name).items()):
+            return name
+    return None
 
 
 def parcel(value: object) -> Parcel:
@@ -50,12 +59,12 @@ def _contents(shared: Parcel) -> object:
     return _opened[id(shared)]
 
 
-def porter() -> Callable[..., tuple[str, Any]]:
+def porter(models: Iterable[str]) -> Callable[..., tuple[str, Any]]:
     """The function that Dask is given. Being local, it is sent whole, and so runs where this package is not.
 
     It gives an outcome's name and its value. It never raises: a worker would log the arguments, texts too.
     """
-    wanted = edition()
+    wanted, files = edition(), {name: file_digests(name) for name in models}
 
     def carry(*task: Any) -> tuple[str, Any]:
         from importlib.util import find_spec
@@ -71,9 +80,11 @@ def porter() -> Callable[..., tuple[str, Any]]:
             if remote.edition() != wanted:
                 return "unfit", "has another version of dreaming-librarian"
             try:
-                return "done", remote.run(*task) if task else None
+                result = remote.run(*task) if task else None
             except ModelUnavailable as error:
                 return "no model", (error.message, error.hint)
+            other = remote.other_model(files)  # afterwards, since the task may have downloaded it
+            return ("other model", other) if other else ("done", result)
         except Exception as error:  # its message may quote a memory
             return "broke", type(error).__name__
 

@@ -7,7 +7,7 @@ import re
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -38,7 +38,7 @@ class ClusterFailed(LibrarianError):
 
 
 @contextmanager
-def cluster_at(address: str) -> Iterator[SharingExecutor]:
+def cluster_at(address: str, models: Iterable[str]) -> Iterator[SharingExecutor]:
     """An executor whose workers have been checked. It leaves nothing of the dream on the cluster."""
     require("cluster", "--cluster")
     if not (valid := _ADDRESS.fullmatch(address)) or not 0 < int(valid[1]) < 1 << 16:
@@ -47,7 +47,8 @@ def cluster_at(address: str) -> Iterator[SharingExecutor]:
             hint="write it like tcp://scheduler:8786, or tls://scheduler:8786",
         )
     with _quietly():
-        executor = _DaskExecutor(_connect(address), address)
+        carry = remote.porter(models)
+        executor = _DaskExecutor(_connect(address), address, carry)
         try:
             executor.check_workers()
             yield executor
@@ -100,9 +101,8 @@ async def _greet(address: str) -> None:
 class _DaskExecutor(SharingExecutor):
     """Dask's own executor waits for ever when there are no workers, so a thread watches for that."""
 
-    def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
-        self._carry = remote.porter()
+    def __init__(self, client: Any, address: str, carry: Callable[..., Any]) -> None:
+        self._client, self._address, self._carry = client, address, carry
         self._waiting: dict[Future[Any], Any] = {}  # Dask forgets a task whose future is not kept
         self._failure: ClusterFailed | None = None
         self._ended = threading.Event()
@@ -169,6 +169,9 @@ class _DaskExecutor(SharingExecutor):
         worker = ", ".join(self._client.who_has([sent]).get(sent.key, ())) or "one that has left"
         if outcome == "no model":
             raise ModelUnavailable(f"on the worker at {worker}, {value[0]}", hint=value[1])
+        if outcome == "other model":
+            problem = f"has a worker, {worker}, with another version of the model '{value}'"
+            raise ClusterFailed(self._address, problem, "copy this machine's files of it to every worker")
         if outcome == "unfit":
             raise ClusterFailed(self._address, f"has a worker, {worker}, that {value}", _SAME_INSTALL)
         raise ClusterFailed(self._address, f"has a worker, {worker}, that met an unexpected {value}")

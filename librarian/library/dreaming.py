@@ -122,12 +122,13 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _executor(cluster: str | None) -> "AbstractContextManager[Executor | None]":
+def _executor(context: Context, cluster: str | None) -> "AbstractContextManager[Executor | None]":
     if cluster is None:
         return nullcontext()
     from librarian.library.cluster import cluster_at
 
-    return cluster_at(cluster)
+    models = context.settings.models
+    return cluster_at(cluster, [models.embedder, models.nli] if models.uses_nli else [models.embedder])
 
 
 @_collecting_seldom()
@@ -140,7 +141,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     record, spooled = sources.look(context, search=True), Spooled(context)
     read: list[Change] = []
     unread: list[Skipped] = []
-    with _executor(wishes.cluster) as executor:
+    with _executor(context, wishes.cluster) as executor:
         if record or spooled:
             with context.write(commit=id is not None) as (reader, writer):
                 read, unread = record(reader, writer) if record else (read, unread)

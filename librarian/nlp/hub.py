@@ -1,14 +1,18 @@
 """Finds a model's files: in a folder, in the hub's cache, or by downloading them once."""
 
+import hashlib
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from librarian.domain.errors import ModelUnavailable
 from librarian.domain.text import one_line
+
+_DECIDING = (".onnx", ".safetensors", ".bin", ".model", ".json")  # weights, vocabularies and settings
 
 
 @contextmanager
@@ -48,6 +52,33 @@ def model_file(name: str, file: str) -> Path:
 
     cached = try_to_load_from_cache(name, file)
     return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+
+
+def file_digests(name: str) -> dict[str, str]:
+    """Of the model's files that this machine has, by their paths in the model. It downloads nothing."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        if not (folder := local_folder(name)):
+            cached = (try_to_load_from_cache(name, file) for file in ("config.json", "tokenizer.json"))
+            folder = next((Path(path).parent for path in cached if isinstance(path, str)), None)
+        return (
+            {
+                path.relative_to(folder).as_posix(): _file_digest(path, path.stat().st_mtime_ns)
+                for path in folder.rglob("*")
+                if path.suffix in _DECIDING and path.is_file()
+            }
+            if folder
+            else {}
+        )
+    except (OSError, ValueError):  # loading it will say what is wrong
+        return {}
+
+
+@lru_cache(256)
+def _file_digest(path: Path, _changed_at: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def onnx_session(path: Path) -> Any:

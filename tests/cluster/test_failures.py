@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import librarian
+from librarian.nlp.embedder import DEFAULT_EMBEDDER
+from librarian.nlp.hub import model_file
 
 TEXTS = "Use tabs.", "use tabs", "The proxy listens on port 3128.", "The proxy listens on port 8888."
 
@@ -42,9 +44,10 @@ def test_a_bad_address(fails, address):
     fails(address, "is not the address of a Dask scheduler")
 
 
-def test_a_missing_extra(fails, monkeypatch):
+def test_a_missing_extra(cli, fails, monkeypatch):
     monkeypatch.setattr("librarian.domain.extras.find_spec", lambda name: None)
     fails("tcp://127.0.0.1:1", "needs the `cluster` extra")
+    assert "pip install '.[cluster]'" in cli("dream", "--cluster", "tcp://127.0.0.1:1").err
 
 
 @pytest.mark.slow
@@ -101,6 +104,18 @@ def test_one_worker_with_other_code_and_no_text_is_sent(fails, cluster, tmp_path
     cluster.add_workers()
     cluster.add_workers(PYTHONPATH=str(other.parent))
     fails(cluster.address, "has another version of dreaming-librarian")
+    assert not cluster.did("embed")
+
+
+@pytest.mark.slow
+def test_a_worker_with_another_version_of_the_model_and_no_text_is_sent(fails, cluster, tmp_path):
+    ours = model_file(DEFAULT_EMBEDDER, "tokenizer.json")
+    other = shutil.copytree(ours.parents[2], tmp_path / "hub" / ours.parents[2].name, symlinks=True)
+    theirs = other / ours.relative_to(ours.parents[2])
+    theirs.unlink()
+    theirs.write_text(ours.read_text().replace('"lowercase": true', '"lowercase": false'))
+    cluster.add_workers(HF_HUB_CACHE=str(other.parent), HF_HUB_OFFLINE="1")
+    fails(cluster.address, f"with another version of the model '{DEFAULT_EMBEDDER}'")
     assert not cluster.did("embed")
 
 
