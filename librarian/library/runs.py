@@ -1,8 +1,8 @@
 """Past agent runs, put together from what the hooks spooled and what the store saw meanwhile."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -36,6 +36,7 @@ class StepKind(StrEnum):
 
 
 _TOOLS = (StepKind.RUN, StepKind.EDIT, StepKind.READ, StepKind.CALL)
+_Spooled = tuple[str, datetime, Mapping[str, object]]  # an entry, with its conversation and its time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,22 +69,26 @@ class Playback:
 
 
 def latest(context: Context, limit: int) -> list[Run]:
-    runs = (_run(id, entries) for id, entries in _conversations(context).items())
-    return sorted(runs, key=lambda run: (run.ended_at, run.id), reverse=True)[:limit]
+    return sorted(_runs(_spooled(context)), key=lambda run: (run.ended_at, run.id), reverse=True)[:limit]
 
 
 def playback(context: Context, recalling: Recalling, id: str) -> Playback:
-    conversations = _conversations(context)
-    if not (entries := conversations.get(id)):
+    entries: list[Entry] = []
+    # A dream stores a hook's uses at the hook's own time, and the spool says whose they were for a day more.
+    spooled = set()
+    for conversation, at, entry in _spooled(context):
+        if conversation == id:
+            entries.append((at, entry))
+        if _uids(entry):
+            spooled.add(at)
+    entries.sort(key=lambda entry: entry[0])
+    if not (run := next(_runs((id, *entry) for entry in entries), None)):
         raise NotFound(f"there is no run '{one_line(id, 40)}' in the last {spool.KEPT_DAYS[spool.SEEN]} days")
-    run = _run(id, entries)
     try:
         scope = recalling.scope_of(Path(run.folder))
     except (OSError, ValueError, RuntimeError):
         scope = GLOBAL
     span = (run.started_at, run.ended_at + _MEANWHILE)
-    # A dream stores a hook's uses at the hook's own time, and the spool says whose they were for a day more.
-    spooled = {at for each in conversations.values() for at, entry in each if _uids(entry)}
     with context.read() as reader:
         connection = reader.connection
         ids = counts.ids_by_uid(connection, {uid for _, entry in entries for uid in _uids(entry)})
@@ -112,18 +117,12 @@ def playback(context: Context, recalling: Recalling, id: str) -> Playback:
     )
 
 
-def _conversations(context: Context) -> dict[str, list[Entry]]:
-    """Each with its entries in order of time. One in which nothing was done is left out."""
-    found: dict[str, list[Entry]] = defaultdict(list)
+def _spooled(context: Context) -> Iterator[_Spooled]:
+    """One at a time: a full spool, once parsed, takes half a gigabyte."""
     for kind in (spool.SEEN, spool.USED):
         for at, entry in spool.entries(str(context.home), kind, context.now()):
             if id := _word(entry, "conversation"):
-                found[id].append((at, entry))
-    return {
-        id: sorted(entries, key=lambda entry: entry[0])
-        for id, entries in found.items()
-        if any(entry.get("kind") in _TOOLS or _uids(entry) for _, entry in entries)
-    }
+                yield id, at, entry
 
 
 def _word(entry: Mapping[str, object], name: str) -> str:
@@ -134,16 +133,30 @@ def _uids(entry: Mapping[str, object]) -> list[str]:
     return [visible(str(uid)) for uid in uids] if isinstance(uids := entry.get("memories"), list) else []
 
 
-def _run(id: str, entries: Sequence[Entry]) -> Run:
-    calls = [entry for _, entry in entries if entry.get("kind") in _TOOLS]
-    return Run(
-        id=id,
-        folder=_word(entries[0][1], "cwd"),
-        started_at=entries[0][0],
-        ended_at=entries[-1][0],
-        calls=len(calls),
-        failures=sum("error" in call for call in calls),
-    )
+def _runs(entries: Iterable[_Spooled]) -> Iterator[Run]:
+    """A conversation in which nothing was done is no run."""
+    first: dict[str, Entry] = {}
+    last: dict[str, datetime] = {}
+    calls, failures, served = Counter[str](), Counter[str](), set()
+    for id, at, entry in entries:
+        if id not in first or at < first[id][0]:
+            first[id] = at, entry
+        last[id] = max(at, last.get(id, at))
+        if entry.get("kind") in _TOOLS:
+            calls[id] += 1
+            failures[id] += "error" in entry
+        elif _uids(entry):
+            served.add(id)
+    for id in served.union(calls):
+        at, entry = first[id]
+        yield Run(
+            id=id,
+            folder=_word(entry, "cwd"),
+            started_at=at,
+            ended_at=last[id],
+            calls=calls[id],
+            failures=failures[id],
+        )
 
 
 def _step(at: datetime, entry: Mapping[str, object], given: Mapping[str, str]) -> Step | None:
