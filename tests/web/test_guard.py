@@ -4,13 +4,16 @@ import json
 import re
 import socket
 from contextlib import ExitStack
+from functools import partial
 from http.client import HTTPResponse
 from pathlib import Path
 
+import httpx
 import pytest
 
+from librarian.web import guard
+from librarian.web.app import build_app
 from librarian.web.errors import HttpError
-from librarian.web.guard import FAILURES_PER_MINUTE
 from librarian.web.rate import RateLimit
 
 MANUAL = (Path(__file__).parents[2] / "docs/rest.md").read_text()
@@ -187,14 +190,25 @@ def test_the_limits_hold_and_no_caller_uses_up_another(start_server):
             streams.enter_context(server.events())
         assert refusal(server.operator.get("/api/events")) == 429
 
-    for client, most in ((server.agent, 12), (server.client("wrong"), FAILURES_PER_MINUTE)):
-        answers = (client.get("/api/whoami") for _ in range(5 * most))
-        admitted, refused = next((n, answer) for n, answer in enumerate(answers) if answer.status_code == 429)
-        assert admitted >= most
-        assert (refusal(refused), int(refused.headers["retry-after"]) > 0) == (429, True)
+    answers = (server.agent.get("/api/whoami") for _ in range(60))
+    admitted, refused = next((n, answer) for n, answer in enumerate(answers) if answer.status_code == 429)
+    assert admitted >= 12
+    assert (refusal(refused), int(refused.headers["retry-after"]) > 0) == (429, True)
     with server.events() as events:  # the operator is let in, and the closed streams made room
         server.operator.post("/api/memories/m1/pin")
         assert next(events)[1]["action"] == "pin"
+
+
+async def test_callers_without_a_token_are_limited_and_take_nothing_from_a_holder(library, monkeypatch):
+    assert f"| {guard.FAILURES_PER_MINUTE} a minute in all" in MANUAL
+    monkeypatch.setattr(guard, "RateLimit", partial(RateLimit, clock=lambda: 0))
+    transport, holder = httpx.ASGITransport(build_app(library)), library.tokens.issue("agent")
+    async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
+        statuses = [
+            (await client.get("/api/whoami", headers={"Authorization": f"Bearer {token}"})).status_code
+            for token in [*map(str, range(guard.FAILURES_PER_MINUTE + 1)), holder]
+        ]
+    assert statuses == [*[401] * guard.FAILURES_PER_MINUTE, 429, 200]
 
 
 def test_a_bucket_refills_with_time_and_holds_one_minute():
