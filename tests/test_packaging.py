@@ -24,6 +24,7 @@ OPTIONAL = {
     "sklearn": "fit",
     "psycopg": "postgres",
     "fastapi": "server",
+    "sse_starlette": "server",
     "distributed": "cluster",
     "dask": "cluster",
 }

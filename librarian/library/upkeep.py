@@ -38,8 +38,8 @@ class Upkeep:
         with self._database.read() as connection:
             return list(verify.problems(self._database, connection))
 
-    def token(self, name: Literal["mcp", "agent", "operator"]) -> str:
-        """The secret that a server asks its clients for. It is made when first needed."""
+    def token(self, name: Literal["mcp"]) -> str:
+        """The secret that the MCP server asks its clients for. It is made when first needed."""
         self._database.open()
         with self._database.explaining():
             return ensure_secret(self._context.home, f"{name}.key").hex()
