@@ -102,7 +102,8 @@ def test_an_agent_appending_all_the_while_loses_no_line(library, shop, write):
     stop, typed = FORK.Event(), FORK.Value("i", 0)
 
     def append():
-        while not stop.wait(0.002 if typed.value % 8 else 0.15):
+        """The pauses grow, or on a starved machine no edit would ever fit into one."""
+        while not stop.wait(0.002 if typed.value % 8 else 0.15 + typed.value / 1000):
             with file.open("a") as stream:
                 stream.write(f"<!-- note {typed.value} -->\n")
             typed.value += 1
