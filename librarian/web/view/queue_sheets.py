@@ -47,7 +47,7 @@ class ProposalRow:
 class Member:
     card: Card
     fate: str
-    stays: bool
+    goes: bool
     copies: int  # of this very text, with this fate
 
 
@@ -159,7 +159,7 @@ def _members(proposal: Proposal, keep: str | None, drop: Collection[str]) -> lis
         Member(
             card=card(same[0], shown[abs(at - 1) % len(shown)][1][0]),
             fate=fate,
-            stays=fate in STAYING,
+            goes=fate not in (*STAYING, "left out"),
             copies=len(same),
         )
         for at, ((_, fate), same) in enumerate(shown)

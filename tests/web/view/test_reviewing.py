@@ -25,6 +25,9 @@ def test_the_terminals_keys_are_all_here_and_decide_the_same(varied, visit):
         operator.press("Escape")
 
     (pair,) = varied.queue.ids(QueueFilter(scope="project:pair"))
+    operator.press("f", "5")
+    operator.sees("Supersede5 left", ".list-heading")
+    operator.press("Escape")
     operator.search("port")
     operator.sees("8080", ".detail del")
     operator.sees("9090", ".detail ins")
@@ -56,6 +59,7 @@ def test_the_terminals_keys_are_all_here_and_decide_the_same(varied, visit):
     operator.search("Backups")
     operator.press("x", "2")
     operator.sees("left out")
+    operator.counts(".detail del", 1)
     operator.press("a")
     assert states(varied, "m3", "m4", "m5") == ["superseded", "active", "active"]
 
@@ -98,7 +102,12 @@ def test_keys_typed_ahead_keep_their_meaning_and_a_held_key_decides_once(varied,
     assert varied.queue.count() == 3
 
     operator.press("l")
-    operator.page.get_by_role("button", name="a Accept", exact=True).dblclick()
+    accept = operator.page.get_by_role("button", name="a Accept", exact=True)
+    operator.press(*["Tab"] * 4)  # past the detail and its two memories
+    expect(accept).to_be_focused()
+    operator.press("Enter")
+    assert varied.queue.count() == 3
+    accept.dblclick()
     operator.is_told(f"Accepted {third}")
     operator.settle()
     assert varied.queue.count() == 2
@@ -131,6 +140,7 @@ def test_history_rolls_back_a_dream_and_memories_can_be_changed(varied, visit):
     operator = visit().sign_in()
     merged = states(varied, "m8", "m9")
     assert sorted(merged) == ["active", "superseded"]
+    operator.sees(f"dream d1 left health at {varied.history.dream('d1').health}", "#standing")
     operator.press("2")
     operator.sees("1 applied · 6 queued", ".nights")
     operator.press("R", "Enter")

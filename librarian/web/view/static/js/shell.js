@@ -16,7 +16,7 @@ import { QueueTab } from "./queue/tab.js";
 import * as rest from "./rest.js";
 import { RunsTab } from "./runs/tab.js";
 import { switchTheme } from "./theme.js";
-import { capital, facts, figure } from "./words.js";
+import { capital, figure } from "./words.js";
 
 const KINDS = { queue: QueueTab, history: HistoryTab, memories: MemoriesTab, health: HealthTab, graph: GraphTab, runs: RunsTab, live: LiveTab };
 const SETTLE_MILLISECONDS = 250; // a burst of events costs one rereading
@@ -174,10 +174,11 @@ export class Shell {
   }
 
   async #showStanding() {
-    const { pending, health, last_dream: dream, warnings } = await rest.status();
+    const { pending, last_dream: dream, warnings } = await rest.status();
     fill(this.#pending, figure(pending)).hidden = !pending;
-    const night = dream && `dream ${dream.id} ${dream.state === "running" ? "is running" : `applied ${figure(dream.applied)}`}`;
-    fill(byId("standing"), h("span.pulse", { title: "Following events" }), facts(health.length && `health ${health.at(-1)}`, night));
+    // The score is the dream's, and is worded so: the Health tab's follows each decision.
+    const outcome = dream?.health == null ? dream?.state : `left health at ${dream.health}`;
+    fill(byId("standing"), h("span.pulse", { title: "Following events" }), dream && `dream ${dream.id} ${outcome}`);
     fill(byId("warnings"), warnings.map((warning) => h("div", capital(warning)))).hidden = !warnings.length;
   }
 }

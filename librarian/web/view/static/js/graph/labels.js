@@ -12,7 +12,7 @@ export function labelOf(text) {
   const characters = [...clipped(visible(text.slice(0, 400)), 2 * CHARACTERS)];
   const space = characters.lastIndexOf(" ", CHARACTERS);
   const cut = characters.length <= CHARACTERS || space < CHARACTERS / 3 ? CHARACTERS : space;
-  const lines = [characters.slice(0, cut), characters.slice(cut)].map((part) => part.join("").trim()).filter(Boolean);
+  const lines = [characters.slice(0, cut), characters.slice(cut)].map((part) => clipped(part.join(""), CHARACTERS)).filter(Boolean);
   ruler.font = `11.5px ${getComputedStyle(document.body).fontFamily}`;
   return { lines, width: Math.max(...lines.map((line) => ruler.measureText(line).width)), height: lines.length * LINE_PIXELS };
 }
@@ -38,6 +38,10 @@ export function placeLabels(nodes, lines, frame) {
       { x: x - width / 2, y: y - gap - height, anchor: "middle" },
       { x: x + gap + 1, y: y - height / 2, anchor: "start" },
       { x: x - gap - 1 - width, y: y - height / 2, anchor: "end" },
+      { x: x - radius, y: y + gap, anchor: "start" },
+      { x: x + radius - width, y: y + gap, anchor: "end" },
+      { x: x - radius, y: y - gap - height, anchor: "start" },
+      { x: x + radius - width, y: y - gap - height, anchor: "end" },
     ]
       .map((place) => ({ ...place, width, height }))
       .filter((place) => inside(place) && !taken.some((other) => overlap(place, other)));

@@ -9,7 +9,7 @@ import { editMemory, reword } from "../editor.js";
 import * as rest from "../rest.js";
 import { clipped, counted, day, figure, memories } from "../words.js";
 
-export const ACTIONS = ["supersede", "merge", "resolve", "archive", "add", "notice"];
+export const ACTIONS = ["merge", "supersede", "resolve", "archive", "add", "notice"]; // in the terminal's order
 const BOTH = "both";
 const NO_OTHER = {
   archive: "There is no other one here. <reject> keeps this memory.",

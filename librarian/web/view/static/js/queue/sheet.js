@@ -44,7 +44,7 @@ export function whySettled({ row, decision, effect }) {
 const settled = (sheet) => callout(sheet.row.state, capital(sheet.row.state), h("p", whySettled(sheet)));
 
 function members({ members: shown, size }) {
-  const cards = shown.map(({ card, fate, stays, copies }) => memoryCard(card, { label: fate, added: stays, copies }));
+  const cards = shown.map(({ card, fate, goes, copies }) => memoryCard(card, { label: fate, added: !goes, copies }));
   const hidden = size - shown.reduce((sum, member) => sum + member.copies, 0);
   if (size !== 2) return h("div.stack", cards, hidden > 0 && h("p.quiet", `and ${figure(hidden)} more`));
   const way = shown[1].fate === "keep" ? "→" : shown[0].fate === "keep" ? "←" : "or";

@@ -15,6 +15,7 @@ import { ending } from "./ending.js";
 import { proposalDetail, whySettled } from "./sheet.js";
 
 const END = {};
+const RARE = ["add", "notice"]; // offered as filters only when there are any
 const MARKS = { accepted: "✓", rejected: "✗", outdated: "!" };
 const DECISIONS = ["accept", "reject", "skip", "snooze", "other", "edit", "leaveOut", "acceptGroup", "rejectGroup"];
 
@@ -150,7 +151,7 @@ export class QueueTab extends Pane {
       { label: "The morning's queue", count: figure(counts.morning), value: {} },
       narrowed("Maybe: the doubtful pairs", counts.maybe, { show: "maybe" }),
       narrowed("Snoozed", counts.snoozed, { show: "snoozed" }),
-      ...ACTIONS.map((action) => narrowed(capital(action), counts.actions[action], { action })),
+      ...ACTIONS.filter((action) => counts.actions[action] || !RARE.includes(action)).map((action) => narrowed(capital(action), counts.actions[action], { action })),
       ...Object.entries(counts.scopes).flatMap(([scope, count]) => (count ? narrowed(scope, count, { scope }) : [])),
     ]);
     if (chosen) await this.#show(chosen);
