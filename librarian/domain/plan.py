@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.memory import Memory
-from librarian.domain.pairs import Link, Tier
+from librarian.domain.pairs import Link, Tier, Verdict
 from librarian.domain.proposal import Action, Operation, Proposal, Refusal
 
 
@@ -32,14 +32,15 @@ class Waiting(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Snapshot:
     memories: Sequence[Memory]  # the active ones
-    pending: Sequence[Waiting] = ()
+    pending: Sequence[Waiting] = ()  # but for additions, which hold no memory
     refusals: AbstractSet[Refusal] = frozenset()
     # Memories whose automatic merge or decay was rolled back.
     held_from_merge: AbstractSet[str] = frozenset()
     held_from_decay: AbstractSet[str] = frozenset()
     # What earlier nights found, and a mark of each memory as it was when they examined it.
-    links: Sequence[Link] = ()
+    links: Mapping[tuple[str, str], Verdict] = field(default_factory=dict)  # by loser and winner
     marks: Mapping[str, str] = field(default_factory=dict)
+    seals: Mapping[str, str] = field(default_factory=dict)  # of each web of links, as it was last routed
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,4 @@ class Plan:
     forget: AbstractSet[str]  # memories whose marks and links no longer hold
     links: Sequence[Link]
     marks: Mapping[str, str]
+    seals: Mapping[str, str]  # an empty one is withdrawn

@@ -6,13 +6,14 @@ from concurrent.futures import Executor
 from dataclasses import fields, replace
 from datetime import datetime
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
 from librarian.domain.memory import Memory
 from librarian.domain.operations import apply_operations
-from librarian.domain.pairs import Evidence
+from librarian.domain.pairs import Evidence, Link
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
 from librarian.domain.text import counted, digest, exact_digest
@@ -21,8 +22,9 @@ from librarian.dream.contexts import can_stand_in, in_context
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
-from librarian.dream.ranking import priority_of, ranked
+from librarian.dream.ranking import ranked
 from librarian.dream.routing import route
+from librarian.dream.webs import Webs
 from librarian.settings import DreamSettings
 
 if TYPE_CHECKING:
@@ -54,7 +56,7 @@ def plan_dream(
     fresh = {id: mark for id, mark in marks.items() if snapshot.marks.get(id) != mark}
     examination = _examine(examiner, judged, fresh.keys(), executor)
     settled = judged.keys() - fresh.keys()
-    standing = [link for link in snapshot.links if link.loser in settled and link.winner in settled]
+    standing = [pair for pair in snapshot.links if settled.issuperset(pair)]
 
     @cache
     def name(id: str) -> str:
@@ -64,7 +66,13 @@ def plan_dream(
         return bool(snapshot.refusals) and refusal(active[a].scope, name(a), name(b)) in snapshot.refusals
 
     within, notices = list(key_links(judged.values())), []
-    for link in (*standing, *examination.links):
+    pending = [proposal for proposal in snapshot.pending if all(map(active.__contains__, proposal.members))]
+    found = [(link.loser, link.winner) for link in (*within, *examination.links)]
+    webs = Webs([*standing, *found], judged, snapshot.refusals)
+    sealing = not adviser and not examination.skipped  # no seal covers a reasoner's opinions, or half a look
+    at_rest = webs.at_rest(snapshot.seals, chain(fresh, *found), pending) if sealing else set()
+    astir = [Link(*pair, snapshot.links[pair]) for pair in standing if pair[0] not in at_rest]
+    for link in (*astir, *examination.links):
         if active[link.loser].key and active[link.winner].key:
             continue  # their keys say more than their wording can
         if active[link.loser].scope == active[link.winner].scope:
@@ -76,9 +84,11 @@ def plan_dream(
         examination = replace(
             examination, llm_calls=adviser.calls, warnings=(*examination.warnings, *adviser.warnings)
         )
-    wanted = [*merge_questions, *filter(_leaves_no_reader_short, route(judged, within, apart)), *notices]
-    pending = [proposal for proposal in snapshot.pending if all(map(active.__contains__, proposal.members))]
-    filings, rescored = _reconcile(wanted, pending)
+    routed = list(map(ranked, filter(_leaves_no_reader_short, route(judged, within, apart))))
+    wanted = [*map(ranked, merge_questions), *routed, *map(ranked, notices)]
+    filings, rescored = _reconcile(wanted, (p for p in pending if p.members[0] not in at_rest))
+    seals = dict.fromkeys(snapshot.seals.keys() - at_rest, "")
+    seals |= webs.seal(at_rest, map(Waiting.of, routed)) if sealing else {}
 
     # A memory that has moved, or that another judge now sees, may no longer be what a proposal took it for.
     rejudged = set() if examination.skipped else fresh.keys() & snapshot.marks.keys()
@@ -108,10 +118,11 @@ def plan_dream(
         ),
         rescored=rescored,
         withdrawn=withdrawn,
-        forget=(snapshot.marks.keys() | {id for k in snapshot.links for id in (k.loser, k.winner)}) - settled,
+        forget=(snapshot.marks.keys() | {id for pair in snapshot.links for id in pair}) - settled,
         links=examination.links,
         # After a skipped stage the memories stay fresh, so the next pass examines them in full.
         marks={} if examination.skipped else fresh,
+        seals=seals,
     )
     return plan, examination
 
@@ -164,13 +175,9 @@ def _reconcile(wanted: Sequence[Proposal], pending: Iterable[Waiting]) -> tuple[
     new, rescored = [], []
     for key, proposal in {_shape(proposal): proposal for proposal in wanted}.items():
         if (filed := unmatched.pop(key, None)) is None:
-            new.append(ranked(proposal))
-        elif (filed.priority, filed.tier, filed.group) != (
-            priority_of(proposal),
-            proposal.tier,
-            proposal.group,
-        ):
-            rescored.append(replace(ranked(proposal), id=filed.id))
+            new.append(proposal)
+        elif (filed.priority, filed.tier, filed.group) != (proposal.priority, proposal.tier, proposal.group):
+            rescored.append(replace(proposal, id=filed.id))
 
     holding = defaultdict(list)
     for filed in unmatched.values():

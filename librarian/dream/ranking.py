@@ -19,12 +19,8 @@ _USES_OF_A_PIN = 10
 
 
 def ranked(proposal: Proposal) -> Proposal:
-    return replace(proposal, priority=priority_of(proposal))
-
-
-def priority_of(proposal: Proposal) -> float:
-    """By confidence, by what is at stake, and by how much the memories to be retired are used."""
+    """Rank by confidence, by what is at stake, and by how much the memories to be retired are used."""
     uses = sum([m.use_count + _USES_OF_A_PIN * m.pinned for m in proposal.memories if m.id != proposal.keep])
     harmful = "harmful" in [reason.signal for reason in proposal.evidence]
     priority = proposal.score * (1.0 if harmful else _STAKES[proposal.action]) * (1 + math.log1p(uses) / 2)
-    return round(priority, 6)
+    return replace(proposal, priority=round(priority, 6))

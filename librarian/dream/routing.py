@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from librarian.domain.making import quick
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link, Tier
 from librarian.domain.proposal import Action, Operation, Proposal
@@ -18,7 +17,6 @@ _SURE = 0.8  # a link below this needs a second one before it may lengthen a pro
 _EVIDENCE_PER_LINK = 2  # in a proposal of several links
 _MOST_EVIDENCE = 5
 _ACTIONS = {Label.DUPLICATE: Action.MERGE, Label.UPDATE: Action.SUPERSEDE, Label.CONTESTED: Action.RESOLVE}
-_Proposal = quick(Proposal)
 
 
 def route(memories: Mapping[str, Memory], links: Iterable[Link], apart: Apart) -> list[Proposal]:
@@ -149,7 +147,7 @@ def _propose(links: Sequence[Link], memories: Mapping[str, Memory], place: Mappi
         if k.verdict.label is not Label.CONTESTED
     ]
     staying = ids.difference([op.memory for op in operations])
-    return _Proposal(
+    return Proposal(
         action=_ACTIONS[lead.label],
         label=lead.label,
         score=score,

@@ -2,44 +2,45 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
-from sqlalchemy import Connection, String, cast, select
+from sqlalchemy import Connection, String, bindparam, cast, func, select
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, MemoryFilter, State
-from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
+from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.plan import Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import DRAFT, Action, Proposal, ProposalState, Refusal, refusal
-from librarian.domain.text import exact_digest
+from librarian.domain.text import digest, exact_digest
 from librarian.store import filing
 from librarian.store.queue import QueueReader
 from librarian.store.sql import batches, insert_all, insert_missing
 from librarian.store.tables import holds, links, marks, members, memories, proposals
 from librarian.store.writer import Writer
 
+_MARK_LENGTH = len(digest())  # a web's seal follows the mark of the memory that names it, and goes with it
 # Calling an enum is ten times slower than looking a value up.
 _ACTIONS = {action.value: action for action in Action}
-_LABELS = {label.value: label for label in Label}
 _TIERS = {tier.value: tier for tier in Tier}
 
 
 def take_snapshot(queue: QueueReader) -> Snapshot:
     connection = queue.connection
     held = connection.execute(select(holds)).all()
+    marked = connection.execute(select(marks)).all()
     return Snapshot(
         memories=queue.reader.matching(MemoryFilter()),
         pending=_waiting(connection),
         refusals=queue.refusals(),
         held_from_merge={f"m{id}" for id, action in held if action == ChangeAction.MERGE},
         held_from_decay={f"m{id}" for id, action in held if action == ChangeAction.DECAY},
-        links=_links(connection),
-        marks={f"m{id}": mark for id, mark in connection.execute(select(marks)).all()},
+        links=_Links(connection),
+        marks={f"m{id}": mark[:_MARK_LENGTH] for id, mark in marked},
+        seals={f"m{id}": mark[_MARK_LENGTH:] for id, mark in marked if len(mark) > _MARK_LENGTH},
     )
 
 
@@ -63,31 +64,32 @@ def _waiting(connection: Connection) -> list[Waiting]:
             group,
         )
         for id, action, keep, label, priority, tier, group in rows
+        if id in held
     ]
 
 
-def _links(connection: Connection) -> list[Link]:
-    reason = cache(Evidence)  # most reasons are given many times
-    rows = connection.execute(
-        select(links.c.loser_id, links.c.winner_id, cast(links.c.verdict, String))
-    ).all()
-    return [
-        Link(
-            f"m{loser}",
-            f"m{winner}",
-            Verdict(
-                label=_LABELS[stored["label"]],
-                score=stored["score"],
-                evidence=tuple([reason(e["signal"], e["detail"], e["weight"]) for e in stored["evidence"]]),
-                tier=_TIERS[stored["tier"]],
-                substitution=stored["substitution"],
-            ),
+class _Links(Mapping[tuple[str, str], Verdict]):
+    """A night asks for few of the verdicts, so each is parsed only then."""
+
+    def __init__(self, connection: Connection) -> None:
+        query = select(links.c.loser_id, links.c.winner_id, cast(links.c.verdict, String))
+        self._stored = {(f"m{a}", f"m{b}"): verdict for a, b, verdict in connection.execute(query).all()}
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def __getitem__(self, pair: tuple[str, str]) -> Verdict:
+        stored = json.loads(self._stored[pair])
+        return Verdict(
+            label=Label(stored["label"]),
+            score=stored["score"],
+            evidence=tuple([Evidence(**reason) for reason in stored["evidence"]]),
+            tier=_TIERS[stored["tier"]],
+            substitution=stored["substitution"],
         )
-        for part in batches(rows)  # one call of the parser for many is twice as quick
-        for (loser, winner, _), stored in zip(
-            part, json.loads(f"[{','.join([row[2] for row in part])}]"), strict=True
-        )
-    ]
 
 
 def _stored(verdict: Verdict) -> dict[str, Any]:
@@ -175,6 +177,12 @@ def remember(connection: Connection, plan: Plan) -> None:
     insert_all(
         connection, marks, [{"memory_id": number(id, "m"), "mark": mark} for id, mark in plan.marks.items()]
     )
+    if plan.seals:
+        sealed = func.substr(marks.c.mark, 1, _MARK_LENGTH, type_=String) + bindparam("seal", type_=String)
+        connection.execute(
+            marks.update().where(marks.c.memory_id == bindparam("number")).values(mark=sealed),
+            [{"number": number(id, "m"), "seal": seal} for id, seal in plan.seals.items()],
+        )
     rows = [
         {
             "loser_id": number(link.loser, "m"),
