@@ -5,7 +5,11 @@ from itertools import islice
 
 import pytest
 
+from librarian.domain.memory import Memory
+from librarian.domain.proposal import refusal
+from librarian.domain.text import exact_digest
 from librarian.dream import planner
+from librarian.dream.webs import Webs
 from librarian.library import Library, QueueFilter, Refused
 from replay.scratch import defaults_with
 from replay.synthetic import synthetic_records
@@ -35,6 +39,20 @@ def test_a_night_routes_only_the_webs_that_have_changed(dreamer, monkeypatch):
     dreamer.dream()
     dreamer.dream()
     assert [(link.loser, link.winner) for link in routed] == [("m3", "m4")]
+
+
+def test_links_that_a_reindex_found_and_did_not_file_are_filed_by_the_next_dream(library, say):
+    say("The API listens on port 80.", "The API listens on port 90.")
+    library.upkeep.reindex()
+    assert len(library.dream().proposed) == 1
+
+
+def test_a_web_stirs_when_a_refusal_of_its_texts_is_withdrawn():
+    memories = {id: Memory(id=id, text=f"Use {id}.") for id in "abcd"}
+    pairs, no = [("a", "b"), ("c", "d")], refusal("global", exact_digest("Use a."), exact_digest("Use b."))
+    seals = Webs(pairs, memories, [no]).seal((), [])
+    assert Webs(pairs, memories, [no]).at_rest(seals, (), []) == set("abcd")
+    assert Webs(pairs, memories, []).at_rest(seals, (), []) == set("cd")
 
 
 @pytest.mark.slow
