@@ -20,7 +20,7 @@ _READERS = {
     "team": "the rest of the team",
 }
 
-STAYING = ("keep", "either", "this project")  # the fates whose own words are marked as added
+STAYING = ("keep", "either", "this project", "left out")  # their own words are marked as added
 
 
 class DiffLine(NamedTuple):

@@ -65,9 +65,7 @@ class Streams:
 
 class _Stream(EventSourceResponse):
     def __init__(self, events: AsyncIterator[ServerSentEvent], release: Callable[[], None]) -> None:
-        super().__init__(
-            events, ping=_PING_SECONDS, send_timeout=_SEND_SECONDS, sep="\n", shutdown_grace_period=1
-        )
+        super().__init__(events, ping=_PING_SECONDS, send_timeout=_SEND_SECONDS, shutdown_grace_period=1)
         self._release = release
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

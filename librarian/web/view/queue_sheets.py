@@ -159,7 +159,7 @@ def _members(proposal: Proposal, keep: str | None, drop: Collection[str]) -> lis
         Member(
             card=card(same[0], shown[abs(at - 1) % len(shown)][1][0]),
             fate=fate,
-            goes=fate not in (*STAYING, "left out"),
+            goes=fate not in STAYING,
             copies=len(same),
         )
         for at, ((_, fate), same) in enumerate(shown)
