@@ -49,7 +49,7 @@ def photograph(page: Page) -> None:
     page.wait_for_selector("text=The same change")
     page.screenshot(path=IMAGES / "web-review.png")
     press("5", "t")
-    page.screenshot(path=IMAGES / "web-graph.png")
+    page.screenshot(path=IMAGES / "web-graph.png", animations="disabled")
 
 
 def main() -> None:
