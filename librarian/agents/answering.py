@@ -3,33 +3,30 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from librarian.agents import relevance, skills
+from librarian.agents import relevance, skills, stores
 from librarian.agents.briefs import Brief, inert
 from librarian.agents.call import CLAUDE, Answer, Call, Trouble
 from librarian.agents.conversation import Conversation
 from librarian.discovery import spool
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import LibrarianError, ModelUnavailable
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, MemoryType
 from librarian.domain.recalled import Hit, Mode
 from librarian.domain.text import counted, digest
-from librarian.plain_settings import DEFAULTS, database_url
+from librarian.plain_settings import DEFAULTS
 from librarian.recall import ranking
 from librarian.recall.search import Question, search
 from librarian.sources.agent_files.projects import Project, project_of
 from librarian.store import briefing
-from librarian.store.plain import FILE_NAME, PlainReader, open_plain
+from librarian.store.plain import FILE_NAME, PlainReader
 
 if TYPE_CHECKING:
     from librarian.agents.offline import OfflineMeanings
     from librarian.recall.meanings import Meanings
 
-_PATIENCE_SECONDS = 0.3  # for a locked database
 _PROMPT_CHARS = 3_000
 _CONSIDERED = 20  # of a recall's hits
 _MOST_TO_EMBED = 12  # of a scope's memories that no dream has seen yet
@@ -46,7 +43,7 @@ def answers(call: Call) -> Iterator[Answer]:
         # A worktree may be gone by the night, and then nothing would say whose it was.
         call.spool(spool.SEEN, {"root": str(project.root), "identity": str(project.identity)})
     try:
-        with _store(call) as plain:
+        with stores.opened(call) as plain:
             if briefing.format_of(plain.connection) != briefing.FORMAT:
                 raise Trouble("the store is in another release's format")
             desk = _Desk(call, plain, project, conversation)
@@ -55,22 +52,6 @@ def answers(call: Call) -> Iterator[Answer]:
         raise Trouble(f"{home / FILE_NAME} cannot be read: {error}") from None
     except LibrarianError as error:
         raise Trouble(error.message) from None
-
-
-def _store(call: Call) -> AbstractContextManager[PlainReader]:
-    policy = DecayPolicy(call.settings("half_life"))
-    try:
-        url = database_url(call.home)
-    except (ValueError, RecursionError):
-        raise Trouble("config.toml cannot be read, so it is not known which database to use") from None
-    if not url:
-        return open_plain(Path(call.home), policy, call.now, _PATIENCE_SECONDS)
-    from librarian.store.postgres.connecting import Address
-
-    address = Address(url)  # first, since it explains a missing driver
-    from librarian.store.postgres import plain
-
-    return plain.open_plain(address, policy, call.now, _PATIENCE_SECONDS)
 
 
 class _Desk:
@@ -184,5 +165,7 @@ class _Desk:
             if uids:
                 self._call.spool(spool.USED, {"memories": list(uids.values())})
             self._conversation.note([*brief.marks, *(f"m{n}" for n in uids)])
+            if uids:
+                stores.tell_any_server(self._call, list(uids.values()))
 
         return Answer(brief.text, record)

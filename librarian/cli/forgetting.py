@@ -106,6 +106,9 @@ def purge(
         warn(f"{place} still holds it. That file is not read again until you remove the line.")
     for place in report.traces:
         warn(f"{place} still holds that text")
+    if report.unfinished:
+        warn(report.unfinished)
+        raise typer.Exit(1)
     in_a_name = match and any(match in scope for scope in library.memories.scopes())
     if report.traces and in_a_name:
         warn("it is part of a scope's name, which a purge leaves")

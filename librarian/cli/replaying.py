@@ -1,5 +1,6 @@
 """`demo` and `replay`: the shipped corpus, in homes of their own."""
 
+import sys
 from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
@@ -55,10 +56,11 @@ def replay(
     if effectiveness:
         _effectiveness(as_json)
         return
+    from librarian.daemon.signals import on_ending
     from replay.replaying import run_replay
 
     server = _server()
-    with progress_bar() as progress:
+    with on_ending(lambda signal: sys.exit(128 + signal)), progress_bar() as progress:  # so that it cleans up
         report = run_replay(server=server, progress=progress)
     if as_json:
         print_json(_shape(report, errors))

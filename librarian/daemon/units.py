@@ -5,6 +5,7 @@ import plistlib
 import re
 from enum import StrEnum
 from pathlib import Path
+from urllib.parse import unquote
 
 from librarian.daemon.child import librarian_command
 from librarian.domain.errors import BadInput
@@ -50,7 +51,7 @@ def schedule_text(kind: str, home: Path) -> str:
 
 def _database(url: str, home: Path) -> dict[str, str]:
     """Without the URL, the nights would go to another store. But others can read a service's variables."""
-    if not _PASSWORD.search(url):
+    if not _PASSWORD.search(unquote(url)):
         return {_DATABASE_URL: url}
     raise BadInput(
         f"{_DATABASE_URL} holds a password, which does not belong in a service file",

@@ -10,7 +10,7 @@ from librarian.domain.errors import Refused, StoreError
 from librarian.domain.ports import Progress
 from librarian.library import purged
 from librarian.library.context import Context
-from librarian.store import audit, copying, tables, verify
+from librarian.store import audit, copying, erasing, tables, verify
 from librarian.store.database import database_for
 
 
@@ -42,7 +42,7 @@ def migrate(context: Context, url: str, progress: Progress) -> MigrateReport:
                 )
             with target.write() as there:
                 _require_empty(there, target.name)
-                purged.share_key(context, there)
+                erasing.share_keys(there, purged.keys_of(context, here))
                 rows = copying.copy_rows(here, there, tables.metadata.sorted_tables, progress)
                 for problem in chain(
                     copying.differences(here, there, progress), verify.problems(target, there)

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
+from librarian.domain.text import digest
 from librarian.library.context import Context
 from librarian.store import erasing
-from librarian.store.secrets import read_secret
+from librarian.store.secrets import FOLDER, ensure_secret, read_secret
 
 KEY = "fingerprint.key"
 
@@ -18,8 +19,7 @@ IsPurged = Callable[[str], bool]
 
 def recogniser(context: Context) -> IsPurged:
     with context.database.read() as connection:
-        keys = [key for key in {read_secret(context.home, KEY), *erasing.shared_keys(connection)} if key]
-        if not keys:
+        if not (keys := keys_of(context, connection)):
             return lambda text: False
         known = erasing.fingerprints(connection)
     return lambda text: any(
@@ -27,9 +27,18 @@ def recogniser(context: Context) -> IsPurged:
     )
 
 
-def share_key(context: Context, connection: Connection) -> None:
-    if key := read_secret(context.home, KEY):
-        erasing.share_key(connection, key)
+def keys_of(context: Context, connection: Connection) -> set[bytes]:
+    """This home's, and those of teammates who have purged something."""
+    held = (path.read_bytes() for path in (context.home / FOLDER).glob("fingerprint*.key"))
+    return {*held, *erasing.shared_keys(connection)}
+
+
+def keep_keys(context: Context) -> None:
+    """No backup holds a key, so the home keeps the teammates' for a store that is restored without them."""
+    with context.database.read() as connection:
+        shared = set(erasing.shared_keys(connection)) - {read_secret(context.home, KEY)}
+    for key in shared:
+        ensure_secret(context.home, f"fingerprint-{digest(key.hex())[:12]}.key", key)
 
 
 def secret_words(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from librarian.domain.change import Change
-from librarian.domain.errors import BadInput, Damaged, NotFound
+from librarian.domain.errors import BadInput, Damaged, NotFound, StoreError
 from librarian.domain.fields import check_storable
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
@@ -55,6 +55,7 @@ class PurgeReport:
     files: tuple[str, ...]
     traces: tuple[str, ...]  # where a last search of the home still found it
     out_of_reach: str | None = None  # what may hold it and was not searched, if the store is on a server
+    unfinished: str | None = None  # why a server's own files still hold it, and what to do
 
 
 def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePreview:
@@ -94,12 +95,14 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
             _erase_in_backup(context, copy, erasure, marks)
         if (earlier := context.home / FILE_NAME) != context.database.path and earlier.exists():
             with suppress(Damaged):  # what `migrate` left behind
-                _erase(context.on_backup(earlier), erasure, marks)
+                _erase(left := context.on_backup(earlier), erasure, marks)
+                _compact(left)
                 copies.append(earlier)
         for path in context.home.rglob("*"):
             if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
                 _drop_lines(path, erasure)
         change, head = _erase(context, erasure, marks)
+        failure = _compact(context)
         with context.read() as reader:
             gone = tuple(
                 m.id for m in reader.by_number(number(id, "m") for id in change.memories).values() if m.purged
@@ -113,7 +116,7 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
         }
         facts |= {"backups": len(copies), "tracked_lines_left": len(held), "home_files_left": len(traces)}
         if beyond := None if context.database.path else _OUT_OF_REACH:
-            facts["out_of_reach"] = beyond
+            facts |= {"out_of_reach": beyond, "tables_rewritten": failure is None}
         receipt = receipts.write_receipt(context.home, facts)
     files = tuple(place for place, _ in held)
     return PurgeReport(
@@ -124,6 +127,7 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
         files=files,
         traces=traces,
         out_of_reach=beyond,
+        unfinished=f"{failure.message}: {failure.hint}" if failure else None,
     )
 
 
@@ -191,10 +195,30 @@ def _erase(context: Context, erasure: Erasure, marks: set[str]) -> tuple[Change,
     scrub = lru_cache(8)(lambda path, data: scrubbed(path, data, _unwanted(erasure)))
     with context.write() as (reader, writer):
         change = erasing.erase(reader, writer, erasure, marks, scrub)
-        purged.share_key(context, writer.connection)
-        head = audit.head(writer.connection).hash
-    context.database.compact()
-    return change, head
+        erasing.share_keys(writer.connection, purged.keys_of(context, writer.connection))
+        return change, audit.head(writer.connection).hash
+
+
+def _compact(context: Context) -> StoreError | None:
+    """The next purge finds a text that a file has kept. Not so on a server, whose failure is returned."""
+    try:
+        context.database.compact()
+    except StoreError as error:
+        if context.database.path:
+            raise
+        return error
+    return None
+
+
+def repeat_in(backup: Context, uids: set[str], marks: set[str]) -> None:
+    """Bring a backup up to the purges that it missed."""
+    with backup.write() as (reader, writer):
+        erasing.add_fingerprints(writer.connection, marks)
+        lives = [words for row, words in erasing.lives(reader.connection) if row["uid"] in uids]
+    if texts := frozenset(state["text"] for words in lives for state in words if "text" in state):
+        needles = frozenset(text for text in texts if len(text.encode()) >= _DISTINCTIVE)
+        _erase(backup, Erasure(uids=frozenset(uids), texts=texts, needles=needles, banned=texts), marks)
+        _compact(backup)
 
 
 def _erase_in_backup(context: Context, copy: Path, erasure: Erasure, marks: set[str]) -> None:
@@ -203,7 +227,8 @@ def _erase_in_backup(context: Context, copy: Path, erasure: Erasure, marks: set[
         return
     if copy.suffix == ".db" and not copy.name.startswith("."):
         with suppress(Damaged):
-            _erase(context.on_backup(copy), erasure, marks)
+            _erase(backup := context.on_backup(copy), erasure, marks)
+            _compact(backup)
             return
     if _holds(copy, erasure) or copy.name.startswith(".") or copy.suffix == ".db":
         copy.unlink()

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Literal
 
 from librarian.domain.ports import Progress, no_progress
-from librarian.library import dreaming
+from librarian.library import dreaming, purged
 from librarian.library.checkup import Check, run_checks
 from librarian.library.context import Context
 from librarian.library.moving import MigrateReport, migrate
+from librarian.library.restoring import restore
 from librarian.store import backups, verify
 from librarian.store.cache import StoredCache
 from librarian.store.nights import remember, take_snapshot
-from librarian.store.private import private_folder
 from librarian.store.queue import QueueReader
 from librarian.store.secrets import ensure_secret
 
@@ -51,6 +51,7 @@ class Upkeep:
     def backup(self, target: Path | str | None = None) -> Path:
         self._database.open()
         with self._database.explaining():
+            purged.keep_keys(self._context)
             target = Path(target) if target else None
             return backups.manual(self._context.home, self._database.copy_to, target, self._context.now())
 
@@ -59,14 +60,7 @@ class Upkeep:
         backup = Path(backup)
         if not backup.exists():
             backup = next((known for known in self.backups() if known.name == str(backup)), backup)
-        with self._database.explaining():
-            private_folder(self._context.home)
-            backups.check(backup)
-            with self._database.dream_lock():
-                kept = self._database.restore(backup, self._context.now())
-        self._database.close()
-        self._database.open()
-        return kept
+        return restore(self._context, backup)
 
     def migrate(self, url: str, *, progress: Progress = no_progress) -> MigrateReport:
         """Copy the store, with its history, into an empty PostgreSQL database. The store stays as it is."""

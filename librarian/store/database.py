@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from librarian.domain.decay import DecayPolicy
-from librarian.domain.errors import LibrarianError, StoreError
+from librarian.domain.errors import BadInput, LibrarianError, StoreError
 from librarian.domain.times import Clock
 from librarian.store import backups, lock
 from librarian.store.plain import PlainReader
@@ -88,7 +88,13 @@ class Database(ABC):
         try:
             yield
         except DBAPIError as error:
-            raise self._explain(error.orig or error) from error
+            if not isinstance(error.orig, self._driver_errors):
+                raise  # it is the other database's, in a copy from one to the other
+            raise self._explain(error.orig) from error
+        except UnicodeEncodeError as error:
+            if "surrogates" not in error.reason:
+                raise
+            raise BadInput(f"that text has bytes that are not valid Unicode. {SAFE}") from None
         except self._driver_errors as error:
             raise self._explain(error) from error
 

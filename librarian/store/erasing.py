@@ -64,6 +64,14 @@ def fingerprints(connection: Connection) -> set[str]:
     return set(connection.scalars(select(tables.fingerprints.c.fingerprint)))
 
 
+def add_fingerprints(connection: Connection, marks: Iterable[str]) -> None:
+    insert_missing(connection, tables.fingerprints, [{"fingerprint": mark} for mark in marks])
+
+
+def purged_uids(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(memories.c.uid).where(memories.c.purged_by.is_not(None))))
+
+
 def shared_keys(connection: Connection) -> list[bytes]:
     """On a server, each home's fingerprint key, so that one person's purge holds against another's import."""
     if not is_postgres(connection):
@@ -71,8 +79,8 @@ def shared_keys(connection: Connection) -> list[bytes]:
     return list(connection.exec_driver_sql("SELECT key FROM fingerprint_keys").scalars())
 
 
-def share_key(connection: Connection, key: bytes) -> None:
-    if is_postgres(connection):
+def share_keys(connection: Connection, keys: Iterable[bytes]) -> None:
+    for key in keys if is_postgres(connection) else ():
         connection.exec_driver_sql("INSERT INTO fingerprint_keys VALUES (%s) ON CONFLICT DO NOTHING", (key,))
 
 
@@ -136,7 +144,7 @@ def erase(
     for id in _holding(connection, tables.dreams.c.warnings, erasure):
         connection.execute(tables.dreams.update().filter_by(id=id).values(warnings=[]))
     _erase_from_files(connection, scrub)
-    insert_missing(connection, tables.fingerprints, [{"fingerprint": mark} for mark in marks])
+    add_fingerprints(connection, marks)
     return change
 
 

@@ -24,7 +24,7 @@ def columns_of(memory: Memory) -> dict[str, Any]:
     values = {name: getattr(memory, name) for name in COLUMNS}
     return values | {
         "tags": list(memory.tags),
-        "confidence": float(memory.confidence),
+        "confidence": memory.confidence + 0.0,  # not -0.0, which SQLite would give back as 0.0
         "superseded_by": optional_number(memory.superseded_by, "m"),
     }
 

@@ -73,3 +73,10 @@ def test_export_replaces_a_file_only_when_told_to(cli, morning, tmp_path):
 def test_review_without_a_terminal_points_to_pending(cli):
     run = cli("review")
     assert (run.code, "librarian pending" in run.err) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["list --text", "list --source", "pending --text", "blame"])
+def test_a_filter_that_is_not_unicode_is_refused_in_words(cli, say, command):
+    say("Use tabs.")
+    run = cli(*command.split(), "caf\udce9")
+    assert (run.code, "not valid Unicode" in run.err) == (1, True), run.err

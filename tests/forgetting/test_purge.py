@@ -234,3 +234,14 @@ def test_a_purge_by_id_reaches_another_memorys_past(library):
     library.memories.edit(library.memories.add(SECRET).id, "It is in the vault.")
     library.forgetting.purge([library.memories.add(SECRET).id])
     assert (traces(library.home, PLANT), library.memories.get("m1").text) == ([], "It is in the vault.")
+
+
+def test_a_backup_from_outside_the_home_is_purged_as_it_is_restored(library, notes, tmp_path):
+    library.import_files([notes])
+    library.dream()
+    before = (backup := library.upkeep.backup(tmp_path / "elsewhere.db")).read_bytes()
+    library.forgetting.purge(match=PLANT)
+    library.upkeep.restore(backup)
+    assert (traces(library.home, PLANT), backup.read_bytes(), library.upkeep.verify()) == ([], before, [])
+    assert [memory.id for memory in library.memories.find(MemoryFilter(state=None))] == ["m3", "m4", "m5"]
+    assert library.import_files([notes.rename(notes.with_name("moved.jsonl"))]).purged == 2

@@ -14,6 +14,7 @@ TEXTS = [
     "Развёртывание идёт через Helm.",
     "We write C++, and no C#.",
     "'); DROP TABLE memories; -- is an odd name & so is !x:* | y",
+    "JWTs and PDFs are kept as they are.",
     "Half off is 50%, for snake_case names.",
     "The API's logs are in " + "x" * 3000,
 ]
@@ -37,6 +38,8 @@ def test_keywords_find_and_rank_alike(both):
         "generated",
         "user name",
         "cafe zurich",
+        "JWT",
+        "pdf",
     ]
     queries += ["备份", "РАЗВЁРТЫВАНИЕ", "c++", "'); DROP TABLE", "!x:* | y", "50%", "api’s", "x" * 3000]
     for query in queries:

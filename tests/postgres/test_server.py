@@ -20,6 +20,10 @@ from librarian.store import tables
 FORK = multiprocessing.get_context("fork")
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
 PLANT = "zebraquartz7731"
+CUT_THE_LOCK = """
+    SELECT pg_terminate_backend(pid, 9000) FROM pg_locks JOIN pg_database d ON d.oid = database
+    WHERE locktype = 'advisory' AND datname = current_database()
+"""
 
 
 @pytest.mark.filterwarnings("ignore:Did not recognize type")
@@ -101,6 +105,8 @@ def test_a_user_who_cannot_add_pgvector_is_told_what_to_ask_for(on_server, postg
         ("postgresql://ana:x@hunter2@127.0.0.1:{port}/notes", "cannot be read"),
         ("postgresql://ana:hunter2/x@127.0.0.1:{port}/notes", "cannot be read"),
         ("postgresql://ana:hunter2%zz@127.0.0.1:{port}/notes", "cannot be read"),
+        ("postgresql://ana@127.0.0.1:{port}/notes&password=hunter2", "cannot be read"),
+        ("postgresql://ana%3Ahunter2@127.0.0.1:{port}/notes", "cannot be read"),
         ("mysql://ana:hunter2@127.0.0.1:{port}/notes", "not one of PostgreSQL"),
     ],
 )
@@ -211,33 +217,6 @@ def test_a_dream_killed_at_any_statement_leaves_all_or_nothing_and_no_lock(on_se
     assert all(each in (before, seen[-1]) for each in seen)
 
 
-def test_a_purge_leaves_no_trace_in_the_servers_tables_and_holds_for_the_team(
-    on_server, library, say, sql, tmp_path
-):
-    def traces():
-        sql.execute("CHECKPOINT")
-        return sql.execute(
-            """SELECT count(*) FROM pg_database, concat('base/', oid, '/') folder, pg_ls_dir(folder) file
-            WHERE datname = current_database()
-                AND position(%s IN pg_read_binary_file(folder || file, 0, 1e8::int, true)) > 0""",
-            [PLANT.encode()],
-        ).fetchone()[0]
-
-    secret = f"The staging door code is {PLANT}."
-    say(secret, secret, "The staging door code is 1234.", *PORTS, heading="Doors")
-    library.dream()
-    library.recall(PLANT)
-    library.memories.edit("m1", f"The staging door code is now {PLANT}.", tags=[PLANT])
-    sql.execute("ANALYZE")
-    assert traces() >= 3
-    report = library.forgetting.purge(match=PLANT)
-    assert (traces(), report.traces, library.upkeep.verify()) == (0, (), [])
-    assert "write-ahead log" in report.out_of_reach and "write-ahead log" in report.receipt.read_text()
-
-    (tmp_path / "notes.md").write_text(f"- {secret}\n")
-    assert on_server("ben").import_files([tmp_path / "notes.md"]).purged == 1
-
-
 def test_a_user_who_does_not_own_the_tables_can_do_the_daily_work(on_server, library, say, postgres_url, sql):
     say(*PORTS, PLANT, PLANT)
     name = postgres_url.rpartition("/")[2]
@@ -252,10 +231,26 @@ def test_a_user_who_does_not_own_the_tables_can_do_the_daily_work(on_server, lib
         assert [hit.memory.text for hit in guest.recall(PLANT, limit=1).hits] == [PLANT]
         assert len(guest.memories.find(as_of="c1")) == 4
         guest.upkeep.reindex()
-        with pytest.raises(StoreError, match="owner"):
+        with pytest.raises(StoreError, match=r"^postgresql://.*owner"):
             guest.upkeep.restore(guest.upkeep.backup())
-        with pytest.raises(StoreError, match="may not rewrite"):
-            guest.forgetting.purge(match=PLANT)
+        assert "may not rewrite" in guest.forgetting.purge(match=PLANT).unfinished
         assert library.upkeep.verify() == []
     finally:
         sql.execute(f"DROP OWNED BY {name}; DROP ROLE {name}")
+
+
+def test_a_dream_that_has_lost_its_lock_writes_nothing(on_server, library, say, sql):
+    say(*(f"The staging door code is {code}." for code in (PLANT, "1234")))
+    cut = []
+
+    def meanwhile(*_):
+        if not cut:
+            cut.extend(sql.execute(CUT_THE_LOCK))
+            on_server("ben").forgetting.purge(match=PLANT)
+
+    with pytest.raises(StoreError, match="lock went with it"):
+        library.dream(progress=meanwhile)
+    assert cut == [(True,)]
+    assert sql.execute("SELECT (SELECT count(*) FROM links), count(*) FROM vectors").fetchone() == (0, 0)
+    assert [dream.state for dream in library.history.dreams()] == ["failed"]
+    assert library.dream().state == "done"

@@ -48,3 +48,8 @@ def test_verify_names_what_was_tampered_with(library, sql, tampering, named):
     assert library.upkeep.verify() == []
     sql.executescript(tampering)
     assert [problem for problem in library.upkeep.verify() if named in problem]
+
+
+def test_a_confidence_of_minus_zero_verifies(library, say):
+    say("Use tabs.", confidence=-0.0)
+    assert library.upkeep.verify() == []

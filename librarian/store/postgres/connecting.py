@@ -41,7 +41,8 @@ class Address:
         try:
             self._parts: dict[str, Any] = conninfo_to_dict(_SCHEME.sub("postgresql://", url))
             user, host, port, name = (str(self._parts.get(p, "")) for p in ("user", "host", "port", "dbname"))
-            if "@" in host + name or not re.fullmatch(r"[\d,]*", port):  # part of a password, most likely
+            # Each of these is part of a password, most likely.
+            if re.search("[@=]", host + name) or re.search("[:=]", user) or not re.fullmatch(r"[\d,]*", port):
                 raise ValueError
         except (Error, ValueError):
             raise BadInput("the database URL cannot be read", hint=f"it looks like {_SHAPE}") from None
@@ -83,7 +84,10 @@ def scratch_schema(url: str) -> Iterator[str]:
             with closing(address.connect(_SCRATCH_SECONDS, autocommit=True)) as connection:
                 connection.execute(statement.encode())
         except Error as error:
-            raise StoreError(f"cannot use a temporary schema in {address.name}: {cause(error)}") from None
+            raise StoreError(
+                f"cannot use a temporary schema in {address.name}: {cause(error)}",
+                hint="it takes the CREATE privilege on the database; without a URL, it runs on SQLite alone",
+            ) from None
 
     run(f"CREATE EXTENSION IF NOT EXISTS vector; CREATE SCHEMA {name}")
     try:

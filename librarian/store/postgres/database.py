@@ -55,6 +55,7 @@ class PostgresDatabase(Database):
         super().__init__(home, clock)
         self.name = address.name
         self._address = address
+        self._dream_session: psycopg.Connection[Any] | None = None
         self._engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: address.connect(BUSY_SECONDS),
@@ -81,9 +82,21 @@ class PostgresDatabase(Database):
         """Each statement after the lock sees all that earlier writers did, and none can write beside it."""
         with self._connection("READ COMMITTED") as connection:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITING}, {_SCHEMA}::integer)")
+            self._require_any_dream_lock()
             yield connection
             if commit:
                 connection.commit()
+
+    def _require_any_dream_lock(self) -> None:
+        """Once it is lost, another dream or a purge may have come between what was read and this write."""
+        try:
+            if session := self._dream_session:
+                session.execute("SELECT")
+        except psycopg.Error:
+            raise StoreError(
+                f"the connection to {self.name} broke, and the dream's lock went with it. {SAFE}",
+                hint="run it again",
+            ) from None
 
     @contextmanager
     def plain(self, policy: DecayPolicy, now: datetime) -> Iterator[PlainReader]:
@@ -105,10 +118,12 @@ class PostgresDatabase(Database):
                 session.execute(f"SELECT pg_advisory_lock({key})")
             except psycopg.errors.LockNotAvailable:
                 raise lock.already_dreaming() from None
+            self._dream_session = session
             try:
                 yield
-            finally:  # closing would do it too, but a moment later
-                with suppress(psycopg.Error):
+            finally:
+                self._dream_session = None
+                with suppress(psycopg.Error):  # closing would do it too, but a moment later
                     session.execute(f"SELECT pg_advisory_unlock({key})")
 
     def is_dreaming(self) -> bool:
@@ -147,7 +162,7 @@ class PostgresDatabase(Database):
                 yield connection
 
     def compact(self) -> None:
-        """A deleted row is carried over for as long as some transaction could still see it."""
+        """A deleted row is carried over while an older transaction is open, even in another database."""
         with self._connection("AUTOCOMMIT") as connection:
             ask = connection.exec_driver_sql
             now, deadline = (
@@ -157,8 +172,8 @@ class PostgresDatabase(Database):
             while ask(_CAN_SEE_THE_OLD, (now,)).scalar():
                 if time.monotonic() > deadline:
                     raise StoreError(
-                        f"an open transaction keeps erased text in the files of {self.name}",
-                        hint="end it, and run VACUUM FULL there; the store no longer shows the text",
+                        f"a long transaction on its server keeps erased text in the files of {self.name}",
+                        hint="once that has ended, run VACUUM FULL there",
                     )
                 time.sleep(0.1)
             if ask(_NOT_OURS).first():  # VACUUM would skip those, with only a warning

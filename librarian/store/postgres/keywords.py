@@ -13,7 +13,7 @@ from itertools import groupby
 from librarian.store.keywords import MOST_MATCHES, TABLE
 from librarian.store.plain_sql import Sql
 
-_STEM = "coalesce((ts_lexize('memory_stems', word))[1], word)"
+_STEM = "CASE WHEN length(word) < 3 THEN word ELSE (ts_lexize('memory_stems', word))[1] END"  # as in FTS5
 INSERT = f"""
     INSERT INTO {TABLE} (id, size, terms)
     SELECT id, cardinality(words), array_to_tsvector(ARRAY(SELECT {_STEM} FROM unnest(words) word))

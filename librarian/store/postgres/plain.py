@@ -35,6 +35,11 @@ _ACTIVE = """
 _NEAR = f"SELECT m.id, -(v.vector <#> :query), length(m.text) FROM {_ACTIVE.format('')}"
 _UNEMBEDDED = f"SELECT m.id, m.text FROM {_ACTIVE.format('LEFT')} AND v.digest IS NULL"
 
+_USED = """
+    INSERT INTO uses (memory_id, kind, times, at, noted_at)
+    SELECT id, 'use', 1, :at, :at FROM memories WHERE uid = ANY(:uids) AND purged_by IS NULL
+"""
+
 
 class _VectorDumper(Dumper):
     """It names no type, so the server takes it for what the statement needs there."""
@@ -71,7 +76,7 @@ class _LikeSqlite:
 @contextmanager
 def open_plain(
     address: Address, policy: DecayPolicy, now: datetime, patience: float
-) -> Iterator[PlainReader]:
+) -> Iterator["PostgresReader"]:
     """For a hook. Raises `StoreError`."""
     try:
         with closing(address.connect(patience, autocommit=True)) as connection:
@@ -98,6 +103,10 @@ class PostgresReader(PlainReader):
             Listed(number, active, sent and vectors.unpack(sent), text, length)
             for number, active, sent, text, length in rows
         )
+
+    def note_uses(self, uids: Collection[str], at: datetime) -> None:
+        """For a hook, whose spool no dream on another machine reads. One here does not count it again."""
+        self.connection.execute(_USED, {"uids": list(uids), "at": at})
 
     def size(self, scope: str) -> int:
         query = "SELECT count(*) FROM memories WHERE scope = ? AND state = 'active'"

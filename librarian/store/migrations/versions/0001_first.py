@@ -28,7 +28,7 @@ def upgrade() -> None:
 
 def _fit_to_postgresql() -> None:
     op.execute("ALTER TABLE vectors ALTER vector TYPE vector USING NULL")
-    op.execute("CREATE TEXT SEARCH DICTIONARY memory_stems (TEMPLATE = snowball, LANGUAGE = english)")
+    op.execute("CREATE TEXT SEARCH DICTIONARY memory_stems (TEMPLATE = snowball, LANGUAGE = porter)")
     op.execute(
         "CREATE TABLE memory_terms (id integer PRIMARY KEY, size integer NOT NULL, terms tsvector NOT NULL)"
     )
