@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from replay.stopwatch import EMBEDDING, JUDGING, NLI, PICKING, PRODUCT, Timing
+from replay.stopwatch import EMBEDDING, JUDGING, LOADING, NLI, PICKING, PRODUCT, Timing
 
 _QUADRATIC = (PRODUCT, PICKING)  # each memory is scored against its whole scope
 _SPREAD = (EMBEDDING, *_QUADRATIC, JUDGING, NLI)  # what `dream --cluster` gives to its workers
@@ -21,7 +21,8 @@ class Projection:
 
 def project(first: Timing, growth: float, nli_budget: int) -> Projection:
     """For a store `growth` times as large, whose scopes all grow alike."""
-    factors = dict.fromkeys(_QUADRATIC, growth**2) | {NLI: min(growth, nli_budget / max(first.nli_pairs, 1))}
+    factors = dict.fromkeys(_QUADRATIC, growth**2)
+    factors |= {LOADING: 1, NLI: min(growth, nli_budget / max(first.nli_pairs, 1))}
     grown = {stage: seconds * factors.get(stage, growth) for stage, seconds in first.stages.items()}
     return Projection(
         spread={stage: seconds for stage, seconds in grown.items() if stage in _SPREAD},

@@ -19,11 +19,11 @@ from replay.scratch import defaults_with, whole_dream
 _MODEL_RUNTIMES = ("onnxruntime", "tokenizers", "torch")
 _TICK = 0.005  # CPU seconds between samples
 EMBEDDING, PRODUCT, NLI = "embedding", "the neighbour product", "NLI"
-PICKING, JUDGING = "picking neighbours", "judging"
+LOADING, PICKING, JUDGING = "loading code and models", "picking neighbours", "judging"
 FLOOR = (EMBEDDING, PRODUCT, NLI)  # the models' work alone
 # The first of these that has a frame on the stack names the stage. A name may be a module's or a function's.
 _STAGES = {
-    "loading code and models": (
+    LOADING: (
         "importlib._bootstrap",
         "_frozen_importlib",
         "librarian.nlp.embedder.load_embedder",
@@ -66,8 +66,9 @@ def _sampling() -> Iterator[dict[str, float]]:
 
     def charge(_signal: int, frame: FrameType | None) -> None:
         nonlocal since
-        earlier, since = since, time.process_time()
-        spent[_stage(frame)] += since - earlier
+        stage, now = _stage(frame), time.process_time()
+        spent[stage] += now - since  # no call comes between these two lines, so no second tick can
+        since = now
 
     handler = signal.signal(signal.SIGPROF, charge)
     signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)

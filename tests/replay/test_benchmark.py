@@ -57,9 +57,9 @@ def test_each_target_can_be_missed_by_itself(worse, missed):
 
 
 def test_a_projection_squares_the_product_caps_nli_and_leaves_the_writer_serial():
-    projection = project(FIRST, 10, nli_budget=2_000)
+    projection = project(replace(FIRST, stages=STAGES | {"loading code and models": 8}), 10, nli_budget=2_000)
     assert projection.spread == {"embedding": 3500, "the neighbour product": 3000, "NLI": 40, "judging": 600}
-    assert projection.seconds(10) == 400 + 714
+    assert projection.seconds(10) == 8 + 400 + 714
 
 
 def test_a_missed_target_exits_1(monkeypatch, capsys):
