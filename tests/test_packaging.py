@@ -19,10 +19,11 @@ ROOT = Path(__file__).parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 # Imported directly, and certain to come with the dependency named, which decides their versions.
-BROUGHT_BY = {"torch": "sentence-transformers"}
+BROUGHT_BY = {"torch": "sentence-transformers", "pydantic_core": "pydantic"}
 OPTIONAL = {
     "sklearn": "fit",
     "psycopg": "postgres",
+    "anyio": "server",
     "fastapi": "server",
     "sse_starlette": "server",
     "distributed": "cluster",

@@ -45,7 +45,7 @@ def answers(call: Call) -> Iterator[Answer]:
     try:
         with stores.opened(call) as plain:
             if briefing.format_of(plain.connection) != briefing.FORMAT:
-                raise Trouble("the store is in another release's format")
+                raise Trouble(f"{stores.name(call)} is in another release's format")
             desk = _Desk(call, plain, project, conversation)
             yield from [desk.at_the_start()] if starting else desk.at_a_prompt()
     except sqlite3.Error as error:

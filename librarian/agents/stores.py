@@ -10,7 +10,7 @@ from librarian.agents.call import Call, Trouble
 from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import LibrarianError
 from librarian.plain_settings import database_url
-from librarian.store.plain import PlainReader, open_plain
+from librarian.store.plain import FILE_NAME, PlainReader, open_plain
 
 if TYPE_CHECKING:
     from librarian.store.postgres.plain import PostgresReader
@@ -22,6 +22,10 @@ _TELLING_SHARE = 0.5  # of a hook's time, on top of it
 def opened(call: Call) -> AbstractContextManager[PlainReader]:
     policy = DecayPolicy(call.settings("half_life"))
     return _server(call) or open_plain(Path(call.home), policy, call.now, _PATIENCE_SECONDS)
+
+
+def name(call: Call) -> str:
+    return "the server's database" if database_url(call.home) else str(Path(call.home) / FILE_NAME)
 
 
 def tell_any_server(call: Call, used: Collection[str]) -> None:

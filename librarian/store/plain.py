@@ -130,7 +130,7 @@ class PlainReader:
             text=text,
             scope=scope,
             type=MemoryType(type),
-            tags=tuple(json.loads(tags)),
+            tags=() if tags == "[]" else tuple(json.loads(tags)),
             pinned=bool(pinned),
             confidence=confidence,
             created_at=created_at and datetime.fromisoformat(created_at).replace(tzinfo=UTC),
