@@ -28,6 +28,7 @@ test: install
 test-postgresql: install
 	@test -n "$$TEST_POSTGRES_URL" || { echo "it needs a server: bash .ci/postgres make test-postgresql"; exit 2; }
 	$(QUICK) --database postgresql $(addprefix tests/,$(WITH_A_STORE))
+	$(BIN)/pytest tests/replay -m 'not slow' -k postgresql
 
 test-slow: install
 	$(BIN)/pytest -m slow

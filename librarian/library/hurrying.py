@@ -56,7 +56,7 @@ class Hurrying:
     def _renew(self, dream: str | None) -> "Meanings":
         from librarian.recall.meanings import Meanings
 
-        self._meanings = Meanings(self._context.settings.models.embedder, self._set_aside)
+        self._meanings = Meanings(self._context.settings.models.embedder, self._set_aside, lasting=True)
         self._after_dream = dream
         return self._meanings
 

@@ -101,12 +101,13 @@ class _ServersShelf(_Shelf):
 class Meanings:
     """Holds the model and the matrices between recalls. Safe to share between threads."""
 
-    def __init__(self, model: str, save: SaveVectors | None = None) -> None:
+    def __init__(self, model: str, save: SaveVectors | None = None, *, lasting: bool = False) -> None:
+        """`lasting` says that many searches will follow."""
         self._name = model
         self._save = save
         self._model: Embedder | None = None
         self._shelves: dict[str, _Shelf] = {}
-        self._searches = 0
+        self._searches = _SEARCHES_ON_THE_SERVER if lasting else 0
         self._lock = threading.Lock()
 
     def search(

@@ -87,8 +87,9 @@ def test_a_prompt_brings_what_bears_on_it_and_that_counts_as_one_use(library, sa
     assert hook("UserPromptSubmit", prompt="what is the capital of Peru?") == ""
     context = hook("UserPromptSubmit", prompt="how do I migrate the db schema?")
     assert MIGRATIONS in context and "tabs" not in context
+    at_once = 1 if library.settings.database_url else 0  # a file learns of it from the next dream
     library.dream(dry_run=True)
-    assert library.memories.get(id).use_count == 0
+    assert library.memories.get(id).use_count == at_once
     for _ in range(2):
         library.dream()
     assert [library.memories.get(each).use_count for each in (id, other)] == [1, 0]
