@@ -42,7 +42,7 @@ def checks(run: Run) -> Iterator[Check]:
         return Check(f"{run.size:,}: {what}", value, under if applies else None)
 
     yield check("the first night / its floor", first.cpu_seconds / first.floor, 1.3, largest)
-    # The floor is timed inside the dream, so a dream that embedded a text twice would raise its own floor.
+    # The floor is timed inside the dream, so each needless vector would raise it.
     yield check("texts embedded beyond one of each", max(first.embedded - run.texts, 0), 1)
     nights = (first, run.few, run.many, run.quiet)
     yield check("peak memory, GB", max(night.peak_mb for night in nights) * 2**20 / 1e9, 2, largest)

@@ -19,8 +19,8 @@ from librarian.nlp.embedder import Vectors
 # A pair is a candidate if each is among the other's NEIGHBOURS, and one among the other's _NEAREST. The rule
 # is symmetric, so a night that starts from the new memories finds what a full pass would.
 _NEAREST = 8
-_CELLS_AT_ONCE = 1 << 25  # 128 MB of scores; in a small block the product waits for memory
-_MOST_ROWS = 1_024
+_CELLS_AT_ONCE = 1 << 25  # 128 MB of scores
+_FEWEST_ROWS, _MOST_ROWS = 384, 1_024  # in a smaller block the product waits for memory
 _BLOCKS_A_TASK = 4
 _KEPT_BACK = ("crew", "space", "terms", "shared_space")
 
@@ -122,7 +122,7 @@ class Shelf:
 
 def block_rows(size: int) -> int:
     """How many rows of a scope of this size one product takes."""
-    return min(max(_CELLS_AT_ONCE // size, 1), _MOST_ROWS)
+    return min(max(_CELLS_AT_ONCE // size, _FEWEST_ROWS), _MOST_ROWS)
 
 
 def chunks(count: int, size: int = 8_192) -> list[slice]:

@@ -73,11 +73,16 @@ class Examiner:
         return digest(self._embedder.name, self._nli.name if self._nli else "", self._edition)
 
     def examine(
-        self, memories: Sequence[Memory], fresh: Collection[str], executor: Executor | None = None
+        self,
+        memories: Sequence[Memory],
+        fresh: Collection[str],
+        executor: Executor | None = None,
+        spent: int = 0,
     ) -> Examination:
         """Judge the pairs of one scope, among the active `memories`, that hold a `fresh` id.
 
-        An `executor` changes where the work is done, and nothing about the result.
+        An `executor` changes where the work is done, and nothing about the result. `spent` is how much of
+        the night's NLI budget has gone.
         """
         before, crew = self._embedder.embedded, Crew(executor)
         judge = crew.share(self._judge)
@@ -85,8 +90,8 @@ class Examiner:
             weighed, candidates = self._first_look(memories, frozenset(fresh), crew, judge)
         except ModelUnavailable as error:
             return Examination(skipped=(f"near duplicates and conflicts: {error.message}",))
-        budget = min(self._models.nli_budget, max(candidates // _NLI_SHARE, _NLI_ANYWAY)) if self._nli else 0
-        asked = doubtful(weighed)[:budget]
+        left = self._models.nli_budget - spent if self._nli else 0
+        asked = doubtful(weighed)[: min(left, max(candidates // _NLI_SHARE, _NLI_ANYWAY))]
         skipped: tuple[str, ...] = ()
         try:
             weighed = self._second_look(weighed, asked, crew)

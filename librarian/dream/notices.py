@@ -17,7 +17,11 @@ _OVERRIDES = Evidence("other_scope", "a project's rule against a global one: an 
 
 
 def examine_across(
-    memories: Iterable[Memory], fresh: Collection[str], examiner: "Examiner", executor: Executor | None
+    memories: Iterable[Memory],
+    fresh: Collection[str],
+    examiner: "Examiner",
+    executor: Executor | None,
+    spent: int,
 ) -> "Iterator[Examination]":
     """Each project's lines beside the global ones. A link leads from the project's line to the global one."""
     scopes = defaultdict(list)
@@ -29,7 +33,9 @@ def examine_across(
     general = {memory.id for memory in everywhere}
     for scope in sorted(scopes) if everywhere else ():
         together = [*scopes[scope], *everywhere]
-        found = examiner.examine(together, {memory.id for memory in together if memory.id in fresh}, executor)
+        new = {memory.id for memory in together if memory.id in fresh}
+        found = examiner.examine(together, new, executor, spent)
+        spent += found.nli_pairs
         links = (
             link if link.winner in general else Link(link.winner, link.loser, link.verdict)
             for link in found.links

@@ -138,7 +138,8 @@ def _examine(
 ) -> "Examination":
     found = examiner.examine(list(judged.values()), fresh, executor)
     found = replace(found, links=tuple(in_context(found.links, judged)))
-    for more in () if found.skipped else examine_across(judged.values(), fresh, examiner, executor):
+    across = examine_across(judged.values(), fresh, examiner, executor, found.nli_pairs)
+    for more in () if found.skipped else across:
         totals = {part.name: getattr(found, part.name) + getattr(more, part.name) for part in fields(found)}
         found = replace(found, **totals)
     return found

@@ -34,18 +34,21 @@ class ClusterFailed(LibrarianError):
     """The cluster cannot do the dream's work."""
 
     def __init__(self, address: str, problem: str, hint: str = _OR_ALONE) -> None:
-        super().__init__(f"the cluster at {address} {problem}. No memory was changed.", hint=hint)
+        super().__init__(f"the cluster at {address} {problem}. Nothing of the plan was applied.", hint=hint)
+
+
+def check_address(address: str) -> None:
+    if not (valid := _ADDRESS.fullmatch(address)) or not 0 < int(valid[1]) < 1 << 16:
+        raise BadInput(
+            f"'{one_line(address, 60)}' is not the address of a Dask scheduler",
+            hint="write it like tcp://scheduler:8786, or tls://scheduler:8786",
+        )
 
 
 @contextmanager
 def cluster_at(address: str, models: Iterable[str]) -> Iterator[SharingExecutor]:
     """An executor whose workers have been checked. It leaves nothing of the dream on the cluster."""
     require("cluster", "--cluster")
-    if not (valid := _ADDRESS.fullmatch(address)) or not 0 < int(valid[1]) < 1 << 16:
-        raise BadInput(
-            f"'{one_line(address, 60)}' is not the address of a Dask scheduler",
-            hint="write it like tcp://scheduler:8786, or tls://scheduler:8786",
-        )
     with _quietly():
         carry = remote.porter(models)
         executor = _DaskExecutor(_connect(address), address, carry)

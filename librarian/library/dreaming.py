@@ -89,6 +89,10 @@ def adviser(context: Context, cache: ModelCache, progress: Progress) -> "Adviser
 
 def _recorded(context: Context, wishes: Wishes) -> DreamReport:
     """The pass is on record before it starts, so that even one that is killed shows in `status`."""
+    if wishes.cluster is not None:
+        from librarian.library.cluster import check_address
+
+        check_address(wishes.cluster)  # a typing mistake is no failed night
     if wishes.dry_run:
         return _without_ids(_pass(context, None, wishes))
     with context.write() as (_, writer):

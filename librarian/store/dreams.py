@@ -11,7 +11,7 @@ from librarian.store import audit
 from librarian.store.sql import next_id
 from librarian.store.tables import dreams
 
-INTERRUPTED = "it was stopped before it finished, and changed no memory"
+INTERRUPTED = "it was stopped before it finished, and applied nothing of its plan"
 _ENDINGS = select(dreams.c.last_change, dreams.c.finished_at).where(dreams.c.last_change.is_not(None))
 _LATEST_FIRST = select(dreams).order_by(dreams.c.id.desc())
 

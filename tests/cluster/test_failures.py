@@ -39,9 +39,10 @@ def fails(cli, library):
 
 
 @pytest.mark.parametrize("address", ["", "scheduler", "http://127.0.0.1:1", "127.0.0.1:99999"])
-def test_a_bad_address(fails, address):
-    pytest.importorskip("distributed")
-    fails(address, "is not the address of a Dask scheduler")
+def test_a_bad_address_starts_no_dream(cli, library, address):
+    run = cli("dream", "--cluster", address)
+    assert (run.code, "is not the address of a Dask scheduler" in " ".join(run.err.split())) == (1, True)
+    assert library.history.dreams() == []
 
 
 def test_a_missing_extra(cli, fails, monkeypatch):

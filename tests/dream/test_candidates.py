@@ -30,7 +30,7 @@ def test_a_night_finds_for_its_new_memories_what_a_full_pass_would():
 
 def test_the_size_of_a_block_changes_nothing(monkeypatch):
     whole = pairs(shelf(), range(COUNT))
-    monkeypatch.setattr("librarian.dream.candidates._CELLS_AT_ONCE", 7 * COUNT)
+    monkeypatch.setattr("librarian.dream.candidates._MOST_ROWS", 7)
     assert pairs(shelf(), range(COUNT)) == whole
 
 

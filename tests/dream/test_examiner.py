@@ -12,6 +12,7 @@ import gold_corpus
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Tier
 from librarian.dream.examiner import Examiner
+from librarian.library import Library
 from librarian.nlp.memory_cache import MemoryCache
 from librarian.settings import ModelSettings, Settings
 from replay.labelled import read_stores
@@ -101,6 +102,15 @@ def test_without_its_nli_model_the_cheap_links_still_come(store):
 @pytest.mark.slow
 def test_the_nli_budget_holds(store):
     assert examine(store, nli=ModelSettings().nli, nli_budget=3).nli_pairs == 3
+
+
+@pytest.mark.slow
+def test_the_nli_budget_is_for_the_whole_night(store, home, tmp_path):
+    library = Library(home, settings=Settings(models={"nli": ModelSettings().nli, "nli_budget": 3}))
+    for n, scope in enumerate(["global", "project:a", "project:b"]):
+        (tmp_path / f"{n}.md").write_text("".join(f"- {memory.text}\n" for memory in store[n:120:3]))
+        library.sources.track([tmp_path / f"{n}.md"], scope=scope)
+    assert library.dream().nli_pairs == 3
 
 
 def test_time_gives_the_direction_and_without_it_wording_does():
