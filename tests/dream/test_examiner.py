@@ -105,8 +105,8 @@ def test_the_nli_budget_holds(store):
 
 
 @pytest.mark.slow
-def test_the_nli_budget_is_for_the_whole_night(store, home, tmp_path):
-    library = Library(home, settings=Settings(models={"nli": ModelSettings().nli, "nli_budget": 3}))
+def test_the_nli_budget_is_for_the_whole_night(store, home, tmp_path, with_nli):
+    library = Library(home, settings=Settings(models={"nli_budget": 3}))
     for n, scope in enumerate(["global", "project:a", "project:b"]):
         (tmp_path / f"{n}.md").write_text("".join(f"- {memory.text}\n" for memory in store[n:120:3]))
         library.sources.track([tmp_path / f"{n}.md"], scope=scope)
