@@ -74,10 +74,7 @@ class Call:
         return bool(values["enabled"]) and values is not DEFAULTS["discovery"]
 
     def spool(self, kind: str, entry: Mapping[str, object]) -> None:
-        from zlib import crc32
-
-        # The id only has to tell conversations apart.
-        place = {"conversation": f"{crc32(self.field('session_id').encode()):08x}", "cwd": self.cwd}
+        place = spool.place(self.field("session_id"), self.cwd)
         try:
             spool.append(self.home, kind, self.now, place | dict(entry))
         except OSError as error:

@@ -20,8 +20,9 @@ _TELLING_SHARE = 0.5  # of a hook's time, on top of it
 
 
 def opened(call: Call) -> AbstractContextManager[PlainReader]:
-    policy = DecayPolicy(call.settings("half_life"))
-    return _server(call) or open_plain(Path(call.home), policy, call.now, _PATIENCE_SECONDS)
+    return _server(call) or open_plain(
+        Path(call.home), DecayPolicy(call.settings("half_life")), call.now, _PATIENCE_SECONDS
+    )
 
 
 def name(call: Call) -> str:

@@ -29,6 +29,13 @@ def append_line(path: str, line: str, most_bytes: int) -> int:
     return size
 
 
+def place(conversation: str, cwd: str) -> dict[str, str]:
+    """What every entry starts with. The id only has to tell conversations apart."""
+    from zlib import crc32
+
+    return {"conversation": f"{crc32(conversation.encode(errors='replace')):08x}", "cwd": cwd}
+
+
 def append(home: str, kind: str, now: datetime, entry: Mapping[str, object]) -> bool:
     """Whether there was room for it today."""
     line = json.dumps({"at": now.isoformat(), **entry}, ensure_ascii=False)

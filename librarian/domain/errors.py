@@ -33,6 +33,14 @@ class Damaged(StoreError):
 class DreamRunning(Refused):
     """Another pass holds the dream's lock."""
 
+    def __init__(
+        self,
+        message: str = "a dream is already running. Nothing was changed.",
+        *,
+        hint: str | None = "wait for it to end",
+    ) -> None:
+        super().__init__(message, hint=hint)
+
 
 class ModelUnavailable(LibrarianError):
     """A model cannot be downloaded or loaded."""

@@ -1,7 +1,6 @@
 """`library.agent`: what an agent may write, whichever server it comes through."""
 
 import os
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 
 from librarian.discovery import spool
@@ -48,10 +47,7 @@ class Agent:
         """
         if not (cwd := check_name(cwd, "the folder", _LONGEST_PATH)).startswith("/"):
             raise BadInput("the folder is not an absolute path")
-        place = {
-            "conversation": f"{zlib.crc32(conversation.encode(errors='replace')):08x}",
-            "cwd": os.path.normpath(cwd),
-        }
+        place = spool.place(conversation, os.path.normpath(cwd))
         home, now = str(self._context.home), self._context.now()
         seen = [
             {name: words.replace("\0", " ") for name, words in observation.items()}  # no memory can hold one

@@ -15,7 +15,7 @@ from librarian.domain.ids import number
 from librarian.domain.text import one_line
 from librarian.library import nights
 from librarian.library.context import Context
-from librarian.store import counts
+from librarian.store import audit, happenings
 from librarian.store.history import HistoryReader
 
 _AT_ONCE = 200  # of each kind
@@ -86,7 +86,7 @@ class Events:
 
     def now(self) -> Cursor:
         with self._context.database.read() as connection:
-            change = counts.last_change(connection)
+            change = audit.head(connection).id
         last = next(iter(nights.recent_dreams(self._context, 1)), None)
         return Cursor(
             change=change,
@@ -153,7 +153,7 @@ class Events:
     def _served(self, entry: dict[str, Any]) -> Served:
         uids = [*map(str, entry["memories"])]
         with self._context.database.read() as connection:
-            ids = counts.ids_by_uid(connection, uids)
+            ids = happenings.ids_by_uid(connection, uids)
         memories = tuple(ids[uid] for uid in uids if uid in ids)
         return Served(at=entry["at"], conversation=str(entry.get("conversation", "")), memories=memories)
 

@@ -18,7 +18,6 @@ from librarian.domain.text import exact_form
 from librarian.library import receipts
 from librarian.library.context import Context
 from librarian.library.memories import Memories, require_active
-from librarian.library.purged import recogniser
 from librarian.library.recalling import EVERY_SCOPE, Recalling
 from librarian.library.sources import catch_up
 from librarian.store import audit, intake
@@ -86,9 +85,6 @@ class Forgetting:
         from librarian.library import purging
 
         return purging.purge(self._context, ids, match)
-
-    def was_purged(self, text: str) -> bool:
-        return recogniser(self._context)(text)
 
     def check_receipt(self, path: Path | str, *, key: str | None = None) -> receipts.ReceiptCheck:
         """The signature needs the public key alone. If that is this home's, its log is checked too."""

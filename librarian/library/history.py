@@ -10,7 +10,7 @@ from librarian.library import nights, timeline
 from librarian.library.context import Context, Outcome
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
-from librarian.store import counts, patches
+from librarian.store import patches
 from librarian.store.history import HistoryReader
 from librarian.store.memories import MemoryReader
 from librarian.store.rollback import roll_back
@@ -51,9 +51,8 @@ class History:
         self, *, memory: str | None = None, dream: str | None = None, proposal: str | None = None
     ) -> int:
         """Of the changes that `log` would list."""
-        with self._context.database.read() as connection:
-            return counts.count_changes(
-                connection,
+        with self._context.read() as reader:
+            return HistoryReader(reader).count(
                 memory=optional_number(memory, "m"),
                 dream=optional_number(dream, "d"),
                 proposal=optional_number(proposal, "p"),

@@ -3,7 +3,7 @@
 import mmap
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -95,8 +95,7 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
             _erase_in_backup(context, copy, erasure, marks)
         if (earlier := context.home / FILE_NAME) != context.database.path and earlier.exists():
             with suppress(Damaged):  # what `migrate` left behind
-                _erase(left := context.on_backup(earlier), erasure, marks)
-                _compact(left)
+                _erase_in_file(context.on_backup(earlier), erasure, marks)
                 copies.append(earlier)
         for path in context.home.rglob("*"):
             if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
@@ -141,8 +140,8 @@ def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Era
         for id in named - lives.keys():
             raise NotFound(f"m{id} has been purged already")
         chosen = _with_copies(named, rows, merged=True)
-        texts = {state["text"] for id in chosen for state in lives[id][1] if "text" in state}
-        needles = {text for text in texts if len(text.encode()) >= _DISTINCTIVE}
+        texts = _wordings(lives[id][1] for id in chosen)
+        needles = _distinctive(texts)
     else:
         if (
             len(check_storable(match, "the text").strip().encode()) < _SHORTEST_MATCH
@@ -170,6 +169,14 @@ def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Era
         banned=frozenset(text for text in texts if exact_form(text) not in staying),
         literal=match is not None,
     )
+
+
+def _wordings(lives: Iterable[Sequence[Mapping[str, Any]]]) -> set[str]:
+    return {state["text"] for states in lives for state in states if "text" in state}
+
+
+def _distinctive(texts: Iterable[str]) -> set[str]:
+    return {text for text in texts if len(text.encode()) >= _DISTINCTIVE}
 
 
 def _with_copies(chosen: set[int], rows: Mapping[int, Any], *, merged: bool) -> set[int]:
@@ -215,10 +222,16 @@ def repeat_in(backup: Context, uids: set[str], marks: set[str]) -> None:
     with backup.write() as (reader, writer):
         erasing.add_fingerprints(writer.connection, marks)
         lives = [words for row, words in erasing.lives(reader.connection) if row["uid"] in uids]
-    if texts := frozenset(state["text"] for words in lives for state in words if "text" in state):
-        needles = frozenset(text for text in texts if len(text.encode()) >= _DISTINCTIVE)
-        _erase(backup, Erasure(uids=frozenset(uids), texts=texts, needles=needles, banned=texts), marks)
-        _compact(backup)
+    if texts := frozenset(_wordings(lives)):
+        erasure = Erasure(
+            uids=frozenset(uids), texts=texts, needles=frozenset(_distinctive(texts)), banned=texts
+        )
+        _erase_in_file(backup, erasure, marks)
+
+
+def _erase_in_file(copy: Context, erasure: Erasure, marks: set[str]) -> None:
+    _erase(copy, erasure, marks)
+    copy.database.compact()
 
 
 def _erase_in_backup(context: Context, copy: Path, erasure: Erasure, marks: set[str]) -> None:
@@ -227,8 +240,7 @@ def _erase_in_backup(context: Context, copy: Path, erasure: Erasure, marks: set[
         return
     if copy.suffix == ".db" and not copy.name.startswith("."):
         with suppress(Damaged):
-            _erase(backup := context.on_backup(copy), erasure, marks)
-            _compact(backup)
+            _erase_in_file(context.on_backup(copy), erasure, marks)
             return
     if _holds(copy, erasure) or copy.name.startswith(".") or copy.suffix == ".db":
         copy.unlink()

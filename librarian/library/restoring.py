@@ -1,7 +1,5 @@
 """Puts a backup in the store's place, without bringing back what has been purged since."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,9 +31,7 @@ def _less_the_purged(context: Context, backup: Path) -> Iterator[Path]:
         return
     from librarian.library import purging
 
-    private_folder(backups.folder(context.home))
-    with tempfile.NamedTemporaryFile(dir=backups.folder(context.home), prefix=".restore-") as file:
-        shutil.copyfile(backup, copy := Path(file.name))
+    with backups.working_copy(context.home, backup) as copy:
         purging.repeat_in(context.on_backup(copy), uids, marks)
         yield copy
 

@@ -16,7 +16,7 @@ from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.text import one_line, visible
 from librarian.library.context import Context
 from librarian.library.recalling import Recalling
-from librarian.store import counts, happenings
+from librarian.store import happenings
 
 MOST_STEPS = 5_000
 # The store does not know which conversation used a memory. Further than this from any step, it was another.
@@ -91,7 +91,7 @@ def playback(context: Context, recalling: Recalling, id: str) -> Playback:
     span = (run.started_at, run.ended_at + _MEANWHILE)
     with context.read() as reader:
         connection = reader.connection
-        ids = counts.ids_by_uid(connection, {uid for _, entry in entries for uid in _uids(entry)})
+        ids = happenings.ids_by_uid(connection, {uid for _, entry in entries for uid in _uids(entry)})
         numbers = {uid: number(memory, "m") for uid, memory in ids.items()}
         matched = {
             StepKind.RECALLED: [

@@ -1,9 +1,11 @@
 """The home's backups. Each is a SQLite database, whichever database it was taken from."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -74,6 +76,15 @@ def write(copy: Copy, target: Path, prefix: str = ".backup-") -> Path:
         return Path(name).replace(target)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def working_copy(home: Path, backup: Path) -> Iterator[Path]:
+    """To open or to change, which would otherwise alter the backup itself."""
+    private_folder(folder(home))
+    with tempfile.NamedTemporaryFile(dir=folder(home), prefix=".restore-") as copy:
+        shutil.copyfile(backup, copy.name)
+        yield Path(copy.name)
 
 
 def read_only(path: Path) -> sqlite3.Connection:

@@ -1,12 +1,14 @@
-"""What the store saw happen to memories, by time."""
+"""What the store saw happen to memories, by time, and which ones the spool names."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import Connection, select
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.store.memory_queries import USE
-from librarian.store.tables import change_items, changes, uses
+from librarian.store.sql import batches
+from librarian.store.tables import change_items, changes, memories, uses
 
 Span = tuple[datetime, datetime]
 
@@ -22,3 +24,12 @@ def added_in(connection: Connection, span: Span, limit: int) -> list[tuple[datet
     query = select(c.at, change_items.c.memory_id).select_from(change_items.join(changes))
     query = query.where(c.action == ChangeAction.ADD, c.reason == Reason.REQUESTED, c.at.between(*span))
     return [(at, id) for at, id in connection.execute(query.order_by(c.id).limit(limit))]
+
+
+def ids_by_uid(connection: Connection, uids: Collection[str]) -> dict[str, str]:
+    query = select(memories.c.uid, memories.c.id)
+    return {
+        uid: f"m{id}"
+        for batch in batches(uids)
+        for uid, id in connection.execute(query.where(memories.c.uid.in_(batch)))
+    }

@@ -1,10 +1,10 @@
 """Reads changes and revisions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from librarian.domain.change import Change, ChangeAction, Revision
 from librarian.domain.errors import NotFound
@@ -37,16 +37,12 @@ class HistoryReader:
         offset: int = 0,
     ) -> list[int]:
         """The latest first."""
-        query = select(changes.c.id).order_by(changes.c.id.desc())
-        if memory is not None:
-            query = query.where(
-                changes.c.id.in_(select(change_items.c.change_id).filter_by(memory_id=memory))
-            )
-        if dream is not None:
-            query = query.where(changes.c.dream_id == dream)
-        if proposal is not None:
-            query = query.where(changes.c.proposal_id == proposal)
+        query = select(changes.c.id).where(*_about(memory, dream, proposal)).order_by(changes.c.id.desc())
         return list(self.connection.scalars(query.limit(limit).offset(offset or None)))
+
+    def count(self, *, memory: int | None, dream: int | None, proposal: int | None) -> int:
+        query = select(func.count()).select_from(changes).where(*_about(memory, dream, proposal))
+        return self.connection.scalar(query) or 0
 
     def touched_between(self, first: int, last: int) -> dict[int, int]:
         """The memories of the changes after `first` and up to `last`, each with the change that added it."""
@@ -137,3 +133,12 @@ class HistoryReader:
         return [
             Revision(change=change, before=before.get(m.id), after=self.after(wanted, m)) for m in touched
         ]
+
+
+def _about(memory: int | None, dream: int | None, proposal: int | None) -> Iterator[ColumnElement[bool]]:
+    if memory is not None:
+        yield changes.c.id.in_(select(change_items.c.change_id).filter_by(memory_id=memory))
+    if dream is not None:
+        yield changes.c.dream_id == dream
+    if proposal is not None:
+        yield changes.c.proposal_id == proposal

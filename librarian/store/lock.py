@@ -11,10 +11,6 @@ from librarian.domain.errors import DreamRunning
 PATIENCE_SECONDS = 0.5  # long enough to outlast `is_dreaming` in another process
 
 
-def already_dreaming() -> DreamRunning:
-    return DreamRunning("a dream is already running. Nothing was changed.", hint="wait for it to end")
-
-
 @contextmanager
 def next_in_line(home: Path, patience: float) -> Iterator[None]:
     """Held while waiting to write. SQLite has no queue: a busy server would never leave others a turn."""
@@ -28,7 +24,7 @@ def dream_lock(home: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]
     try:
         lock.acquire(timeout=patience)
     except Timeout:
-        raise already_dreaming() from None
+        raise DreamRunning() from None
     try:
         yield
     finally:

@@ -30,7 +30,7 @@ class Dreamer:
         """The dream, once it is on record, or with `wait` once it has ended."""
         before = await run_sync(self._latest)
         if (before and before.state is DreamState.RUNNING) or (self._running and not self._running.done()):
-            raise _already_running()
+            raise DreamRunning()
         running = self._running = self._thread.submit(self._run, self._stop)
         running.add_done_callback(self._report)
         while not running.done():
@@ -39,7 +39,7 @@ class Dreamer:
                 return dream
         if dream := await run_sync(self._first_after, before):
             if dream.state is DreamState.RUNNING:  # another process took the lock first
-                raise _already_running()
+                raise DreamRunning()
             return dream
         raise running.exception() or LibrarianError("the dream left no record")
 
@@ -60,7 +60,3 @@ class Dreamer:
     def _report(self, ended: Future[object]) -> None:
         if (error := ended.exception()) and not self._stop.is_set():
             _log.error("%s", error.message if isinstance(error, LibrarianError) else type(error).__name__)
-
-
-def _already_running() -> DreamRunning:
-    return DreamRunning("a dream is already running. Nothing was changed.", hint="wait for it to end")

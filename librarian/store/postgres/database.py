@@ -1,7 +1,5 @@
 """The store in a PostgreSQL database, which many machines may share."""
 
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -14,7 +12,7 @@ from sqlalchemy import Connection, Table, create_engine, select
 from sqlalchemy.exc import DBAPIError
 
 from librarian.domain.decay import DecayPolicy
-from librarian.domain.errors import BadInput, LibrarianError, StoreError
+from librarian.domain.errors import BadInput, DreamRunning, LibrarianError, StoreError
 from librarian.domain.times import Clock
 from librarian.store import backups, copying, keywords, lock, schema, tables
 from librarian.store.database import BUSY_SECONDS, SAFE, Database
@@ -117,7 +115,7 @@ class PostgresDatabase(Database):
             try:
                 session.execute(f"SELECT pg_advisory_lock({key})")
             except psycopg.errors.LockNotAvailable:
-                raise lock.already_dreaming() from None
+                raise DreamRunning() from None
             self._dream_session = session
             try:
                 yield
@@ -155,11 +153,11 @@ class PostgresDatabase(Database):
     @contextmanager
     def _opened(self, backup: Path) -> Iterator[Connection]:
         """A copy of it, since opening one of an earlier format migrates it."""
-        private_folder(backups.folder(self.home))
-        with tempfile.NamedTemporaryFile(dir=backups.folder(self.home), prefix=".restore-") as copy:
-            shutil.copyfile(backup, copy.name)
-            with SqliteDatabase(self.home, self._clock, Path(copy.name)).read() as connection:
-                yield connection
+        with (
+            backups.working_copy(self.home, backup) as copy,
+            SqliteDatabase(self.home, self._clock, copy).read() as connection,
+        ):
+            yield connection
 
     def compact(self) -> None:
         """A deleted row is carried over while an older transaction is open, even in another database."""
