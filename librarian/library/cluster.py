@@ -108,6 +108,7 @@ class _DaskExecutor(SharingExecutor):
         self._client, self._address, self._carry = client, address, carry
         self._waiting: dict[Future[Any], Any] = {}  # Dask forgets a task whose future is not kept
         self._failure: ClusterFailed | None = None
+        self._ever_staffed = False
         self._ended = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="cluster watcher", daemon=True)
         self._watcher.start()
@@ -117,6 +118,7 @@ class _DaskExecutor(SharingExecutor):
         while not (workers := self._workers()):
             self._raise_any_failure()
             time.sleep(_LOOK_EVERY_SECONDS / 5)
+        self._ever_staffed = True
         for check in [self._start("check", (), workers=[at], allow_other_workers=True) for at in workers]:
             check.result()
 
@@ -201,17 +203,16 @@ class _DaskExecutor(SharingExecutor):
 
     def _watch(self) -> None:
         answered = staffed = time.monotonic()
-        ever_staffed = False
         while not self._ended.wait(_LOOK_EVERY_SECONDS):
             workers, now = self._workers(), time.monotonic()
             if workers is not None:
                 answered = now
             if workers:
-                staffed, ever_staffed = now, True
+                staffed = now
             if self._client.status != "running" or now - answered > _SILENT_SECONDS:
                 return self._fail("lost its scheduler")
             if workers == [] and now - staffed > _WITHOUT_WORKERS_SECONDS:
-                return self._fail("lost all its workers" if ever_staffed else "has no workers")
+                return self._fail("lost all its workers" if self._ever_staffed else "has no workers")
         return None
 
     def _fail(self, problem: str) -> None:

@@ -69,7 +69,9 @@ def test_no_workers(fails, cluster):
 
 
 @pytest.mark.slow
-def test_all_workers_lost_and_their_vectors_are_kept(fails, cluster):
+def test_all_workers_lost_and_their_vectors_are_kept(fails, cluster, monkeypatch):
+    # So seldom that the worker is gone before the watcher has ever seen it.
+    monkeypatch.setattr("librarian.library.cluster._LOOK_EVERY_SECONDS", 8)
     cluster.add_workers()
     cluster.trap("weigh")
     with ThreadPoolExecutor(1) as thread:
