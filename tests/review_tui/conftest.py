@@ -1,5 +1,6 @@
 """Homes prepared once by a real dream, and an operator to sit in front of a copy of one."""
 
+import asyncio
 import shutil
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
@@ -107,13 +108,27 @@ class Operator:
         return await self.sees()
 
     async def sees(self):
-        await self.pilot.pause()
+        await self._settled()
         if self.app.workers:
             with suppress(WorkerCancelled):  # its dialog closed just before its thread returned
                 await self.app.workers.wait_for_complete()
             return await self.sees()
         strips = self.app.screen._compositor.render_strips()
         return "\n".join(strip.text for strip in strips)
+
+    async def _settled(self):
+        """Until no task can run and nothing is left to paint.
+
+        The pilot's own pause ends when the process has used no CPU for 20 ms, as on any busy machine.
+        """
+        runnable = asyncio.get_running_loop()._ready
+        await self.pilot.pause(0)
+        while True:
+            while runnable:
+                await asyncio.sleep(0)
+            self.app.screen._on_timer_update()
+            if not runnable:
+                return
 
     async def find(self, text):
         return await self.press("slash", *text, "enter")
