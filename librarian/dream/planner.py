@@ -22,6 +22,7 @@ from librarian.dream.contexts import can_stand_in, in_context
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
+from librarian.dream.predecessors import outmatched
 from librarian.dream.ranking import ranked
 from librarian.dream.routing import route
 from librarian.dream.webs import Webs
@@ -79,6 +80,8 @@ def plan_dream(
             within.append(link)
         elif not apart(link.loser, link.winner):
             notices.append(notice(active[link.loser], active[link.winner], link))
+    doubted = outmatched(within)
+    within = [doubted.get((link.loser, link.winner), link) for link in within]
     if adviser:
         within = adviser.revised([link for link in within if not apart(link.loser, link.winner)], judged)
         examination = replace(
@@ -119,7 +122,8 @@ def plan_dream(
         rescored=rescored,
         withdrawn=withdrawn,
         forget=(snapshot.marks.keys() | {id for pair in snapshot.links for id in pair}) - settled,
-        links=examination.links,
+        # Kept as doubted, or accepting the likelier update would bring its rivals into the queue.
+        links=[doubted.get((link.loser, link.winner), link) for link in examination.links],
         # After a skipped stage the memories stay fresh, so the next pass examines them in full.
         marks={} if examination.skipped else fresh,
         seals=seals,

@@ -7,8 +7,9 @@ import numpy as np
 from librarian.domain.pairs import Label, Link, Tier, Verdict
 from librarian.judge.comparison import Comparison, compare
 from librarian.judge.evidence import Reasons, explain
-from librarian.judge.forest import probability
+from librarian.judge.forest import Signals, probability
 from librarian.judge.model import Judge
+from librarian.judge.pairs import scope_known
 from librarian.judge.statement import reader
 from librarian.judge.substitution import event_name
 from librarian.judge.weighing import Weighed
@@ -16,6 +17,8 @@ from librarian.judge.weighing import Weighed
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
 # A conflict misleads an agent. A duplicate only costs it tokens, and a document often repeats on purpose.
 _STAKES_OF_A_DUPLICATE = 0.9, 0.8  # of short notes, and of a document's lines
+# Among many dated memories the odds have the most to go on, and a stale one costs more than a wrong question.
+_STAKES_OF_AN_UPDATE = 1.0, 1.25  # alone or undated, and dated in a full scope
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
 _SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
@@ -30,13 +33,13 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
         pairs = batch.pairs
         reasons = Reasons(judge, pairs, batch.nli)
         scores, conflicts = probability(batch.related).tolist(), probability(batch.conflict).tolist()
-        stakes = np.interp(pairs.signals["document"], (0, 1), _STAKES_OF_A_DUPLICATE).tolist()
+        stakes = _stakes(pairs.signals)
         for row, (old, new) in enumerate(zip(pairs.old, pairs.new, strict=True)):
             pair = compare(old.text, new.text, read)
             score = round(scores[row], 4)
             label = _label(pair, score, conflicts[row], dated=bool(pairs.signals["dated"][row]))
             change = pair.substitution() if label is Label.UPDATE else None
-            stake = stakes[row] if label is Label.DUPLICATE else 1
+            stake = stakes[label][row] if label in stakes else 1
             verdict = Verdict(
                 label=label,
                 score=score,
@@ -49,6 +52,14 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
                 yield Link(new.id, old.id, verdict)
             else:
                 yield Link(old.id, new.id, verdict)
+
+
+def _stakes(signals: Signals) -> dict[Label, list[float]]:
+    informed = scope_known(signals) * signals["dated"]
+    return {
+        Label.DUPLICATE: np.interp(signals["document"], (0, 1), _STAKES_OF_A_DUPLICATE).tolist(),
+        Label.UPDATE: np.interp(informed, (0, 1), _STAKES_OF_AN_UPDATE).tolist(),
+    }
 
 
 def _label(pair: Comparison, score: float, conflict: float, *, dated: bool) -> Label:
