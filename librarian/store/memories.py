@@ -22,9 +22,16 @@ from librarian.domain.making import quick
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
 from librarian.domain.text import exact_form
 from librarian.domain.times import latest
-from librarian.store.memory_queries import Queries, by_numbers, conditions, merged_copies, queries_for
+from librarian.store.memory_queries import (
+    Queries,
+    by_numbers,
+    conditions,
+    days_until,
+    merged_copies,
+    queries_for,
+)
 from librarian.store.sql import batches
-from librarian.store.tables import active_days, changes, memories, origins
+from librarian.store.tables import changes, memories, origins
 
 
 class _Usage(NamedTuple):
@@ -160,10 +167,11 @@ class MemoryReader:
 
     def _active_days(self, scope: str) -> list[date]:
         if scope not in self._days:
-            query = select(active_days.c.day).distinct().where(active_days.c.day <= self.now.date())
-            if scope != GLOBAL:
-                query = query.where(active_days.c.scope == scope)
-            self._days[scope] = list(self.connection.scalars(query.order_by(active_days.c.day)))
+            query, values = (
+                days_until(of_every_scope=scope == GLOBAL),
+                {"today": self.now.date(), "scope": scope},
+            )
+            self._days[scope] = list(self.connection.scalars(query, values))
         return self._days[scope]
 
     def _usage(self, queries: Queries, values: dict[str, Any]) -> dict[int, _Usage]:

@@ -21,7 +21,7 @@ from sqlalchemy.types import NullType
 
 from librarian.domain.memory import MemoryFilter, State
 from librarian.store.sql import contains
-from librarian.store.tables import files, memories, origins, sources, uses
+from librarian.store.tables import active_days, files, memories, origins, sources, uses
 
 USE = "use"
 RENEWAL = "renewal"
@@ -37,6 +37,15 @@ class Queries(NamedTuple):
 def by_numbers() -> Queries:
     """Building these takes several times as long as running them."""
     return queries_for(select(memories.c.id).where(memories.c.id.in_(bindparam("numbers", expanding=True))))
+
+
+@cache
+def days_until(*, of_every_scope: bool) -> Executable:
+    """The active days up to `today`, of `scope` or of them all."""
+    query = select(active_days.c.day).distinct().where(active_days.c.day <= bindparam("today"))
+    if not of_every_scope:
+        query = query.where(active_days.c.scope == bindparam("scope"))
+    return query.order_by(active_days.c.day)
 
 
 def queries_for(ids: Select[Any]) -> Queries:

@@ -3,17 +3,19 @@
 from collections.abc import Container
 from datetime import datetime
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from librarian.domain.ids import number
 from librarian.domain.recalled import Probe
-from librarian.store.sql import next_id
+from librarian.store.sql import insert_all, next_id
 from librarian.store.tables import probes, savings
+
+_FORGET_ANSWER = probes.delete().where(probes.c.memory_id == bindparam("memory"), ~probes.c.own)
 
 
 def note_answer(connection: Connection, query: str, scope: str, memory: str, now: datetime) -> None:
     """Each memory keeps its latest query, so a busy week does not push out the probe of a fading one."""
-    connection.execute(probes.delete().where(probes.c.memory_id == number(memory, "m"), ~probes.c.own))
+    connection.execute(_FORGET_ANSWER, {"memory": number(memory, "m")})
     add_probe(connection, query, scope, memory, now, own=False)
 
 
@@ -29,7 +31,7 @@ def add_probe(
         "own": own,
         "at": now,
     }
-    connection.execute(probes.insert(), values)
+    insert_all(connection, probes, [values])
     return Probe(id=f"q{id}", query=query, scope=scope, memory=memory, own=own, at=now)
 
 

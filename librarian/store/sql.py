@@ -1,10 +1,11 @@
 """Pieces of SQL that several queries share, written to run on SQLite and PostgreSQL alike."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, FunctionElement, String, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, FunctionElement, String, Table, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -25,26 +26,40 @@ def is_postgres(connection: Connection) -> bool:
 
 def next_id(connection: Connection, table: Table) -> int:
     """Ids have no gaps, so a missing row shows. Only safe inside a write transaction."""
-    return int(connection.scalar(select(func.max(table.c.id))) or 0) + 1
+    return int(connection.scalar(_last_id(table)) or 0) + 1
 
 
 def insert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     if rows:
-        connection.execute(table.insert(), rows)
+        connection.execute(_insert(table), rows)
 
 
 def insert_missing(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert the rows whose key is not there yet."""
-    if not rows:
-        return
-    if is_postgres(connection):
+    if rows:
+        connection.execute(_insert_missing(table, is_postgres(connection)), rows)
+
+
+# Building a small statement takes longer than running it, so each is built once.
+@cache
+def _last_id(table: Table) -> Executable:
+    return select(func.max(table.c.id))
+
+
+@cache
+def _insert(table: Table) -> Executable:
+    return table.insert()
+
+
+@cache
+def _insert_missing(table: Table, on_postgres: bool) -> Executable:
+    if on_postgres:
         from sqlalchemy.dialects import postgresql
 
-        connection.execute(postgresql.insert(table).on_conflict_do_nothing(), rows)
-    else:
-        from sqlalchemy.dialects import sqlite
+        return postgresql.insert(table).on_conflict_do_nothing()
+    from sqlalchemy.dialects import sqlite
 
-        connection.execute(sqlite.insert(table).on_conflict_do_nothing(), rows)
+    return sqlite.insert(table).on_conflict_do_nothing()
 
 
 class _Lowered(FunctionElement[str]):
