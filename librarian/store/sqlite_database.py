@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
@@ -15,9 +15,12 @@ from librarian.domain.errors import BadInput, Damaged, StoreError
 from librarian.domain.times import Clock
 from librarian.store import backups, lock, schema
 from librarian.store.database import BUSY_SECONDS, SAFE, Database
-from librarian.store.plain import FILE_NAME, PlainReader, open_plain
+from librarian.store.kept_connection import KeptConnection
+from librarian.store.plain import FILE_NAME, PlainReader
 from librarian.store.private import private_file, private_folder
 from librarian.store.tables import AUDIT_TABLES
+
+_CACHE_KIB = 16_000  # twice what keyword search reads at 100,000 memories
 
 
 def _wal_is_safe(version: tuple[int, int, int] = sqlite3.sqlite_version_info) -> bool:
@@ -37,13 +40,27 @@ class SqliteDatabase(Database):
         self._engine = create_engine(
             "sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True
         )
+        # For searches and writes. Other reads may leave temporary tables, and `verify` must see the disk.
+        self._kept = KeptConnection(self.path, self._connect_to_write, keep=self.is_live)
+
+    def close(self) -> None:
+        self._kept.close()
+        super().close()
 
     def _connect(self) -> sqlite3.Connection:
         # With isolation_level=None the driver starts no transaction behind our back.
-        connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         connection.create_function("lower", 1, _lower, deterministic=True)  # SQLite's own is ASCII only
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA temp_store = MEMORY")  # or texts would be written outside the home
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        return connection
+
+    def _connect_to_write(self) -> Connection:
+        connection = self._engine.connect()
+        connection.exec_driver_sql("PRAGMA foreign_keys = ON")
         return connection
 
     def _read(self) -> AbstractContextManager[Connection]:
@@ -52,20 +69,19 @@ class SqliteDatabase(Database):
     @contextmanager
     def _write(self, commit: bool) -> Iterator[Connection]:
         """The busy timeout needs the lock taken up front."""
-        with self.explaining(), ExitStack() as stack:
+        with self.explaining(), self._kept.lent() as connection:
             with lock.next_in_line(self.home, BUSY_SECONDS) if self.is_live else nullcontext():
-                begin = self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE", commit=commit)
-                connection = stack.enter_context(begin)
-            yield connection
-
-    @contextmanager
-    def _transaction(self, *statements: str, commit: bool = True) -> Iterator[Connection]:
-        with self.explaining(), self._engine.connect() as connection:
-            for statement in statements:
-                connection.exec_driver_sql(statement)
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             if commit:
                 connection.commit()
+
+    @contextmanager
+    def _transaction(self, statement: str) -> Iterator[Connection]:
+        with self.explaining(), self._engine.connect() as connection:
+            connection.exec_driver_sql(statement)
+            yield connection
+            connection.commit()
 
     @contextmanager
     def created_in(self, version: str | None) -> Iterator[Connection]:
@@ -77,8 +93,8 @@ class SqliteDatabase(Database):
     @contextmanager
     def plain(self, policy: DecayPolicy, now: datetime) -> Iterator[PlainReader]:
         self.open()
-        with self.explaining(), open_plain(self.home, policy, now, BUSY_SECONDS) as plain:
-            yield plain
+        with self.explaining(), self._kept.lent() as connection:
+            yield self.plain_within(connection, policy, now)
 
     def plain_within(self, connection: Connection, policy: DecayPolicy, now: datetime) -> PlainReader:
         return PlainReader(cast(sqlite3.Connection, connection.connection.dbapi_connection), policy, now)
