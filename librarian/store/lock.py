@@ -1,5 +1,6 @@
 """The locks beside a SQLite file. The system releases them when their holder dies."""
 
+import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from filelock import FileLock, Timeout
 from librarian.domain.errors import DreamRunning
 
 PATIENCE_SECONDS = 0.5  # long enough to outlast `is_dreaming` in another process
+_DREAM_LOCK = "dream.lock"
 
 
 @contextmanager
@@ -20,7 +22,7 @@ def next_in_line(home: Path, patience: float) -> Iterator[None]:
 
 @contextmanager
 def dream_lock(home: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
-    lock = FileLock(home / "dream.lock", mode=0o600)
+    lock = FileLock(home / _DREAM_LOCK, mode=0o600)
     try:
         lock.acquire(timeout=patience)
     except Timeout:
@@ -32,8 +34,12 @@ def dream_lock(home: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]
 
 
 def is_dreaming(home: Path) -> bool:
+    """It takes the lock as shared, or two who looked at once would each take the other for a dream."""
     try:
-        with dream_lock(home, patience=0):
-            return False
-    except DreamRunning:
+        with (home / _DREAM_LOCK).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except BlockingIOError:
         return True
+    return False

@@ -1,3 +1,4 @@
+import fcntl
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,7 @@ from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.plan import Automatic
 from librarian.domain.proposal import Action, Operation
 from librarian.library import DreamRunning, Library, MemoryFilter, Settings, to_json
+from librarian.store import dreams
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090, 7070)]
 COPY = "Invoices are rendered by the pdf-worker service."
@@ -169,6 +171,22 @@ def test_two_passes_never_overlap(library, say):
         with pytest.raises(DreamRunning):
             library.dream()
         assert library.dream_if_due() is None
+
+
+@pytest.mark.sqlite_only("a server's lock is looked at without taking it")
+def test_a_killed_pass_shows_as_failed_to_two_who_look_at_once(library, monkeypatch):
+    with library._context.database.dream_lock(), library._context.write() as (_, writer):
+        dreams.start(writer.connection, writer.now)
+    flock, seen = fcntl.flock, []
+
+    def while_another_looks(*arguments):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        flock(*arguments)
+        seen.extend(library.history.dreams())
+
+    monkeypatch.setattr(fcntl, "flock", while_another_looks)
+    seen.extend(library.history.dreams())
+    assert [dream.state for dream in seen] == ["failed", "failed"]
 
 
 def test_a_pass_that_breaks_shows_in_status_without_quoting_a_memory(library, say, monkeypatch):
