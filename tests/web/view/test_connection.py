@@ -54,6 +54,28 @@ def test_only_an_operators_token_opens_the_page_and_only_until_it_is_revoked(var
     assert [url for url in operator.requests if server.operator_token in url] == []
 
 
+def test_a_count_that_comes_late_does_not_replace_a_newer_one(varied, visit):
+    first, second, *_ = varied.queue.ids()
+    operator = visit().sign_in()
+    # The next count is read at once, and handed over only by `arrive()`.
+    operator.page.evaluate("""() => {
+        const real = fetch;
+        window.fetch = async (url, options) => {
+            if (url !== "/api/stats?") return real(url, options);
+            window.fetch = real;
+            const body = await (await real(url, options)).json();
+            await new Promise((resume) => (window.arrive = resume));
+            return { ok: true, json: async () => body };
+        };
+    }""")
+    varied.queue.reject(first)
+    operator.page.evaluate("async () => { while (!window.arrive) await new Promise(requestAnimationFrame); }")
+    varied.queue.reject(second)
+    operator.sees("4", "#tabs .badge")
+    operator.page.evaluate("() => (arrive(), new Promise(requestAnimationFrame))")
+    assert operator.page.locator("#tabs .badge").inner_text() == "4"
+
+
 def test_every_event_shows_and_none_is_missed_while_the_server_is_away(varied, visit, serve):
     operator = visit().sign_in()
     feed, first = ".feed li", varied.queue.ids()[0]

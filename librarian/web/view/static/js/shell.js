@@ -34,6 +34,7 @@ export class Shell {
   #buttons = new Map();
   #pending = h("span.badge", { hidden: true });
   #settling = null;
+  #standings = { asked: 0, shown: 0 }; // answers may overtake each other
   #lost = false; // the event stream, so what the tab shows may have failed to load
   #stopping = new AbortController();
 
@@ -174,7 +175,10 @@ export class Shell {
   }
 
   async #showStanding() {
+    const turn = ++this.#standings.asked;
     const { pending, last_dream: dream, warnings } = await rest.status();
+    if (turn < this.#standings.shown) return;
+    this.#standings.shown = turn;
     fill(this.#pending, figure(pending)).hidden = !pending;
     // The score is the dream's, and is worded so: the Health tab's follows each decision.
     const outcome = dream?.health == null ? dream?.state : `left health at ${dream.health}`;
