@@ -1,6 +1,6 @@
 """Dreams and review over REST."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from threading import Event
 
 import pytest
@@ -24,12 +24,13 @@ def states(api, ids):
     return [api.agent.get(f"/api/memories/{id}").json()["state"] for id in ids]
 
 
-def test_a_dream_is_started_followed_and_rolled_back(api, post):
+def test_a_dream_is_started_followed_and_rolled_back(api, beside, post):
     ids = post("Tabs, not spaces.", "Tabs, not spaces")
     with api.events() as events, ThreadPoolExecutor(2) as pool:
-        started, second = sorted(
-            pool.map(api.operator.post, ["/api/dreams"] * 2), key=lambda r: r.status_code
-        )
+        with beside._context.write():  # so that the first dream cannot end before the second is asked for
+            answers = as_completed([pool.submit(api.operator.post, "/api/dreams") for _ in range(2)])
+            second = next(answers).result()
+        started = next(answers).result()
         assert (started.status_code, second.status_code) == (202, 409)
         ended = next(data for kind, data, _ in events if kind == "dream" and data["state"] != "running")
     assert (ended["id"], ended["state"]) == (started.json()["id"], "done")
