@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
-from sqlalchemy import Connection, String, bindparam, cast, func, select
+from sqlalchemy import Connection, String, bindparam, cast, select
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
@@ -15,14 +15,13 @@ from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.plan import Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import DRAFT, Action, Proposal, ProposalState, Refusal, refusal
-from librarian.domain.text import digest, exact_digest
+from librarian.domain.text import exact_digest
 from librarian.store import filing
 from librarian.store.queue import QueueReader
 from librarian.store.sql import batches, insert_all, insert_missing
 from librarian.store.tables import holds, links, marks, members, memories, proposals
 from librarian.store.writer import Writer
 
-_MARK_LENGTH = len(digest())  # a web's seal follows the mark of the memory that names it, and goes with it
 # Calling an enum is ten times slower than looking a value up.
 _ACTIONS = {action.value: action for action in Action}
 _TIERS = {tier.value: tier for tier in Tier}
@@ -39,8 +38,8 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
         held_from_merge={f"m{id}" for id, action in held if action == ChangeAction.MERGE},
         held_from_decay={f"m{id}" for id, action in held if action == ChangeAction.DECAY},
         links=_Links(connection),
-        marks={f"m{id}": mark[:_MARK_LENGTH] for id, mark in marked},
-        seals={f"m{id}": mark[_MARK_LENGTH:] for id, mark in marked if len(mark) > _MARK_LENGTH},
+        marks={f"m{id}": mark for id, mark, _ in marked},
+        seals={f"m{id}": seal for id, _, seal in marked if seal},
     )
 
 
@@ -178,10 +177,9 @@ def remember(connection: Connection, plan: Plan) -> None:
         connection, marks, [{"memory_id": number(id, "m"), "mark": mark} for id, mark in plan.marks.items()]
     )
     if plan.seals:
-        sealed = func.substr(marks.c.mark, 1, _MARK_LENGTH, type_=String) + bindparam("seal", type_=String)
         connection.execute(
-            marks.update().where(marks.c.memory_id == bindparam("number")).values(mark=sealed),
-            [{"number": number(id, "m"), "seal": seal} for id, seal in plan.seals.items()],
+            marks.update().where(marks.c.memory_id == bindparam("number")),
+            [{"number": number(id, "m"), "seal": seal or None} for id, seal in plan.seals.items()],
         )
     rows = [
         {

@@ -309,6 +309,7 @@ class MarkRow(_Row, table=True):
 
     memory_id: int = Field(primary_key=True, foreign_key="memories.id")
     mark: str
+    seal: str | None  # of the web of links that goes by this memory
 
 
 def _table(row: type[_Row]) -> Table:

@@ -283,6 +283,7 @@ def _create_tables() -> None:
         "marks",
         sa.Column("memory_id", sa.Integer(), nullable=False),
         sa.Column("mark", _TEXT, nullable=False),
+        sa.Column("seal", _TEXT, nullable=True),
         sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_marks_memory_id"),
         sa.PrimaryKeyConstraint("memory_id", name="pk_marks"),
     )
