@@ -24,7 +24,6 @@ from librarian.library.probes import Probes
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
 from librarian.store import decisions, filing
-from librarian.store.history import HistoryReader
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
 from librarian.store.writer import Writer
@@ -142,7 +141,7 @@ class Queue:
         """`keep` names another survivor, or is "both". `drop` leaves members out. `text` rewords a draft."""
         catch_up(self._context)
         with self._context.write() as (reader, writer):
-            return decisions.accept(writer, _undecided(reader, id, "accept"), *_choice(keep, drop), text)
+            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop), text)
 
     def reject(self, id: str) -> Change:
         """The pair does not return until one of its texts changes."""
@@ -153,7 +152,7 @@ class Queue:
         self, ids: Iterable[str], *, keep: str | None = None, drop: Collection[str] = ()
     ) -> Outcome:
         def accept(reader: MemoryReader, writer: Writer, id: str) -> Change:
-            return decisions.accept(writer, _undecided(reader, id, "accept"), *_choice(keep, drop))
+            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
 
         catch_up(self._context)
         return self._context.each(accept, ids)
@@ -166,28 +165,14 @@ class Queue:
         if not 0 <= days <= _LONGEST_SNOOZE_DAYS:
             raise BadInput(f"a snooze lasts from 0 to {_LONGEST_SNOOZE_DAYS} days, not {days:g}")
         with self._context.write() as (reader, writer):
-            proposal = decisions.require_pending(_undecided(reader, id, "snooze"), "snooze")
+            proposal = decisions.require_pending(QueueReader(reader).get(id), "snooze", writer.connection)
             until = writer.now + timedelta(days=days)
             filing.snooze(writer.connection, proposal, until if days else None)
             return until
 
 
 def _reject(reader: MemoryReader, writer: Writer, id: str) -> Change:
-    return decisions.reject(writer, _undecided(reader, id, "reject"))
-
-
-def _undecided(reader: MemoryReader, id: str, verb: str) -> Proposal:
-    """Of two reviewers, the second is told who was first."""
-    proposal = QueueReader(reader).get(id)
-    if proposal.state in (ProposalState.ACCEPTED, ProposalState.REJECTED):
-        history = HistoryReader(reader)
-        for change in history.changes(history.numbers(proposal=number(id, "p"), limit=1)):
-            raise Refused(
-                f"cannot {verb} {proposal.id}: it is already {proposal.state}, "
-                f"by {change.actor} in {change.id}. Nothing was changed.",
-                hint=f"librarian rollback {proposal.id}",
-            )
-    return proposal
+    return decisions.reject(writer, QueueReader(reader).get(id))
 
 
 def _choice(keep: str | None, drop: Collection[str]) -> tuple[str | None, list[str]]:

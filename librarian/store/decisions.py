@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from sqlalchemy import Connection, select
+
 from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_text
@@ -11,13 +13,14 @@ from librarian.domain.memory import PURGED, Record, State
 from librarian.domain.operations import apply_operations, choose_operations
 from librarian.domain.proposal import Action, Proposal, ProposalState
 from librarian.store import filing, intake
+from librarian.store.tables import changes
 from librarian.store.writer import Decision, Writer
 
 
 def accept(
     writer: Writer, proposal: Proposal, keep: str | None, drop: Collection[str], text: str | None = None
 ) -> Change:
-    id = require_pending(proposal, "accept")
+    id = require_pending(proposal, "accept", writer.connection)
     decision = Decision(id, ProposalState.PENDING, ProposalState.ACCEPTED)
     if proposal.action is Action.ADD:
         (draft,) = proposal.memories
@@ -41,17 +44,23 @@ def accept(
 
 
 def reject(writer: Writer, proposal: Proposal) -> Change:
-    decision = Decision(require_pending(proposal, "reject"), ProposalState.PENDING, ProposalState.REJECTED)
+    id = require_pending(proposal, "reject", writer.connection)
+    decision = Decision(id, ProposalState.PENDING, ProposalState.REJECTED)
     return writer.change(ChangeAction.REJECT, (), decision=decision)
 
 
-def require_pending(proposal: Proposal, verb: str) -> int:
+def require_pending(proposal: Proposal, verb: str, connection: Connection | None = None) -> int:
+    """Its number. Given a connection, the second of two reviewers is told who was first."""
+    id = number(str(proposal.id), "p")
     if proposal.state is ProposalState.PENDING:
-        return number(str(proposal.id), "p")
+        return id
     refusal = f"cannot {verb} {proposal.id}: it is"
     if proposal.state is not ProposalState.OUTDATED:
+        last = select(changes).filter_by(proposal_id=id).order_by(changes.c.id.desc()).limit(1)
+        change = connection and connection.execute(last).first()
+        by = f", by {change.actor} in c{change.id}" if change else ""
         raise Refused(
-            f"{refusal} already {proposal.state}. Nothing was changed.",
+            f"{refusal} already {proposal.state}{by}. Nothing was changed.",
             hint=f"librarian rollback {proposal.id}",
         )
     if proposal.replaced_by:
