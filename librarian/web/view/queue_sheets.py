@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from librarian.domain.ids import number
 from librarian.domain.reviewing import (
     STAYING,
     as_shown,
@@ -120,6 +121,7 @@ def facets(library: Library, where: QueueFilter) -> Facets:
 
 def sheet(library: Library, id: str, keep: str | None, drop: Collection[str]) -> ProposalSheet:
     proposal = library.queue.get(id)
+    keep, drop = keep and f"m{number(keep, 'm')}", [f"m{number(each, 'm')}" for each in drop]
     decided = proposal.state in (ProposalState.ACCEPTED, ProposalState.REJECTED)
     peers = library.queue.group_of(id)[1 : 1 + _MOST_PEERS] if proposal.group_size > 1 else []
     if proposal.state is ProposalState.ACCEPTED:

@@ -3,23 +3,17 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Query
-from pydantic import StringConstraints
 
 from librarian.library import Action, Library, QueueFilter, Tier
 from librarian.library.fading import Fading
 from librarian.library.graph import Graph
 from librarian.library.insight import MOST_IN_A_GRAPH
 from librarian.library.runs import Playback, Run
+from librarian.web.inputs import ChangeId, DreamId, MemoryId, Phrase, ProposalId
 from librarian.web.view import history_sheets, queue_sheets
 
 _MOST_ROWS = 200
 _FURTHEST = 1_000_000_000  # as far as an id goes
-
-MemoryId = Annotated[str, StringConstraints(pattern=r"^m[0-9]{1,9}$")]
-ProposalId = Annotated[str, StringConstraints(pattern=r"^p[0-9]{1,9}$")]
-ChangeId = Annotated[str, StringConstraints(pattern=r"^c[0-9]{1,9}$")]
-DreamId = Annotated[str, StringConstraints(pattern=r"^d[0-9]{1,9}$")]
-Phrase = Annotated[str, StringConstraints(max_length=500, pattern=r"^[^\x00]*$")]  # PostgreSQL takes no NUL
 
 
 def _queue_filter(
