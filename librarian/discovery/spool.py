@@ -63,13 +63,18 @@ def entries(home: str, kind: str, now: datetime) -> Iterator[tuple[datetime, dic
                 lines = stream.readlines(2 * DAY_BYTES)
         except FileNotFoundError:
             continue
-        for line in lines:
-            try:
-                entry = json.loads(line)
-                if oldest <= (at := datetime.fromisoformat(entry["at"])) <= now:
-                    yield at, entry
-            except (ValueError, TypeError, KeyError, RecursionError):
-                continue
+        for at, entry in filter(None, map(parse, lines)):
+            if at.tzinfo and oldest <= at <= now:
+                yield at, entry
+
+
+def parse(line: bytes) -> tuple[datetime, dict[str, object]] | None:
+    """A line's time and entry, if it can be read."""
+    try:
+        entry = json.loads(line)
+        return datetime.fromisoformat(entry["at"]), entry
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
 
 
 def end(home: str, kind: str) -> tuple[str, int]:

@@ -1,6 +1,5 @@
 """`library.events`: what any process has done since a point, read off the log, the dreams and the spool."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -141,14 +140,10 @@ class Events:
                 yield dream
 
     def _spooled(self, kind: str, place: tuple[str, int]) -> Iterator[tuple[dict[str, Any], tuple[str, int]]]:
-        """A line that cannot be read is an empty entry, so that the cursor passes it."""
+        """A line that cannot be read is an entry with nothing in it, so that the cursor passes it."""
         for line, after in islice(spool.lines_after(self._home, kind, *place), _AT_ONCE):
-            try:
-                entry = json.loads(line)
-                entry["at"] = datetime.fromisoformat(entry["at"])
-            except (ValueError, TypeError, KeyError, RecursionError):
-                entry = {}
-            yield entry, after
+            at, entry = spool.parse(line) or (None, {})
+            yield entry | {"at": at}, after
 
     def _served(self, entry: dict[str, Any]) -> Served:
         uids = [*map(str, entry["memories"])]
