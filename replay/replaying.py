@@ -75,7 +75,7 @@ def run_replay(
         return ReplayReport(failures=(f"{error.message} ({error.hint})",))
     classes = grade(cases, first)
     llm_calls = first.llm_calls + second.llm_calls
-    failures = [*_regressions(classes, floors), *_differences(first, second)]
+    failures = [*regressions(classes, floors), *_differences(first, second)]
     if llm_calls:
         failures.append(f"the dream made {counted(llm_calls, 'LLM call')}, and must make none")
     return ReplayReport(
@@ -104,7 +104,7 @@ def _database(library: Library) -> Database:
     return database_for(library.home, library.now, url.get_secret_value() if url else None)
 
 
-def _regressions(classes: Mapping[str, Grade], floors: Mapping[str, Floor]) -> Iterator[str]:
+def regressions(classes: Mapping[str, Grade], floors: Mapping[str, Floor]) -> Iterator[str]:
     for name, floor in floors.items():
         for measure in ("precision", "recall"):
             reached, least = getattr(classes[name], measure), getattr(floor, measure)

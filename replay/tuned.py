@@ -1,6 +1,6 @@
 """Replay as the last check of a tuning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,14 +10,18 @@ from librarian.domain.times import Clock
 from librarian.library import Library, Settings
 from librarian.settings import ModelSettings
 from librarian.store.tunings import Filed, TuningFolder
-from replay.replaying import run_replay
+from replay.corpus import Floor
+from replay.grading import Grade
+from replay.replaying import regressions, run_replay
 from replay.scratch import scratch_library
+
+_ROOM = 0.05  # about what the shipped floors leave
 
 
 def replay_tuned(models: ModelSettings, tuning: Path, progress: Progress = no_progress) -> list[str]:
     """What fails with these models and this tuning.
 
-    The floors are set for the shipped models. Where other models fall short untuned, that is their floor.
+    The floors are set for the shipped models. Other models get floors just under what they reach untuned.
     """
 
     @contextmanager
@@ -32,11 +36,19 @@ def replay_tuned(models: ModelSettings, tuning: Path, progress: Progress = no_pr
         raise ModelUnavailable(f"nothing was tuned, since replay could not run: {tuned.failures[0]}")
     if tuned.passed or models == Settings.defaults().models:
         return list(tuned.failures)
-    untuned = run_replay(settings, progress=progress).classes
-    excused = tuple(
-        f"{name}: {measure} "
-        for name, grade in untuned.items()
-        for measure in ("precision", "recall")
-        if getattr(tuned.classes[name], measure) >= getattr(grade, measure)
-    )
-    return [failure for failure in tuned.failures if not failure.startswith(excused)]
+    floors = _lowered(tuned.floors, run_replay(settings, progress=progress).classes)
+    under_ours = set(regressions(tuned.classes, tuned.floors))
+    return [*regressions(tuned.classes, floors), *(f for f in tuned.failures if f not in under_ours)]
+
+
+def _lowered(floors: Mapping[str, Floor], untuned: Mapping[str, Grade]) -> dict[str, Floor]:
+    def least(floor: float, reached: float) -> float:
+        return floor if floor == 1 <= reached else min(floor, round(reached - _ROOM, 2))
+
+    return {
+        name: Floor(
+            precision=least(floor.precision, untuned[name].precision),
+            recall=least(floor.recall, untuned[name].recall),
+        )
+        for name, floor in floors.items()
+    }
