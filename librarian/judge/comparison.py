@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from librarian.judge import cues
 from librarian.judge.focus import focus
 from librarian.judge.lexicon import OPPOSITES, SMALL_OPPOSITES
-from librarian.judge.statement import Statement
+from librarian.judge.statement import Statement, terms_of
 from librarian.judge.words import LITERAL, NAME, NUMBER, PLAIN, Word, spell_out
 
 _LONGEST_SWAP = 4  # words on a side; more is a rewrite, not a substitution
-_LONGEST_ITEM = 3
 
 
 class Swap(NamedTuple):
@@ -28,6 +28,7 @@ class Comparison:
         self.old, self.new = old, new
         self.lost = _missing(old, new)
         self.gained = _missing(new, old)
+        self.close = len(self.lost) <= 1 and len(self.gained) <= 1  # they differ in a word at most
         self.shared = [word for key, word in old.by_key.items() if key in new.by_key]
 
         self.blocks = Levenshtein.opcodes(old.content_keys, new.content_keys).as_matching_blocks()
@@ -56,7 +57,7 @@ class Comparison:
             outgoing = self.lost + [word for word in self.shared if word.key in values]
             still_held = old.by_key.keys() - {word.key for word in old.given_up}
             self.disowned = [word for word in new.given_up if word.key in still_held]
-        incoming = [word for word in self.gained if word.job]
+        incoming = [word for word in self.gained if word.job and word.key not in new.untrue]
         self.numbers = _same_job(outgoing, incoming, numbers=True) if incoming else None
         self.rivals = _same_job(outgoing, incoming, numbers=False) if incoming else None
         self.opposites = _opposites(old, new) if old.opposable else None
@@ -72,6 +73,8 @@ class Comparison:
     def clash(self) -> bool:
         """Whether one value stands in the place of another, or one text denies what the other says."""
         if self.numbers or self.rivals or self.reversed or self.turned or not self.old.content:
+            return True
+        if self.taken_back or (self.close and (self._bounds_cross() or self._denials_cross())):
             return True
         if self.old.content_keys == self.new.content_keys:  # `a > b` and `a < b`
             return self._code_differs()
@@ -89,15 +92,27 @@ class Comparison:
         return exchanged or self.clash or self._code_differs()
 
     @property
-    def item_dropped(self) -> bool:
-        """Whether the later text repeats a list, less some of its items."""
-        old, lost = self.old, {word.key for word in self.lost}
-        if not lost or len(self.gained) > 1 or old.keys.count(",") < 2 or "," not in self.new.keys:
+    def taken_back(self) -> bool:
+        """Whether one text repeats the other, only to say that it is over or has not begun."""
+        old, new = self.old, self.new
+        if self.lost and self.gained:
             return False
-        places = [place for place, key in enumerate(old.keys) if key in lost]
-        return 2 * len(lost) < len(old.by_key) and all(
-            "," in old.keys[max(place - _LONGEST_ITEM, 0) : place + 2] for place in places
-        )
+        if _only_mentions(old, new) or _only_mentions(new, old):
+            return True
+        short, long = (new, old) if self.lost else (old, new)
+        # "We use B, having moved from A" tells of a change, and of the same B.
+        other_value = any(word.sort >= NAME and word.key not in short.by_key for word in long.given_up)
+        remark = self.whole_inside and len(self.lost or self.gained) <= _LONGEST_SWAP
+        return remark and cues.ends_it(long.changed) and not short.changed and not other_value
+
+    @property
+    def only_adds_a_denial(self) -> bool:
+        """As "use pnpm, not npm" does to "use pnpm"."""
+        short, long = (self.new, self.old) if self.lost else (self.old, self.new)
+        extra = self.lost or self.gained
+        if not extra or (self.lost and self.gained) or short.negations or not long.denied:
+            return False
+        return long.denied.isdisjoint(short.terms) and terms_of(extra) <= long.denied and not self.opposites
 
     @property
     def same_words(self) -> bool:
@@ -116,7 +131,7 @@ class Comparison:
     def reversed(self) -> bool:
         """Whether the same words are said with the opposite sign."""
         flips = (self.old.negations - self.new.negations) % 2 + bool(self.opposites)
-        return flips == 1 and len(self.gaps) <= 1 and max(len(self.lost), len(self.gained)) <= 1
+        return flips == 1 and len(self.gaps) <= 1 and self.close and not self.only_adds_a_denial
 
     @property
     def whole_inside(self) -> bool:
@@ -144,6 +159,16 @@ class Comparison:
         if len(self.swaps) == 1 and short:
             return _spelt(short[0].was), _spelt(short[0].now)
         return None
+
+    def _bounds_cross(self) -> bool:
+        """As in "up to 500" and "over 500"."""
+        numbers = (word.key for word in self.shared if word.sort is NUMBER)
+        return any(cues.bound(self.old.keys, key) * cues.bound(self.new.keys, key) < 0 for key in numbers)
+
+    def _denials_cross(self) -> bool:
+        """As in "A, not B" and "B, not A"."""
+        old, new = self.old, self.new
+        return bool(old.denied and new.denied) and min(_denial(old, new), _denial(new, old)) == 1
 
     def _code_differs(self) -> bool:
         if not self.old.spans or not self.new.spans:
@@ -208,6 +233,11 @@ def _denial(denier: Statement, other: Statement) -> float:
     """The share of what one text denies or gives up that the other asserts."""
     denied = denier.renounced
     return len(denied & other.terms - other.renounced) / len(denied) if denied else 0.0
+
+
+def _only_mentions(one: Statement, other: Statement) -> bool:
+    """Whether most of what the other asserts stands in an aside of this one."""
+    return 2 * len(one.mentioned.intersection(other.by_key) - other.mentioned) > len(other.by_key)
 
 
 def _spelt(words: Sequence[Word]) -> str:

@@ -1,9 +1,9 @@
 """Wording that announces a change, adds to a list, or reports one day's event."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from librarian.judge.stemming import word_set
+from librarian.judge.stemming import stems, word_set
 from librarian.judge.words import LITERAL, MARK, NUMBER, PLAIN, Word
 
 _CHANGED = word_set(
@@ -12,14 +12,14 @@ _CHANGED = word_set(
     lowered migrated migrating moved moving ported raised reduced relaxed relocated removed renamed replaced
     replaces rescheduled retired reverted rewritten rewrote scrapped shortened shrank stopped superseded
     supersedes swapped switched switching tightened transferred upgraded widened grew gone obsolete left
-    перешли заменили переехали"""
+    outdated перешли заменили переехали"""
 )
 _PRESENT = word_set(
     """now nowadays anymore henceforth currently again correction actually lately recently теперь jetzt
     ahora maintenant désormais agora 改"""
 )
 _PHRASES_OF_CHANGE = word_set(
-    """no_longer no_more any_more took_over taken_over takes_over as_of going_forward these_days used_to
+    """no_longer no_more any_more took_over taken_over takes_over going_forward these_days
     back_to gave_up went_up went_down shut_down turned_off rolled_back stop_using since_the phased_out
     больше_не nicht_mehr"""
 )
@@ -35,8 +35,15 @@ _GIVES_UP_LAST = word_set(
     replaced retired scrapped superseded uninstalled"""
 )
 _ENDS_WHAT_WAS_GIVEN_UP = frozenset({"to", "with", "by", "for", "and", "in", "because", "since", "на"})
+_STATES = word_set("gone obsolete outdated deprecated")
+_BEFORE_AN_ADJECTIVE = word_set("a an the any every each only")  # "the left sidebar"
 _COPULAS = frozenset({"is", "are", "was", "were", "been", "got"})
 _ADDING = word_set("""also too additionally another additional besides alongside added extra plus""")
+_LEAST, _MOST = (
+    stems("least over above > ≥") | {"more"},
+    stems("most under below less fewer < ≤") | {"within"},
+)
+_OPENING = 6  # words: the subject, and up to its verb
 _DAYS = word_set(
     """yesterday today tonight ago morning afternoon last january february march april june july august
     september october november december jan feb apr jun jul aug sep oct nov dec monday tuesday wednesday
@@ -55,7 +62,8 @@ def change_words(words: Sequence[Word], lowered: Sequence[str]) -> tuple[list[st
         # "Logs are removed after a week" is a habit, not news.
         if word in _CHANGED
         and words[place].sort < LITERAL
-        and (word in ("gone", "obsolete", "deprecated") or lowered[place - 1] not in ("is", "are", "be"))
+        and (word in _STATES or lowered[place - 1] not in ("is", "are", "be"))
+        and not (place and lowered[place - 1] in _BEFORE_AN_ADJECTIVE and word not in _STATES)
     ]
     phrases = _PHRASES_OF_CHANGE.intersection(map("_".join, pairwise(lowered)))
     changed += sorted(phrase.replace("_", " ") for phrase in phrases)
@@ -84,8 +92,35 @@ def given_up(words: Sequence[Word], lowered: Sequence[str], *, changed: bool) ->
     return over
 
 
+def tells_of_change(words: Sequence[Word], changed: Sequence[str]) -> bool:
+    """Whether one of these cues is surely a verb. Before a plain word it may describe it: "changed files"."""
+    return any(" " in cue for cue in changed) or any(
+        word.text.lower() in changed and (after is None or after.sort is not PLAIN)
+        for word, after in zip_longest(words, words[1:])
+    )
+
+
 def adds(lowered: Sequence[str]) -> bool:
     return not _ADDING.isdisjoint(lowered)
+
+
+def as_well(lowered: Sequence[str]) -> bool:
+    """Whether it surely leaves what was there in place. An opening "also" only links two remarks."""
+    return any(word in ("also", "additionally") for word in lowered[1:_OPENING])
+
+
+def ends_it(changed: Sequence[str]) -> bool:
+    """Whether these cues, after a statement, say that it is over. "As of May" says only since when."""
+    return any(cue not in ("as of", "going forward", "these days", "since the") for cue in changed)
+
+
+def bound(keys: Sequence[str], number: str) -> int:
+    """1 if the words before a number make it the least, -1 if the most, and 0 if neither."""
+    place = keys.index(number)
+    before = keys[max(place - 2, 0) : place]
+    if "not" in keys[:place]:
+        return 0
+    return (not _LEAST.isdisjoint(before)) - (not _MOST.isdisjoint(before) or before == ["up", "to"])
 
 
 def reports_event(words: Sequence[Word], lowered: Sequence[str]) -> bool:

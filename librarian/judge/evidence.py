@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from librarian.domain.pairs import Evidence, Label
 from librarian.domain.text import one_line
 from librarian.judge.comparison import Comparison
+from librarian.judge.edits import drops_an_item
 from librarian.judge.forest import Odds
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
@@ -22,8 +23,8 @@ _GROUPS = {
         rival_named names_exchanged literals_exchanged literal_likeness same_neighbour swaps words_swapped
         one_valued many_valued swapped_elsewhere lost_for_good gained_is_new was_still_said now_said_before
         program_changed""",
-    "reversed": "negated denial opposites reversed",
-    "announces_change": "announces disowns adds",
+    "reversed": "negated denial opposites reversed switched",
+    "announces_change": "announces disowns adds no_news as_well",
     "same_subject": """old_subject_kept new_subject_known same_subject old_head_kept new_head_known labels
         same_label label_echo opening opening_share other_subject rarest_shared shared_weight on_topic
         rare_terms names_shared literals_shared same_code crossed first_swap_at after_first_swap
@@ -102,8 +103,8 @@ class _Wording:
         was, now = pair.old.spans - pair.new.spans, pair.new.spans - pair.old.spans
         if change is None and was and now:
             change = min(was), min(now)
-        if change is None and pair.item_dropped:
-            return f"the later list lacks {_short(_joined(pair.lost))}"
+        if change is None and drops_an_item(pair):
+            return f"the later one lacks {_short(_joined(pair.lost))}"
         return self._arrow.join(map(_short, change)) if change else None
 
     def reversed(self, agrees: bool) -> str | None:
@@ -156,6 +157,12 @@ class _Wording:
 
     def chained(self, agrees: bool) -> str | None:
         return "one ends with what the other starts from"
+
+    def no_news(self, agrees: bool) -> str | None:
+        return "one only mentions what was, or what might have been"
+
+    def as_well(self, agrees: bool) -> str | None:
+        return "the later one adds to the earlier"
 
     def events(self, agrees: bool) -> str | None:
         return "each reports an event of its own day"

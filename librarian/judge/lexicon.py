@@ -30,7 +30,7 @@ NEGATIONS = word_set(
     disallowed не нет ни никогда нельзя без ні nie nicht kein keine keinen keiner niemals ohne niet geen
     nooit nunca ningún ninguna pas jamais aucun aucune sans não nao mai ikke inte aldrig değil asla δεν μην
     नहीं मत لا ليس لم لن לא אין 안 못 않는다 않습니다 않음 마세요 不 没 沒 别 勿 未 禁 无 無 ない ません
-    ❌ 🚫"""
+    ❌ 🚫 ~~"""
 )
 
 # Two texts that name different members of one class hold in different cases. A slash joins synonyms.
@@ -90,7 +90,7 @@ _OPPOSITES = """
     mutable writable / immutable readonly; commit track / gitignore untracked; eager eagerly / lazy lazily;
     flaky broken / stable fixed reliable; pin / float unpinned; relative / absolute; oldest / newest;
     share / separate dedicated; encrypt / plaintext unencrypted; formal / casual informal; lock / unlock;
-    top / bottom
+    top / bottom; remember / forget
 """
 
 
@@ -112,6 +112,10 @@ SMALL_OPPOSITES = frozenset(
     over/under least/most more/less inside/outside on/off </> ≤/≥""")
 )
 
+TRUTH_VALUES = stems("true false")
+
+# One person or team at a time does this to a thing.
+IN_CHARGE = stems("heads leads maintains manages owns")
 # What these verbs take can be many things at once, so another object is an addition.
 MANY_VALUED = stems(
     """accept attend call consume contain cover depend emit expose follow handle import include integrate know

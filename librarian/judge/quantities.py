@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from librarian.judge.words import NUMBER, Word
 
@@ -20,9 +21,10 @@ _SCALES: dict[str, dict[str, float]] = {
     "time": {
         "ms millisecond milliseconds": 0.001,
         "s sec secs second seconds 秒 сек секунд секунды": 1,
-        "m min mins minute minutes 分 мин минут минуты": 60,
-        "h hr hrs hour hours час часа часов": 3_600,
-        "d day days night 天 день дня дней": _DAY,
+        "sekunde sekunden seconde secondes segundo segundos": 1,
+        "m min mins minute minutes 分 мин минут минуты минута minuten minuto minutos": 60,
+        "h hr hrs hour hours час часа часов stunde stunden heure heures hora horas": 3_600,
+        "d day days night 天 день дня дней tage tagen jour jours día días": _DAY,
         "w wk week weeks 周": 7 * _DAY,
         "fortnight": 14 * _DAY,
         "month months": 30 * _DAY,
@@ -37,7 +39,9 @@ _SCALES: dict[str, dict[str, float]] = {
         "tb tib terabyte terabytes": 1e12,
     },
     "share": {"% percent pct": 1},
-    "money": {"cent cents": 0.01, "dollar dollars usd euro euros eur pound pounds gbp": 1},
+    "$": {"cent cents": 0.01, "dollar dollars usd": 1},
+    "€": {"euro euros eur": 1},
+    "£": {"pound pounds gbp": 1},
     "weight": {"g gram grams": 1, "kg kilo kilos kilogram kilograms": 1e3},
     "length": {"mm": 0.001, "cm": 0.01, "metre metres meter meters": 1, "km kilometres kilometers": 1e3},
 }
@@ -54,7 +58,11 @@ _FIXED = {
     "noon": ("clock", 720), "midday": ("clock", 720), "midnight": ("clock", 0),
 }  # fmt: skip
 _ONE = frozenset({"a", "an", "every", "each", "per"})
-_OPENERS = _NUMBER_WORDS.keys() | _FIXED.keys() | _ONE
+_HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
+_HAN_POWERS = {"十": 10, "百": 100, "千": 1_000, "万": 10_000}
+_HAN = _HAN_DIGITS.keys() | _HAN_POWERS.keys()
+_OPENERS = _NUMBER_WORDS.keys() | _FIXED.keys() | _ONE | _HAN
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})*\.000)")  # 1.500 may be one and a half
 _AMOUNT = re.compile(r"~?([$€£]?)(-?\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,9})?)([^\W\d]*|%)\+?")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?(am|pm)?")
 _LONGEST = 6  # words: "two hundred and fifty thousand bytes"
@@ -74,7 +82,7 @@ def join_quantities(words: Sequence[Word]) -> list[Word]:
                 resume = place + length
                 key = f"{value:.15g} {measure}"
                 text = " ".join(part.text for part in words[place:resume])
-                word = Word(text, key, NUMBER, (key,), measure)
+                word = Word(text, key, NUMBER, (key,), "money" if measure in "$€£" else measure)
             elif word.sort is NUMBER:
                 word = replace(word, key=word.key.removeprefix("v"), job="version")
         joined.append(word)
@@ -98,14 +106,21 @@ def _amount(ahead: list[str]) -> tuple[int, str, float] | None:
     if first in _FIXED:
         return 1, *_FIXED[first]
     length, unit = 1, ""
-    if match := _AMOUNT.fullmatch(first):
+    if _DOTTED_THOUSANDS.fullmatch(first):
+        first = first.replace(".", "")
+    if first in _HAN:
+        digits = list(takewhile(_HAN.__contains__, ahead))
+        if digits == ["一"] and ahead[1] not in _UNITS and ahead[1] not in ("次", "回"):
+            return None  # "a", or half of another word
+        length, value = len(digits), _han_number(digits)
+    elif match := _AMOUNT.fullmatch(first):
         value, unit = float(match[2].replace(",", "")), match[3]
         if "." in first and not (match[1] or unit or ahead[1] in _UNITS or ahead[1] in _MULTIPLIERS):
             return None  # a version: 3.10 is not 3.1
         if unit in _MULTIPLIERS:
             value, unit = value * _MULTIPLIERS[unit], ""
         if match[1]:
-            return 1, "money", value
+            return 1, match[1], value
     elif first in _NUMBER_WORDS:
         value = _NUMBER_WORDS[first]
         if ahead[1] in _ONE and ahead[2] in _UNITS and value <= 1:  # half an hour, once a day
@@ -127,6 +142,18 @@ def _amount(ahead: list[str]) -> tuple[int, str, float] | None:
     if scale == _DAY and value % 365 == 0:
         value = value / 365 * 360
     return length, measure, round(value * scale, 6)
+
+
+def _han_number(digits: list[str]) -> float:
+    total = digit = 0
+    for sign in digits:
+        if sign == "万":
+            total, digit = ((total + digit) or 1) * _HAN_POWERS[sign], 0
+        elif sign in _HAN_POWERS:
+            total, digit = total + (digit or 1) * _HAN_POWERS[sign], 0
+        else:
+            digit = 10 * digit + _HAN_DIGITS[sign]
+    return total + digit
 
 
 def _spelt_out(ahead: list[str], length: int, value: float) -> tuple[int, float]:

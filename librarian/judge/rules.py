@@ -16,6 +16,7 @@ _PURPOSE = r"(?:as|for|to|when)\b"
 _LONGEST_CHAIN = 4  # versions of one line; more are a list
 _RULED_OUT = -12.0  # more than the fitted signals ever add up to
 _CHAINED = -3.0
+_AS_WELL = -4.5  # "CI also tests 3.13" looks just like an update of "CI tests 3.11"
 # Of the 48 neighbours that two memories have, those about as close as the two are.
 _CROWD, _NUMBERED_CROWD = 40, 24
 _PACKED = 0.5  # the mean closeness of their next seven neighbours; among strangers it is half of this
@@ -33,6 +34,8 @@ def rulings(pairs: Pairs) -> dict[str, Odds]:
     return {
         "events": _events(pairs.signals),
         "chained": _chained(pairs.signals),
+        "no_news": _RULED_OUT * pairs.signals["no_news"].astype(float),
+        "as_well": _AS_WELL * pairs.signals["as_well"].astype(float),
         "crowd": _crowd(pairs),
         "entries": _entries(pairs) * presumed,
         "headings": headings * presumed,
@@ -56,13 +59,16 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     name = last & ~holds["many_valued"] & (holds["rival_named"] | ((signal["one_valued"] == 2) & (place > 1)))
     program = holds["rival_named"] & holds["program_changed"]  # one switch of tools changes a whole list
     only = (signal["lost"] == 1) & (signal["gained"] == 1) & (signal["gaps"] == 1)
-    only &= (signal["timing"] >= 0) | (signal["document"] == 0)
+    unlisted = (signal["timing"] >= 0) | (signal["document"] == 0)
+    only &= unlisted
     doubts = sum(
         signal[doubt] for doubt in ("other_qualifier", "events", "argument_changed", "adds", "negated")
     )
     for row in np.flatnonzero(only & ~last & ~holds["many_valued"] & holds["rival_named"]).tolist():
         name[row] = _is_the_object(pairs.old[row].text, pairs.new[row].text)
-    changed = only & (doubts == 0) & (program | ((number | name) & (signal["family"] <= 2 * _LONGEST_CHAIN)))
+    few = signal["family"] <= 2 * _LONGEST_CHAIN
+    changed = only & (doubts == 0) & (program | ((number | name) & few))
+    changed |= (signal["switched"] > 0) & unlisted & (doubts == signal["argument_changed"]) & few
     return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 3)))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
 from librarian.judge.comparison import Comparison
+from librarian.judge.edits import brings_no_news, switches
 from librarian.judge.lexicon import MANY_VALUED, ONE_VALUED
 from librarian.judge.statement import Statement
 from librarian.judge.words import LITERAL, NAME, NUMBER, PLAIN, Word
@@ -175,6 +176,9 @@ def _wording(pair: Comparison) -> dict[str, float]:
         "denial": pair.denial,
         "opposites": pair.opposites is not None,
         "reversed": pair.reversed or pair.turned is not None,
+        "switched": switches(pair),
+        "no_news": brings_no_news(pair),
+        "as_well": new.as_well and not old.adds and not new.changed and bool(pair.lost and pair.gained),
     }
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
-from librarian.judge import cues
+from librarian.judge import cues, mood
 from librarian.judge.lexicon import AUXILIARIES, NUMBERED_THINGS, OPPOSITES, PREPOSITIONS, QUALIFIERS
 from librarian.judge.quantities import join_quantities
-from librarian.judge.words import MARK, NAME, NEGATION, NUMBER, PLAIN, Word, split_words
+from librarian.judge.stamps import unstamped
+from librarian.judge.words import FUNCTION, MARK, NAME, NEGATION, NUMBER, PLAIN, Word, split_words
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LONGEST_LABEL = 12  # words before a colon or a dash; more than that is a sentence
@@ -23,7 +24,7 @@ class Statement:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = _demote_capitals(join_quantities(split_words(text)))
+        self.words = _demote_capitals(join_quantities(split_words(unstamped(text))))
         self.keys = [word.key for word in self.words]
         self.content = [word for word in self.words if word.sort >= PLAIN]
         self.content_keys = [word.key for word in self.content]
@@ -44,16 +45,28 @@ class Statement:
         self.subject = self.label or _subject(self.words)
         self.cases = _NOTHING if _CASE_OPENERS.isdisjoint(self.keys) else _cases(self.words)
         qualified = not (QUALIFIERS.keys().isdisjoint(said) and NUMBERED_THINGS.isdisjoint(said))
-        self.qualifiers = qualifiers_of(self.content) if qualified else {}
+        self.qualifiers = qualifiers_of(self.words) if qualified else {}
         self.opposable = sorted(OPPOSITES.keys() & self.keys)
         self.negations = [word.sort for word in self.words].count(NEGATION)  # the stem of "note" is "not"
         self.denied = _denied(self.words) if self.negations else _NOTHING
 
         lowered = [word.text.lower() for word in self.words]
-        self.changed, self.present = cues.change_words(self.words, lowered)
-        self.given_up = cues.given_up(self.words, lowered, changed=bool(self.changed))
+        self.mentioned = self.untrue = _NOTHING
+        told, spelt = self.words, lowered
+        if asides := mood.asides(self.words, lowered):
+            self.mentioned, self.untrue = mood.mentioned(self.words, lowered, asides)
+            told = mood.without_the_unreal(self.words, asides)
+            spelt = [word.text.lower() for word in told]
+        self.changed, self.present = cues.change_words(told, spelt)
+        if "as of " in text.lower():  # which may have gone with its date
+            self.changed.append("as of")
+        self.given_up = cues.given_up(told, spelt, changed=bool(self.changed))
+        for aside in (aside for aside in asides if aside.past):
+            self.changed.append("used to" if lowered[aside.verb] == "used" else lowered[aside.verb])
+            self.given_up += [word for word in self.words[aside.verb : aside.end] if word.key in self.untrue]
         self.renounced = self.denied | terms_of(self.given_up) if self.given_up else self.denied
         self.adds = cues.adds(lowered)
+        self.as_well = self.adds and cues.as_well(lowered)
         self.event = cues.reports_event(self.words, lowered)
 
     @property
@@ -87,11 +100,13 @@ def _repeated(terms: Sequence[str]) -> frozenset[str]:
     return frozenset([a for a, b in pairwise(sorted(terms)) if a == b])
 
 
-def qualifiers_of(content: Sequence[Word]) -> dict[str, set[str]]:
+def qualifiers_of(words: Sequence[Word]) -> dict[str, set[str]]:
     """The cases that the words name, by class: {"environment": {"staging"}, "worker": {"worker 2"}}."""
     found: dict[str, set[str]] = {}
     before = ""
-    for word in content:
+    for word in words:
+        if word.sort is FUNCTION:  # "the cluster has 8 nodes" names no cluster 8
+            before = ""
         for term in word.terms:
             if term in QUALIFIERS:
                 kind, member = QUALIFIERS[term]

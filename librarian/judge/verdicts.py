@@ -6,19 +6,21 @@ import numpy as np
 
 from librarian.domain.pairs import Label, Link, Tier, Verdict
 from librarian.judge.comparison import Comparison, compare
+from librarian.judge.cues import tells_of_change
+from librarian.judge.edits import agrees, drops_an_item
 from librarian.judge.evidence import Reasons, explain
 from librarian.judge.forest import Signals, probability
 from librarian.judge.model import Judge
 from librarian.judge.pairs import scope_known
 from librarian.judge.statement import reader
-from librarian.judge.substitution import event_name
+from librarian.judge.substitution import group_of
 from librarian.judge.weighing import Weighed
 
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
 # A conflict misleads an agent. A duplicate only costs it tokens, and a document often repeats on purpose.
 _STAKES_OF_A_DUPLICATE = 0.9, 0.8  # of short notes, and of a document's lines
-# Among many dated memories the odds have the most to go on, and a stale one costs more than a wrong question.
-_STAKES_OF_AN_UPDATE = 1.0, 1.25  # alone or undated, and dated in a full scope
+# Among many short dated notes the odds are at their best, and a stale one costs more than a wrong question.
+_STAKES_OF_AN_UPDATE = 1.0, 1.25  # elsewhere, and there
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
 _SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
@@ -38,14 +40,13 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
             pair = compare(old.text, new.text, read)
             score = round(scores[row], 4)
             label = _label(pair, score, conflicts[row], dated=bool(pairs.signals["dated"][row]))
-            change = pair.substitution() if label is Label.UPDATE else None
             stake = stakes[label][row] if label in stakes else 1
             verdict = Verdict(
                 label=label,
                 score=score,
                 evidence=explain(pair, label, reasons, row),
                 tier=Tier.MAYBE if score >= MAYBE and score * stake < LIKELY else Tier.LIKELY,
-                substitution=event_name(*change) if change else None,
+                substitution=group_of(pair) if label is Label.UPDATE else None,
             )
             fuller = label is Label.DUPLICATE and _older_is_fuller(pair)
             if fuller or (label is Label.CONTESTED and old.text > new.text):
@@ -55,7 +56,7 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
 
 
 def _stakes(signals: Signals) -> dict[Label, list[float]]:
-    informed = scope_known(signals) * signals["dated"]
+    informed = scope_known(signals) * signals["dated"] * (1 - signals["document"])
     return {
         Label.DUPLICATE: np.interp(signals["document"], (0, 1), _STAKES_OF_A_DUPLICATE).tolist(),
         Label.UPDATE: np.interp(informed, (0, 1), _STAKES_OF_AN_UPDATE).tolist(),
@@ -65,24 +66,26 @@ def _stakes(signals: Signals) -> dict[Label, list[float]]:
 def _label(pair: Comparison, score: float, conflict: float, *, dated: bool) -> Label:
     if score < MAYBE:
         return Label.CONDITIONAL if pair.other_cases else Label.UNRELATED
-    if not pair.clash and not (dated and pair.item_dropped):
+    if not pair.clash and not (dated and drops_an_item(pair)):
         # A merge that may throw a new value away takes more certainty.
         drops_news = pair.values_differ or (bool(pair.gained) and _older_is_fuller(pair))
         denied = pair.denial >= 0.5 and bool(pair.old.negations) != bool(pair.new.negations)
         risky = pair.one_swap or denied or (dated and drops_news)
-        if pair.same_words or conflict < (_CONFLICT_IF_RISKY if risky else _CONFLICT):
+        if agrees(pair) or conflict < (_CONFLICT_IF_RISKY if risky else _CONFLICT):
             return Label.DUPLICATE
     return Label.UPDATE if dated or _names_the_change(pair) else Label.CONTESTED
 
 
 def _names_the_change(pair: Comparison) -> bool:
     old, new = pair.old, pair.new
+    if "again" in old.present:
+        return False
     if old.changed:  # "moved from A to B", then "moved from B to C"
         return bool(new.changed and pair.disowned) and not any(w.key in new.by_key for w in old.given_up)
     if pair.disowned:
         return bool(new.changed or new.present)
     # In a paragraph, a word like "moved" may be about anything.
-    return bool(new.changed) and len(new.content) <= _ONE_SENTENCE
+    return len(new.content) <= _ONE_SENTENCE and tells_of_change(new.words, new.changed)
 
 
 def _older_is_fuller(pair: Comparison) -> bool:

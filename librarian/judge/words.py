@@ -26,6 +26,7 @@ class Sort(IntEnum):
 
 # Looking a member up on its class takes 90 ns before Python 3.12, which was a fifth of all judging.
 MARK, FUNCTION, NEGATION, PLAIN, NAME, LITERAL, NUMBER = Sort
+SETTING = "="  # opens the job of `LEVEL=debug`, so that it is a rival of `LEVEL=info`
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +44,9 @@ _SPACE_BEFORE_UNSPACED = re.compile(f" (?={_UNSPACED.pattern})")
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]"  # `\w` leaves out the vowel signs of Indic scripts
 _TOKEN = re.compile(
     rf"[-~.@$€£/#]{{0,3}}{_LETTER}++(?:(?:[-./:@+='#]{{1,3}}|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+[/%+#]{{0,2}}"
-    r"|[;:,.!?()—–→|。<>=≤≥❌🚫]|(?<= )-(?= )"
+    r"|[;:,.!?()—–→|。<>=≤≥❌🚫]|(?<= )-(?= )|(?<!\S)~~(?!\S)"
 )
+_STRUCK = re.compile(r"~~([^~\s][^~]*)~~")  # read as a clause under a negation
 _TERM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _NUMBER = re.compile(r"[-~$€£#v]?\d[\d.,:/-]*(?:[^\W\d]{1,7}|%)?\+?")
 _HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W\d_]+)+")
@@ -67,6 +69,8 @@ def prose_and_code(text: str) -> list[str]:
     """The text in pieces, of which every second one is code."""
     if not text.isascii():
         text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).replace("’", "'"))
+    if "~~" in text:
+        text = _STRUCK.sub(r" ~~ \1 ; ", text)
     return text.replace("```", "`").split("`")
 
 
@@ -92,6 +96,8 @@ def _code(token: str) -> tuple[Word, ...]:
     lower = usual_name(token.lower())
     job = job_of(lower, marked=True)
     key = stem(lower) if job or (token.isalpha() and token[1:].islower()) else token.rstrip("/")
+    if not job and (setting := token.partition("="))[2].strip("="):
+        return (Word(token, key, LITERAL, terms, f"{SETTING}{setting[0]}"),)
     return (Word(token, key.removeprefix("./"), LITERAL, (key,) if job else terms, job),)
 
 

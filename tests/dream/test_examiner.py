@@ -148,7 +148,7 @@ def test_the_largest_texts_are_judged_by_where_they_differ():
     steps = " ".join(f"Open valve {number} and note its pressure." for number in range(1_600))
     assert len(steps) > 60_000
     (link,) = examine(said(f"{steps} The limit is 4 bar.", f"{steps} The limit is 6 bar.")).links
-    assert (link.verdict.label, link.verdict.substitution) == (Label.UPDATE, "4 → 6")
+    assert (link.verdict.label, link.verdict.substitution) == (Label.UPDATE, "limit 4 → 6")
 
 
 def test_a_crowd_of_numbered_lines_is_neither_compared_in_full_nor_queued():
