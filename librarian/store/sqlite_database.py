@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from datetime import datetime
@@ -37,8 +38,10 @@ class SqliteDatabase(Database):
         self.path = backup or home / FILE_NAME
         self.name = str(self.path)
         self.is_live = backup is None
+        # SQLAlchemy holds on to the pool of an open connection, so the pool must not lead back to that one.
+        weak_self = weakref.proxy(self)
         self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True
+            "sqlite://", creator=lambda: weak_self._connect(), poolclass=NullPool, hide_parameters=True
         )
         # For searches and writes. Other reads may leave temporary tables, and `verify` must see the disk.
         self._kept = KeptConnection(self.path, self._connect_to_write, keep=self.is_live)

@@ -1,6 +1,8 @@
+import gc
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +33,17 @@ def test_a_file_put_in_the_stores_place_is_the_one_that_is_read_and_written(libr
     assert found(library) == ["The port is 9090."]
     with Library(library.home) as reopened:
         assert reopened.memories.get("m1").use_count == 2 and reopened.upkeep.verify() == []
+
+
+def test_a_library_that_is_dropped_unclosed_leaves_no_file_open(file):
+    def open_files():
+        gc.collect()
+        return len(list(Path("/dev/fd").iterdir()))
+
+    before = open_files()
+    for _ in range(20):
+        found(Library(file.parent))
+    assert open_files() < before + 10
 
 
 def test_damage_after_a_recall_is_named_by_the_next(library, file):
