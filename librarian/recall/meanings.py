@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -120,14 +120,15 @@ class Meanings:
         query: str,
         scopes: Collection[str],
         limit: int,
-        also: Collection[int] = (),
+        also: Sequence[int] = (),
         *,
         most_to_embed: int | None = None,
         progress: Progress = no_progress,
     ) -> tuple[list[int], dict[int, float]]:
         """The nearest memories, the best first; and the cosines of those, and of the ones in `also`.
 
-        Memories that have no vector yet get one, the newest first. Raises `ModelUnavailable`.
+        Memories that have no vector yet get one: those in `also` first, or they would lose to any that is
+        in both rankings, and then the newest. Raises `ModelUnavailable`.
         """
         with self._lock:
             shelves = self._shelves_for(catalogue, scopes)
@@ -137,7 +138,7 @@ class Meanings:
             found: dict[int, float] = {}
             near: dict[int, float] = {}
             for shelf in shelves:
-                self._complete(shelf, most_to_embed, progress)
+                self._complete(shelf, also, most_to_embed, progress)
                 found |= (closest := shelf.nearest(vector, _POOL * limit))
                 near |= {n: nearness(c, shelf.lengths[n]) for n, c in closest.items() if c >= _NOISE}
                 found |= shelf.cosines(also, vector)
@@ -175,8 +176,9 @@ class Meanings:
         self._model = self._model or load_embedder(self._name)
         return self._model.embed(text)
 
-    def _complete(self, shelf: _Shelf, most: int | None, progress: Progress) -> None:
-        waiting = sorted(shelf.unembedded.items(), reverse=True)[:most]
+    def _complete(self, shelf: _Shelf, first: Sequence[int], most: int | None, progress: Progress) -> None:
+        order = dict.fromkeys([*first, *sorted(shelf.unembedded, reverse=True)])
+        waiting = [(n, shelf.unembedded[n]) for n in order if n in shelf.unembedded][:most]
         for start in range(0, len(waiting), _SAVE_EVERY):
             progress("embedding", start, len(waiting))
             batch = waiting[start : start + _SAVE_EVERY]

@@ -23,6 +23,15 @@ def test_a_recall_embeds_the_newest_and_takes_the_rest_from_a_dream(library, say
     assert first("midday meal") == ([oldest], ())
 
 
+def test_a_memory_is_recalled_by_its_words_however_many_came_after_it(library, say, home, monkeypatch):
+    monkeypatch.setattr(hurrying, "ALONE", 1)
+    say(*(f"The backup of service {n} runs at night." for n in range(20)))
+    library.recall("backup", use=False)  # which embeds those
+    text = "Ticket T7 says that the backup of a service runs at night."
+    own, _ = say(text, "Lunch is at noon.")
+    assert Library(home, hurried=True).recall(text).hits[0].memory.id == own
+
+
 def test_a_recall_that_waits_to_store_its_vectors_holds_up_no_other(library, say, home, monkeypatch):
     (lunch,) = say("Lunch is at noon.")
     served, saving, go_on, save = Library(home, hurried=True), Event(), Event(), StoredCache.save_vectors
