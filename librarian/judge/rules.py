@@ -13,6 +13,7 @@ from librarian.judge.pairs import Pairs, scope_known
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
 _PURPOSE = r"(?:as|for|to|when)\b"
+_MEANS, _ARGUMENTS = r"(?:with|using|via)", r"(?: (?!is |are )\S+){1,2}$"
 _LONGEST_CHAIN = 4  # versions of one line; more are a list
 _RULED_OUT = -12.0  # more than the fitted signals ever add up to
 _CHAINED = -3.0
@@ -73,9 +74,11 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
 
 
 def _is_the_object(old: str, new: str) -> bool:
-    """In "we use Jest for tests" it names what is used; in "the Python client retries", the subject."""
-    rivals = compare(old, new).rivals
-    return bool(rivals and re.search(rf"\w\W+{re.escape(rivals.now[-1].text)}\W+{_PURPOSE}", new))
+    """So in "we use Jest for tests" and "start it with bun dev", but not in "the Python client retries"."""
+    if not (rivals := compare(old, new).rivals):
+        return False
+    tool = re.escape(rivals.now[-1].text)
+    return bool(re.search(rf"\w\W+{tool}\W+{_PURPOSE}|\w {_MEANS}\W+{tool}{_ARGUMENTS}", new))
 
 
 def _events(signals: Signals) -> Odds:

@@ -35,6 +35,7 @@ def outcome(old, new, dated=True):
         ("As of May the site has 2 kilns.", "As of October the site has 3 kilns."),
         ("Start the till with `TAX_MODE=gross` in shops.", "Start the till with `TAX_MODE=net` in shops."),
         ("Keep `rounding: true` in the till's file.", "Keep `rounding: false` in the till's file."),
+        ("Add a glaze recipe with poetry add.", "Add a glaze recipe with uv add."),
         ("Wax the foot before glazing.", "Wax the foot after glazing."),
         ("Ines maintains the booking page.", "Kofi maintains the booking page."),
         ("The till used to listen on port 7000.", "The till listens on port 7000."),

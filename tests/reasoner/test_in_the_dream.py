@@ -21,7 +21,7 @@ NO_NLI = {"nli": "off"}
 def prepared(tmp_path_factory):
     """A store with doubtful pairs, whose vectors are cached."""
     library = Library(tmp_path_factory.mktemp("prepared"), settings=Settings(models=NO_NLI))
-    library.import_files([str(files("gold_corpus") / "stores/solo.jsonl")])
+    library.import_files([str(files("gold_corpus") / "stores/newsroom.jsonl")])
     library.dream(dry_run=True)
     return library.home
 

@@ -14,9 +14,8 @@ from replay.labelled import read_stores
 from replay.tuned import replay_tuned
 from replay.tuning_gain import TASTES, Operator, stock
 
-STORES = [
-    s for s in read_stores([Path(str(files("gold_corpus") / "stores"))]) if s.name in ("solo", "mobile")
-]
+NAMES = "warehouse", "oncall", "mobile"
+STORES = [s for s in read_stores([Path(str(files("gold_corpus") / "stores"))]) if s.name in NAMES]
 
 
 def passes(_):
@@ -29,11 +28,11 @@ def merges(library):
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
-    """An operator who never merges has cleared one scope's queue. The other's is still pending."""
+    """An operator who never merges has cleared two scopes' queues. The third's is still pending."""
     home = tmp_path_factory.mktemp("prepared")
     with Library(home, settings=Settings(models={"nli": "off"}), actor="operator") as library:
         stock(library, STORES)
-        queue = [p for p in library.dream().proposed if p.scope == "project:solo"]
+        queue = [p for p in library.dream().proposed if p.scope != "project:mobile"]
         Operator(STORES, TASTES["no-merges"]).decide(library, queue)
     return home
 
