@@ -15,13 +15,14 @@ _SHARE_LEFT = 0.5  # of a score; in the labelled stores, about a third of these 
 def outmatched(links: Sequence[Link]) -> dict[tuple[str, str], Link]:
     """The unsure updates whose winner has a likelier predecessor, made doubtful. By loser and winner.
 
-    Two predecessors that are linked themselves are versions of one thing, and do not compete.
+    Two predecessors with a likely link of their own are versions of one thing, and do not compete.
     """
+    likely = [link for link in links if link.verdict.tier is Tier.LIKELY]
     updates = defaultdict(list)
-    for link in links:
-        if link.verdict.label is Label.UPDATE and link.verdict.tier is Tier.LIKELY:
+    for link in likely:
+        if link.verdict.label is Label.UPDATE:
             updates[link.winner].append(link)
-    linked = {pair for k in links for pair in ((k.loser, k.winner), (k.winner, k.loser))}
+    linked = {pair for k in likely for pair in ((k.loser, k.winner), (k.winner, k.loser))}
     return {
         (link.loser, link.winner): _doubted(link)
         for rivals in updates.values()

@@ -19,8 +19,9 @@ def test_one_memory_may_surely_replace_several():
 
 
 def test_versions_of_one_thing_do_not_compete():
-    kin = link("ab", Label.DUPLICATE, score=0.3, tier=Tier.MAYBE)
-    assert not outmatched([link("ac", score=0.95), link("bc", score=0.6), kin])
+    rivals = link("ac", score=0.95), link("bc", score=0.6)
+    assert not outmatched([*rivals, link("ab", Label.DUPLICATE, score=0.6)])
+    assert outmatched([*rivals, link("ab", score=0.3, tier=Tier.MAYBE)])
 
 
 def test_copies_of_a_stale_line_and_a_paraphrase_of_the_new_are_no_rivals():
