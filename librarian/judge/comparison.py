@@ -57,7 +57,13 @@ class Comparison:
             outgoing = self.lost + [word for word in self.shared if word.key in values]
             still_held = old.by_key.keys() - {word.key for word in old.given_up}
             self.disowned = [word for word in new.given_up if word.key in still_held]
-        incoming = [word for word in self.gained if word.job and word.key not in new.untrue]
+        # And "we use 20" is news after "we use 18, and have not moved to 20".
+        arrived = (
+            self.gained + [word for word in self.shared if word.key in old.untrue]
+            if old.untrue
+            else self.gained
+        )
+        incoming = [word for word in arrived if word.job and word.key not in new.untrue]
         self.numbers = _same_job(outgoing, incoming, numbers=True) if incoming else None
         self.rivals = _same_job(outgoing, incoming, numbers=False) if incoming else None
         self.opposites = _opposites(old, new) if old.opposable else None
@@ -102,8 +108,14 @@ class Comparison:
         short, long = (new, old) if self.lost else (old, new)
         # "We use B, having moved from A" tells of a change, and of the same B.
         other_value = any(word.sort >= NAME and word.key not in short.by_key for word in long.given_up)
-        remark = self.whole_inside and len(self.lost or self.gained) <= _LONGEST_SWAP
-        return remark and cues.ends_it(long.changed) and not short.changed and not other_value
+        extra = self.lost or self.gained
+        if (
+            not (self.whole_inside and len(extra) <= _LONGEST_SWAP and long.changed)
+            or short.changed
+            or other_value
+        ):
+            return False
+        return cues.ends_it(long.changed) or _same_job(short.content, extra, numbers=True) is not None
 
     @property
     def only_adds_a_denial(self) -> bool:
@@ -112,7 +124,8 @@ class Comparison:
         extra = self.lost or self.gained
         if not extra or (self.lost and self.gained) or short.negations or not long.denied:
             return False
-        return long.denied.isdisjoint(short.terms) and terms_of(extra) <= long.denied and not self.opposites
+        values = min(word.sort for word in extra) >= NAME  # "X doesn't work" denies X, by another word
+        return values and long.denied.isdisjoint(short.terms) and terms_of(extra) <= long.denied
 
     @property
     def same_words(self) -> bool:
@@ -236,7 +249,9 @@ def _denial(denier: Statement, other: Statement) -> float:
 
 
 def _only_mentions(one: Statement, other: Statement) -> bool:
-    """Whether most of what the other asserts stands in an aside of this one."""
+    """Whether this text puts most of what the other asserts in the past or the future."""
+    if not (one.looks_back or one.looks_ahead):
+        return False
     return 2 * len(one.mentioned.intersection(other.by_key) - other.mentioned) > len(other.by_key)
 
 

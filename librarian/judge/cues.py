@@ -36,6 +36,11 @@ _GIVES_UP_LAST = word_set(
 )
 _ENDS_WHAT_WAS_GIVEN_UP = frozenset({"to", "with", "by", "for", "and", "in", "because", "since", "на"})
 _STATES = word_set("gone obsolete outdated deprecated")
+_ENDINGS = (
+    _STATES
+    | word_set("abandoned discontinued dropped removed retired reverted scrapped stopped superseded")
+    | {"no longer"}
+)
 _BEFORE_AN_ADJECTIVE = word_set("a an the any every each only")  # "the left sidebar"
 _COPULAS = frozenset({"is", "are", "was", "were", "been", "got"})
 _ADDING = word_set("""also too additionally another additional besides alongside added extra plus""")
@@ -94,8 +99,9 @@ def given_up(words: Sequence[Word], lowered: Sequence[str], *, changed: bool) ->
 
 def tells_of_change(words: Sequence[Word], changed: Sequence[str]) -> bool:
     """Whether one of these cues is surely a verb. Before a plain word it may describe it: "changed files"."""
-    return any(" " in cue for cue in changed) or any(
-        word.text.lower() in changed and (after is None or after.sort is not PLAIN)
+    verbs = set(changed) - _STATES - {"as of"}
+    return any(" " in cue for cue in verbs) or any(
+        word.text.lower() in verbs and (after is None or after.sort is not PLAIN)
         for word, after in zip_longest(words, words[1:])
     )
 
@@ -110,8 +116,8 @@ def as_well(lowered: Sequence[str]) -> bool:
 
 
 def ends_it(changed: Sequence[str]) -> bool:
-    """Whether these cues, after a statement, say that it is over. "As of May" says only since when."""
-    return any(cue not in ("as of", "going forward", "these days", "since the") for cue in changed)
+    """Whether these cues, after a statement, say that it is over. "Upgraded in May" says how it began."""
+    return not _ENDINGS.isdisjoint(changed)
 
 
 def bound(keys: Sequence[str], number: str) -> int:

@@ -39,23 +39,31 @@ def switches(pair: Comparison) -> bool:
 
 
 def brings_no_news(pair: Comparison) -> bool:
-    """Whether the values that set one text apart are only mentioned in it, and the other claims none."""
-    if not (pair.old.mentioned or pair.new.mentioned):
+    """Whether one text states a fact, and the other only mentions the values that set it apart.
+
+    A fact may well outdate an earlier plan, and one plan another.
+    """
+    old, new = pair.old, pair.new
+    if bool(old.mentioned) == bool(new.mentioned) or (old.mentioned and not old.looks_back):
         return False
-    shared = {word.key for word in pair.shared if word.sort >= NAME}
-    return any(
-        (values := {word.key for word in own if word.sort >= NAME})
-        and values <= one.mentioned
-        and shared.isdisjoint(one.untrue - other.untrue)
-        for one, own, other in ((pair.old, pair.lost, pair.new), (pair.new, pair.gained, pair.old))
-    )
+    one, own = (old, pair.lost) if old.mentioned else (new, pair.gained)
+    values = {word.key for word in own if word.sort >= NAME}
+    denied = any(word.sort >= NAME and word.key in one.untrue for word in pair.shared)
+    return bool(values) and values <= one.mentioned and not denied
 
 
 def _drops_one_of_two(pair: Comparison) -> bool:
     words = pair.old.words
-    return len(pair.lost) == 1 and any(
-        joiner.key in ("and", "or") and min(a.sort, b.sort) >= NAME and pair.lost[0].key in (a.key, b.key)
-        for a, joiner, b in zip(words, words[1:], words[2:], strict=False)
+    return (
+        len(pair.lost) == 1
+        and not pair.old.negations
+        and any(
+            joiner.key in ("and", "or")
+            and min(a.sort, b.sort) >= NAME
+            and a.job == b.job
+            and pair.lost[0].key in (a.key, b.key)
+            for a, joiner, b in zip(words, words[1:], words[2:], strict=False)
+        )
     )
 
 

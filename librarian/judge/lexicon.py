@@ -115,7 +115,7 @@ SMALL_OPPOSITES = frozenset(
 TRUTH_VALUES = stems("true false")
 
 # One person or team at a time does this to a thing.
-IN_CHARGE = stems("heads leads maintains manages owns")
+IN_CHARGE = stems("heads leads maintains owns")
 # What these verbs take can be many things at once, so another object is an addition.
 MANY_VALUED = stems(
     """accept attend call consume contain cover depend emit expose follow handle import include integrate know

@@ -8,9 +8,7 @@ from librarian.judge.stemming import word_set
 from librarian.judge.words import MARK, NAME, NEGATION, PLAIN, Word
 
 _ONCE = word_set("formerly previously originally")
-_IN_MIND = word_set(
-    "considered considering discussed evaluated evaluating proposed proposes suggested suggests tried"
-)
+_IN_MIND = word_set("considered considering discussed evaluated evaluating proposed suggested tried")
 _IN_MIND_PHRASES = word_set(
     """plan_to plans_to planned_to planning_to intend_to intends_to hope_to thinking_about thinking_of
     thought_about"""
@@ -19,7 +17,8 @@ _MOVES = word_set(
     """adopt adopted bump bumped change changed migrate migrated move moved raise raised rename renamed
     replace replaced switch switched upgrade upgraded"""
 )
-_CARRIED_OUT = _MOVES | word_set("accepted agreed approved chose did done kept picked works")
+_TURNED_DOWN = word_set("abandoned against but declined dropped failed rejected reverted shelved")
+_OPEN_MATTERS = word_set("idea proposal question todo")  # as a label: "TODO: …"
 _ANY_SIGN = _ONCE | _IN_MIND | _MOVES | {"used"} | {phrase.partition("_")[0] for phrase in _IN_MIND_PHRASES}
 _BEING = word_set("is are was were be been being gets get")
 _NEW_CLAUSE = word_set("and but because so now then until")
@@ -37,6 +36,8 @@ class Aside(NamedTuple):
 
 
 def asides(words: Sequence[Word], lowered: Sequence[str]) -> list[Aside]:
+    if _is_open(lowered):
+        return [Aside(0, 0, len(words), past=False)]
     if _ANY_SIGN.isdisjoint(lowered):
         return []
     found: list[Aside] = []
@@ -48,7 +49,7 @@ def asides(words: Sequence[Word], lowered: Sequence[str]) -> list[Aside]:
             found.append(Aside(start, past, end, past=True))
         elif unreal is not None:
             found.append(Aside(start, unreal, end, past=False))
-        elif _carries_it_out(words[start:end], lowered[start:end]):
+        elif _may_carry_it_out(words[start:end], lowered[max(start - 1, 0) : end]):
             found = [aside for aside in found if aside.past]
     return found
 
@@ -74,9 +75,22 @@ def mentioned(
     return frozenset(keys), frozenset(keys & untrue)
 
 
+def is_a_plan(aside: Aside, lowered: Sequence[str]) -> bool:
+    return not aside.past and (
+        lowered[aside.verb] == "todo" or lowered[aside.verb + 1 : aside.verb + 2] == ["to"]
+    )
+
+
 def without_the_unreal(words: Sequence[Word], found: Sequence[Aside]) -> list[Word]:
     unreal = {place for aside in found if not aside.past for place in range(aside.verb, aside.end)}
     return [word for place, word in enumerate(words) if place not in unreal]
+
+
+def _is_open(lowered: Sequence[str]) -> bool:
+    """Whether the whole text is a thing to do, or one question."""
+    label = lowered[: lowered.index(":")] if ":" in lowered[:3] else ()
+    asks = lowered[-1:] == ["?"] and "." not in lowered
+    return asks or not _OPEN_MATTERS.isdisjoint(label)
 
 
 def _clauses(words: Sequence[Word], lowered: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -98,18 +112,20 @@ def _is_unreal(words: Sequence[Word], lowered: Sequence[str], start: int, place:
     word, before = lowered[place], lowered[max(start, place - _REACH) : place]
     if word in _MOVES:
         negated = NEGATION in [each.sort for each in words[place - len(before) : place]]
-        return negated and "longer" not in before and not {"from", "off", "to"}.isdisjoint(lowered[place:end])
-    if word in _IN_MIND:  # and not "is considered stable" or "the suggested size"
-        passive = word.endswith("ed") and not _BEING.isdisjoint(before)
-        return (
-            not passive
-            and before[-1:] not in (["the"], ["a"])
-            and _BEING.isdisjoint(lowered[place : place + 4])
+        # "Don't raise it to 9" is a rule in its own right.
+        ways = {"from", "off", "to"} if word.endswith("ed") else {"from", "off"}
+        return negated and "longer" not in before and not ways.isdisjoint(lowered[place:end])
+    if word in _IN_MIND and word.endswith("ing"):  # and not "after evaluating both"
+        return not (_BEING | {"we're", "i'm"}).isdisjoint(before)
+    if word in _IN_MIND:  # and not "is considered stable" or "the suggested size is"
+        return _BEING.isdisjoint([*before, *lowered[place : place + 4]]) and before[-1:] not in (
+            ["the"],
+            ["a"],
         )
     return "_".join(lowered[place : place + 2]) in _IN_MIND_PHRASES
 
 
-def _carries_it_out(words: Sequence[Word], lowered: Sequence[str]) -> bool:
-    """As "… and it was approved" does. A clause with a value of its own speaks for itself."""
+def _may_carry_it_out(words: Sequence[Word], lowered: Sequence[str]) -> bool:
+    """As "… and went with it" does. A clause with a value of its own speaks for itself."""
     plain = all(word.sort < NAME and word.sort is not NEGATION for word in words)
-    return plain and not _CARRIED_OUT.isdisjoint(lowered)
+    return plain and _TURNED_DOWN.isdisjoint(lowered)

@@ -69,7 +69,8 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
         name[row] = _is_the_object(pairs.old[row].text, pairs.new[row].text)
     few = signal["family"] <= 2 * _LONGEST_CHAIN
     changed = only & (doubts == 0) & (program | ((number | name) & few))
-    changed |= (signal["switched"] > 0) & unlisted & (doubts == signal["argument_changed"]) & few
+    undoubted = doubts == signal["argument_changed"] * signal["opposites"]  # `strict: true` is no command
+    changed |= (signal["switched"] > 0) & unlisted & undoubted & few & ~holds["many_valued"]
     return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 3)))
 
 

@@ -178,7 +178,7 @@ def _wording(pair: Comparison) -> dict[str, float]:
         "reversed": pair.reversed or pair.turned is not None,
         "switched": switches(pair),
         "no_news": brings_no_news(pair),
-        "as_well": new.as_well and not old.adds and not new.changed and bool(pair.lost and pair.gained),
+        "as_well": new.as_well and not old.adds and not new.news and bool(pair.lost and pair.gained),
     }
 
 

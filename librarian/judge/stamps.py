@@ -13,10 +13,10 @@ _DATE = (
     rf"(?:\d{{4}}-\d\d(?:-\d\d)?|\d\d?[./]\d\d?[./]\d{{4}}|(?:{_DAY} )?{_MONTH}(?: {_DAY})?(?:,? \d{{4}})?)\b"
 )
 _VERBS = sorted(word_set("checked confirmed decided measured noted recorded reviewed updated verified"))
+# A clause of its own: in "it closes as of June", the date is the news.
 _STAMP = re.compile(
-    rf"[(\[]?\bas of {_DATE}[)\]]?[,:]?"
-    rf"|(?:^|[(\[,;]|(?<=[.–—-] )) ?(?:last )?(?:{'|'.join(_VERBS)})(?: on| in|:)? {_DATE}"
-    r"(?:[)\],:]|(?=[.;]|$))",
+    rf"(?:^|[(\[,;]|(?<=[.–—-] )) ?(?:as of {_DATE}[)\],:]?"
+    rf"|(?:last )?(?:{'|'.join(_VERBS)})(?: on| in|:)? {_DATE}(?:[)\],:]|(?=[.;]|$)))",
     re.IGNORECASE,
 )
 _FEWEST_WORDS = 2  # left over; "Last updated: 3 May" is a statement of its own

@@ -52,9 +52,12 @@ class Statement:
 
         lowered = [word.text.lower() for word in self.words]
         self.mentioned = self.untrue = _NOTHING
+        self.looks_back = self.looks_ahead = False
         told, spelt = self.words, lowered
         if asides := mood.asides(self.words, lowered):
             self.mentioned, self.untrue = mood.mentioned(self.words, lowered, asides)
+            self.looks_back = any(aside.past for aside in asides)
+            self.looks_ahead = any(mood.is_a_plan(aside, lowered) for aside in asides)
             told = mood.without_the_unreal(self.words, asides)
             spelt = [word.text.lower() for word in told]
         self.changed, self.present = cues.change_words(told, spelt)

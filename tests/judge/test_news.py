@@ -1,10 +1,13 @@
 """What a later text does and does not take away from an earlier one. None of these was fitted on."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from librarian.domain.pairs import Label
 from librarian.judge.comparison import compare
-from librarian.judge.edits import brings_no_news
+from librarian.judge.edits import brings_no_news, drops_an_item
+from librarian.judge.signals import text_signals
 from librarian.judge.stamps import unstamped
 from librarian.judge.statement import Statement
 from librarian.judge.substitution import group_of
@@ -36,6 +39,10 @@ def outcome(old, new, dated=True):
         ("Start the till with `TAX_MODE=gross` in shops.", "Start the till with `TAX_MODE=net` in shops."),
         ("Keep `rounding: true` in the till's file.", "Keep `rounding: false` in the till's file."),
         ("Add a glaze recipe with poetry add.", "Add a glaze recipe with uv add."),
+        ("We plan to fire the kiln at 1200 degrees.", "We plan to fire the kiln at 1260 degrees."),
+        ("The jig used to trim lids needs 4 clamps.", "The jig used to trim lids needs 6 clamps."),
+        ("A firing lasts 9 hours.", "A firing lasts 9 hours; extended to 11 hours."),
+        ("The till runs Java 17 and has not been moved to Java 21.", "The till runs Java 21."),
         ("Wax the foot before glazing.", "Wax the foot after glazing."),
         ("Ines maintains the booking page.", "Kofi maintains the booking page."),
         ("The till used to listen on port 7000.", "The till listens on port 7000."),
@@ -52,6 +59,8 @@ def test_the_later_text_wins(old, new):
         (KILN, "We have not moved the kiln controller from Rust to Zig."),
         (KILN, "The kiln controller used to be written in Python."),
         (KILN, "We discussed writing the kiln controller in Zig, but decided against it."),
+        (KILN, "TODO: rewrite the kiln controller in Zig."),
+        ("A firing lasts 9 hours.", "Should a firing last 11 hours?"),
         ("A firing lasts 9 hours.", "Someone suggested that a firing should last 11 hours."),
         ("The till runs on Debian 11.", "The till also runs on Debian 12."),
     ],
@@ -65,6 +74,7 @@ def test_what_is_only_mentioned_or_added_retires_nothing(old, new):
     [
         "A firing used to last 9 hours, and now lasts 11 hours.",
         "We proposed that a firing lasts 11 hours, and it was approved.",
+        "We tried a firing of 11 hours and stuck with it.",
         "We considered 10 hours, but a firing lasts 11 hours.",
     ],
 )
@@ -92,6 +102,8 @@ def test_words_that_only_look_like_an_aside_or_a_change(text):
     ("old", "new"),
     [
         ("Format with Ruff.", "Format with Ruff, not Black."),
+        ("The till runs Debian 12.", "The till runs Debian 12 (upgraded in May)."),
+        ("The till is built with Flask and Postgres.", "The till is built with Flask."),
         ("Remember to vent the kiln.", "Don't forget to vent the kiln."),
         ("The shelf holds 40 mugs.", "The shelf holds 40 mugs (checked 3 May 2026)."),
         ("失败后重试3次。", "失败后重试三次。"),
@@ -103,7 +115,13 @@ def test_texts_that_agree_are_no_conflict(old, new):
 
 
 @pytest.mark.parametrize(
-    "text", ["Last updated: 2026-03-03", "The kiln was checked on 3 May.", "Checked may mean inspected."]
+    "text",
+    [
+        "Last updated: 2026-03-03",
+        "The kiln was checked on 3 May.",
+        "Checked may mean inspected.",
+        "The shop closes as of June.",
+    ],
 )
 def test_a_date_that_is_the_news_stays(text):
     assert unstamped(text) == text
@@ -113,6 +131,7 @@ def test_a_date_that_is_the_news_stays(text):
     ("one", "other"),
     [
         ("Lint changed files with Flake8.", "Lint files with Ruff."),
+        ("Lint with Ruff.", "Lint with Flake8 (outdated)."),
         ("We no longer use Redis.", "We use Redis again."),
     ],
 )
@@ -132,3 +151,17 @@ def test_without_times_doubtful_wording_picks_no_winner(one, other):
 )
 def test_a_group_is_one_event(old, new, group):
     assert group_of(compare(old, new)) == group
+
+
+_PIECES = """considering tried used to plan moved not from as of May TODO : ? , ( ) ~~ also owns
+    5 9 hours at least Rust Zig and A=1 A=2 `x` obsolete formerly was 十"""
+_JUMBLES = st.lists(st.sampled_from(_PIECES.split()), max_size=8).map(" ".join)
+
+
+@given(_JUMBLES, _JUMBLES, _JUMBLES)
+def test_any_jumble_of_cues_can_be_read(shared, one, other):
+    pair = compare(f"{shared} {one}", f"{shared} {other}")
+    assert text_signals(pair).keys() == text_signals(compare("a", "b")).keys()
+    assert pair.old.untrue <= pair.old.mentioned <= pair.old.by_key.keys()
+    assert pair.lost or not drops_an_item(pair)
+    assert group_of(pair) != ""
