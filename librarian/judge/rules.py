@@ -71,7 +71,7 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     changed = only & (doubts == 0) & (program | ((number | name) & few))
     undoubted = doubts == signal["argument_changed"] * signal["opposites"]  # `strict: true` is no command
     changed |= (signal["switched"] > 0) & unlisted & undoubted & few & ~holds["many_valued"]
-    return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 3)))
+    return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 2)))
 
 
 def _is_the_object(old: str, new: str) -> bool:

@@ -104,6 +104,7 @@ def test_words_that_only_look_like_an_aside_or_a_change(text):
         ("Format with Ruff.", "Format with Ruff, not Black."),
         ("The till runs Debian 12.", "The till runs Debian 12 (upgraded in May)."),
         ("The till is built with Flask and Postgres.", "The till is built with Flask."),
+        ("Don't fire on Sundays.", "Don't fire on Sundays. **Why:** nobody is in to watch the kiln."),
         ("Remember to vent the kiln.", "Don't forget to vent the kiln."),
         ("The shelf holds 40 mugs.", "The shelf holds 40 mugs (checked 3 May 2026)."),
         ("失败后重试3次。", "失败后重试三次。"),
