@@ -41,6 +41,11 @@ def exact_form(text: str) -> str:
     return "".join(pieces)
 
 
+def loose_form(text: str) -> str:
+    """Coarser than the exact form and much cheaper, so that few texts need the exact one."""
+    return "".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".。")
+
+
 @lru_cache(1 << 14)
 def _folded(token: str, shouted: bool) -> str:
     if not (plain := _PLAIN_WORD.fullmatch(token)):

@@ -1,5 +1,6 @@
 """Finds each memory's neighbours in its scope, by meaning and by rare terms. It decides nothing."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from librarian.domain.memory import Memory
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.spreading import ALONE, Crew
-from librarian.domain.text import exact_form
+from librarian.domain.text import exact_form, loose_form
 from librarian.domain.times import EARLIEST
 from librarian.dream.nearest import NEIGHBOURS, NOBODY, Space
 from librarian.dream.term_index import Rows, TermIndex
@@ -32,8 +33,11 @@ def distinct(memories: Iterable[Memory], fresh: Collection[str]) -> tuple[list[M
     """
     latest: dict[str, Memory] = {}
     changed = set()
-    for memory in memories:
-        key = f"{exact_form(memory.text)}\0{memory.heading or ''}"  # sorts as a pair would, and far faster
+    loose = [(loose_form(memory.text), memory) for memory in memories]
+    alike = Counter([form for form, _ in loose])
+    for form, memory in loose:
+        exact = exact_form(memory.text) if alike[form] > 1 else ""
+        key = f"{form}\0{exact}\0{memory.heading or ''}"  # sorts as a tuple would, and far faster
         if (other := latest.setdefault(key, memory)) is not memory:
             latest[key] = max(memory, other, key=_lateness)
         if memory.id in fresh:

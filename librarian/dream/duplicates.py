@@ -1,10 +1,9 @@
 """Finds exact duplicates."""
 
-import unicodedata
 from collections.abc import Callable, Hashable, Iterable
 
 from librarian.domain.memory import Memory
-from librarian.domain.text import exact_form
+from librarian.domain.text import exact_form, loose_form
 from librarian.dream.ordering import said_order
 
 
@@ -12,7 +11,9 @@ def exact_groups(memories: Iterable[Memory]) -> list[list[Memory]]:
     """Each set of copies within one scope, heading and key, the earliest said first."""
     groups = [
         sorted(group, key=said_order)
-        for alike in _repeated(memories, _loose_key)
+        for alike in _repeated(
+            memories, lambda memory: (memory.scope, memory.heading, loose_form(memory.text))
+        )
         for copies in _repeated(alike, lambda memory: exact_form(memory.text))
         for group in _by_key(copies)
     ]
@@ -23,12 +24,6 @@ def _by_key(copies: list[Memory]) -> list[list[Memory]]:
     """One value under two keys is two facts. A copy without a key belongs to the only key there is."""
     keys = {memory.key for memory in copies} - {None}
     return [copies] if len(keys) < 2 else _repeated(copies, lambda memory: memory.key)
-
-
-def _loose_key(memory: Memory) -> Hashable:
-    """Coarser than the exact form and much cheaper, so that few texts need the exact one."""
-    letters = "".join(unicodedata.normalize("NFC", memory.text).casefold().split())
-    return memory.scope, memory.heading, letters.rstrip(".。")
 
 
 def _repeated(memories: Iterable[Memory], key: Callable[[Memory], Hashable]) -> list[list[Memory]]:

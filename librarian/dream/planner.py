@@ -134,7 +134,8 @@ def plan_dream(
 def _mark(memory: Memory, judge: str) -> str:
     """Changes whenever the judge might answer differently about this memory."""
     readers = " ".join(("file", *memory.tracking.readers)) if memory.tracking else ""
-    return digest(judge, memory.text, memory.scope, memory.heading or "", str(memory.created_at), readers)
+    said = memory.created_at.timestamp().hex() if memory.created_at else ""  # a datetime is slow to print
+    return digest(judge, memory.text, memory.scope, memory.heading or "", said, readers)
 
 
 def _examine(
