@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Postfix, Prefix
 
 from librarian.judge.comparison import Comparison
-from librarian.judge.rivals import job_of
+from librarian.judge.rivals import job_of, usual_name
 
 _DISTINCTIVE = re.compile(r"\d{4}|\d\.\d")  # as a port or a version is
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|.")
@@ -39,7 +39,7 @@ def group_of(pair: Comparison) -> str | None:
     place = pair.old.content.index(pair.numbers.was[0])
     nearest_first = (*reversed(pair.old.content[:place]), *pair.old.content[place + 1 :])
     subject = next((word for word in nearest_first if word.key in pair.new.by_key), None)
-    return f"{subject.text.lower()} {name}" if subject else name
+    return f"{usual_name(subject.text.lower())} {name}" if subject else name
 
 
 def _tools_inside(old: Sequence[str], new: Sequence[str]) -> str | None:

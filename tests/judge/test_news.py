@@ -146,6 +146,7 @@ def test_without_times_doubtful_wording_picks_no_winner(one, other):
         ("Retries are capped at 3.", "Retries are capped at 5.", "capped 3 → 5"),
         ("The studio has 3 wheels.", "The studio has 5 wheels.", "studio 3 → 5"),
         ("Build with Node 18.", "Build with Node 20.", "node 18 → 20"),
+        ("It needs Node.js 18.", "It needs Node.js 20.", "node 18 → 20"),
         ("Open port 8080.", "Open port 9090.", "8080 → 9090"),
         ("Commit `yarn.lock` too.", "Commit `pnpm-lock.yaml` too.", "yarn → pnpm"),
     ],
