@@ -11,6 +11,7 @@ from librarian.judge.stamps import unstamped
 from librarian.judge.words import FUNCTION, MARK, NAME, NEGATION, NUMBER, PLAIN, Word, split_words
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
+_AS_OF = re.compile(r"\bas of ", re.IGNORECASE)
 _LONGEST_LABEL = 12  # words before a colon or a dash; more than that is a sentence
 _LONGEST_SUBJECT = 3
 # A statement takes about 16 bytes for each character of its text and for 200 more, so this is 250 MB.
@@ -61,7 +62,7 @@ class Statement:
             told = mood.without_the_unreal(self.words, asides)
             spelt = [word.text.lower() for word in told]
         self.changed, self.present = cues.change_words(told, spelt)
-        if "as of " in text.lower():  # which may have gone with its date
+        if _AS_OF.search(text):  # which may have gone with its date
             self.changed.append("as of")
         self.given_up = cues.given_up(told, spelt, changed=bool(self.changed))
         for aside in (aside for aside in asides if aside.past):

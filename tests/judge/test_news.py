@@ -92,6 +92,7 @@ def test_news_beside_an_aside_is_still_news(new):
         "The suggested firing takes 9 hours.",
         "Previously fired pots go on Shelf 3.",
         "The left shelf is for glazed pots.",
+        "The shop keeps replicas of its moulds.",
     ],
 )
 def test_words_that_only_look_like_an_aside_or_a_change(text):
