@@ -1,0 +1,1 @@
+"""One module a rule. `librarian.checks.registry` lists them."""

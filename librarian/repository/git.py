@@ -1,0 +1,41 @@
+"""Asks git, in a way that starts none of the programs that a repository's configuration may name."""
+
+import os
+import subprocess
+from pathlib import Path
+
+_TIMEOUT_SECONDS = 120
+_NO_PROGRAMS = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=never")
+# For any command that compares two versions of a file.
+PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
+
+
+def git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
+    """What git prints, or None if it is missing, fails or hangs."""
+    # Inside a git hook these variables name the hook's repository, which may not be this one.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    settings = [part for setting in _NO_PROGRAMS for part in ("-c", setting)]
+    try:
+        return subprocess.run(
+            ["git", "--no-optional-locks", "--literal-pathspecs", *settings, *arguments],
+            cwd=folder,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
+            input=input,
+            capture_output=True,
+            check=True,
+            timeout=_TIMEOUT_SECONDS,
+        ).stdout
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+
+
+def fields(folder: Path, *arguments: str, input: bytes = b"") -> list[str]:
+    """What git prints under `-z`, split at each NUL."""
+    printed = os.fsdecode(git(folder, *arguments, input=input) or b"")
+    return [field.lstrip("\n") for field in printed.split("\0") if field.strip()]
+
+
+def commit_named(folder: Path, name: str) -> str | None:
+    """The whole id of the commit that a branch, tag or abbreviation means."""
+    printed = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    return printed.decode().strip() if printed else None

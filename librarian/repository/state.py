@@ -1,0 +1,56 @@
+"""Where a repository stands, found without reading any of its files."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from librarian.domain.text import digest
+from librarian.repository.git import commit_named, fields, git
+
+# What git keeps in its own folder for as long as each operation is unfinished.
+_MARKERS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+
+
+def unfinished_operation(root: Path) -> str | None:
+    """The merge, rebase or the like that the repository is in the middle of."""
+    printed = git(root, "rev-parse", "--absolute-git-dir")
+    if printed is None:
+        return None
+    folder = Path(os.fsdecode(printed).rstrip("\n"))
+    return next((operation for marker, operation in _MARKERS.items() if (folder / marker).exists()), None)
+
+
+def default_commit(root: Path) -> str | None:
+    """The tip of the default branch: the local one or its remote's, whichever is ahead.
+
+    With no sign of a default branch it is the current commit, and with no commit it is None.
+    """
+    pointer = git(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or b""
+    named = os.fsdecode(pointer).strip().removeprefix("refs/remotes/origin/")
+    for branch in filter(None, (named, *_USUAL_DEFAULTS)):
+        local = commit_named(root, f"refs/heads/{branch}")
+        remote = commit_named(root, f"refs/remotes/origin/{branch}")
+        if local and remote:
+            is_behind = git(root, "merge-base", "--is-ancestor", local, remote) is not None
+            return remote if is_behind else local
+        if local or remote:
+            return local or remote
+    return commit_named(root, "HEAD")
+
+
+def stamp(root: Path) -> str:
+    """Changes whenever a commit, the default branch or a file that git does not ignore changes."""
+    parts = [commit_named(root, "HEAD") or "", default_commit(root) or ""]
+    for name in sorted(fields(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+        with suppress(OSError):
+            status = os.lstat(f"{root}/{name}")
+            parts.append(f"{name} {status.st_size} {status.st_mtime_ns}")
+    return digest(*parts)

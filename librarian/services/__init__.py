@@ -1,0 +1,1 @@
+"""Work that needs both the store and the world outside it."""
