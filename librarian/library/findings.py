@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from librarian.domain.flaws import Addition, Span
 from librarian.domain.memory import Memory, Skipped
 from librarian.domain.pairs import Evidence, Label, Tier
 from librarian.domain.proposal import Action
@@ -13,7 +14,7 @@ class Finding:
     """Shaped as a proposal. Its ids hold for one report only."""
 
     id: str = ""
-    kind: str  # conflict, duplicate, notice, dead_reference, dead_link, unlisted or too_long
+    kind: str  # conflict, duplicate or notice for a pair; for one line, its rule's kind
     where: str = ""  # the culprit's `file:line`
     action: Action | Literal["edit"]
     label: Label | None = None
@@ -22,6 +23,14 @@ class Finding:
     memories: tuple[Memory, ...]
     keep: str | None = None
     evidence: tuple[Evidence, ...]
+    group: str | None = None  # shared by the findings that have one cause
+
+    # The rest is for a finding about one line.
+    text: str | None = None  # the whole line, as the file has it
+    claim: str | None = None  # the words that are wrong
+    spans: tuple[Span, ...] = ()  # where in `text` they stand
+    fix: str | None = None  # the line as it would become
+    addition: Addition | None = None  # the fix, where that is a line to add to a file
 
     @property
     def culprit(self) -> Memory:

@@ -97,6 +97,7 @@ class Sources:
 
 def _problem(path: str) -> str | None:
     from librarian.library import surveying
+    from librarian.services.tracking.loader import problem
     from librarian.sources.agent_files import atomic
     from librarian.sources.agent_files.document import Document
 
@@ -105,7 +106,7 @@ def _problem(path: str) -> str | None:
             return surveying.MISSING
         Document(Path(path), data)
     except (OSError, BadInput) as error:
-        return surveying.problem(error)
+        return problem(error)
     return None
 
 
@@ -122,7 +123,8 @@ def look(context: Context, *, search: bool) -> Record | None:
     from librarian.library import surveying, syncing
 
     survey = surveying.survey(roots, known, recogniser(context), search=search)
-    if not (survey.readings or survey.dropped or (search and (survey.missing or survey.skipped))):
+    changed = survey.readings or survey.dropped or survey.new_readers
+    if not (changed or (search and (survey.missing or survey.skipped))):
         return None
     return lambda reader, writer: syncing.record(reader, writer, survey)
 

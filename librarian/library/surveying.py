@@ -1,23 +1,22 @@
 """Reads the tracked files that have changed. It waits on disks and git, so no transaction is open."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Skipped
 from librarian.library.purged import IsPurged
+from librarian.services.tracking.loader import Loaded, identity_of, problem
 from librarian.sources.agent_files import atomic
-from librarian.sources.agent_files.blame import committed_times
 from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.finding import find_agent_files
-from librarian.sources.agent_files.kinds import INDEX, AgentFile
+from librarian.sources.agent_files.kinds import INDEX, AgentFile, describe
 from librarian.sources.agent_files.scrubbing import lines_holding
 from librarian.sources.agent_files.text import Text
-from librarian.sources.folders import why_unreadable
 from librarian.store.patches import content_digest
 from librarian.store.tracked import File, Root
 
@@ -26,11 +25,14 @@ MISSING = "it is missing"
 
 @dataclass(frozen=True)
 class Reading:
-    document: Document
+    loaded: Loaded
     root: Root
     known: File | None  # as the store had it when it was read
     found: AgentFile | None  # set for a file that starts being tracked
-    times: dict[int, datetime]
+
+    @property
+    def document(self) -> Document:
+        return self.loaded.document
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Survey:
     missing: list[File] = field(default_factory=list)
     dropped: list[File] = field(default_factory=list)  # topic files deleted along with their index lines
     skipped: list[Skipped] = field(default_factory=list)
+    readers: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # of each file found
+    new_readers: dict[str, str] = field(default_factory=dict)  # of the files whose importers have changed
 
 
 def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *, search: bool) -> Survey:
@@ -51,11 +55,24 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
     if not search:  # it may only have been renamed, which a search would show
         result.missing, result.dropped = result.missing + result.dropped, []
     for root in roots if search else ():
-        if Path(root.path).is_dir() or (Path(root.path).is_symlink() and Path(root.path).exists()):
+        if Path(root.path).exists():  # a single file too, for what it imports
             admit(result, root, known, again=False)
         elif root.path not in known and not any(file.root == root.path for file in known.values()):
             result.skipped.append(Skipped(root.path, MISSING))
+    if search:
+        result.new_readers = dict(_new_readers(result, known, by_path))
     return result
+
+
+def _new_readers(result: Survey, known: dict[str, File], roots: dict[str, Root]) -> Iterator[tuple[str, str]]:
+    """An import, added or removed, changes who reads a file that has not changed itself."""
+    unsearched = {skip.where for skip in result.skipped}
+    for path, file in known.items():
+        if file.root and file.root not in unsearched and Path(path).exists():
+            # A file that was named may have been named through a link, which no search comes upon.
+            readers = result.readers[path] | set(file.readers.split() if path in roots else ())
+            if readers != set(file.readers.split()):
+                yield path, " ".join(sorted(readers))
 
 
 def admit(
@@ -70,6 +87,7 @@ def admit(
             result.skipped.append(found)
             continue
         path, file = str(found.path), known.get(str(found.path))
+        result.readers[path] |= found.readers
         holder = holders.setdefault(identity_of(found), path)
         if holder != path and Path(holder).exists() and Path(holder).resolve() != found.path:
             if again:
@@ -79,12 +97,6 @@ def admit(
         elif (file is None or again) and found.path not in taken:
             _read(result, root, file, found)
     return bool(everything)
-
-
-def identity_of(found: AgentFile) -> str:
-    project = found.project
-    inside = project and project.in_git and found.path.is_relative_to(project.root)
-    return str(project.identity / found.path.relative_to(project.root) if project and inside else found.path)
 
 
 def _read(result: Survey, root: Root, known: File | None, found: AgentFile | None) -> None:
@@ -99,25 +111,16 @@ def _read(result: Survey, root: Root, known: File | None, found: AgentFile | Non
         elif data is None and known:
             (result.dropped if _was_unlisted(path) else result.missing).append(known)
         elif data is not None and (found or (known and known.content != content_digest(data))):
-            document = Document(path, data, place.folder)
-            if marker := document.conflict_marker():
+            loaded = Loaded(found or replace(describe(path), folder=place.folder), data)
+            if purged := lines_holding(loaded.document, result.is_purged):  # it would be stored again
                 raise BadInput(
-                    f"line {marker} begins a merge conflict; it is not read until that is resolved"
+                    f"line {purged[0]} holds purged text; the file is not read until that line is removed"
                 )
-            for line in lines_holding(document, result.is_purged)[
-                :1
-            ]:  # reading it would store the text again
-                raise BadInput(
-                    f"line {line} holds purged text; the file is not read until that line is removed"
-                )
-            result.skipped += _passed_over(document)
-            result.readings.append(Reading(document, root, known, found, committed_times(path, data)))
+            result.skipped += _passed_over(loaded.document)
+            _ = loaded.commit_times  # git is asked now, while no transaction is open
+            result.readings.append(Reading(loaded, root, known, found))
     except (OSError, BadInput) as error:
         result.skipped.append(Skipped(str(path), problem(error)))
-
-
-def problem(error: OSError | BadInput) -> str:
-    return why_unreadable(error) if isinstance(error, OSError) else error.message
 
 
 def _passed_over(document: Document) -> Iterator[Skipped]:

@@ -12,10 +12,10 @@ from librarian.domain.change import Change, ChangeAction
 from librarian.domain.files import Patch
 from librarian.domain.memory import GLOBAL, Memory, Skipped, State
 from librarian.domain.text import exact_form
-from librarian.library.surveying import MISSING, Reading, Survey, identity_of
+from librarian.library.surveying import MISSING, Reading, Survey
 from librarian.library.writeback import placement
+from librarian.services.tracking.loader import identity_of, project_key
 from librarian.sources.agent_files.alignment import Alignment, Seen, align
-from librarian.sources.agent_files.blame import committed_at
 from librarian.sources.agent_files.document import Document
 from librarian.store import intake, patches, tracked
 from librarian.store.memories import MemoryReader
@@ -53,6 +53,9 @@ def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[C
                     file.path, f"{MISSING}, so its memories stay as they are; `librarian untrack` lets it go"
                 )
             )
+    for path, readers in survey.new_readers.items():
+        for file in tracked.known_files(connection, path).values():
+            tracked.save_file(connection, replace(file, readers=readers))
     return changes, skipped
 
 
@@ -63,7 +66,7 @@ def _registered(writer: Writer, reading: Reading) -> File:
         return known
     scope = reading.root.scope or (known.scope if known and known.root else None)
     if scope is None:
-        scope = tracked.scope_for(connection, str(found.project.identity)) if found.project else GLOBAL
+        scope = tracked.scope_for(connection, key) if (key := project_key(found)) else GLOBAL
     readers = found.readers | set(known.readers.split() if known and known.root else ())
     file = File(
         id=known.id if known else tracked.new_file_id(connection),
@@ -196,7 +199,5 @@ class _Sync:
         path = str(document.path)
         stated = document.stated_time
         # Front matter that has not moved on since the file's other lines does not date a new one.
-        if stated and any(memory.created_at and memory.created_at >= stated for memory in self._held[path]):
-            stated = None
-        committed = committed_at(self._readings[path].times, line.line, line.end_line)
-        return stated or document.named_time or committed or self._writer.now
+        stale = stated and any(held.created_at and held.created_at >= stated for held in self._held[path])
+        return self._readings[path].loaded.said_at(line, by_front_matter=not stale) or self._writer.now

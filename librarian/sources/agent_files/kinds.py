@@ -62,10 +62,10 @@ def agent_of(path: Path) -> str | None:
     if path.suffix.lower() not in MARKDOWN:
         return None
     ruled = (_RULE_FOLDERS.get(pair) for pair in pairwise(path.parent.parts))
-    return next(filter(None, ruled), "claude" if _is_auto_memory(path) else None)
+    return next(filter(None, ruled), "claude" if is_auto_memory(path) else None)
 
 
-def _is_auto_memory(path: Path) -> bool:
+def is_auto_memory(path: Path) -> bool:
     return (
         path.parts[-4:-3] == ("projects",) and path.parent.name == "memory" and path.parts[-3].startswith("-")
     )
@@ -75,7 +75,7 @@ def describe(found_as: Path, within: Path | None = None) -> AgentFile:
     """`within` is the folder that was searched. Outside git, it bounds the project."""
     found_as = found_as.absolute()
     place, path = found_as.parent.resolve() / found_as.name, found_as.resolve()
-    if _is_auto_memory(place):
+    if is_auto_memory(place):
         project = behind_auto_memory(place.parents[1]) or Project(place.parents[1], place.parents[1])
         return AgentFile(path, found_as, frozenset({"claude"}), project)
     for home, agent in agent_homes().items():

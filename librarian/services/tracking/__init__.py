@@ -1,0 +1,1 @@
+"""Agents' files on their way in and out."""

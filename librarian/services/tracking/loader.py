@@ -1,0 +1,54 @@
+"""Reads an agent's file. `check` and the night both load through here, so they see the same lines."""
+
+from datetime import datetime
+from functools import cached_property
+
+from librarian.domain.errors import BadInput
+from librarian.sources.agent_files import atomic
+from librarian.sources.agent_files.blame import committed_at, committed_times
+from librarian.sources.agent_files.document import Document, Line
+from librarian.sources.agent_files.kinds import AgentFile
+from librarian.sources.folders import why_unreadable
+
+
+class Loaded:
+    """Raises `BadInput` for bytes that are no text, are past the limits, or hold an unresolved merge."""
+
+    def __init__(self, file: AgentFile, data: bytes) -> None:
+        self.file = file
+        self.document = Document(file.path, data, file.folder)
+        if marker := self.document.conflict_marker():
+            raise BadInput(f"line {marker} begins a merge conflict; it is not read until that is resolved")
+
+    @cached_property
+    def commit_times(self) -> dict[int, datetime]:
+        """By line number. The first use runs `git blame`."""
+        return committed_times(self.file.path, self.document.data)
+
+    def said_at(self, line: Line, *, by_front_matter: bool = True) -> datetime | None:
+        """From front matter, a dated name or git. A line that none of them dates counts as said just now."""
+        stated = self.document.stated_time if by_front_matter else None
+        return stated or self.document.named_time or committed_at(self.commit_times, line.line, line.end_line)
+
+
+def load(file: AgentFile) -> Loaded:
+    """Raises `OSError` or `BadInput`, which `problem` puts into words."""
+    if (data := atomic.read(file.path)) is None:
+        raise BadInput("it is a link to nothing")
+    return Loaded(file, data)
+
+
+def problem(error: OSError | BadInput) -> str:
+    return why_unreadable(error) if isinstance(error, OSError) else error.message
+
+
+def project_key(file: AgentFile) -> str | None:
+    """Files with the same key share a scope: a repository's worktrees do. None is `global`."""
+    return str(file.project.identity) if file.project else None
+
+
+def identity_of(file: AgentFile) -> str:
+    """The same for this file in every worktree of its repository."""
+    project = file.project
+    inside = project and project.in_git and file.path.is_relative_to(project.root)
+    return str(project.identity / file.path.relative_to(project.root) if project and inside else file.path)
