@@ -1,14 +1,23 @@
 """Runs every rule over some pages."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from librarian.checks.page import Page
+from librarian.checks.registry import RULES, Rule
+from librarian.domain.errors import BadInput
 from librarian.domain.flaws import Flaw, Span
 from librarian.domain.memory import Skipped
-from librarian.sources.agent_files import loading
-from librarian.sources.agent_files.references import dead_references
-from librarian.sources.agent_files.repository import Repository
+from librarian.repository.git import git
+from librarian.repository.state import default_commit
+
+if TYPE_CHECKING:
+    from librarian.checks.case import Case, Disproof
+    from librarian.repository.facts import Repository
 
 EDITION = "1"  # raised whenever a rule changes, so that the next night reads every repository again
 
@@ -22,21 +31,112 @@ class Checked:
 
 def check_pages(pages: Sequence[Page], *, at: str | None = None) -> Checked:
     """Hold the pages against their repositories' working trees or, given `at`, against that commit."""
-    flaws = []
-    for page in pages:
-        if page.file:
-            found = [*loading.dead_links(page.document), *loading.past_the_limit(page.file, page.document)]
-            if page.root:
-                found += dead_references(page.file, page.document, Repository(page.root))
-            for old in found:
-                text = page.lines[old.line - 1]
-                claim = next((word for word in reversed(old.why.split()) if word in text), text)
-                span = Span(text.index(claim), text.index(claim) + len(claim))
-                where = {"source": page.name, "text": text, "claim": claim, "why": old.why}
-                flaws.append(Flaw(kind=old.kind.value, line=old.line, spans=(span,), sure=old.sure, **where))  # type: ignore[arg-type]
-    return Checked(tuple(flaws))
+    return _check(pages, at, on_default_branch_too=False)
 
 
 def check_for_the_night(pages: Sequence[Page]) -> Checked:
     """As `check_pages`, less what each repository's default branch does not disprove as well."""
-    return check_pages(pages)
+    return _check(pages, None, on_default_branch_too=True)
+
+
+def _check(pages: Sequence[Page], at: str | None, *, on_default_branch_too: bool) -> Checked:
+    by_root: dict[Path | None, list[Page]] = defaultdict(list)
+    skipped: list[Skipped] = []
+    for page in pages:
+        try:
+            by_root[page.root] += [] if page.is_excluded else [page]
+        except BadInput as error:
+            skipped.append(Skipped(page.name, error.message))
+    heard: list[Flaw] = []
+    silenced: list[Flaw] = []
+    for root, own in by_root.items():
+        repository = _open(root, at, own) if root else None
+        if root and repository is None:
+            skipped.append(
+                Skipped(f"the claims about {root}", "git is missing, or cannot read the repository")
+            )
+        default = default_commit(root) if root and repository and on_default_branch_too else None
+        for page in own:
+            for flaw in _flaws(page, repository, default):
+                (silenced if page.silences(flaw.kind, flaw.line) else heard).append(flaw)
+    return Checked(tuple(heard), tuple(silenced), tuple(skipped))
+
+
+def _open(root: Path, at: str | None, pages: Iterable[Page]) -> "Repository | None":
+    from librarian.repository.facts import Repository
+    from librarian.repository.trees import CommitTree, WorkTree
+    from librarian.repository.words import Vocabulary
+
+    if git(root, "rev-parse", "--git-dir") is None:
+        return None
+    vocabulary = Vocabulary(line for page in pages for line in page.lines)
+    return Repository(CommitTree(root, at) if at else WorkTree(root), vocabulary)
+
+
+def _flaws(page: Page, repository: "Repository | None", default: str | None) -> list[Flaw]:
+    from librarian.checks.case import Case
+    from librarian.checks.claims import Claims
+
+    claims = Claims(page)
+    case = Case(claims, repository)
+    found: list[tuple[Rule, Disproof]] = []
+    for rule in RULES:
+        if repository or not rule.needs_repository:
+            disproofs = _run(rule, case)
+            if disproofs and repository and default and not rule.about_the_file:
+                disproofs = _agreed(disproofs, _run(rule, Case(claims, repository.at(default))))
+            found += [(rule, disproof) for disproof in disproofs]
+    return sorted(_as_flaws(page, found), key=lambda flaw: (flaw.line, [span.start for span in flaw.spans]))
+
+
+def _run(rule: Rule, case: "Case") -> "list[Disproof]":
+    return list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
+
+
+def _agreed(here: "list[Disproof]", on_default: "list[Disproof]") -> "list[Disproof]":
+    """What both disprove, with the default branch's proof. Where they would fix it differently, neither does."""
+    ours = {_place(disproof): disproof for disproof in here}
+    return [
+        replace(theirs, sure=theirs.sure and own.sure, replacement=own.replacement)
+        if own.replacement == theirs.replacement
+        else replace(theirs, sure=theirs.sure and own.sure, replacement=None)
+        for theirs in on_default
+        if (own := ours.get(_place(theirs)))
+    ]
+
+
+def _place(disproof: "Disproof") -> tuple[int, int]:
+    return disproof.mention.passage.place(disproof.mention.start)
+
+
+def _as_flaws(page: Page, found: "Iterable[tuple[Rule, Disproof]]") -> Iterator[Flaw]:
+    """The same words wrong twice in a line are one flaw. Words that are already faulted are left alone."""
+    flaws: dict[tuple[int, str, str], Flaw] = {}
+    taken: dict[int, list[Span]] = defaultdict(list)
+    for rule, disproof in sorted(found, key=lambda each: not each[1].sure):
+        line, column = _place(disproof)
+        claim, wraps, _ = disproof.mention.text.partition("\n")
+        span = Span(column, column + len(claim), None if wraps else disproof.replacement)
+        spans = () if rule.about_the_file else (span,)
+        if spans and any(span.start < other.end and other.start < span.end for other in taken[line]):
+            continue
+        taken[line] += spans
+        if first := flaws.get((line, rule.kind, claim)):
+            merged = sorted((*first.spans, *spans), key=lambda span: span.start)
+            flaws[line, rule.kind, claim] = replace(first, spans=tuple(merged))
+            continue
+        flaws[line, rule.kind, claim] = Flaw(
+            kind=rule.kind,
+            source=page.name,
+            line=line,
+            text=page.lines[line - 1] if page.lines else "",
+            claim=claim,
+            why=disproof.why,
+            spans=spans,
+            changed_at=disproof.commit.at if disproof.commit else None,
+            group=disproof.group or (f"{claim} → {span.replacement}" if span.replacement else None),
+            sure=disproof.sure,
+            removable=not rule.about_the_file,
+            addition=disproof.addition,
+        )
+    return iter(flaws.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from librarian.checks.kinds import ALL_KINDS, OF_THE_FILE
+from librarian.checks.registry import ALL_KINDS, OF_THE_FILE
 from librarian.domain.errors import BadInput
 from librarian.sources.agent_files.document import Document
 

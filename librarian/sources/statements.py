@@ -12,6 +12,7 @@ from librarian.sources.front_matter import front_matter_length
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
+    from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode as Node
 
 _MAX_LEVEL = 2 * MAX_NESTING  # the parser counts a list and its item as a level each
@@ -50,10 +51,14 @@ class Statement:
 def parse_statements(text: str) -> list[Statement]:
     from markdown_it.tree import SyntaxTreeNode
 
+    return list(_Walk().blocks(SyntaxTreeNode(block_tokens(text)).children, ()))
+
+
+def block_tokens(text: str) -> list["Token"]:
+    """The parser's tokens for all but the front matter, each with the lines that it stands on."""
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     skipped = front_matter_length(lines)
-    source = "\n".join([""] * skipped + [_prepared(line) for line in lines[skipped:]])
-    return list(_Walk().blocks(SyntaxTreeNode(_parser().parse(source)).children, ()))
+    return _parser().parse("\n".join([""] * skipped + [_prepared(line) for line in lines[skipped:]]))
 
 
 @cache

@@ -1,0 +1,59 @@
+"""What a page claims, found from its text alone and shared by all the rules."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TypeVar
+
+from librarian.checks.claims.commands import Command, commands_in
+from librarian.checks.claims.drawings import Entry, drawing_in
+from librarian.checks.claims.passages import Passage, passages_of
+from librarian.checks.claims.paths import NamedPath, paths_in
+from librarian.checks.claims.stance import generated_lines, is_log
+from librarian.checks.claims.symbols import NamedSymbol, symbols_in
+from librarian.checks.page import Page
+
+_Named = TypeVar("_Named", NamedPath, NamedSymbol)
+
+
+class Claims:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """Less logs and generated blocks, which no later event makes false."""
+        page = self.page
+        if page.file and is_log(page.file.path, page.root):
+            return []
+        generated = generated_lines(page.lines)
+        return [passage for passage in passages_of(page.lines) if passage.line not in generated]
+
+    @cached_property
+    def drawings(self) -> dict[Passage, list[Entry]]:
+        return {passage: drawing for passage in self.passages if (drawing := drawing_in(passage))}
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return [
+            command for each in self.passages if each not in self.drawings for command in commands_in(each)
+        ]
+
+    @cached_property
+    def paths(self) -> dict[Passage, list[NamedPath]]:
+        """Those outside drawings."""
+        commands = defaultdict(list)
+        for command in self.commands:
+            commands[command.words[0].passage].append(command)
+        undrawn = (passage for passage in self.passages if passage not in self.drawings)
+        return {passage: _in_order(paths_in(passage, commands[passage])) for passage in undrawn}
+
+    @cached_property
+    def symbols(self) -> dict[Passage, list[NamedSymbol]]:
+        return {each: _in_order(symbols_in(each, self.drawings.get(each, ()))) for each in self.passages}
+
+
+def _in_order(found: Iterable[_Named]) -> list[_Named]:
+    """Each once, as it was first found."""
+    distinct = {(each.mention.start, each.name): each for each in reversed(list(found))}
+    return [distinct[key] for key in sorted(distinct)]

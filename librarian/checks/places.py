@@ -1,0 +1,97 @@
+"""Where in the repository a page's paths lead, given what each one stands under."""
+
+import posixpath
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from librarian.checks.case import Case
+from librarian.checks.claims.drawings import Entry
+from librarian.checks.claims.passages import Passage
+from librarian.checks.claims.paths import NamedPath, Shown
+from librarian.checks.missing import the_one
+from librarian.repository.paths import Paths, joined
+
+
+def tail_of(name: str) -> str:
+    """The path without what says where it starts."""
+    return "/".join(part for part in unquote(name).split("/") if part not in ("", ".", ".."))
+
+
+def folders_above(case: Case, passage: Passage, before: int = 0) -> list[str]:
+    """The folders that its own opening words, its parent items and its headings name, the nearest first."""
+    paths = case.repository.paths
+    named = [path for path in case.claims.paths.get(passage, ()) if path.mention.end < before][-8:][::-1]
+    named += [
+        path
+        for above in reversed((*passage.headings, *passage.lead_ins))
+        for path in case.claims.paths.get(above, ())[:8]
+    ]
+    folders = []
+    for path in named:
+        exact = (place for home in case.homes if (place := joined(home, path.name)) and place in paths)
+        if found := next(exact, None) or the_one(paths.ending(tail_of(path.name))):
+            folders.append(found if paths.is_folder(found) else posixpath.dirname(found))
+    return list(dict.fromkeys(folders))
+
+
+def places_of(case: Case, path: NamedPath) -> list[str]:
+    """Each whole path that the name may mean, the likeliest first."""
+    starts = case.homes
+    if path.command and path.command.folder:
+        folder = path.command.folder
+        starts = [*case.repository.paths.ending(tail_of(folder)), *starts]
+    elif path.shown is not Shown.LINK:
+        starts = [*folders_above(case, path.mention.passage, path.mention.start), *starts]
+    places = (joined(start, unquote(path.name)) for start in starts)
+    return list(dict.fromkeys(place for place in places if place is not None))
+
+
+def locate(case: Case, path: NamedPath) -> str | None:
+    """The one file or folder that the name means."""
+    paths = case.repository.paths
+    exact = (place for place in places_of(case, path) if place in paths)
+    return next(exact, None) or the_one(paths.ending(tail_of(path.name)))
+
+
+def drawn_places(case: Case, drawing: list[Entry]) -> Iterator[tuple[Entry, str]]:
+    """Each entry with its whole path, if the drawing is of this repository."""
+    real = [entry for entry in drawing if entry.is_real and "*" not in entry.path]
+    tops = {entry.top for entry in real}
+    # A lone top may be a folder of the repository, or only a caption such as the project's name.
+    for entries in [real] if len(tops) > 1 and not any(e.parent for e in real) else _by_top(real):
+        fits = [_fit(case, entries, case.repository.paths)]
+        if fits[0][0] < len(entries):
+            fits.append(_fit(case, entries, case.repository.paths, case.repository.history.former))
+        found, places = fits[-1]
+        if found >= len(places) / 2 and found > (len(tops) == 1):
+            yield from places.items()
+
+
+def _by_top(entries: list[Entry]) -> list[list[Entry]]:
+    """Tops with nothing under them are judged with the rest, of which they are the siblings."""
+    tops = list(dict.fromkeys(entry.top for entry in entries))
+    if len(tops) > 1 and all(top.is_real for top in tops):
+        return [entries]
+    return [[entry for entry in entries if entry.top == top] for top in tops]
+
+
+def _fit(case: Case, entries: list[Entry], *known: Paths) -> tuple[int, dict[Entry, str]]:
+    """The reading under which most entries are known, and how many those are."""
+    top = entries[0].top
+    starts = [*folders_above(case, top.name.passage), *case.homes]
+    for entry in [entry for entry in entries if entry.parent is None][:8]:
+        starts += [found.removesuffix(entry.path) for found in known[0].ending(entry.path)[:20]]
+    readings = [
+        {entry: posixpath.join(start, entry.path) for entry in entries} for start in dict.fromkeys(starts)
+    ]
+    if all(entry.top == top for entry in entries):
+        below = [entry for entry in entries if entry.parent]
+        for start in dict.fromkeys(starts):
+            readings.append({e: posixpath.join(start, e.path.removeprefix(f"{top.path}/")) for e in below})
+
+    def counts(reading: dict[Entry, str]) -> tuple[int, int]:
+        present = sum(place in known[0] for place in reading.values())
+        return present, sum(any(place in paths for paths in known) for place in reading.values())
+
+    best = max(readings, key=lambda reading: (sum(counts(reading)), counts(reading)[0]))
+    return counts(best)[1], best

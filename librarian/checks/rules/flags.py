@@ -1,0 +1,83 @@
+"""A command passes the project's own program a flag that its code lacks."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.commands import Command
+from librarian.checks.claims.passages import Mention
+from librarian.checks.claims.stance import Stance, stance_of
+from librarian.checks.places import tail_of
+from librarian.checks.successors import replaced_in_place
+from librarian.checks.vanished import removal_of
+from librarian.repository.file_kinds import LANGUAGES, suffix_of
+from librarian.repository.manifests import programs_in
+
+_FLAG = re.compile(r"--(?:no-)?([a-z][a-z0-9]+(?:-[a-z0-9]+)*)(?:=.*)?")
+_EVERY_PROGRAM_HAS = ("help", "version")
+_LAUNCHERS = re.compile(r"python[\d.]*|node|bash|sh|ruby|php|uv|poetry|run|npx|uvx|bunx|tsx|bun|cargo|-m|--")
+
+
+def check(case: Case) -> Iterator[Disproof]:
+    with_flags = [
+        command for command in case.claims.commands if any(_FLAG.fullmatch(w.text) for w in command.words)
+    ]
+    programs = _own_programs(case) if with_flags else set()
+    for command in with_flags:
+        for word in _own_arguments(case, command, programs):
+            flag = _FLAG.fullmatch(word.text)
+            if flag and flag[1] not in _EVERY_PROGRAM_HAS and not _is_known(case, flag[1]):
+                if stance_of(word) is not Stance.SILENT:
+                    yield _dead(case, word.part(0, flag.end(1)), flag[1])
+
+
+def _is_known(case: Case, name: str) -> bool:
+    """Frameworks make a flag of a field, `--no-x` of `no_x` and `--item` of `items`."""
+    return any(case.repository.uses(each) for each in (name, f"no-{name}")) or case.repository.uses(
+        name + "s"
+    )
+
+
+def _dead(case: Case, flag: Mention, name: str) -> Disproof:
+    if removal := removal_of(case, flag, name) or removal_of(case, flag, name.replace("-", "_")):
+        commit, before, after = removal
+        if new := replaced_in_place(name, before.text, after.text, r"[a-z][a-z-]+"):
+            why = f"`{flag.text}` was renamed to `--{new}` in {commit.named}"
+            return Disproof(flag, why, flag.text.removesuffix(name) + new, commit)
+        return Disproof(
+            flag, f"`{flag.text}` was removed in {commit.named}", None, commit, group=f"{flag.text} is gone"
+        )
+    return Disproof(flag, f"no code has the flag `{flag.text}`", sure=stance_of(flag) is Stance.ASSERTED)
+
+
+def _own_programs(case: Case) -> set[str]:
+    repository = case.repository
+    commands = (
+        path for folder in repository.paths.ending("cmd") for path in repository.paths.children(folder)
+    )
+    declared = (
+        name for path in repository.manifests[:50] for name in programs_in(path, repository.source(path).text)
+    )
+    return {*declared, *map(posixpath.basename, commands)}
+
+
+def _own_arguments(case: Case, command: Command, programs: set[str]) -> Iterator[Mention]:
+    """What follows the project's own program, up to a `--` that passes the rest on to another."""
+    words = list(command.words)
+    while words and _LAUNCHERS.fullmatch(words[0].text):
+        words.pop(0)
+    if not words:
+        return
+    scripts = (
+        case.repository.paths.ending(tail_of(words[0].text)) if suffix_of(words[0].text) in LANGUAGES else []
+    )
+    # A script that hands its arguments on accepts whatever the other program does.
+    is_script = scripts and not re.search(
+        r"\$[@*]|parse_known|sys\.argv\[1:\]", case.repository.source(scripts[0]).text
+    )
+    if is_script or posixpath.basename(words[0].text) in programs:
+        for word in words[1:]:
+            if word.text == "--":
+                return
+            yield word

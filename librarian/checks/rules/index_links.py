@@ -1,0 +1,49 @@
+"""A memory index points to a note that is not there."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.passages import Form, Mention
+from librarian.checks.claims.paths import Shown
+from librarian.checks.claims.stance import Stance, stance_of
+from librarian.checks.missing import the_one
+from librarian.repository.paths import loose_stem
+from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
+
+_CODE_OR_LINK = re.compile(
+    r"`++[^`]*+`*+|\]\(<?(?!\w++:|[/~])([^()<>#]+?\.md)>?(?:[#\s][^()]{0,200}+)?\)", re.I
+)
+
+
+def check(case: Case) -> Iterator[Disproof]:
+    if case.page.file is None or case.page.file.path.name != INDEX:
+        return
+    folder = case.page.file.path.parent
+    for target, verb in _pointers(case):
+        if not any(
+            case.exists(Path(os.path.normpath(folder / name))) for name in (target.text, unquote(target.text))
+        ):
+            notes = (note.name for note in folder.glob("*.md"))
+            near = the_one(name for name in notes if loose_stem(name) == loose_stem(target.text))
+            yield Disproof(target, f"the index {verb} to {target.text}, which is not there", near)
+
+
+def _pointers(case: Case) -> Iterator[tuple[Mention, str]]:
+    for passage in case.claims.passages:
+        for link in _CODE_OR_LINK.finditer(passage.text) if passage.form is not Form.FENCE else ():
+            if link[1]:
+                yield Mention(passage, *link.span(1)), "links"
+        for path in case.claims.paths.get(passage, ()):
+            # A project's own documents, such as README.md, have capitals.
+            is_note = re.fullmatch(r"[a-z0-9_-]+\.md", path.name) and path.name not in INSTRUCTIONS
+            if (
+                is_note
+                and path.shown in (Shown.CODE, Shown.PROSE)
+                and stance_of(path.mention) is Stance.ASSERTED
+            ):
+                if not (case.has_repository and case.repository.paths.ending(path.name)):
+                    yield path.mention, "points"

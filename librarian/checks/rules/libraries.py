@@ -1,0 +1,100 @@
+"""A line names a library that the project's manifests do not have, and that its code does not use."""
+
+import re
+from collections.abc import Iterator
+
+from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.passages import Form, Mention, Passage
+from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
+from librarian.checks.successors import near_name
+from librarian.repository.facts import Repository
+from librarian.repository.file_kinds import PROGRAMS, is_sample, suffix_of
+from librarian.repository.history import Commit
+from librarian.repository.manifests import declared_in, is_manifest, keys_of, package_key
+
+_STACK = re.compile(
+    r"(?i)\b(?:stack|dependenc\w+|librar\w+|packages|technolog\w+|frameworks?|tooling|crates|gems)\b"
+)
+_USES = re.compile(
+    r"(?i)\b(?:us(?:es?|ing)|built (?:with|on)|powered by|via|with|relies on|depends on|based on)\b"
+)
+_PACKAGE = re.compile(r"(?:[\w.-]+:)?(@?[A-Za-z][\w./-]*\w)(?:[:@<>=~^ ]+v?\d[\w.+-]*)?")
+_TITLE = re.compile(r"(?<![\w./-])[A-Z][\w.-]*\w(?: [A-Z][\w.-]*\w)?")
+_FIRST_WORD = re.compile(r"[a-z@][\w./-]*\w(?=[*`]*(?:\s*$|\s*[:(<>=~—–]| - ))")
+
+
+def check(case: Case) -> Iterator[Disproof]:
+    repository = case.repository
+    for passage in case.claims.passages:
+        if passage.form in (Form.FENCE, Form.HEADING):
+            continue
+        is_listed = any(
+            _STACK.search(above.text[:200]) for above in (*passage.headings[-2:], *passage.lead_ins)
+        )
+        for name in _names(passage):
+            if not (
+                is_listed
+                or name.after(3).strip()[:1].isdigit()
+                or _USES.search(sentence_around(name)[0][-40:])
+            ):
+                continue
+            if _is_there(repository, name.text) or stance_of(name) is not Stance.ASSERTED or is_negated(name):
+                continue
+            if dropped := _dropped(repository, name.text):
+                commit, path, new = dropped
+                why = f"`{name.text}` left `{path}` in {commit.named}"
+                yield Disproof(
+                    name, why, new if name.text.islower() else None, commit, group=f"{name.text} is gone"
+                )
+            elif is_listed and name.start == passage.opening and _has_true_fellows(case, name):
+                yield Disproof(name, f"no manifest has `{name.text}`, and no code uses it")
+
+
+def _names(passage: Passage) -> Iterator[Mention]:
+    for span in passage.code_spans:
+        if match := _PACKAGE.fullmatch(span.text):
+            yield span.part(*match.span(1))
+    if passage.form is not Form.PARAGRAPH and (first := _FIRST_WORD.match(passage.prose, passage.opening)):
+        yield Mention(passage, *first.span())
+    for title in _TITLE.finditer(passage.prose):
+        whole = Mention(passage, *title.span())
+        yield whole
+        if " " in title[0]:
+            yield from (whole.part(*word.span()) for word in re.finditer(r"\S+", title[0]))
+
+
+def _is_there(repository: Repository, name: str) -> bool:
+    key = package_key(name)
+    if len(key) < 3 or any(key in declared for declared in repository.packages):
+        return True
+    return bool(repository.paths.with_stem(f"{name}.")) or repository.uses(
+        name.removesuffix(".js").replace(" ", "-")
+    )
+
+
+def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None] | None:
+    """The commit that took it out of a manifest, that manifest, and a package of a like name that came in."""
+    key, history = package_key(name), repository.history
+    manifests = tuple(path for path in repository.manifests if not is_sample(path))[:30]
+    manifests += tuple(path for path in history.deletions if is_manifest(path) and not is_sample(path))[:10]
+    for commit, path, lines in history.removed_lines(manifests):
+        if key in package_key(lines):
+            before, after = (
+                {each.name for each in declared_in(path, text)} for text in history.around(commit, path)
+            )
+            if gone := [old for old in before - after if key in keys_of(old)]:
+                return commit, path, near_name(gone[0], after - before)
+    return None
+
+
+def _has_true_fellows(case: Case, name: Mention) -> bool:
+    """Whether it is written as a package is, in a list whose other entries are mostly declared packages."""
+    others = [
+        first[0]
+        for fellow in name.passage.fellows[:100]
+        if fellow is not name.passage
+        and (first := re.compile(r"[\w@./-]+").match(fellow.text, fellow.opening))
+    ]
+    declared = sum(package_key(other) in case.repository.packages for other in others)
+    is_spelt_so = name.text.islower() and suffix_of(name.text) not in PROGRAMS
+    return is_spelt_so and declared >= 2 and declared >= len(others) / 2

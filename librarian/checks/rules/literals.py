@@ -1,0 +1,55 @@
+"""A route, option, key or port that stood in the code when the line was written stands there no longer."""
+
+import re
+from collections.abc import Iterator
+
+from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.passages import Mention, Passage
+from librarian.checks.claims.paths import WRITTEN
+from librarian.checks.claims.stance import Stance, is_negated, stance_of
+from librarian.checks.successors import replaced_in_place
+from librarian.checks.vanished import removal_of
+from librarian.repository.file_kinds import suffix_of
+
+_LITERAL = re.compile(
+    r"(?:(?:GET|POST|PUT|PATCH|DELETE) )?(/[a-z][\w/-]{3,})"  # a route
+    r"|(--[a-z][\w-]{2,}(?:=[\w,.-]+)?)(?: .*)?"  # an option
+    r"|(@?[a-z][a-z0-9]*(?:[-:/][a-z0-9][a-z0-9.]*)+)"  # the name of a job, an image, an event, a model
+)
+_PORT = re.compile(r"(?i)(?:\bports?\W{1,6}|\blocalhost:|\b127\.0\.0\.1:)([1-9]\d{3,4})(?![\d.]\d|\w)")
+
+
+def check(case: Case) -> Iterator[Disproof]:
+    for passage in case.claims.passages:
+        for mention, shape in _literals(passage):
+            repository, words = case.repository, mention.text
+            # A route or a name may be put together from parts, so its last part is enough to keep it.
+            last = re.split(r"[/:=]", words.rstrip("/"))[-1].lstrip("-")
+            if repository.uses(last) or repository.paths.with_stem(f"{last}.") or suffix_of(words) in WRITTEN:
+                continue
+            if stance_of(mention) is Stance.ASSERTED and not is_negated(mention):
+                if found := _vanished(case, mention, shape):
+                    yield found
+
+
+def _literals(passage: Passage) -> Iterator[tuple[Mention, str]]:
+    """Each with a pattern of what could replace it."""
+    for span in passage.code_spans:
+        if (match := _LITERAL.fullmatch(span.text)) and match.lastindex and len(span.text) < 100:
+            yield span.part(*match.span(match.lastindex)), r"[\w@/:=,.-]+"
+    for match in _PORT.finditer(passage.text):
+        yield Mention(passage, *match.span(1)), r"\d+"
+
+
+def _vanished(case: Case, mention: Mention, shape: str) -> Disproof | None:
+    removal = removal_of(case, mention, mention.text)
+    if removal is None:
+        return None
+    commit, before, after = removal
+    new = replaced_in_place(mention.text, before.text, after.text, shape)
+    if new and new in case.repository.source(after.path).text:
+        return Disproof(
+            mention, f"`{before.path}` changed `{mention.text}` to `{new}` in {commit.named}", new, commit
+        )
+    why = f"no code has `{mention.text}`, which left `{before.path}` in {commit.named}"
+    return Disproof(mention, why, None, commit, group=f"{mention.text} is gone")

@@ -1,0 +1,179 @@
+"""A line names a class, function, constant, setting or environment variable that the code lacks."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.passages import Form, Passage
+from librarian.checks.claims.stance import Stance, is_negated, stance_of
+from librarian.checks.claims.symbols import NamedSymbol
+from librarian.checks.places import locate
+from librarian.checks.successors import near_name, renamed_definition, replaced_in_place
+from librarian.checks.vanished import Removal, removal_of
+from librarian.repository.facts import Repository
+from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
+from librarian.repository.manifests import package_key
+from librarian.repository.words import fold, parts_of
+
+_FAMILY = 3  # types of the project that end in one word, from which another with that ending is its own too
+_MOST_FILES = 6  # that are parsed for one question
+
+
+def check(case: Case) -> Iterator[Disproof]:
+    for symbols in case.claims.symbols.values():
+        for symbol in symbols:
+            if symbol.is_distinctive and not _is_alive(case.repository, symbol.name):
+                stance = stance_of(symbol.mention)
+                if stance is not Stance.SILENT and (found := _dead(case, symbol, stance)):
+                    yield found
+
+
+def _is_alive(repository: Repository, name: str) -> bool:
+    """A module, a folder and a package are named as symbols are."""
+    is_module = repository.paths.with_stem(f"{name}.") or package_key(name) in repository.packages
+    return bool(is_module) or repository.uses(name)
+
+
+def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
+    if removal := removal_of(case, symbol.mention, symbol.name):
+        return _removed(case, symbol, stance, removal)
+    if (
+        stance is not Stance.ASSERTED
+        or is_negated(symbol.mention)
+        or _may_be_derived(case.repository, symbol)
+    ):
+        return None
+    homes = _homes(case, symbol)
+    defined = {found.name for path in homes for found in case.repository.source(path).definitions}
+    family = _family(case, symbol)
+    near = near_name(symbol.name, defined | family)
+    if near or _owner_is_ours(case, symbol) or _is_said_to_be_ours(case, symbol, homes, family):
+        why = f"no code has `{symbol.name}`" + (f", but it has `{near}`" if near else "")
+        return Disproof(symbol.mention, why, near)
+    return None
+
+
+def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) -> Disproof:
+    name, (commit, before, after) = symbol.name, removal
+    was_defined = any(found.name == name for found in before.definitions)
+    new = renamed_definition(name, before, after) or replaced_in_place(name, before.text, after.text, r"\w+")
+    if new and _is_still_there(case, new, after.path):
+        return Disproof(symbol.mention, f"`{name}` was renamed to `{new}` in {commit.named}", new, commit)
+    # What the project only used belongs to a dependency, of which the line may still be true.
+    is_own = was_defined or symbol.is_constant or _was_a_key(name, before.text)
+    sure = is_own and (was_defined or (stance is Stance.ASSERTED and not is_negated(symbol.mention)))
+    why = f"`{name}` was removed from `{before.path}` in {commit.named}"
+    return Disproof(symbol.mention, why, None, commit, sure, f"{name} is gone")
+
+
+def _was_a_key(name: str, text: str) -> bool:
+    """Whether it was a field, a setting or a quoted name."""
+    return bool(re.search(rf"""["']{name}["']|^\s*(?:pub |readonly )?{name}\??\s*[:=]""", text, re.MULTILINE))
+
+
+def _is_still_there(case: Case, name: str, path: str) -> bool:
+    today = path if path in case.repository.paths else case.repository.history.renamed(path)
+    return bool(today) and case.repository.source(str(today)).uses(re.compile(rf"\b{re.escape(name)}\b"))
+
+
+def _may_be_derived(repository: Repository, symbol: NamedSymbol) -> bool:
+    """Frameworks make accessors from a field's name, and variables from a prefix and a setting's."""
+    parts = parts_of(symbol.name)
+    if symbol.is_constant:
+        return any(repository.holders("".join(parts[start:])) for start in range(1, max(2, len(parts) - 1)))
+    is_accessor = parts[0] in ("get", "set", "is", "has", "with", "where", "find", "use") and len(parts) > 1
+    return parts[-1] in ("path", "url") or (is_accessor and bool(repository.holders("".join(parts[1:]))))
+
+
+def _homes(case: Case, symbol: NamedSymbol) -> list[str]:
+    """The files of code that its owner, its own entry or its drawing says that it is in."""
+    repository, passage = case.repository, symbol.mention.passage
+    found: list[str | None] = []
+    if symbol.owners:
+        owner = symbol.owners[-1]
+        found += [path for path, each in repository.definitions(owner) if each.is_type][:_MOST_FILES]
+        found += repository.paths.with_stem(f"{owner}.")[:_MOST_FILES]
+    elif passage.form is Form.FENCE:
+        entries = (entry for entry in case.claims.drawings[passage] if entry.name.line == symbol.mention.line)
+        found += [path for entry in entries for path in repository.paths.ending(entry.path)[:_MOST_FILES]]
+    else:
+        found += [locate(case, path) for path in case.claims.paths[passage][:_MOST_FILES]]
+    return [
+        path for path in found if path in repository.paths.files and path and suffix_of(path) in LANGUAGES
+    ]
+
+
+def _family(case: Case, symbol: NamedSymbol) -> set[str]:
+    """The project's types that end in the same word, going by the files that are named for them."""
+    parts = parts_of(symbol.name)
+    if not symbol.name[0].isupper() or symbol.is_constant or len(parts) < 2:
+        return set()
+    files = (
+        path for path in case.repository.paths.files if suffix_of(path) in LANGUAGES and not is_test(path)
+    )
+    stems = (posixpath.basename(path).partition(".")[0] for path in files)
+    alike = (
+        stem for stem in stems if fold(stem).endswith(parts[-1]) and parts_of(stem)[1:][-1:] == parts[-1:]
+    )
+    return {stem if stem[0].isupper() else "".join(map(str.capitalize, parts_of(stem))) for stem in alike}
+
+
+def _owner_is_ours(case: Case, symbol: NamedSymbol) -> bool:
+    """Whether its owner is a type or module of the project, with no members from elsewhere."""
+    if not symbol.owners:
+        return False
+    owner = symbol.owners[-1]
+    types = [found for _, found in case.repository.definitions(owner) if found.is_type]
+    if types:
+        return not any(found.inherits for found in types)
+    is_module = (
+        symbol.mention.before(2) == "::" and package_key(symbol.owners[0]) not in case.repository.packages
+    )
+    return is_module and bool(_homes(case, symbol))
+
+
+def _is_said_to_be_ours(case: Case, symbol: NamedSymbol, homes: list[str], family: set[str]) -> bool:
+    if symbol.owners or not (symbol.in_code or symbol.is_called or _opens_its_entry(symbol)):
+        return False
+    if symbol.is_constant:
+        return _shares_a_prefix(case, symbol)
+    is_type = symbol.name[0].isupper()
+    if homes and (symbol.is_called or is_type):
+        return True
+    if len(family) >= _FAMILY and symbol.in_code:
+        return True
+    return (symbol.is_called or is_type) and _has_true_fellows(case, symbol)
+
+
+def _opens_its_entry(symbol: NamedSymbol) -> bool:
+    passage = symbol.mention.passage
+    return passage.form in (Form.ITEM, Form.ROW) and symbol.mention.start == passage.opening
+
+
+def _shares_a_prefix(case: Case, symbol: NamedSymbol) -> bool:
+    """Whether it starts with the project's name, as do variables of the page that the code does read."""
+    prefix = symbol.name.partition("_")[0]
+    names = {each.name for symbols in case.claims.symbols.values() for each in symbols if each.is_constant}
+    read = [name for name in names if name.startswith(f"{prefix}_") and case.repository.holders(name)]
+    return len(read) >= 2 and prefix.lower() in fold(case.repository.root.name)
+
+
+def _has_true_fellows(case: Case, symbol: NamedSymbol) -> bool:
+    """Whether it stands in a list or table where the same place mostly holds what the project defines."""
+    passage = symbol.mention.passage
+    column = passage.column_at(symbol.mention.start) if passage.form is Form.ROW else None
+    if column is None and not _opens_its_entry(symbol):
+        return False
+
+    def counterpart(fellow: Passage) -> NamedSymbol | None:
+        for each in case.claims.symbols.get(fellow, ()):
+            if _opens_its_entry(each) if column is None else fellow.column_at(each.mention.start) == column:
+                return each
+        return None
+
+    others = list(
+        filter(None, (counterpart(fellow) for fellow in passage.fellows[:12] if fellow is not passage))
+    )
+    defined = sum(any(case.repository.definitions(other.name)) for other in others)
+    return defined >= 2 and defined > len(others) / 2

@@ -1,0 +1,80 @@
+"""Finds what took a name's place. Where two things might have, it finds none."""
+
+import re
+from collections.abc import Collection, Iterable
+from difflib import SequenceMatcher
+
+from librarian.checks.missing import the_one
+from librarian.repository.definitions import Definition, Source
+from librarian.repository.words import fold, parts_of
+
+_LIKE_BODY = 0.6  # the share of two definitions' words that are the same, from which one is the other renamed
+
+
+def near_name(name: str, candidates: Iterable[str]) -> str | None:
+    """The one that is spelt otherwise, has its words in another order, or has one inner word more or less."""
+    own, others = parts_of(name), {other: parts_of(other) for other in candidates if other != name}
+    respelt = [
+        other for other, parts in others.items() if fold(other) == fold(name) or sorted(parts) == sorted(own)
+    ]
+    return the_one(respelt or (other for other, parts in others.items() if _differ_by_a_word(own, parts)))
+
+
+def _differ_by_a_word(first: list[str], second: list[str]) -> bool:
+    short, long = sorted((first, second), key=len)
+    inner = range(1, len(long) - 1)
+    return len(long) == len(short) + 1 and any(long[:at] + long[at + 1 :] == short for at in inner)
+
+
+def renamed_definition(name: str, before: Source, after: Source) -> str | None:
+    """The one definition that a commit added to the file in place of this one."""
+    old = next((found for found in before.definitions if found.name == name), None)
+    known = set(re.findall(r"\w+", before.code))
+    added = [new for new in after.definitions if old and new.name not in known and new.is_type == old.is_type]
+    if old is None or not added:
+        return None
+    body = _body(before, old)
+    alike = (
+        new for new in added if SequenceMatcher(None, body, _body(after, new), False).ratio() >= _LIKE_BODY
+    )
+    kept = {found.name for found in after.definitions}
+    rivals = [found for found in before.definitions if found.name not in kept and found != old]
+    new = the_one(
+        new for new in alike if _is_likest(body, _body(after, new), (_body(before, r) for r in rivals))
+    )
+    return new.name if new else None
+
+
+def _is_likest(own: list[str], new: list[str], rivals: Iterable[list[str]]) -> bool:
+    likeness = SequenceMatcher(None, own, new, False).ratio()
+    return all(SequenceMatcher(None, rival, new, False).ratio() < likeness for rival in rivals)
+
+
+def _body(source: Source, definition: Definition) -> list[str]:
+    lines = source.code.split("\n")[definition.line - 1 : definition.end_line][:40]
+    return [word for word in re.findall(r"\w+", "\n".join(lines)) if word != definition.name][:200]
+
+
+def replaced_in_place(words: str, before: str, after: str, shape: str) -> str | None:
+    """What stands in a file, after a commit, in the lines that are the same but for these words."""
+    old_lines = set(before.split("\n"))
+    new_lines = [line for line in after.split("\n") if line not in old_lines]
+    found = set()
+    for line in [line for line in old_lines if words in line and len(line) < 400][:20]:
+        left, _, right = line.partition(words)
+        if len(re.findall(r"\w+", left + right)) >= 2:  # or the line says too little to be known again
+            pattern = re.compile(f"{re.escape(left)}({shape}){re.escape(right)}")
+            found |= {match[1] for new in new_lines if (match := pattern.fullmatch(new))}
+    new = the_one(found)
+    return new if new and not re.search(rf"(?<!\w){re.escape(new)}(?!\w)", before) else None
+
+
+def renamed_task(name: str, before: str, after: str, added: Collection[str]) -> str | None:
+    """The new task whose line, or the line below that, is the old one's."""
+
+    def recipe(text: str, task: str) -> str | None:
+        found = re.search(rf"""^\W*{re.escape(task)}["']?\s*[:=]\s*+(.+)""", text, re.MULTILINE)
+        return found[1].rstrip(", ") if found else None
+
+    own = recipe(before, name)
+    return the_one(task for task in added if own and recipe(after, task) == own)

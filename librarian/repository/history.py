@@ -1,0 +1,168 @@
+"""What happened in the commits that lead up to a tree. Each question is put to git once, when first asked."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+from librarian.repository.git import PLAIN_DIFF, fields, git
+from librarian.repository.paths import Paths
+from librarian.repository.trees import Tree, WorkTree, decoded
+
+MAX_COMMITS = 20_000  # of the main line; older ones are not read
+_MAX_RENAMES = 10  # of one file, followed one after another
+_LOG = ("log", "--first-parent", "-m", "--no-renames", "--format=%x01%H %ct", *PLAIN_DIFF)
+_BLAME_HEADER = re.compile(r"[0-9a-f]{40,64}(?= \d+ \d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    id: str  # empty for what is not committed yet
+    at: datetime | None
+
+    @property
+    def named(self) -> str:
+        return self.id[:7] or "a change that is not committed yet"
+
+    @classmethod
+    def of(cls, header: str) -> "Commit":
+        id, seconds = header.removeprefix("\x01").split()[:2]
+        return cls(id, datetime.fromtimestamp(int(seconds), UTC) if len(seconds) < 12 else None)
+
+
+UNCOMMITTED = Commit("", None)
+
+
+class History:
+    """Only the main line is read, so a merged branch counts as its merge commit."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._root, self._tip = tree, tree.root, tree.commit
+        self._renames: dict[Commit, dict[str, str]] = {}
+        self._removed: dict[tuple[str, ...], list[tuple[Commit, str, str]]] = {}
+        self._blames: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def _commits(self) -> list[str]:
+        listed = self._tip and git(self._root, "rev-list", "--first-parent", f"-{MAX_COMMITS}", self._tip)
+        return listed.decode().split() if listed else []
+
+    @cached_property
+    def deletions(self) -> dict[str, Commit]:
+        """The files that are gone, the latest first, each with the commit that took it."""
+        if self._tip is None:
+            return {}
+        found: dict[str, Commit] = {}
+        if isinstance(self._tree, WorkTree):
+            found = dict.fromkeys(fields(self._root, "ls-tree", "-rz", "--name-only", self._tip), UNCOMMITTED)
+        span = self._tip + (f"...{self._commits[-1]}" if len(self._commits) == MAX_COMMITS else "")
+        commit = UNCOMMITTED
+        for field in fields(self._root, *_LOG, "-z", "--name-only", "--diff-filter=D", span, "--"):
+            if field.startswith("\x01"):
+                commit = Commit.of(field)
+            else:
+                found.setdefault(field, commit)
+        return {path: commit for path, commit in found.items() if path not in self._tree.files}
+
+    @cached_property
+    def former(self) -> Paths:
+        return Paths(self.deletions)
+
+    def deletion_of(self, path: str) -> Commit:
+        """Of a former file, or of the last file in a former folder."""
+        if path in self.deletions:
+            return self.deletions[path]
+        return next(commit for gone, commit in self.deletions.items() if gone.startswith(f"{path}/"))
+
+    def renamed(self, path: str) -> str | None:
+        """Where a former file or folder is today, if git can follow it there."""
+        if path not in self.deletions:
+            return self._renamed_folder(path)
+        for _ in range(_MAX_RENAMES):
+            if path not in self.deletions:
+                break
+            path = self._renames_in(self.deletions[path]).get(path, "")
+        return path if path in self._tree.files else None
+
+    def _renamed_folder(self, folder: str) -> str | None:
+        """Most of the files that it last held must have gone to one place."""
+        last = self.deletion_of(folder)
+        files = [path for path in self.former.under(folder) if self.deletions[path] == last]
+        places: Counter[str] = Counter()
+        for old in files:
+            inner = old.removeprefix(folder)
+            if (new := self.renamed(old)) and new.endswith(inner):
+                places[new.removesuffix(inner)] += 1
+        return next((place for place, count in places.items() if count > len(files) / 2), None)
+
+    def _renames_in(self, commit: Commit) -> dict[str, str]:
+        if commit not in self._renames:
+            between = ("diff-tree", "-r", f"{commit.id}^", commit.id)
+            command = between if commit.id else ("diff-index", "--cached", str(self._tip))
+            listed = fields(self._root, *command, "-z", "-M", "--diff-filter=R", "--name-status", *PLAIN_DIFF)
+            self._renames[commit] = dict(zip(listed[1::3], listed[2::3], strict=False))
+        return self._renames[commit]
+
+    def author_of(self, path: str, line: str) -> str | None:
+        """The commit that wrote this line of a file. None if it is not committed."""
+        if path not in self._blames:
+            # A commit is blamed, never the file on the disk, which git would first pass through filters.
+            options = ("--porcelain", "-w", "--no-textconv", "--ignore-revs-file=", self._tip or "HEAD")
+            found: dict[str, str] = {}
+            commit = ""
+            for row in decoded(git(self._root, "blame", *options, "--", path) or b"").split("\n"):
+                if row.startswith("\t"):
+                    found.setdefault(row.strip().removeprefix("\ufeff"), commit)
+                elif header := _BLAME_HEADER.match(row):
+                    commit = header[0]
+            self._blames[path] = found
+        return self._blames[path].get(line.strip())
+
+    def samples(self) -> list[str]:
+        """A few commits, ever further back, for a text whose own age is not known."""
+        steps = (step for step in (0, 1, 8, 64, 512, 4096) if step < len(self._commits))
+        return [self._commits[step] for step in steps]
+
+    def removal(self, words: str, path: str) -> Commit:
+        """The last commit that changed how often a file has these words."""
+        if self._tip is None or words.encode() in (
+            git(self._root, "cat-file", "blob", f"{self._tip}:{path}") or b""
+        ):
+            if words not in self._tree.text(path):
+                return UNCOMMITTED
+        printed = git(self._root, *_LOG, "-s", "-1", f"-S{words}", str(self._tip), "--", path)
+        return Commit.of(printed.decode()) if printed else UNCOMMITTED
+
+    def around(self, commit: Commit, path: str) -> tuple[str, str]:
+        """A file's text just before a commit, and just after."""
+        if not commit.id:
+            return self.text_at(str(self._tip), path), self._tree.text(path)
+        after = self.text_at(commit.id, path) or self.text_at(
+            commit.id, self._renames_in(commit).get(path, path)
+        )
+        return self.text_at(f"{commit.id}^", path), after
+
+    def text_at(self, commit: str, path: str) -> str:
+        return decoded(git(self._root, "cat-file", "blob", f"{commit}:{path}") or b"")
+
+    def removed_lines(self, paths: tuple[str, ...]) -> list[tuple[Commit, str, str]]:
+        """What each commit took out of each of these files, the latest first."""
+        if paths not in self._removed:
+            self._removed[paths] = list(self._read_removed(paths))
+        return self._removed[paths]
+
+    def _read_removed(self, paths: Sequence[str]) -> Iterator[tuple[Commit, str, str]]:
+        if self._tip is None or not paths:
+            return
+        printed = git(
+            self._root, *_LOG, f"-{MAX_COMMITS}", "-p", "-U0", "--no-prefix", self._tip, "--", *paths
+        )
+        for entry in os.fsdecode(printed or b"").split("\x01")[1:]:
+            header, *diffs = entry.split("\ndiff --git ")
+            for diff in diffs if re.match(r"[0-9a-f]{40,64} \d+\s", header + "\n") else ():
+                path, *lines = [line[1:] for line in diff.split("\n") if line.startswith("-")] or [""]
+                if lines:
+                    yield Commit.of(header), path.removeprefix("-- ").rstrip("\t"), "\n".join(lines)

@@ -1,0 +1,99 @@
+"""The versions of a language or runtime that a project pins, or names as its least."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import translate
+
+_V = r"v?(\d+(?:\.\d+){0,2})"
+_FROM = rf"""["']\s*(?:>=|\^|~>|~=?)?\s*{_V}"""
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    called: str  # a pattern of its names in prose
+    tool: str  # a pattern of its names in version managers, images and workflows
+    least: dict[str, str]  # by a file's name, the pattern of the oldest version that it allows
+    pins: dict[str, str]  # likewise, of the very version that it uses
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    version: str
+    is_least: bool
+    where: str
+    is_incidental: bool = False  # in an image or a workflow, which may try other versions on purpose
+
+
+RUNTIMES = (
+    Runtime(
+        "C?Python",
+        "python",
+        {
+            "pyproject.toml": rf"^(?:requires-)?python\s*=\s*{_FROM}",
+            "setup.py": rf"python_requires\s*=\s*{_FROM}",
+        },
+        {".python-version": f"^{_V}", "runtime.txt": f"^python-{_V}"},
+    ),
+    Runtime(
+        r"Node(?:\.?[jJ][sS])?",
+        "node(?:js)?",
+        {"package.json": rf'"node"\s*:\s*{_FROM}'},
+        {".nvmrc": f"^{_V}", ".node-version": f"^{_V}"},
+    ),
+    Runtime("Go(?:lang)?", "go(?:lang)?", {"go.mod": f"^go {_V}"}, {"go.mod": f"^(?:go |toolchain go){_V}"}),
+    Runtime(
+        "Rust|MSRV",
+        "rust",
+        {"Cargo.toml": rf"^rust-version\s*=\s*{_FROM}"},
+        {"rust-toolchain*": rf'^(?:channel\s*=\s*")?{_V}'},
+    ),
+    Runtime(
+        "Ruby",
+        "ruby",
+        {"*.gemspec": rf"required_ruby_version\s*=\s*{_FROM}"},
+        {".ruby-version": f"^(?:ruby-)?{_V}", "Gemfile": rf"^ruby\s+{_FROM}"},
+    ),
+    Runtime("PHP", "php", {"composer.json": rf'"php"\s*:\s*{_FROM}'}, {".php-version": f"^{_V}"}),
+    Runtime("Elixir", "elixir", {"mix.exs": rf"\belixir:\s*{_FROM}"}, {}),
+    Runtime(
+        "Java|JDK",
+        "java|jdk|eclipse-temurin",
+        {
+            "pom.xml": rf"<(?:java\.version|maven\.compiler\.(?:release|source))>(?:1\.)?{_V}",
+            "build.gradle*": r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?)(\d+)",
+        },
+        {".java-version": f"^{_V}", ".sdkmanrc": f"^java={_V}"},
+    ),
+    Runtime(
+        "Swift",
+        "swift",
+        {"Package.swift": rf"swift-tools-version:\s*{_V}", "project.pbxproj": f"SWIFT_VERSION = {_V}"},
+        {".swift-version": f"^{_V}"},
+    ),
+    Runtime(
+        r"\.NET",
+        "dotnet",
+        {},
+        {"*.[cf]sproj": rf"[>;]net{_V}", "Directory.*.props": rf"[>;]net{_V}", "global.json": f'"{_V}'},
+    ),
+    Runtime("Dart", "dart", {"pubspec.yaml": rf"""^\s+sdk:\s*["']?(?:>=|\^)\s*{_V}"""}, {}),
+    Runtime("Zig", "zig", {"build.zig.zon": rf"minimum_zig_version\s*=\s*{_FROM}"}, {}),
+    Runtime("pnpm", "pnpm", {}, {"package.json": rf'"packageManager"\s*:\s*"pnpm@{_V}'}),
+    Runtime("Yarn", "yarn", {}, {"package.json": rf'"packageManager"\s*:\s*"yarn@{_V}'}),
+    Runtime("Gradle", "gradle", {}, {"gradle-wrapper.properties": f"/gradle-{_V}"}),
+)
+
+
+def sources_of(runtime: Runtime) -> Iterator[tuple[re.Pattern[str], re.Pattern[str], bool, bool]]:
+    """A pattern of paths, one of the version in such a file, and the `is_least` and `is_incidental` of that."""
+    tool = f"(?:{runtime.tool})"
+    managers = {".tool-versions": rf"^{tool}\s+(?:[a-z]+-)?{_V}", "*mise.toml": rf"^{tool}\s*=\s*{_FROM}"}
+    incidental = {
+        "*Dockerfile*": rf"(?i)^(?:FROM\s+\S*?\b{tool}:|ARG {tool}_VERSION=){_V}",
+        ".github/*.y*ml": rf"""(?i)\b{tool}(?:[-_]versions?)?:\s*\[?(?:["']?[\d.x]+["']?,\s*)*["']?{_V}""",
+    }
+    for table in (runtime.least, runtime.pins, managers, incidental):
+        for name, pattern in table.items():
+            path = re.compile("(?:.*/)?" + translate(name))
+            yield path, re.compile(pattern, re.MULTILINE), table is runtime.least, table is incidental
