@@ -22,6 +22,9 @@ class Disproof:
     sure: bool = True
     group: str | None = None  # by default, the replacement's
     addition: Addition | None = None
+    is_hint: bool = (
+        False  # too weak even for a doubt: it counts only if another line shows the same name dead
+    )
 
 
 class Case:

@@ -38,7 +38,9 @@ def fate_of(repository: Repository, path: str) -> Fate:
         commit = history.deletion_of(path)
         if renamed := history.renamed(path):
             return Fate(path, f"`{path}` was renamed to `{renamed}` in {commit.named}", renamed, commit)
-        return Fate(path, f"`{path}` was deleted in {commit.named}", near_path(repository, path), commit)
+        near = near_path(repository, path)
+        is_beside = near and posixpath.dirname(near) == posixpath.dirname(path)
+        return Fate(path, f"`{path}` was deleted in {commit.named}", near if is_beside else None, commit)
     near = near_path(repository, path)
     return Fate(path, f"the repository has no `{path}`" + (f", but has `{near}`" if near else ""), near)
 
@@ -84,6 +86,8 @@ def _respelt(written: str, old: str, new: str, start: str | None) -> str | None:
     if start is not None:
         relative = posixpath.relpath(f"/{new}", f"/{start}")
         return (relative if relative.startswith("..") else dot + relative).replace(" ", "%20") + slash
+    if "/" not in written and posixpath.basename(new) != written:
+        return posixpath.basename(new)
     left_out = old.removesuffix(written.removeprefix("./").rstrip("/"))
     return dot + new.removeprefix(left_out) + slash
 

@@ -1,14 +1,15 @@
 """Where in the repository a page's paths lead, given what each one stands under."""
 
 import posixpath
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from librarian.checks.case import Case
 from librarian.checks.claims.drawings import Entry
-from librarian.checks.claims.passages import Passage
+from librarian.checks.claims.passages import Mention, Passage
 from librarian.checks.claims.paths import NamedPath, Shown
-from librarian.checks.missing import the_one
+from librarian.checks.missing import Fate, fate_of, the_one
 from librarian.repository.paths import Paths, joined
 
 
@@ -40,10 +41,43 @@ def places_of(case: Case, path: NamedPath) -> list[str]:
     if path.command and path.command.folder:
         folder = path.command.folder
         starts = [*case.repository.paths.ending(tail_of(folder)), *starts]
+    elif path.is_from_root:
+        starts = starts[::-1]
     elif path.shown is not Shown.LINK:
-        starts = [*folders_above(case, path.mention.passage, path.mention.start), *starts]
+        above = folders_above(case, path.mention.passage, path.mention.start)
+        starts = [*above, *start_of_fellows(case, path), *starts]
     places = (joined(start, unquote(path.name)) for start in starts)
     return list(dict.fromkeys(place for place in places if place is not None))
+
+
+def start_of_fellows(case: Case, path: NamedPath) -> list[str]:
+    """If the name opens an entry, the folder in which most other entries of its list or table are."""
+    passage = path.mention.passage
+    if path.mention.start != passage.opening or path.name in case.repository.paths:
+        return []
+    tails = [tail_of(other.name) for other in opening_paths(case, passage.fellows[:30])]
+    starts = Counter(
+        found.removesuffix(tail) for tail in tails for found in case.repository.paths.ending(tail)[:50]
+    )
+    return [start for start, count in starts.most_common(1) if start and count >= max(3, len(tails) / 2)]
+
+
+def opening_paths(case: Case, passages: Iterable[Passage]) -> list[NamedPath]:
+    """Of each passage that opens with a path, that path."""
+    firsts = (path for passage in passages for path in case.claims.paths.get(passage, ())[:1])
+    return [path for path in firsts if path.mention.start == path.mention.passage.opening]
+
+
+def moved_since(case: Case, mention: Mention, places: list[str]) -> Fate | None:
+    """A name that only ends another path is sound, unless it meant one of these places and that has moved."""
+    repository = case.repository
+    for place in places:
+        if place in repository.history.former and (fate := fate_of(repository, place)).successor:
+            written = case.when_written(mention)
+            still_leads_there = "/" in place and repository.paths.is_folder(place.partition("/")[0])
+            if (written and place in written.paths) or (still_leads_there and "/" in mention.text):
+                return fate
+    return None
 
 
 def locate(case: Case, path: NamedPath) -> str | None:

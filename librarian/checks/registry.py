@@ -27,6 +27,7 @@ RULES = (
     Rule("flags", "dead_flag"),
     Rule("literals", "wrong_value"),
     Rule("versions", "wrong_version"),
+    Rule("images", "wrong_version"),
     Rule("values", "wrong_value"),
     Rule("code_style", "wrong_value"),
     Rule("counts", "wrong_count"),

@@ -109,11 +109,26 @@ def _place(disproof: "Disproof") -> tuple[int, int]:
     return disproof.mention.passage.place(disproof.mention.start)
 
 
-def _as_flaws(page: Page, found: "Iterable[tuple[Rule, Disproof]]") -> Iterator[Flaw]:
+def _pooled(found: "Sequence[tuple[Rule, Disproof]]") -> "Iterator[tuple[Rule, Disproof]]":
+    """A name that is surely dead in one line of a page is dead in its other lines too."""
+
+    def name(rule: Rule, disproof: "Disproof") -> tuple[str, str]:
+        return rule.module, disproof.mention.text.removeprefix("./")
+
+    proofs = {name(*each): each[1] for each in found if each[1].sure}
+    for rule, disproof in found:
+        if not disproof.sure and (proof := proofs.get(name(rule, disproof))):
+            same = proof.mention.text == disproof.mention.text
+            disproof = replace(proof, mention=disproof.mention) if same else replace(disproof, sure=True)
+        if disproof.sure or not disproof.is_hint:
+            yield rule, disproof
+
+
+def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[Flaw]:
     """The same words wrong twice in a line are one flaw. Words that are already faulted are left alone."""
     flaws: dict[tuple[int, str, str], Flaw] = {}
     taken: dict[int, list[Span]] = defaultdict(list)
-    for rule, disproof in sorted(found, key=lambda each: not each[1].sure):
+    for rule, disproof in sorted(_pooled(found), key=lambda each: not each[1].sure):
         line, column = _place(disproof)
         claim, wraps, _ = disproof.mention.text.partition("\n")
         span = Span(column, column + len(claim), None if wraps else disproof.replacement)

@@ -19,6 +19,7 @@ from librarian.repository.words import Vocabulary, fold
 
 _SURELY_USED = 12  # files; no name is only commented on in so many
 _SOURCES_KEPT = 400
+_TYPE_NAME = re.compile(r"[A-Z]+[a-z0-9]+(?:[A-Z][a-z0-9]*)+")
 
 
 class Repository:
@@ -86,11 +87,17 @@ class Repository:
         return sorted(set(lists[0]).intersection(*lists[1:])) if lists else []
 
     def users(self, name: str) -> Iterator[str]:
-        """The files that have the name outside comments, whole, in any style of joining its words."""
+        """The files that have the name outside comments, whole, in any style of joining its words.
+
+        A type is known by its capital: a variable `orderBook` does not show that there is an `OrderBook`.
+        """
+        as_type = bool(_TYPE_NAME.fullmatch(name))
         loose = "[-_]*".join(map(re.escape, re.sub("[-_]", "", name)))
         edges = r"(?<![^\W_])" if name[:1].isalnum() else "", r"(?![^\W_])" if name[-1:].isalnum() else ""
-        pattern = re.compile(loose.join(edges), re.IGNORECASE)
-        return (path for path in self.holders(name) if self.source(path).uses(pattern))
+        pattern = re.compile(
+            (f"(?:(?-i:(?=[A-Z]))|(?=[a-z]+[-_])){loose}" if as_type else loose).join(edges), re.IGNORECASE
+        )
+        return (path for path in self.holders(name) if self.source(path).uses(pattern, as_type=as_type))
 
     def uses(self, name: str) -> bool:
         return (" " not in fold(name) and len(self.holders(name)) >= _SURELY_USED) or any(self.users(name))

@@ -21,6 +21,12 @@ def parts_of(name: str) -> list[str]:
     return [part.lower() for part in _PART.findall(name)]
 
 
+def shortenings(parts: list[str]) -> list[list[str]]:
+    """A name of three words or more, less one of them or less its last two."""
+    shorter = [parts[:at] + parts[at + 1 :] for at in range(len(parts))] if len(parts) > 2 else []
+    return [*shorter, parts[:-2]] if len(parts) > 4 else shorter
+
+
 def _folded(data: bytes) -> list[bytes]:
     return data.translate(_FOLD, b"-_").split()
 
@@ -37,7 +43,8 @@ class Vocabulary:
         self._held: dict[str, set[bytes]] = {}  # by the id that git gives a file's content
         for name in {name for text in texts for name in re.findall(r"[\w-]+", text, re.ASCII)}:
             parts = parts_of(name) if len(name) <= _LONGEST_NAME else []
-            runs = ("".join(parts[start:]) for start in range(len(parts)))
+            runs = ["".join(parts[start:]) for start in range(len(parts))]
+            runs += ["".join(shorter) for shorter in shortenings(parts)]
             self._wanted.update(_folded(" ".join([name, *name.split("-"), *runs]).encode()))
 
     def knows(self, word: str) -> bool:

@@ -19,7 +19,7 @@ _WORD = re.compile(rf"(?:\{{[^{{}}\s]*+\}}|[^\s\"'“”‘’(),;|{HIDDEN}])++"
 _BRACES = re.compile(r"([^{}]*+)\{([\w.,/ -]++)\}([^{}]*+)")
 _PLACEHOLDER = re.compile(
     r"(?i:(?:^|[/_.-])(?:foo|bar|baz|my|your|some|xxx+|xyz|name|filename|slug|path/to|whatever)(?:[/_.-]|$))"
-    r"|(?:^|/)(?:[Mm]y|[Yy]our|[Nn]ew|Foo|Some|Example)[A-Z]|[a-z]Name\b|YYYY|NNN|XX|X\.Y|\.\.\.|(?:^|/)[XYZNxyz](?:[/.]|$)"
+    r"|(?:^|/)(?:[Mm]y|[Yy]our|[Nn]ew|Foo|Some|Example)[A-Z]|[a-z]Name\b|name\]|YYYY|NNN|XX|X\.Y|\.\.\.|(?:^|/)[XYZNxyz](?:[/.]|$)"
     r"|(?:^|/)(?:new[-_]|(?:test[-_])?(?:file|example|specific\w*)(?:[-_]test)?\.)"
 )
 # Programs whose operands must be there already.
@@ -48,6 +48,11 @@ class NamedPath:
     shown: Shown
     command: Command | None = None
 
+    @property
+    def is_from_root(self) -> bool:
+        """As Cursor's links are."""
+        return self.mention.before(4) == "mdc:"
+
 
 def is_path(word: str) -> bool:
     """Addresses, variables and placeholders all fail this."""
@@ -71,7 +76,7 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
             yield NamedPath(target, target.text, Shown.LINK)
     for span in passage.code_spans:
         is_label = span.after(3).startswith("`](")
-        if not is_label and (" " not in span.text or "{" in span.text):
+        if not is_label and (" " not in _PLACE_IN_FILE.sub("", span.text) or "{" in span.text):
             yield from _named(span.stripped("@" * ("." in span.text)), Shown.CODE)
     for word in _WORD.finditer(_LINK.sub(lambda link: HIDDEN * len(link[0]), uncoded)):
         if "://" not in word[0]:

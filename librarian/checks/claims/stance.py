@@ -34,7 +34,7 @@ _ABSENT = (
     r"|(?:if|when|unless|whether) .{0,60}?\b(?:exists?|present|missing|absent|available|found)|if any"
     r"|\w*(?:never|not|n['’]t|avoid)\W++(?:re-?)?(?:creat|add|introduc|commit|restor|bring)\w*+"
 )
-_PLANNED = r"planned|proposed|todo|tbd|to be (?:\w+ed|built|written)|not implemented|coming soon|wip"
+_PLANNED = r"planned|proposed|todo|tbd|to be (?:added|created|implemented|built|written|done)|not implemented|coming soon|wip"
 _ELSEWHERE = (
     r"(?:sibling|separate|other|another|external|upstream|downstream|companion|private|consumer|consuming|target"
     r"|host|parent|user['’]?s?['’]?|their)(?: [\w-]+)? (?:repo\w*|checkouts?|projects?|codebases?|machines?|apps?)"
@@ -42,13 +42,16 @@ _ELSEWHERE = (
     r"|on (?:the|a|that) [\w/-]+ branch"
 )
 _SILENT = _words(_GONE, _ABSENT, _PLANNED, _ELSEWHERE)
-_EXAMPLE = r"e\.g|eg|examples?|for instance|such as|like|say|samples?|hypothetical|naming|named|convention|templates?"
-_TO_MAKE = (
-    r"optional\w*|creat\w+|generat\w+|auto-generated|writ(?:es?|ten)|outputs?|produc(?:es?|ed)|saved?|saves|emits?"
-    r"|download\w*|scaffold\w*|new|will|would|could|might|consider|future|later|eventually|runtime|cop(?:y|ied)"
-    r"|upstream|users?['’]s?|their|your|if"
+# Before a name, these make it an example, or something that might be.
+_EXAMPLE = _words(
+    r"e\.g|eg|examples?|for instance|such as|like|say|hypothetical|naming|named|conventions?",
+    r"will|would|could|might|consider|future|later|eventually|upstream|users?['’]s?|their|your",
 )
-_HEDGED = _words(_EXAMPLE, _TO_MAKE)
+# Near a path, these say that the reader or a program makes it.
+_TO_MAKE = _words(
+    r"optional\w*|creat(?:es?|ed|ing)|(?:auto-|re)?generat(?:es?|ed|ing)|writ(?:es?|ten|ing)|outputs?|produc(?:es?|ed)"
+    r"|saved?|saves|emits?|download(?:s|ed)?|scaffold\w*|new|runtime|cop(?:y|ied|ies)|if"
+)
 _RULED_OUT = re.compile(
     r"(?:\b(?:not|no|never|avoid|without|instead of|rather than|over|unlike|vs\.?|old|legacy|was|ex-)|n['’]t|❌|~~)"
     rf"(?:[^\w.;|—–]|\b(?:use|run|using|running|call|calling|import|put|the|an?|any|in|or|and|nor)\b|{HIDDEN})*+$",
@@ -73,9 +76,7 @@ _SILENT_SECTION = _words(
     r"anti-?patterns?|don['’]?ts|do not use|never use|forbidden|banned|prohibited|bad|wrong|incorrect|avoid",
     _ELSEWHERE,
 )
-_HEDGED_SECTION = _words(
-    r"examples?|e\.g|samples?|templates?|naming|optional|generated|outputs?|such as|creat\w+"
-)
+_HEDGED_SECTION = _words(r"examples?|e\.g|samples?|naming|such as")
 _BAD_EXAMPLE = re.compile(
     r"❌|✗|\b(?:bad|wrong|incorrect|don['’]t|do not|never|not|avoid|old|before:)", re.IGNORECASE
 )
@@ -93,6 +94,7 @@ _GENERATED_START = re.compile(
 _GENERATED_END = re.compile(
     r"</(?:claude-mem-context|[\w-]+-guidelines)>|<!--[^>]{0,80}\b(?:END|end)\b[^>]{0,80}-->"
 )
+_REMARK = re.compile(r"\s(?:#|//|←|<-|—|--? |\().*")
 _AROUND = 300  # characters of a sentence that are read on each side of a mention
 
 
@@ -120,6 +122,14 @@ def stance_of(mention: Mention) -> Stance:
     return min(own, _of_section(passage))
 
 
+def may_be_made(mention: Mention) -> bool:
+    """Whether the words around a path say that something makes it."""
+    passage = mention.passage
+    before, after = _remarks(mention) if passage.form is Form.FENCE else sentence_around(mention)
+    above = (_plain_words(each)[-80:] for each in (*passage.headings[-1:], *passage.lead_ins[-1:]))
+    return bool(_TO_MAKE.search(" ".join((*above, before[-80:], after[:60]))))
+
+
 def is_negated(mention: Mention) -> bool:
     """Whether any "no" comes before it in its sentence. "Never edit `a.py`" still says that there is one."""
     return mention.passage.form is not Form.FENCE and bool(_NEGATED.search(sentence_around(mention)[0]))
@@ -138,20 +148,21 @@ def _plain_words(passage: Passage) -> str:
     return _NAME_IN_PROSE.sub(lambda name: HIDDEN * len(name[0]), passage.prose).replace("\n", " ")
 
 
-def _of_words(words: str) -> Stance:
-    return (
-        Stance.SILENT
-        if _SILENT.search(words)
-        else Stance.HEDGED
-        if _HEDGED.search(words)
-        else Stance.ASSERTED
+def _of_words(before: str, after: str) -> Stance:
+    if _SILENT.search(f"{before} {HIDDEN} {after}"):
+        return Stance.SILENT
+    is_hedged = _EXAMPLE.search(before) or re.match(
+        r"(?i)\W*(?:\w+ )?\(?(?:future|will|would|for example)\b", after
     )
+    return Stance.HEDGED if is_hedged else Stance.ASSERTED
 
 
 def _in_prose(mention: Mention) -> Stance:
     passage = mention.passage
     before, after = sentence_around(mention)
-    is_report = _REPORT.match(passage.text, passage.opening) or _REPORT.match(before)
+    is_report = (
+        _REPORT.match(passage.text, passage.opening) or "❌" in passage.text[:12] or _REPORT.match(before)
+    )
     if is_report or _RULED_OUT.search(before[-80:]) or before.count("~~") % 2:
         return Stance.SILENT
     if passage.form is Form.ROW:
@@ -160,31 +171,25 @@ def _in_prose(mention: Mention) -> Stance:
             return Stance.SILENT
         if _HEDGED_SECTION.search(column):
             return Stance.HEDGED
-    stance = _of_words(f"{before} {HIDDEN} {after}")
+    stance = _of_words(before, after)
     return min(stance, Stance.HEDGED) if _BECOMES.match(after) else stance
 
 
-def _in_fence(mention: Mention) -> Stance:
-    """The rest of its own line, and the comment above it since the last empty line."""
+def _remarks(mention: Mention) -> tuple[str, str]:
+    """In a fence, the comment above its line since the last empty one, and the remark that ends its line."""
     *above, start = mention.before(_AROUND).split("\n")
-    remarks = [
-        re.sub(
-            r"^.*?(?=\s(?:#|//|←|<-|—|-- |- |\()|$)",
-            "",
-            start + HIDDEN + mention.after(_AROUND).split("\n")[0],
-        )
-    ]
-    for line in reversed(above):
-        if not line.strip():
-            break
-        if line.lstrip().startswith(("#", "//")):
-            if _BAD_EXAMPLE.search(line):
-                return Stance.SILENT
-            remarks.append(line)
-            break
-    if re.search(r"❌|✗|(?i:\b(?:bad|wrong|future)\b)", remarks[0]):
+    own = _REMARK.search(start + HIDDEN + mention.after(_AROUND).split("\n")[0])
+    nearest = next(
+        (line for line in reversed(above) if not line.strip() or line.lstrip().startswith(("#", "//"))), ""
+    )
+    return _NAME_IN_PROSE.sub(HIDDEN, nearest), _NAME_IN_PROSE.sub(HIDDEN, own[0] if own else "")
+
+
+def _in_fence(mention: Mention) -> Stance:
+    above, own = _remarks(mention)
+    if _BAD_EXAMPLE.search(above) or re.search(r"❌|✗|(?i:\b(?:bad|wrong|future)\b)", own):
         return Stance.SILENT
-    return _of_words(_NAME_IN_PROSE.sub(HIDDEN, " ".join(remarks)))
+    return _of_words(above, own)
 
 
 @lru_cache(256)
@@ -210,6 +215,6 @@ def _of_section(passage: Passage) -> Stance:
             or re.search(r"(?i)❌|\b(?:don['’]t|do not|never|before)\W*$", words)
         ):
             return Stance.SILENT
-        if _HEDGED_SECTION.search(words):
+        if _HEDGED_SECTION.search(re.sub(r"\([^()]*\)", "", words)):
             stance = Stance.HEDGED
     return stance

@@ -21,8 +21,13 @@ _IN_CODE = re.compile(
 _IN_PROSE = re.compile(
     rf"(?<![\w./@$<{{-])(?P<owners>(?:[A-Z]\w*+(?:\.|::))*+)"
     r"(?P<name>(?:[A-Z][a-z0-9]++){2,}+|[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++)++|[A-Za-z]\w++(?=\(\)))"
-    r"(?P<rest>\(\))?(?![\w/*>}-]|\.\w)"
+    r"(?P<rest>\(\))?(?![\w/*>}]|\.\w|-(?![a-z]+ed\b))"
 )
+_MADE_IN_SAMPLE = re.compile(
+    r"\b(?:def|fn|func|function|class|struct|interface|type|const|let|var) (\w+)|\b([a-z]\w*+) :?= "
+)
+_USED_IN_SAMPLE = re.compile(r"(?<![\w/-])(?:[A-Z]\w++(?![/-])|[a-z]\w++(?=\())")
+_NO_CODE = frozenset({"", "text", "txt", "markdown", "md", "mermaid", "diff"})
 _PLACEHOLDER_PARTS = frozenset("foo bar baz my your some xxx xyz example sample something x y".split())
 
 
@@ -32,6 +37,7 @@ class NamedSymbol:
     owners: tuple[str, ...]  # outermost first
     is_called: bool
     in_code: bool
+    is_sampled: bool = False  # in a fence, where names are freely made up
 
     @property
     def name(self) -> str:
@@ -51,6 +57,7 @@ def symbols_in(passage: Passage, drawing: Sequence[Entry]) -> Iterator[NamedSymb
     for entry in drawing:
         yield from _in_prose(entry.remark, entry.remark.text)
     if passage.form is Form.FENCE:
+        yield from () if drawing else _in_sample(passage)
         return
     for span in passage.code_spans:
         # `src/cli.ts:main()` names a symbol too.
@@ -59,6 +66,15 @@ def symbols_in(passage: Passage, drawing: Sequence[Entry]) -> Iterator[NamedSymb
         if match := _IN_CODE.fullmatch(code.text):
             yield from _symbols(code, match, in_code=True)
     yield from _in_prose(Mention(passage, 0, len(passage.text)), passage.prose)
+
+
+def _in_sample(passage: Passage) -> Iterator[NamedSymbol]:
+    """The first use of each name that a sample of code does not itself define or assign."""
+    seen = {match[1] or match[2] for match in _MADE_IN_SAMPLE.finditer(passage.text)}
+    for match in _USED_IN_SAMPLE.finditer(passage.text) if passage.language not in _NO_CODE else ():
+        if match[0] not in seen and len(parts_of(match[0])) > 1:
+            seen.add(match[0])
+            yield NamedSymbol(Mention(passage, *match.span()), (), False, True, is_sampled=True)
 
 
 def _in_prose(within: Mention, prose: str) -> Iterator[NamedSymbol]:

@@ -6,6 +6,7 @@ There are many ways to count "12 tools". The one that is used is the one that ga
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from librarian.checks.case import Case, Disproof
@@ -15,6 +16,7 @@ from librarian.checks.missing import the_one
 from librarian.checks.places import drawn_places, folders_above, locate
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import LANGUAGES, is_sample, is_test, suffix_of
+from librarian.repository.trees import decoded
 from librarian.repository.words import parts_of
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
@@ -37,7 +39,11 @@ _TEST_CASE = re.compile(
     r"|@Test\b|public function test)",
     re.MULTILINE,
 )
-_NOT_COUNTED = re.compile(r"(?i)\.|_|(?:index|mod|readme|base|claude|agents)\.")
+_PARAMETRISED = re.compile(
+    r"(?i)parametri[sz]e|parameterized|\.each\b|\bt\.Run\(|\[Theory|TestCase\(|dataProvider|rstest"
+)
+_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN = "files in", "folders in", "files under", "entries in"
+_EXTRA = re.compile(r"(?i)\.|_|(?:index|mod|readme|base|claude|agents)\.")
 _MOST_FOLDERS = 4  # of one name; with more, the noun does not say which is meant
 
 
@@ -47,6 +53,7 @@ class Way(NamedTuple):
     what: str  # as the proof says it
     count: Callable[[Repository], int]
     is_named: bool = False  # the line itself names the place, and the place is named for what is counted
+    is_least: bool = False  # other ways may well count more
 
 
 def check(case: Case) -> Iterator[Disproof]:
@@ -82,8 +89,16 @@ def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
         now = the_one(today[way] for way in right_then)
         why = f"there are {today[right_then[0]]:,} {right_then[0].what}, and there were {said:,} when this was written"
         return Disproof(number, why, now and _spelt(now, number.text))
+    # A runner counts each case of a parametrised test, so it never counts fewer than there are functions.
+    for way in ways if written else ():
+        if way.is_least and written and 0.9 * said <= way.count(written) <= 1.05 * said < today[way]:
+            is_exact = not any(_PARAMETRISED.search(text) for text in _test_texts(case.repository, ""))
+            fix = _spelt(today[way], number.text) if is_exact else None
+            return Disproof(number, f"there are {today[way]:,} {way.what}", fix)
     if named := [way for way in ways if way.is_named and today[way]]:
-        return Disproof(number, f"there are {today[named[0]]:,} {named[0].what}", None)
+        return Disproof(
+            number, f"there are {today[named[0]]:,} {named[0].what}", _spelt(today[named[0]], number.text)
+        )
     return None
 
 
@@ -97,21 +112,31 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
     paths, noun = case.repository.paths, _singular(words[-1])
     beside = _places_beside(case, number)
     if noun == "test":
-        for folder in [place for place in beside if is_test(f"{place}/")] or [""]:
-            yield _tests_in(folder)
+        yield from map(_tests_in, [place for place in beside if is_test(f"{place}/")] or [""])
         return
-    if noun in ("project", "package", "crate", "module"):
+    solutions = [path for path in paths.children("") if suffix_of(path) in ("sln", "slnx")]
+    if noun == "project" and solutions:
+        yield Way(f"projects in `{solutions[0]}`", lambda at: at.source(solutions[0]).text.count('sproj"'))
+    elif noun in ("project", "package", "crate", "module"):
         yield Way(f"{noun}s with a manifest", _count_manifests)
     called = {noun, f"{noun}s", words[-1].lower()}
+    named = [p for p in beside if paths.is_folder(p) and called & set(parts_of(posixpath.basename(p)))]
+    for folder in named:
+        yield from _in_folder(folder, _natural_way(case.repository, folder))
+    if named:
+        return
     namesakes = [path for name in sorted(called) for path in paths.ending(name) if paths.is_folder(path)]
     namesakes = [path for path in namesakes if not is_sample(path) and not is_test(f"{path}/")]
-    for place in beside:
-        if paths.is_folder(place):
-            yield from _in_folder(place, is_named=bool(called & set(parts_of(posixpath.basename(place)))))
-        else:
-            yield from _in_file(case, place, words)
-    for folder in namesakes if len(namesakes) <= _MOST_FOLDERS else ():
-        yield from _in_folder(folder, is_named=False)
+    for above in (*beside, *folders_above(case, number.passage), case.homes[0]):
+        if near := [
+            path for path in namesakes if f"{above}/".startswith(f"{path}/") or path.startswith(f"{above}/")
+        ]:
+            namesakes = near
+            break
+    for folder in (namesakes if len(namesakes) <= _MOST_FOLDERS else []) or filter(paths.is_folder, beside):
+        yield from _in_folder(folder)
+    for file in paths.files.intersection(beside):
+        yield from _in_file(file, words)
 
 
 def _places_beside(case: Case, number: Mention) -> list[str]:
@@ -129,30 +154,41 @@ def _places_beside(case: Case, number: Mention) -> list[str]:
     return list(filter(None, (locate(case, path) for path in nearest)))
 
 
-def _in_folder(folder: str, *, is_named: bool) -> Iterator[Way]:
-    def counting(what: str, listed: Callable[[Repository], list[str]]) -> Iterator[Way]:
-        def proper(repository: Repository) -> int:
-            own = (path.removeprefix(folder) for path in listed(repository))
-            return sum(not _NOT_COUNTED.match(posixpath.basename(path)) and not is_test(path) for path in own)
-
-        yield Way(f"{what} `{folder}/`", proper, is_named)
-        yield Way(f"{what} `{folder}/`", lambda repository: len(listed(repository)), is_named)
-
-    yield from counting("entries in", lambda at: at.paths.children(folder))
-    yield from counting(
-        "folders in", lambda at: [p for p in at.paths.children(folder) if at.paths.is_folder(p)]
-    )
-    yield from counting("files in", lambda at: [p for p in at.paths.children(folder) if p in at.paths.files])
-    yield from counting("files under", lambda at: at.paths.under(folder))
+def _natural_way(repository: Repository, folder: str) -> str:
+    """What a folder holds, by its shape: files, folders that are built alike, or files sorted into folders."""
+    paths = repository.paths
+    inner = [
+        set(map(posixpath.basename, paths.children(p))) for p in paths.children(folder) if paths.is_folder(p)
+    ]
+    return _FILES_IN if not inner else _FOLDERS_IN if set.intersection(*inner) else _FILES_UNDER
 
 
-def _in_file(case: Case, file: str, words: list[str]) -> Iterator[Way]:
-    """The lines of a file that start or declare one of the things."""
+def _in_folder(folder: str, natural: str | None = None) -> Iterator[Way]:
+    for what in (_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN):
+        yield Way(f"{what} `{folder}/`", partial(_count_in, folder, what, False), what == natural)
+        yield Way(f"{what} `{folder}/`", partial(_count_in, folder, what, True))
+
+
+def _count_in(folder: str, what: str, with_extras: bool, repository: Repository) -> int:
+    """Extras are what people leave out: an index, a README, a test."""
+    paths = repository.paths
+    if folder not in paths:  # at an earlier time it may have been elsewhere
+        folder = the_one(paths.ending(posixpath.basename(folder))) or folder
+    listed = paths.under(folder) if what == _FILES_UNDER else paths.children(folder)
+    if what in (_FILES_IN, _FOLDERS_IN):
+        listed = [path for path in listed if paths.is_folder(path) == (what == _FOLDERS_IN)]
+    extras = (p for p in listed if _EXTRA.match(posixpath.basename(p)) or is_test(p.removeprefix(folder)))
+    return len(listed) - (0 if with_extras else len(list(extras)))
+
+
+def _in_file(file: str, words: list[str]) -> Iterator[Way]:
     for word in dict.fromkeys(word.removesuffix("s") for word in words):
-        pattern = re.compile(
-            rf"(?i)^[^\n\"']*?(?<![a-z]){re.escape(word)}(?:\s*[(<{{]|\s+\w+\s*[:=({{])", re.MULTILINE
-        )
-        yield Way(f"of `{word}` in `{file}`", lambda at, p=pattern: len(p.findall(at.source(file).code)))
+        yield Way(f"lines that declare a `{word}` in `{file}`", partial(_count_declarations, file, word))
+
+
+def _count_declarations(file: str, word: str, repository: Repository) -> int:
+    declares = rf"(?im)^[^\n\"']{{0,120}}?(?<![a-z]){re.escape(word)}(?:\s*[(<{{]|\s+\w+\s*[:=({{])"
+    return len(re.findall(declares, repository.source(file).code))
 
 
 def _count_manifests(repository: Repository) -> int:
@@ -160,14 +196,16 @@ def _count_manifests(repository: Repository) -> int:
     return len({posixpath.dirname(path) for path in own})
 
 
-def _tests_in(folder: str) -> Way:
+def _tests_in(place: str) -> Way:
     def count(repository: Repository) -> int:
-        files = [folder] if folder in repository.paths.files else repository.paths.under(folder)
-        tests = (
-            path for path in files if suffix_of(path) in LANGUAGES and (is_test(path) or path.endswith(".rs"))
-        )
-        return sum(
-            len(_TEST_CASE.findall(data.decode(errors="replace"))) for _, data in repository.tree.read(tests)
-        )
+        return sum(len(_TEST_CASE.findall(text)) for text in _test_texts(repository, place))
 
-    return Way(f"test functions in `{folder}`" if folder else "test functions", count)
+    return Way(f"test functions in `{place}`" if place else "test functions", count, is_least=True)
+
+
+def _test_texts(repository: Repository, place: str) -> Iterator[str]:
+    files = [place] if place in repository.paths.files else repository.paths.under(place)
+    tests = (
+        path for path in files if suffix_of(path) in LANGUAGES and (is_test(path) or path.endswith(".rs"))
+    )
+    return (decoded(data) for _, data in repository.tree.read(tests))

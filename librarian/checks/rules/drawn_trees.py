@@ -7,9 +7,9 @@ from dataclasses import replace
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.paths import WRITTEN
-from librarian.checks.claims.stance import Stance, stance_of
+from librarian.checks.claims.stance import Stance, may_be_made, stance_of
 from librarian.checks.missing import disproof_of, fate_of
-from librarian.checks.places import drawn_places
+from librarian.checks.places import drawn_places, moved_since
 from librarian.checks.rules.paths import MADE
 from librarian.repository.file_kinds import suffix_of
 
@@ -19,9 +19,14 @@ def check(case: Case) -> Iterator[Disproof]:
         places = dict(drawn_places(case, drawing))
         there = sum(place in case.repository.paths for place in places.values())
         for entry, place in places.items():
-            if not _may_be_there(case, entry, place) and (stance := _stance(entry)) is not Stance.SILENT:
+            is_inner_top = entry.parent is None and "/" in entry.path and place != entry.path
+            if is_inner_top and (moved := moved_since(case, entry.name, [entry.path])):
+                yield disproof_of(entry.name, moved)
+            elif not _may_be_there(case, entry, place) and (stance := _stance(entry)) is not Stance.SILENT:
                 fate = fate_of(case.repository, place)
-                is_plain = stance is Stance.ASSERTED and there >= len(places) / 2
+                is_plain = (
+                    stance is Stance.ASSERTED and not may_be_made(entry.name) and there >= len(places) / 2
+                )
                 is_written = entry.name.text.endswith("/") or suffix_of(place) in WRITTEN
                 found = disproof_of(entry.name, fate, sure=bool(fate.commit or (is_plain and is_written)))
                 # An entry can be renamed where it stands, but not moved to another branch of the drawing.

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention, Passage
 from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
-from librarian.checks.successors import near_name
+from librarian.checks.missing import the_one
+from librarian.checks.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import PROGRAMS, is_sample, suffix_of
 from librarian.repository.history import Commit
+from librarian.repository.words import parts_of
 from librarian.repository.manifests import declared_in, is_manifest, keys_of, package_key
 
 _STACK = re.compile(
@@ -20,12 +22,22 @@ _USES = re.compile(
 )
 _PACKAGE = re.compile(r"(?:[\w.-]+:)?(@?[A-Za-z][\w./-]*\w)(?:[:@<>=~^ ]+v?\d[\w.+-]*)?")
 _TITLE = re.compile(r"(?<![\w./-])[A-Z][\w.-]*\w(?: [A-Z][\w.-]*\w)?")
+# These only say which version a package would have. What is left in them is not thereby used.
+_CATALOGUE = re.compile(r"pnpm-workspace\.yaml|Directory\.Packages\.props")
+_FENCED = {
+    "xml": "pom.xml",
+    "toml": "Cargo.toml",
+    "json": "package.json",
+    "ruby": "Gemfile",
+    "elixir": "mix.exs",
+}
 _FIRST_WORD = re.compile(r"[a-z@][\w./-]*\w(?=[*`]*(?:\s*$|\s*[:(<>=~—–]| - ))")
 
 
 def check(case: Case) -> Iterator[Disproof]:
     repository = case.repository
     for passage in case.claims.passages:
+        yield from _in_quoted_manifest(case, passage)
         if passage.form in (Form.FENCE, Form.HEADING):
             continue
         is_listed = any(
@@ -44,10 +56,28 @@ def check(case: Case) -> Iterator[Disproof]:
                 commit, path, new = dropped
                 why = f"`{name.text}` left `{path}` in {commit.named}"
                 yield Disproof(
-                    name, why, new if name.text.islower() else None, commit, group=f"{name.text} is gone"
+                    name,
+                    why,
+                    new if name.text.islower() and name.before(1) != ":" else None,
+                    commit,
+                    group=f"{name.text} is gone",
                 )
+            elif is_listed and name.start == passage.opening and (used := _was_imported(case, name)):
+                why = f"no code uses `{name.text}`, which left `{used.before.path}` in {used.commit.named}"
+                yield Disproof(name, why, None, used.commit, group=f"{name.text} is gone")
             elif is_listed and name.start == passage.opening and _has_true_fellows(case, name):
                 yield Disproof(name, f"no manifest has `{name.text}`, and no code uses it")
+
+
+def _in_quoted_manifest(case: Case, passage: Passage) -> Iterator[Disproof]:
+    """A fence whose packages the project mostly has is a copy of its manifest."""
+    quoted = declared_in(_FENCED[passage.language], passage.text) if passage.language in _FENCED else []
+    absent = [each for each in quoted if keys_of(each.name).isdisjoint(case.repository.packages)]
+    for each in absent if len(quoted) > 3 and len(absent) <= len(quoted) / 3 else ():
+        if found := re.search(rf"(?<![\w.-]){re.escape(each.name)}(?![\w.-])", passage.text):
+            name = Mention(passage, *found.span())
+            if stance_of(name) is Stance.ASSERTED:
+                yield Disproof(name, f"no manifest has `{each.name}`")
 
 
 def _names(passage: Passage) -> Iterator[Mention]:
@@ -65,11 +95,11 @@ def _names(passage: Passage) -> Iterator[Mention]:
 
 def _is_there(repository: Repository, name: str) -> bool:
     key = package_key(name)
-    if len(key) < 3 or any(key in declared for declared in repository.packages):
+    alike = (each for called, declared in repository.packages.items() if key in called for each in declared)
+    if len(key) < 3 or any(not _CATALOGUE.search(each.where) for each in alike):
         return True
-    return bool(repository.paths.with_stem(f"{name}.")) or repository.uses(
-        name.removesuffix(".js").replace(" ", "-")
-    )
+    users = repository.users(name.removesuffix(".js").replace(" ", "-"))
+    return bool(repository.paths.with_stem(f"{name}.")) or any(not _CATALOGUE.search(user) for user in users)
 
 
 def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None] | None:
@@ -83,8 +113,19 @@ def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None
                 {each.name for each in declared_in(path, text)} for text in history.around(commit, path)
             )
             if gone := [old for old in before - after if key in keys_of(old)]:
-                return commit, path, near_name(gone[0], after - before)
+                words = set(parts_of(gone[0]))
+                return (
+                    commit,
+                    path,
+                    the_one(new for new in after - before if words.intersection(parts_of(new))),
+                )
     return None
+
+
+def _was_imported(case: Case, name: Mention) -> Removal | None:
+    removal = removal_of(case, name, name.text)
+    imported = rf"(?m)^\s*(?:import|from|use|require|using)\b.*\b{re.escape(name.text)}\b"
+    return removal if removal and re.search(imported, removal.before.text) else None
 
 
 def _has_true_fellows(case: Case, name: Mention) -> bool:

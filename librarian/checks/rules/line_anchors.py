@@ -14,6 +14,7 @@ _NUMBERS = r"(\d{1,6}(?:[-–]L?\d{1,6})?)(?![\d.]\d|\w)"
 _AFTER = re.compile(rf"(?::L?|#L|[`*]*+,? ++\(?(?:at |around |~)?(?:lines? ~?|L)){_NUMBERS}")
 _BEFORE = re.compile(rf"\blines? {_NUMBERS} (?:in|of) [`*]*+$")
 _SLACK = 15  # lines; what has moved less is still on the screen
+_QUOTED = 8  # characters, from which code that the line quotes is looked for
 _TELLING = 12  # characters, below which a line of code is like many others
 
 
@@ -63,6 +64,12 @@ def _judged(case: Case, anchor: Mention, file: str) -> Disproof | None:
             )
     if (definition := the_one(defined)) and len({each.name for each in defined}) == 1:
         return Disproof(anchor, f"`{definition.name}` is at {file}:{definition.line}", str(definition.line))
+    for quoted in (span.text for span in anchor.passage.code_spans if len(span.text) >= _QUOTED):
+        places = [number for number, line in enumerate(lines, 1) if quoted in line]
+        if len(places) == 1 and quoted not in near and not defined:
+            return Disproof(
+                anchor, f"`{quoted}` is at {file}:{places[0]}", str(places[0]) if first == last else None
+            )
     if first > len(lines):
         return Disproof(anchor, f"`{file}` has only {len(lines) - 1:,} lines")
     return None

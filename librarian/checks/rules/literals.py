@@ -1,4 +1,4 @@
-"""A route, option, key or port that stood in the code when the line was written stands there no longer."""
+"""A route, option, name, port or threshold that stood in the code when the line was written stands there no longer."""
 
 import re
 from collections.abc import Iterator
@@ -16,16 +16,20 @@ _LITERAL = re.compile(
     r"|(--[a-z][\w-]{2,}(?:=[\w,.-]+)?)(?: .*)?"  # an option
     r"|(@?[a-z][a-z0-9]*(?:[-:/][a-z0-9][a-z0-9.]*)+)"  # the name of a job, an image, an event, a model
 )
+_DEFAULT = re.compile(r"(?i)\bdefaults?(?: to| is)?\W{1,4}(0\.\d\d+)(?![\d.]\d|\w)")
 _PORT = re.compile(r"(?i)(?:\bports?\W{1,6}|\blocalhost:|\b127\.0\.0\.1:)([1-9]\d{3,4})(?![\d.]\d|\w)")
 
 
 def check(case: Case) -> Iterator[Disproof]:
+    repository = case.repository
     for passage in case.claims.passages:
         for mention, shape in _literals(passage):
-            repository, words = case.repository, mention.text
-            # A route or a name may be put together from parts, so its last part is enough to keep it.
-            last = re.split(r"[/:=]", words.rstrip("/"))[-1].lstrip("-")
-            if repository.uses(last) or repository.paths.with_stem(f"{last}.") or suffix_of(words) in WRITTEN:
+            words = mention.text
+            if (
+                suffix_of(words) in WRITTEN
+                or repository.uses(words)
+                or repository.paths.ending(words.strip("/"))
+            ):
                 continue
             if stance_of(mention) is Stance.ASSERTED and not is_negated(mention):
                 if found := _vanished(case, mention, shape):
@@ -39,6 +43,8 @@ def _literals(passage: Passage) -> Iterator[tuple[Mention, str]]:
             yield span.part(*match.span(match.lastindex)), r"[\w@/:=,.-]+"
     for match in _PORT.finditer(passage.text):
         yield Mention(passage, *match.span(1)), r"\d+"
+    for match in _DEFAULT.finditer(passage.text):
+        yield Mention(passage, *match.span(1)), r"[\d.]+"
 
 
 def _vanished(case: Case, mention: Mention, shape: str) -> Disproof | None:
@@ -47,9 +53,13 @@ def _vanished(case: Case, mention: Mention, shape: str) -> Disproof | None:
         return None
     commit, before, after = removal
     new = replaced_in_place(mention.text, before.text, after.text, shape)
-    if new and new in case.repository.source(after.path).text:
+    if new and not mention.text.endswith(new) and new in case.repository.source(after.path).text:
         return Disproof(
             mention, f"`{before.path}` changed `{mention.text}` to `{new}` in {commit.named}", new, commit
         )
+    # A route or a name may now be put together from parts, so its last part is enough to keep it.
+    last = re.split(r"[/:=]", mention.text.rstrip("/"))[-1].lstrip("-")
+    if case.repository.uses(last) or case.repository.paths.with_stem(f"{last}."):
+        return None
     why = f"no code has `{mention.text}`, which left `{before.path}` in {commit.named}"
     return Disproof(mention, why, None, commit, group=f"{mention.text} is gone")

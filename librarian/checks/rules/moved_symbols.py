@@ -1,4 +1,4 @@
-"""A symbol is in the code, but not in the file or the type that the line gives it."""
+"""A symbol is in the code, but the line gives it the wrong file, owner or sort."""
 
 import re
 from collections.abc import Iterator
@@ -16,15 +16,20 @@ _THEN_FILE = re.compile(
     r"(?:\(\))?[`*]*+\s++(?:[a-z]+\s+)?(?:\(?(?:defined |declared |lives )?(?:in|from) |\()[`*]*+"
 )
 _THEN_SYMBOL = re.compile(r"::?|#")
+_SORT = re.compile(r"`[*]* (enum|struct|trait|protocol)\b(?! (?:variant|field|member|value|case|method))")
 _MOST_HOLDERS = 40  # a name in more files than this is too common to be placed
 
 
 def check(case: Case) -> Iterator[Disproof]:
     for passage, symbols in case.claims.symbols.items():
         for symbol in symbols:
-            if not (symbol.is_distinctive and symbol.in_code):
+            if not symbol.in_code or symbol.is_sampled:
                 continue
-            if symbol.owners:
+            if sort := _SORT.match(passage.text, symbol.mention.end):
+                found = _of_another_sort(case, symbol, sort[1])
+            elif not symbol.is_distinctive:
+                continue
+            elif symbol.owners:
                 found = _not_in_its_owner(case, symbol)
             else:
                 paths = (path for path in case.claims.paths.get(passage, ()) if _are_joined(symbol, path))
@@ -61,6 +66,21 @@ def _not_in_its_file(case: Case, symbol: NamedSymbol, path: NamedPath) -> Dispro
         path.mention, Fate(file, why, the_one(homes)), sure=bool(was_there) or len(homes) == 1
     )
     return Disproof(found.mention, why, found.replacement, sure=found.sure)
+
+
+def _of_another_sort(case: Case, symbol: NamedSymbol, said: str) -> Disproof | None:
+    """For the sorts of type that people do not mix up, as they do class, interface and type."""
+    repository, sorts = case.repository, {}
+    for path, found in (
+        repository.definitions(symbol.name) if len(repository.holders(symbol.name)) < 200 else ()
+    ):
+        lines = "\n".join(repository.source(path).text.split("\n")[found.line - 1 : found.line + 4])
+        keyword = re.search(rf"\b(enum|struct|trait|protocol) {symbol.name}\b", lines)
+        sorts[keyword[1] if keyword else said] = f"{path}:{found.line}"
+    if len(sorts) != 1 or said in sorts:
+        return None
+    ((sort, where),) = sorts.items()
+    return Disproof(symbol.mention, f"`{symbol.name}` is no {said}: `{where}` defines it with `{sort}`")
 
 
 def _not_in_its_owner(case: Case, symbol: NamedSymbol) -> Disproof | None:

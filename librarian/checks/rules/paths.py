@@ -3,17 +3,26 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.paths import WRITTEN, NamedPath, Shown
-from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
+from librarian.checks.claims.stance import Stance, is_negated, may_be_made, sentence_around, stance_of
 from librarian.checks.missing import Fate, disproof_of, fate_of, the_one
-from librarian.checks.places import folders_above, places_of, tail_of
-from librarian.repository.file_kinds import PROGRAMS, is_test, suffix_of
+from librarian.checks.places import (
+    folders_above,
+    moved_since,
+    opening_paths,
+    places_of,
+    start_of_fellows,
+    tail_of,
+)
+from librarian.repository.file_kinds import DOCUMENTS, PROGRAMS, is_test, suffix_of
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
 from librarian.sources.folders import NOT_ENTERED
 
 MADE = NOT_ENTERED | {"dist", "build", "out", "target", "coverage", "tmp", "temp", "logs", "vendor", "obj"}
+_PERSONAL = re.compile(r"\.local\.\w+$|^MEMORY\.md$")  # each person has their own
 _NOT_A_FILE = re.compile(r"(?i)\b(?:route|endpoint|url|branch|scope|label|bucket|import)(?:e?s)?\b")
 
 
@@ -27,6 +36,15 @@ def check(case: Case) -> Iterator[Disproof]:
                 continue  # an index has a rule of its own
             if found := _glob(case, path) if "*" in path.name else _path(case, path):
                 yield found
+                yield from _with_its_label(path, found)
+
+
+def _with_its_label(path: NamedPath, found: Disproof) -> Iterator[Disproof]:
+    """A link that shows its own target is fixed in both places."""
+    label = re.search(rf"\[`?({re.escape(path.name)})`?\]\((?:mdc:)?$", before := path.mention.before(400))
+    if label and found.replacement:
+        start, end = (offset - len(before) for offset in label.span(1))
+        yield replace(found, mention=path.mention.part(start, end))
 
 
 def _path(case: Case, path: NamedPath) -> Disproof | None:
@@ -35,30 +53,44 @@ def _path(case: Case, path: NamedPath) -> Disproof | None:
         return None
     if case.page.file and case.exists(case.page.file.path.parent / tail):
         return None
-    stance = Stance.ASSERTED if path.shown is Shown.LINK else stance_of(path.mention)
-    if stance is Stance.SILENT or tail.lower() in INSTRUCTIONS or tail == INDEX:
+    stance, is_link = stance_of(path.mention), path.shown is Shown.LINK
+    if stance is Stance.SILENT or (not is_link and (tail.lower() in INSTRUCTIONS or _PERSONAL.search(tail))):
         return None
     if path.command and path.command.folder and not repository.paths.ending(tail_of(path.command.folder)):
         return None  # it runs in a folder that the reader makes
-    if path.shown is not Shown.LINK and _ends_another(case, tail):
-        return _moved_deeper(case, path, places)
+    if not is_link and _ends_another(case, tail):
+        fate = moved_since(case, path.mention, places if "/" in tail else places[: -len(case.homes)])
+        return disproof_of(path.mention, fate) if fate else _apart_from_its_fellows(case, path, stance)
     rule = next(filter(None, map(repository.ignore_rule, places[-3:])), "")
     if rule and path.command and [word.text for word in path.command.words[:2]] == ["git", "add"]:
         why = f"git ignores `{tail}` by the rule `{rule}`, and will not add it"
         return None if path.command.has("-f", "--force") else Disproof(path.mention, why)
-    start = case.homes[0] if path.shown is Shown.LINK and not path.mention.before(4) == "mdc:" else None
+    start = places[0].removesuffix(tail) if path.is_from_root else case.homes[0] if is_link else None
     if former := _former(case, path, places):
         fate = fate_of(repository, former)
         if rule and not _is_truly_gone(fate, rule):
             return None
-        return disproof_of(path.mention, fate, sure=not _may_be_made(case, path, fate), start=start)
-    if rule or MADE.intersection(tail.split("/")) or (path.name.startswith("/") and start is None):
+        return disproof_of(path.mention, fate, sure=not _code_makes_it(case, path, fate), start=start)
+    if rule or MADE.intersection(tail.split("/")) or (path.name.startswith("/") and not is_link):
         return None
     fate = _never_there(case, path, places)
     if fate is None:
         return None
-    is_plain = stance is Stance.ASSERTED and (path.shown is Shown.LINK or _is_plainly_ours(case, path, fate))
-    return disproof_of(path.mention, fate, sure=is_plain and not _may_be_made(case, path, fate), start=start)
+    is_plain = is_link or (_is_plainly_ours(case, path, fate) and not _code_makes_it(case, path, fate))
+    found = disproof_of(path.mention, fate, sure=is_plain and stance is Stance.ASSERTED, start=start)
+    return replace(found, is_hint="/" not in tail or stance is Stance.HEDGED)
+
+
+def _apart_from_its_fellows(case: Case, path: NamedPath, stance: Stance) -> Disproof | None:
+    """In a list of one folder's files, an entry that only another part of the repository has."""
+    paths, tail = case.repository.paths, tail_of(path.name)
+    fellows = [tail_of(other.name) for other in opening_paths(case, path.mention.passage.fellows[:30])]
+    for start in start_of_fellows(case, path) if stance is Stance.ASSERTED else ():
+        is_alone = len(fellows) > 5 and [other for other in fellows if start + other not in paths] == [tail]
+        if is_alone and (others := paths.ending(tail)) and not any(o.startswith(start) for o in others):
+            why = f"the other entries are in `{start}`, which has no `{tail}`"
+            return Disproof(path.mention, why, the_one(others))
+    return None
 
 
 def _ends_another(case: Case, tail: str) -> bool:
@@ -71,15 +103,6 @@ def _ends_another(case: Case, tail: str) -> bool:
         if f"/{posixpath.splitext(other)[0]}".endswith(f"/{stem}")
     )
     return bool(paths.ending(tail)) or any(imported)
-
-
-def _moved_deeper(case: Case, path: NamedPath, places: list[str]) -> Disproof | None:
-    """A path that only ends another is sound, unless it was whole when it was written."""
-    if "/" not in tail_of(path.name) or not (written := case.when_written(path.mention)):
-        return None
-    former = next((place for place in places if place in written.paths), None)
-    fate = former and fate_of(case.repository, former)
-    return disproof_of(path.mention, fate) if fate and fate.successor and fate.commit else None
 
 
 def _former(case: Case, path: NamedPath, places: list[str]) -> str | None:
@@ -101,20 +124,22 @@ def _former(case: Case, path: NamedPath, places: list[str]) -> str | None:
 
 
 def _is_truly_gone(fate: Fate, rule: str) -> bool:
-    """An ignored path has mostly just left git, and lives on each machine. Not so where it has a successor,
-    or is a program that only a wildcard ignores."""
+    """An ignored path has mostly just left git, and lives on each machine.
+
+    Not so a program or a document that was renamed, or a program that only a wildcard ignores.
+    """
     is_caught = "*" in rule and not rule.endswith(("/*", "/**")) and suffix_of(fate.path) in PROGRAMS
-    return (is_caught or "renamed" in fate.why) and not MADE.intersection(fate.path.split("/"))
+    is_renamed = fate.successor and suffix_of(fate.successor) == suffix_of(fate.path) in PROGRAMS | DOCUMENTS
+    return bool(is_caught or is_renamed) and not MADE.intersection(fate.path.split("/"))
 
 
-def _may_be_made(case: Case, path: NamedPath, fate: Fate) -> bool:
+def _code_makes_it(case: Case, path: NamedPath, fate: Fate) -> bool:
     """Code that spells a file's name reads or writes it as it runs, here or in somebody else's project."""
-    if path.shown is Shown.LINK or (fate.commit and (fate.successor or suffix_of(fate.path) in PROGRAMS)):
+    tail, suffix = tail_of(path.name), suffix_of(fate.path)
+    is_state = suffix not in PROGRAMS | DOCUMENTS and bool(suffix or tail.startswith("."))
+    if path.shown is Shown.LINK or (fate.commit and (fate.successor or not is_state)):
         return False
-    tail = tail_of(path.name)
-    spelt = tail if fate.commit or not suffix_of(tail) else posixpath.basename(tail)
-    if suffix_of(tail) in PROGRAMS:
-        spelt = tail
+    spelt = tail if fate.commit or not suffix or suffix in PROGRAMS else posixpath.basename(tail)
     return any(not is_test(user) and not user.endswith("ignore") for user in case.repository.users(spelt))
 
 
@@ -124,7 +149,8 @@ def _never_there(case: Case, path: NamedPath, places: list[str]) -> Fate | None:
     if not (is_folder or suffix_of(tail) in WRITTEN) or path.shown is Shown.ARGUMENT:
         return None
     if path.shown is Shown.LINK:
-        return fate_of(case.repository, places[0])
+        fate = fate_of(case.repository, places[0])
+        return fate._replace(successor=fate.successor or the_one(paths.ending(tail)))
     if "/" not in tail:
         return fate_of(case.repository, tail)
     first = tail.partition("/")[0]
@@ -137,8 +163,7 @@ def _is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
     paths, tail = case.repository.paths, tail_of(path.name)
     first = tail.partition("/")[0]
     before, after = sentence_around(path.mention)
-    # Tools keep their state in hidden folders, and make it when they need it.
-    if (first.startswith(".") and first != ".github") or path.name.startswith("../"):
+    if _is_hidden(tail) or path.name.startswith("../") or may_be_made(path.mention):
         return False
     if path.command is None and (_NOT_A_FILE.search(before[-40:] + after[:20]) and not suffix_of(tail)):
         return False
@@ -149,22 +174,21 @@ def _is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
         return True
     if path.command or is_negated(path.mention):
         return False
-    return bool(fate.successor and suffix_of(tail) in PROGRAMS) or _has_true_fellows(case, path)
+    is_program = suffix_of(tail) in PROGRAMS and (fate.successor or path.shown is Shown.CODE)
+    return bool(is_program) or _has_true_fellows(case, path)
+
+
+def _is_hidden(tail: str) -> bool:
+    """Tools keep their state in hidden folders, and make it when they need it."""
+    return tail.startswith(".") and not tail.startswith(".github/")
 
 
 def _has_true_fellows(case: Case, path: NamedPath) -> bool:
     """Whether it opens an entry of a list whose other entries mostly open with files that are there."""
     passage = path.mention.passage
-    if path.mention.start != passage.opening:
-        return False
-    others = [
-        named[0]
-        for fellow in passage.fellows[:200]
-        if fellow is not passage and (named := case.claims.paths.get(fellow))
-        if named[0].mention.start == fellow.opening
-    ]
+    others = opening_paths(case, (fellow for fellow in passage.fellows[:200] if fellow is not passage))
     there = sum(bool(case.repository.paths.ending(tail_of(other.name))) for other in others)
-    return there >= 2 and there >= len(others) / 2
+    return path.mention.start == passage.opening and there >= max(2, len(others) / 2)
 
 
 def _glob(case: Case, path: NamedPath) -> Disproof | None:
@@ -182,11 +206,25 @@ def _glob(case: Case, path: NamedPath) -> Disproof | None:
             map(repository.history.deletion_of, former), key=lambda c: c.at.timestamp() if c.at else 1e12
         )
         why = f"nothing has matched `{tail}` since {commit.named}"
-        return Disproof(path.mention, why, commit=commit)
+        return Disproof(path.mention, why, _one_deeper(case, path), commit)
     starts = [*folders_above(case, path.mention.passage), *case.homes]
     is_rooted = any(repository.paths.is_folder(posixpath.join(start, fixed)) for start in starts)
     is_plain = stance is Stance.ASSERTED and suffix_of(tail) in WRITTEN and not is_negated(path.mention)
-    # People write `src/*.py` for the files below it too.
-    if is_rooted and not repository.paths.matching(f"{fixed}/**/{posixpath.basename(tail)}"):
-        return Disproof(path.mention, f"nothing matches `{tail}`", sure=is_plain and not tail.startswith("."))
+    # Outside a command, people write `src/*.py` for the files below it too.
+    if is_rooted and (
+        path.command or not repository.paths.matching(f"{fixed}/**/{posixpath.basename(tail)}")
+    ):
+        fix = _one_deeper(case, path)
+        return Disproof(
+            path.mention, f"nothing matches `{tail}`", fix, sure=is_plain and not _is_hidden(tail)
+        )
     return None
+
+
+def _one_deeper(case: Case, path: NamedPath) -> str | None:
+    """The glob for files that have all been sorted into sub-folders."""
+    folder, name = posixpath.split(path.name)
+    one, any_depth = (
+        case.repository.paths.matching(f"{tail_of(folder)}/{gap}/{name}") for gap in ("*", "**")
+    )
+    return f"{folder}/*/{name}" if one and one == any_depth else None

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Passage
-from librarian.checks.claims.stance import Stance, is_negated, stance_of
+from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
 from librarian.checks.claims.symbols import NamedSymbol
+from librarian.checks.missing import the_one
 from librarian.checks.places import locate
 from librarian.checks.successors import near_name, renamed_definition, replaced_in_place
 from librarian.checks.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
 from librarian.repository.manifests import package_key
-from librarian.repository.words import fold, parts_of
+from librarian.repository.words import fold, parts_of, shortenings
 
 _FAMILY = 3  # types of the project that end in one word, from which another with that ending is its own too
+_NEAR = 60  # characters, within which a file is taken for the home of a symbol
 _MOST_FILES = 6  # that are parsed for one question
 
 
@@ -38,20 +40,24 @@ def _is_alive(repository: Repository, name: str) -> bool:
 def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
     if removal := removal_of(case, symbol.mention, symbol.name):
         return _removed(case, symbol, stance, removal)
-    if (
-        stance is not Stance.ASSERTED
-        or is_negated(symbol.mention)
-        or _may_be_derived(case.repository, symbol)
-    ):
+    if symbol.is_sampled or is_negated(symbol.mention):
         return None
-    homes = _homes(case, symbol)
-    defined = {found.name for path in homes for found in case.repository.source(path).definitions}
-    family = _family(case, symbol)
-    near = near_name(symbol.name, defined | family)
-    if near or _owner_is_ours(case, symbol) or _is_said_to_be_ours(case, symbol, homes, family):
-        why = f"no code has `{symbol.name}`" + (f", but it has `{near}`" if near else "")
-        return Disproof(symbol.mention, why, near)
-    return None
+    homes, family = _homes(case, symbol), _family(case, symbol)
+    defined = [found for path in homes for found in case.repository.source(path).definitions]
+    if not homes and _may_be_derived(case.repository, symbol):
+        return None
+    near = near_name(symbol.name, {found.name for found in defined} | family)
+    if near is None and not symbol.owners:
+        near = the_one(_defined_shorter(case, symbol))
+    is_ours = near or _owner_is_ours(case, symbol) or _is_said_to_be_ours(case, symbol, homes, family)
+    if near is None and len(homes) == 1 and symbol.name[0].isupper():
+        last = parts_of(symbol.name)[-1]
+        near = the_one(
+            found.name for found in defined if found.is_type and parts_of(found.name)[-1:] == [last]
+        )
+    why = f"no code has `{symbol.name}`" + (f", but it has `{near}`" if near else "")
+    sure = bool(is_ours) and stance is Stance.ASSERTED
+    return Disproof(symbol.mention, why, near, sure=sure, is_hint=not is_ours)
 
 
 def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) -> Disproof:
@@ -61,10 +67,10 @@ def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) 
     if new and _is_still_there(case, new, after.path):
         return Disproof(symbol.mention, f"`{name}` was renamed to `{new}` in {commit.named}", new, commit)
     # What the project only used belongs to a dependency, of which the line may still be true.
-    is_own = was_defined or symbol.is_constant or _was_a_key(name, before.text)
+    is_own = was_defined or (not symbol.is_sampled and (symbol.is_constant or _was_a_key(name, before.text)))
     sure = is_own and (was_defined or (stance is Stance.ASSERTED and not is_negated(symbol.mention)))
     why = f"`{name}` was removed from `{before.path}` in {commit.named}"
-    return Disproof(symbol.mention, why, None, commit, sure, f"{name} is gone")
+    return Disproof(symbol.mention, why, None, commit, sure, f"{name} is gone", is_hint=not is_own)
 
 
 def _was_a_key(name: str, text: str) -> bool:
@@ -98,10 +104,25 @@ def _homes(case: Case, symbol: NamedSymbol) -> list[str]:
         entries = (entry for entry in case.claims.drawings[passage] if entry.name.line == symbol.mention.line)
         found += [path for entry in entries for path in repository.paths.ending(entry.path)[:_MOST_FILES]]
     else:
-        found += [locate(case, path) for path in case.claims.paths[passage][:_MOST_FILES]]
+        before, after = sentence_around(symbol.mention)
+        start, end = symbol.mention.start - len(before[-_NEAR:]), symbol.mention.end + len(after[:_NEAR])
+        beside = [
+            path
+            for path in case.claims.paths[passage]
+            if start < path.mention.end and path.mention.start < end
+        ]
+        found += [locate(case, path) for path in beside[:_MOST_FILES]]
     return [
         path for path in found if path in repository.paths.files and path and suffix_of(path) in LANGUAGES
     ]
+
+
+def _defined_shorter(case: Case, symbol: NamedSymbol) -> set[str]:
+    """What the project defines under a long name that is this one but for a word or two."""
+    name, repository = symbol.name, case.repository
+    spelt = re.findall(r"[^_]+" if "_" in name else r"^[a-z0-9]+|[A-Z][a-z0-9]*", name)
+    shorter = (("_" if "_" in name else "").join(parts) for parts in shortenings(spelt) if len(parts) > 2)
+    return {other for other in shorter if any(not is_test(path) for path, _ in repository.definitions(other))}
 
 
 def _family(case: Case, symbol: NamedSymbol) -> set[str]:
@@ -134,12 +155,14 @@ def _owner_is_ours(case: Case, symbol: NamedSymbol) -> bool:
 
 
 def _is_said_to_be_ours(case: Case, symbol: NamedSymbol, homes: list[str], family: set[str]) -> bool:
+    if homes and not symbol.owners and symbol.mention.passage.form is Form.FENCE:
+        return symbol.is_called or "_" in symbol.name
     if symbol.owners or not (symbol.in_code or symbol.is_called or _opens_its_entry(symbol)):
         return False
     if symbol.is_constant:
         return _shares_a_prefix(case, symbol)
     is_type = symbol.name[0].isupper()
-    if homes and (symbol.is_called or is_type):
+    if homes and (symbol.is_called or symbol.in_code):
         return True
     if len(family) >= _FAMILY and symbol.in_code:
         return True

@@ -12,7 +12,7 @@ from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import is_sample, is_test
 from librarian.repository.words import parts_of
 
-_NUMBER = r"\d[\d_]*(?:,\d{3})*(?:\.\d+)?"
+_NUMBER = r"\d[\d_]*+(?:,\d{3})*(?:\.\d++)?"
 _VALUE = (
     rf"(?P<value>{_NUMBER}(?![\d./]\d| ?[*×-] ?\d)|(?<=[`\"'])[A-Za-z][\w./:-]*+(?=[`\"'])|(?i:true|false)\b)"
 )

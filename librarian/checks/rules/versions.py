@@ -31,6 +31,13 @@ _OF_A_VERSION = re.compile(
 _RANGE = re.compile(r"(?:\.x)?[`*]*\s*(?:[-–/,]|to|through|and|or|→|->)\s*v?\d")
 
 
+# The version after such a name is a server's or, as after an acronym, a standard's: not its client's.
+_SERVERS = frozenset(
+    "postgres postgresql mysql mariadb sqlite sqlite3 redis valkey memcached mongodb cassandra elasticsearch"
+    " opensearch kafka rabbitmq neo4j clickhouse docker kubernetes oauth openapi swagger graphql jsonschema".split()
+)
+
+
 class Claim(NamedTuple):
     names: list[str]  # the longest first
     version: Mention
@@ -84,6 +91,8 @@ def _agree(first: Version, second: Version) -> bool:
 
 def _wrong(claim: Claim, name: str, version: str | None, where: str, says: str) -> Disproof:
     fix = version and ".".join(version.split(".")[: claim.version.text.count(".") + 1])
+    if version and claim.is_least and _numbers(version)[-1]:  # a least version is not rounded down
+        fix = version
     group = f"{name} {claim.version.text} → {fix}" if fix else None
     return Disproof(claim.version, f"`{where}` says {says}", fix, group=group)
 
@@ -124,6 +133,8 @@ def _of_library(case: Case, claim: Claim) -> Disproof | None:
     is_marked = "." in claim.version.text or claim.version.before(1) in "v^~@=" or not name.islower()
     declared = [each for each in case.repository.packages[package_key(name)] if not is_sample(each.where)]
     declared = [each for each in declared if _base(each)]
+    if name.isupper() or package_key(name) in _SERVERS:
+        return None
     if not is_marked or not declared or any(_allows(each, claim) for each in declared):
         return None
     first = declared[0]
