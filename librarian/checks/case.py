@@ -1,5 +1,6 @@
 """What a rule is given, and what it gives back."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,14 +75,21 @@ class Case:
 
     def when_written(self, mention: Mention) -> Repository | None:
         """The repository as it was when the line was committed. None if it is not known when that was."""
-        commit = self.own_path and self.repository.history.author_of(
-            self.own_path, self.page.lines[mention.line - 1]
-        )
+        commit = self._authors.get(self.page.lines[mention.line - 1].strip())
         return self.repository.at(commit) if commit else None
 
-    def pasts(self, mention: Mention) -> Iterator[Repository]:
-        """States of the repository that the line may have been true of, the likeliest first."""
-        if written := self.when_written(mention):
+    @cached_property
+    def _authors(self) -> dict[str, str]:
+        return self.repository.history.authors(self.own_path) if self.own_path else {}
+
+    def pasts(self, mention: Mention, *, roughly: bool = False) -> Iterator[Repository]:
+        """States of the repository that the line may have been true of, the likeliest first.
+
+        Each costs a search of its own. `roughly` makes do with the one in which most of the page was written.
+        """
+        if roughly and self._authors:
+            yield self.repository.at(Counter(self._authors.values()).most_common(1)[0][0])
+        elif written := self.when_written(mention):
             yield written
         else:
-            yield from map(self.repository.at, self.repository.history.samples())
+            yield from map(self.repository.at, self.repository.history.samples)

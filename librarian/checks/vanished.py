@@ -1,12 +1,14 @@
 """Shows that some words were in the code when a line was written, and which commit took them out."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from librarian.checks.case import Case
 from librarian.checks.claims.passages import Mention
 from librarian.repository.definitions import Source
-from librarian.repository.file_kinds import is_sample, is_test
 from librarian.repository.history import Commit
+
+_MOST_FILES = 8  # among which its definition is looked for
 
 
 class Removal(NamedTuple):
@@ -15,16 +17,13 @@ class Removal(NamedTuple):
     after: Source
 
 
-def removal_of(case: Case, mention: Mention, words: str) -> Removal | None:
+def removal_of(case: Case, mention: Mention, words: str, *, roughly: bool = False) -> Removal | None:
     """For words that the code lacks today. Tests and examples have names of their own, and do not count."""
-    for past in case.pasts(mention):
-        users = [path for path in past.users(words) if words in past.source(path).text]
-        own = [path for path in users if not is_sample(path)]
-        own = [path for path in own if not is_test(path)] or [
-            p for p in own if _defines(past.source(p), words)
-        ]
+    for past in case.pasts(mention, roughly=roughly):
+        users = past.users(words, own_only=True)
+        own = list(islice((path for path in users if words in past.source(path).text), _MOST_FILES))
         if own:
-            path = next((path for path in own[:12] if _defines(past.source(path), words)), own[0])
+            path = next((path for path in own if _defines(past.source(path), words)), own[0])
             history = case.repository.history
             commit = history.removal(words, path)
             if not commit.id and path not in case.repository.paths and path not in history.deletions:

@@ -72,11 +72,6 @@ _GRAMMARS = {
 }
 _ELIXIR_DEFINITION = re.compile(r"def(module|protocol|p|macrop?|guardp?|delegate|)\s+([\w.]+)")
 _NAME = re.compile(r"[\w:.$]*?(\w+)[?!=]?")
-# A line that opens so is code, not the inside of a comment or a docstring.
-_PLAINLY_CODE = re.compile(
-    r"\s*(?:(?:export|pub|public|private|protected|static|async|def|defp|defmodule|class|struct|func|fn|fun"
-    r"|function|const|let|val|var|import|#define)\b[^#/\"']*$)"
-)
 _QUOTED = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 _COMMENT_MARK = re.compile(r"^\s*(?:#(?!define|\[|if|include)|//|/?\*|--\s|;|<!--|<%#|\(\*)|\s(?:#|//)\s")
 # What a type may get members from that its own file does not show.
@@ -133,20 +128,12 @@ class Source:
         return "".join([*pieces, self.text[done:]])
 
     @cached_property
-    def _syntax(self) -> str:
+    def syntax(self) -> str:
         """The code, less the sentences that it only prints or stores."""
         code = self.code
         for node in self._nodes("jsx_text") if self._language == "tsx" else ():
             code = code.replace(node.text(), " ", 1) if " " in node.text().strip() else code
         return _QUOTED.sub(lambda quoted: "" if quoted[0].count(" ") > 2 else quoted[0], code)
-
-    def uses(self, pattern: re.Pattern[str], *, as_type: bool = False) -> bool:
-        """Whether the pattern stands anywhere but in a comment or, for a type's name, in a sentence."""
-        starts = [match.start() for match in pattern.finditer(self.text)]
-        for start in starts:
-            if _PLAINLY_CODE.match(self.text[max(self.text.rfind("\n", 0, start) + 1, start - 200) : start]):
-                return True
-        return bool(starts and pattern.search(self._syntax if as_type else self.code))
 
     @cached_property
     def definitions(self) -> list[Definition]:

@@ -3,11 +3,11 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from librarian.repository.definitions import Definition, Source
-from librarian.repository.file_kinds import is_sample
+from librarian.repository.file_kinds import is_code, is_own_code, is_sample
 from librarian.repository.git import git
 from librarian.repository.history import History
 from librarian.repository.manifests import Declared, declared_in, is_manifest, keys_of
@@ -15,11 +15,11 @@ from librarian.repository.paths import Paths
 from librarian.repository.runtimes import Pin, Runtime, sources_of
 from librarian.repository.tasks import Runner
 from librarian.repository.trees import CommitTree, Tree, WorkTree, decoded
+from librarian.repository.usage import plainly_uses, uses
 from librarian.repository.words import Vocabulary, fold
 
 _SURELY_USED = 12  # files; no name is only commented on in so many
 _SOURCES_KEPT = 400
-_TYPE_NAME = re.compile(r"[A-Z]+[a-z0-9]+(?:[A-Z][a-z0-9]*)+")
 
 
 class Repository:
@@ -28,6 +28,7 @@ class Repository:
         self._vocabulary = vocabulary
         self._earlier: dict[str, Repository] = {}
         self._sources: dict[str, Source] = {}
+        self._used: dict[str, bool] = {}
         self._ignored: dict[str, str] = {}
         self._tasks: dict[Runner, dict[str, set[str]]] = {}
         self._pins: dict[str, list[Pin]] = {}
@@ -42,13 +43,14 @@ class Repository:
 
     def at(self, commit: str) -> "Repository":
         if commit not in self._earlier:
-            self._earlier[commit] = Repository(CommitTree(self.root, commit), self._vocabulary)
+            self._earlier[commit] = Repository(
+                CommitTree(self.root, commit, self.tree.contents), self._vocabulary
+            )
         return self._earlier[commit]
 
     def may_have(self, path: str) -> bool:
         """What lies in a submodule or behind a link is not known, and an ignored file may be on the disk."""
-        above = (path[: slash.start()] for slash in re.finditer("/", path))
-        if path in self.paths or any(folder in self.tree.opaque for folder in above):
+        if path in self.paths or self._is_opaque(path):
             return True
         on_disk = f"{self.root}/{path}"
         if not os.path.lexists(on_disk):
@@ -59,12 +61,24 @@ class Repository:
 
     def ignore_rule(self, path: str) -> str:
         """The pattern by which git would ignore the path, as a file or as a folder. Empty if none."""
-        if path not in self._ignored:
-            asked = os.fsencode(f"./{path}\0./{path}/\0")
-            options = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--no-index", "--stdin")
-            patterns = os.fsdecode(git(self.root, *options, input=asked) or b"").split("\0")[2::4]
-            self._ignored[path] = next((rule for rule in patterns if rule.strip() and rule[0] != "!"), "")
+        self.ask_if_ignored([path])
         return self._ignored[path]
+
+    def ask_if_ignored(self, paths: Iterable[str]) -> None:
+        """One question to git serves for them all."""
+        new = [path for path in dict.fromkeys(paths) if path not in self._ignored]
+        self._ignored |= dict.fromkeys(new, "")
+        # Git refuses the whole question if one path lies behind a link.
+        asked = "".join(f"./{path}\0./{path}/\0" for path in new if not self._is_opaque(f"{path}/"))
+        options = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--no-index", "--stdin")
+        printed = git(self.root, *options, input=os.fsencode(asked)) if asked else None
+        answers = os.fsdecode(printed or b"").split("\0")
+        for rule, path in zip(answers[2::4], answers[3::4], strict=False):
+            if rule.strip() and not rule.startswith("!"):
+                self._ignored[path.removeprefix("./").rstrip("/")] = rule
+
+    def _is_opaque(self, path: str) -> bool:
+        return any(path[: slash.start()] in self.tree.opaque for slash in re.finditer("/", path))
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
@@ -74,40 +88,47 @@ class Repository:
         return self._sources[path]
 
     @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        return self._vocabulary.holders(self.tree)
+    def _own_code(self) -> dict[str, list[str]]:
+        return self._vocabulary.search(self.tree, filter(is_own_code, self.tree.files))
 
-    def holders(self, name: str) -> list[str]:
+    @cached_property
+    def _all_code(self) -> dict[str, list[str]]:
+        return self._vocabulary.search(self.tree, filter(is_code, self.tree.files))
+
+    def holders(self, name: str, *, own_only: bool = False) -> list[str]:
         """The files of code that have all of the name's words, in a comment or not, in any letter case.
 
-        Only the words of the texts that are being checked can be looked up.
+        Only the words of the texts that are being checked can be looked up. `own_only` leaves out tests and
+        examples.
         """
-        words = [word for word in fold(name).split() if self._vocabulary.knows(word)]
-        lists = sorted((self._holders.get(word, []) for word in words), key=len)
-        return sorted(set(lists[0]).intersection(*lists[1:])) if lists else []
+        by_content = self._own_code if own_only else self._all_code
+        words = filter(self._vocabulary.knows, fold(name).split())
+        lists = sorted(map(self._vocabulary.contents_with, words), key=len)
+        contents = by_content.keys() & set(lists[0]).intersection(*lists[1:]) if lists else ()
+        return sorted(path for content in contents for path in by_content[content])
 
-    def users(self, name: str) -> Iterator[str]:
-        """The files that have the name outside comments, whole, in any style of joining its words.
-
-        A type is known by its capital: a variable `orderBook` does not show that there is an `OrderBook`.
-        """
-        as_type = bool(_TYPE_NAME.fullmatch(name))
-        loose = "[-_]*".join(map(re.escape, re.sub("[-_]", "", name)))
-        edges = r"(?<![^\W_])" if name[:1].isalnum() else "", r"(?![^\W_])" if name[-1:].isalnum() else ""
-        pattern = re.compile(
-            (f"(?:(?-i:(?=[A-Z]))|(?=[a-z]+[-_])){loose}" if as_type else loose).join(edges), re.IGNORECASE
-        )
-        return (path for path in self.holders(name) if self.source(path).uses(pattern, as_type=as_type))
+    def users(self, name: str, *, own_only: bool = False) -> Iterator[str]:
+        """The files that have the name outside comments, whole. Those that need no parsing come first."""
+        doubtful = []
+        for path in self.holders(name, own_only=own_only):
+            if plainly_uses(self.source(path), name):
+                yield path
+            else:
+                doubtful.append(path)
+        yield from (path for path in doubtful if uses(self.source(path), name))
 
     def uses(self, name: str) -> bool:
-        return (" " not in fold(name) and len(self.holders(name)) >= _SURELY_USED) or any(self.users(name))
+        """Tests are searched only if the rest of the code does not settle it."""
+        if name not in self._used:
+            is_common = " " not in fold(name) and len(self.holders(name, own_only=True)) >= _SURELY_USED
+            self._used[name] = is_common or any(self.users(name, own_only=True)) or any(self.users(name))
+        return self._used[name]
 
     def definitions(self, name: str) -> Iterator[tuple[str, Definition]]:
-        """The places where the name is defined, with their files."""
-        hint = re.compile(rf"\b{re.escape(name)}\b")
+        """The places outside tests and examples where the name is defined, with their files."""
         named_for_it = set(self.paths.with_stem(name))
-        for path in sorted(self.holders(name), key=lambda path: path not in named_for_it):
-            if hint.search((source := self.source(path)).text):
+        for path in sorted(self.holders(name, own_only=True), key=lambda path: path not in named_for_it):
+            if name in (source := self.source(path)).text:
                 yield from ((path, found) for found in source.definitions if found.name == name)
 
     @cached_property

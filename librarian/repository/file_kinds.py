@@ -1,6 +1,7 @@
 """What a file of a repository is, by its name."""
 
 import re
+from functools import lru_cache
 
 LANGUAGES = {
     suffix: language
@@ -61,6 +62,11 @@ def is_code(path: str) -> bool:
     if suffix in DOCUMENTS:
         return bool(_TEXT_THAT_IS_CODE.search(path))
     return suffix not in _DATA and not _NOT_OWN.search(path)
+
+
+@lru_cache(1 << 17)
+def is_own_code(path: str) -> bool:
+    return is_code(path) and not is_test(path) and not is_sample(path)
 
 
 def is_test(path: str) -> bool:

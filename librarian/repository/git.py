@@ -5,21 +5,34 @@ import subprocess
 from pathlib import Path
 
 _TIMEOUT_SECONDS = 120
-_NO_PROGRAMS = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=never")
+_GIT = (
+    *("git", "--no-optional-locks", "--literal-pathspecs"),
+    *("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never"),
+)
 # For any command that compares two versions of a file.
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
 
 
+def start(folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
+    """A git to talk to through its pipes. Raises `OSError` if there is none."""
+    pipe = subprocess.PIPE
+    return subprocess.Popen(
+        [*_GIT, *arguments],
+        cwd=folder,
+        env=_environment(),
+        stdin=pipe,
+        stdout=pipe,
+        stderr=subprocess.DEVNULL,
+    )
+
+
 def git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
     """What git prints, or None if it is missing, fails or hangs."""
-    # Inside a git hook these variables name the hook's repository, which may not be this one.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    settings = [part for setting in _NO_PROGRAMS for part in ("-c", setting)]
     try:
         return subprocess.run(
-            ["git", "--no-optional-locks", "--literal-pathspecs", *settings, *arguments],
+            [*_GIT, *arguments],
             cwd=folder,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
+            env=_environment(),
             input=input,
             capture_output=True,
             check=True,
@@ -27,6 +40,12 @@ def git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
         ).stdout
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
+
+
+def _environment() -> dict[str, str]:
+    """Inside a git hook the `GIT_` variables name the hook's repository, which may not be this one."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return inherited | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 
 
 def fields(folder: Path, *arguments: str, input: bytes = b"") -> list[str]:

@@ -12,7 +12,8 @@ from librarian.repository.git import PLAIN_DIFF, fields, git
 from librarian.repository.paths import Paths
 from librarian.repository.trees import Tree, WorkTree, decoded
 
-MAX_COMMITS = 20_000  # of the main line; older ones are not read
+MAX_COMMITS = 20_000  # of those that deleted a file, or changed a manifest; older ones are not read
+_SAMPLES = (0, 1, 8, 64, 512, 4096)  # commits back
 _MAX_RENAMES = 10  # of one file, followed one after another
 _LOG = ("log", "--first-parent", "-m", "--no-renames", "--format=%x01%H %ct", *PLAIN_DIFF)
 _BLAME_HEADER = re.compile(r"[0-9a-f]{40,64}(?= \d+ \d+)")
@@ -46,11 +47,6 @@ class History:
         self._blames: dict[str, dict[str, str]] = {}
 
     @cached_property
-    def _commits(self) -> list[str]:
-        listed = self._tip and git(self._root, "rev-list", "--first-parent", f"-{MAX_COMMITS}", self._tip)
-        return listed.decode().split() if listed else []
-
-    @cached_property
     def deletions(self) -> dict[str, Commit]:
         """The files that are gone, the latest first, each with the commit that took it."""
         if self._tip is None:
@@ -58,9 +54,10 @@ class History:
         found: dict[str, Commit] = {}
         if isinstance(self._tree, WorkTree):
             found = dict.fromkeys(fields(self._root, "ls-tree", "-rz", "--name-only", self._tip), UNCOMMITTED)
-        span = self._tip + (f"...{self._commits[-1]}" if len(self._commits) == MAX_COMMITS else "")
         commit = UNCOMMITTED
-        for field in fields(self._root, *_LOG, "-z", "--name-only", "--diff-filter=D", span, "--"):
+        for field in fields(
+            self._root, *_LOG, "-z", "--name-only", "--diff-filter=D", f"-{MAX_COMMITS}", self._tip, "--"
+        ):
             if field.startswith("\x01"):
                 commit = Commit.of(field)
             else:
@@ -106,8 +103,8 @@ class History:
             self._renames[commit] = dict(zip(listed[1::3], listed[2::3], strict=False))
         return self._renames[commit]
 
-    def author_of(self, path: str, line: str) -> str | None:
-        """The commit that wrote this line of a file. None if it is not committed."""
+    def authors(self, path: str) -> dict[str, str]:
+        """The commit that wrote each line of a file, by the line's stripped text."""
         if path not in self._blames:
             # A commit is blamed, never the file on the disk, which git would first pass through filters.
             options = ("--porcelain", "-w", "--no-textconv", "--ignore-revs-file=", self._tip or "HEAD")
@@ -119,21 +116,30 @@ class History:
                 elif header := _BLAME_HEADER.match(row):
                     commit = header[0]
             self._blames[path] = found
-        return self._blames[path].get(line.strip())
+        return self._blames[path]
 
+    @cached_property
     def samples(self) -> list[str]:
         """A few commits, ever further back, for a text whose own age is not known."""
-        steps = (step for step in (0, 1, 8, 64, 512, 4096) if step < len(self._commits))
-        return [self._commits[step] for step in steps]
+        listed = self._tip and git(
+            self._root, "rev-list", "--first-parent", f"-{_SAMPLES[-1] + 1}", self._tip
+        )
+        commits = listed.decode().split() if listed else []
+        return [commits[step] for step in _SAMPLES if step < len(commits)]
 
     def removal(self, words: str, path: str) -> Commit:
         """The last commit that changed how often a file has these words."""
-        if self._tip is None or words.encode() in (
-            git(self._root, "cat-file", "blob", f"{self._tip}:{path}") or b""
+        if self._tip is None or self.text_at(self._tip, path).count(words) > self._tree.text(path).count(
+            words
         ):
-            if words not in self._tree.text(path):
-                return UNCOMMITTED
-        printed = git(self._root, *_LOG, "-s", "-1", f"-S{words}", str(self._tip), "--", path)
+            return UNCOMMITTED
+        if (
+            path not in self._tree.files
+            and path in self.deletions
+            and words in self.text_at(f"{self.deletions[path].id}^", path)
+        ):
+            return self.deletions[path]
+        printed = git(self._root, *_LOG, "-s", "-1", f"-S{words}", self._tip, "--", path)
         return Commit.of(printed.decode()) if printed else UNCOMMITTED
 
     def around(self, commit: Commit, path: str) -> tuple[str, str]:
@@ -146,7 +152,7 @@ class History:
         return self.text_at(f"{commit.id}^", path), after
 
     def text_at(self, commit: str, path: str) -> str:
-        return decoded(git(self._root, "cat-file", "blob", f"{commit}:{path}") or b"")
+        return decoded(self._tree.contents.read(f"{commit}:{path}") or b"")
 
     def removed_lines(self, paths: tuple[str, ...]) -> list[tuple[Commit, str, str]]:
         """What each commit took out of each of these files, the latest first."""

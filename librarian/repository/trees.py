@@ -5,13 +5,11 @@ import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
-from librarian.repository.git import commit_named, fields, git
+from librarian.repository.blobs import MAX_FILE_BYTES, Blobs
+from librarian.repository.git import commit_named, fields
 
-MAX_FILE_BYTES = 2 * 1024**2  # a larger file is data or a bundle, and is not read
-_BATCH_BYTES = 32 * 1024**2  # of files asked of git at once
 _LINK, _SUBMODULE = "120000", "160000"
 
 
@@ -20,6 +18,7 @@ class Tree(ABC):
 
     root: Path
     commit: str | None  # where its history ends; None before the first commit
+    contents: Blobs  # of any commit
     files: set[str]
     opaque: set[str]  # the links and submodules among the files: what lies behind them is not known here
 
@@ -40,7 +39,7 @@ class WorkTree(Tree):
     """The tracked files that are on the disk, and the new ones that git does not ignore."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self.commit = root, commit_named(root, "HEAD")
+        self.root, self.commit, self.contents = root, commit_named(root, "HEAD"), Blobs(root)
         staged = [entry.partition("\t") for entry in fields(root, "ls-files", "-z", "--stage")]
         new = fields(root, "ls-files", "-z", "--others", "--exclude-standard")
         self.files = {path for _, _, path in staged} | {path.rstrip("/") for path in new}
@@ -67,8 +66,8 @@ def _regular_file(name: str) -> bytes | None:
 
 
 class CommitTree(Tree):
-    def __init__(self, root: Path, commit: str) -> None:
-        self.root, self.commit = root, commit
+    def __init__(self, root: Path, commit: str, contents: Blobs | None = None) -> None:
+        self.root, self.commit, self.contents = root, commit, contents or Blobs(root)
         self.blobs: dict[str, str] = {}  # by path, the id of each regular file's content
         self.opaque = set()
         for entry in fields(root, "ls-tree", "-r", "-z", "--full-tree", commit):
@@ -80,35 +79,7 @@ class CommitTree(Tree):
                 self.blobs[path] = blob
         self.files = self.blobs.keys() | self.opaque
 
-    @cached_property
-    def _sizes(self) -> dict[str, int]:
-        """A partial clone lacks some blobs."""
-        printed = git(self.root, "cat-file", "--batch-check", input=_lines(self.blobs.values())) or b""
-        rows = (row.split() for row in printed.decode().splitlines())
-        return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
-
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        batch: list[str] = []
-        room = _BATCH_BYTES
         for path in paths:
-            size = self._sizes.get(self.blobs.get(path, ""))
-            if size is None or size > MAX_FILE_BYTES:
-                continue
-            batch.append(path)
-            if (room := room - size) < 0:
-                yield from self._contents(batch)
-                batch, room = [], _BATCH_BYTES
-        yield from self._contents(batch)
-
-    def _contents(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        blobs = [self.blobs[path] for path in paths]
-        printed = git(self.root, "cat-file", "--batch=", input=_lines(blobs)) if paths else None
-        end = -1
-        for path, blob in zip(paths, blobs, strict=True) if printed else ():
-            start = end + 2  # an empty header, and the line break that ends the blob before
-            end = start + self._sizes[blob]
-            yield path, (printed or b"")[start:end]
-
-
-def _lines(ids: Iterable[str]) -> bytes:
-    return "".join(f"{id}\n" for id in ids).encode()
+            if path in self.blobs and (data := self.contents.read(self.blobs[path])) is not None:
+                yield path, data

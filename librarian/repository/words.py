@@ -6,7 +6,6 @@ import string
 from collections import defaultdict
 from collections.abc import Iterable
 
-from librarian.repository.file_kinds import is_code
 from librarian.repository.trees import CommitTree, Tree
 
 # Letter case, hyphens and underscores are dropped, so `dryRun`, `dry_run` and `--dry-run` are one word.
@@ -40,7 +39,8 @@ class Vocabulary:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._wanted: set[bytes] = set()
-        self._held: dict[str, set[bytes]] = {}  # by the id that git gives a file's content
+        self._searched: set[str] = set()  # contents, by the ids that git gives them
+        self._contents: dict[bytes, list[str]] = defaultdict(list)
         for name in {name for text in texts for name in re.findall(r"[\w-]+", text, re.ASCII)}:
             parts = parts_of(name) if len(name) <= _LONGEST_NAME else []
             runs = ["".join(parts[start:]) for start in range(len(parts))]
@@ -50,19 +50,23 @@ class Vocabulary:
     def knows(self, word: str) -> bool:
         return word.encode() in self._wanted
 
-    def holders(self, tree: Tree) -> dict[str, list[str]]:
-        """For each word, the files of code that hold it. No content is searched twice."""
-        paths = sorted(filter(is_code, tree.files))
+    def search(self, tree: Tree, paths: Iterable[str]) -> dict[str, list[str]]:
+        """Take in these files, and give their paths by content. No content is searched twice."""
         ids = dict(tree.blobs) if isinstance(tree, CommitTree) else {}
-        for path, data in tree.read(path for path in paths if ids.get(path) not in self._held):
+        paths = list(paths)
+        for path, data in tree.read(path for path in paths if ids.get(path) not in self._searched):
             if path not in ids:
                 ids[path] = hashlib.sha1(
                     b"blob %d\0%b" % (len(data), data), usedforsecurity=False
                 ).hexdigest()
-            is_binary = b"\0" in data[:1000]
-            self._held[ids[path]] = set() if is_binary else self._wanted.intersection(_folded(data))
+            if (id := ids[path]) not in self._searched and b"\0" not in data[:1000]:
+                for word in self._wanted.intersection(_folded(data)):
+                    self._contents[word].append(id)
+            self._searched.add(id)
         found = defaultdict(list)
         for path in paths:
-            for word in self._held.get(ids.get(path, ""), ()):
-                found[word].append(path)
-        return {word.decode(): files for word, files in found.items()}
+            found[ids.get(path, "")].append(path)
+        return dict(found)
+
+    def contents_with(self, word: str) -> list[str]:
+        return self._contents.get(word.encode(), [])

@@ -57,7 +57,8 @@ class NamedPath:
 def is_path(word: str) -> bool:
     """Addresses, variables and placeholders all fail this."""
     is_shaped = len(word) <= _LONGEST_PATH and _PATH.fullmatch(word) and re.search(r"\w", word)
-    return bool(is_shaped) and not _HOST.match(word) and not _PLACEHOLDER.search(word)
+    is_a_choice = re.search(r"\.(?:md|json|ya?ml|toml|tsx?|py|go|rs)/\w+\.", word)  # `a.md/b.md`
+    return bool(is_shaped) and not is_a_choice and not _HOST.match(word) and not _PLACEHOLDER.search(word)
 
 
 def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPath]:
@@ -79,7 +80,7 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
         if not is_label and (" " not in _PLACE_IN_FILE.sub("", span.text) or "{" in span.text):
             yield from _named(span.stripped("@" * ("." in span.text)), Shown.CODE)
     for word in _WORD.finditer(_LINK.sub(lambda link: HIDDEN * len(link[0]), uncoded)):
-        if "://" not in word[0]:
+        if "://" not in word[0] and ("/" in word[0] or "." in word[0].rstrip(".")):
             yield from _in_prose(Mention(passage, *word.span()))
 
 

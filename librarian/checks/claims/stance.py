@@ -45,7 +45,7 @@ _SILENT = _words(_GONE, _ABSENT, _PLANNED, _ELSEWHERE)
 # Before a name, these make it an example, or something that might be.
 _EXAMPLE = _words(
     r"e\.g|eg|examples?|for instance|such as|like|say|hypothetical|naming|named|conventions?",
-    r"will|would|could|might|consider|future|later|eventually|upstream|users?['’]s?|their|your",
+    r"will|would|could|might|maybe|worth|suggest\w*|consider|future|later|eventually|upstream|users?['’]s?|their|your",
 )
 # Near a path, these say that the reader or a program makes it.
 _TO_MAKE = _words(
@@ -61,7 +61,7 @@ _BECOMES = re.compile(rf"[`*\s]*+(?:→|->|=>)[`*\s]*+{HIDDEN}")
 _NEGATED = re.compile(r"\b(?:not|no|never|avoid|without|instead)\b|n['’]t\b|❌", re.IGNORECASE)
 # A report of work: "Added …", "✅ Fixed …", "2026-03-04: …".
 _REPORT = re.compile(
-    rf"\W*+(?:[ xX]\] |{_DATE}|v?\d+\.\d+\.\d+\W*[:(—–-]|(?:I |We )?(?:Added|Fixed|Created|Implemented|Updated"
+    rf"\W*+(?:[xX]\] |{_DATE}|v?\d+\.\d+\.\d+\W*[:(—–-]|(?:I |We )?(?:Added|Fixed|Created|Implemented|Updated"
     r"|Changed|Moved|Merged|Refactored|Replaced|Rewrote|Wrote|Built|Made|Ran|Tried|Found|Completed|Shipped"
     r"|Resolved|Converted|Introduced|Bumped|Upgraded|Reviewed|Investigated|Verified)\b(?! (?:by|with|in|on|at)\b))"
 )
@@ -172,7 +172,8 @@ def _in_prose(mention: Mention) -> Stance:
         if _HEDGED_SECTION.search(column):
             return Stance.HEDGED
     stance = _of_words(before, after)
-    return min(stance, Stance.HEDGED) if _BECOMES.match(after) else stance
+    is_open_task = passage.text[passage.opening :].startswith("] ")
+    return min(stance, Stance.HEDGED) if is_open_task or _BECOMES.match(after) else stance
 
 
 def _remarks(mention: Mention) -> tuple[str, str]:

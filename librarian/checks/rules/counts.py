@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Form, Mention, Passage
+from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.missing import the_one
 from librarian.checks.places import drawn_places, folders_above, locate
@@ -44,6 +44,7 @@ _PARAMETRISED = re.compile(
 )
 _FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN = "files in", "folders in", "files under", "entries in"
 _EXTRA = re.compile(r"(?i)\.|_|(?:index|mod|readme|base|claude|agents)\.")
+_SMALL = 3
 _MOST_FOLDERS = 4  # of one name; with more, the noun does not say which is meant
 
 
@@ -77,9 +78,13 @@ def _singular(noun: str) -> str:
     return re.sub(r"ies$", "y", noun.lower()).removesuffix("s")
 
 
-def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
+def _value(number: Mention) -> int:
     text = number.text.lower()
-    said = _NUMBERS.index(text) if text in _NUMBERS else int(text.replace(",", ""))
+    return _NUMBERS.index(text) if text in _NUMBERS else int(text.replace(",", ""))
+
+
+def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
+    said = _value(number)
     today = {way: way.count(case.repository) for way in ways}
     if not ways or said in today.values():
         return None
@@ -133,7 +138,9 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
         ]:
             namesakes = near
             break
-    for folder in (namesakes if len(namesakes) <= _MOST_FOLDERS else []) or filter(paths.is_folder, beside):
+    # A small number would too often match by chance a folder that is not named for the things.
+    others = filter(paths.is_folder, beside) if _value(number) > _SMALL else ()
+    for folder in (namesakes if len(namesakes) <= _MOST_FOLDERS else []) or others:
         yield from _in_folder(folder)
     for file in paths.files.intersection(beside):
         yield from _in_file(file, words)

@@ -17,6 +17,9 @@ from librarian.repository.file_kinds import suffix_of
 def check(case: Case) -> Iterator[Disproof]:
     for drawing in case.claims.drawings.values():
         places = dict(drawn_places(case, drawing))
+        case.repository.ask_if_ignored(
+            place for place in places.values() if place not in case.repository.paths
+        )
         there = sum(place in case.repository.paths for place in places.values())
         for entry, place in places.items():
             is_inner_top = entry.parent is None and "/" in entry.path and place != entry.path

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention, Passage
@@ -11,8 +12,9 @@ from librarian.checks.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import PROGRAMS, is_sample, suffix_of
 from librarian.repository.history import Commit
-from librarian.repository.words import parts_of
 from librarian.repository.manifests import declared_in, is_manifest, keys_of, package_key
+from librarian.repository.usage import uses
+from librarian.repository.words import parts_of
 
 _STACK = re.compile(
     r"(?i)\b(?:stack|dependenc\w+|librar\w+|packages|technolog\w+|frameworks?|tooling|crates|gems)\b"
@@ -24,6 +26,7 @@ _PACKAGE = re.compile(r"(?:[\w.-]+:)?(@?[A-Za-z][\w./-]*\w)(?:[:@<>=~^ ]+v?\d[\w
 _TITLE = re.compile(r"(?<![\w./-])[A-Z][\w.-]*\w(?: [A-Z][\w.-]*\w)?")
 # These only say which version a package would have. What is left in them is not thereby used.
 _CATALOGUE = re.compile(r"pnpm-workspace\.yaml|Directory\.Packages\.props")
+_FEW_FILES = 3  # in more, it is hardly just a comment that was left behind
 _FENCED = {
     "xml": "pom.xml",
     "toml": "Cargo.toml",
@@ -98,8 +101,11 @@ def _is_there(repository: Repository, name: str) -> bool:
     alike = (each for called, declared in repository.packages.items() if key in called for each in declared)
     if len(key) < 3 or any(not _CATALOGUE.search(each.where) for each in alike):
         return True
-    users = repository.users(name.removesuffix(".js").replace(" ", "-"))
-    return bool(repository.paths.with_stem(f"{name}.")) or any(not _CATALOGUE.search(user) for user in users)
+    spelt = name.removesuffix(".js").replace(" ", "-")
+    holders = [path for path in repository.holders(spelt) if not _CATALOGUE.search(path)]
+    if len(holders) > _FEW_FILES or repository.paths.with_stem(f"{name}."):
+        return True
+    return any(uses(repository.source(path), spelt) for path in holders)
 
 
 def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None] | None:
@@ -108,7 +114,7 @@ def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None
     manifests = tuple(path for path in repository.manifests if not is_sample(path))[:30]
     manifests += tuple(path for path in history.deletions if is_manifest(path) and not is_sample(path))[:10]
     for commit, path, lines in history.removed_lines(manifests):
-        if key in package_key(lines):
+        if key in _squeezed(lines):
             before, after = (
                 {each.name for each in declared_in(path, text)} for text in history.around(commit, path)
             )
@@ -122,8 +128,13 @@ def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None
     return None
 
 
+@lru_cache(4096)
+def _squeezed(lines: str) -> str:
+    return package_key(lines)
+
+
 def _was_imported(case: Case, name: Mention) -> Removal | None:
-    removal = removal_of(case, name, name.text)
+    removal = removal_of(case, name, name.text) if name.text.islower() else None
     imported = rf"(?m)^\s*(?:import|from|use|require|using)\b.*\b{re.escape(name.text)}\b"
     return removal if removal and re.search(imported, removal.before.text) else None
 

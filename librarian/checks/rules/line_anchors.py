@@ -50,7 +50,8 @@ def _judged(case: Case, anchor: Mention, file: str) -> Disproof | None:
     if written := case.when_written(anchor):
         then = [line.strip() for line in written.source(file).text.split("\n")[first - 1 : last]][:200]
         telling = {line: first + place for place, line in enumerate(then) if len(line) >= _TELLING}
-        if any(line in near for line in telling):
+        beside = written.source(file).text.split("\n")[max(0, first - 3) : last + 2][:200]
+        if any(line.strip() in near for line in beside if len(line.strip()) >= _TELLING):
             return None
         shift = the_one(
             lines.index(line) + 1 - was for line, was in list(telling.items())[:3] if lines.count(line) == 1

@@ -9,7 +9,7 @@ from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.claims.symbols import NamedSymbol
 from librarian.checks.missing import Fate, disproof_of, the_one
 from librarian.checks.places import locate
-from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
+from librarian.repository.file_kinds import LANGUAGES, suffix_of
 
 # What stands between a symbol and the file that is said to hold it, and between a file and its symbol.
 _THEN_FILE = re.compile(
@@ -58,7 +58,7 @@ def _not_in_its_file(case: Case, symbol: NamedSymbol, path: NamedPath) -> Dispro
     passes_on = re.search(r"import \*|export \*|::\*", repository.source(file).text)
     if set(namesakes) & set(holders) or (passes_on and not was_there):
         return None
-    homes = {home for home, _ in repository.definitions(name) if not is_test(home)}
+    homes = {home for home, _ in repository.definitions(name)}
     if not homes:
         return None
     why = f"`{file}` has no `{name}`, which is defined in `{min(homes)}`"

@@ -96,7 +96,7 @@ def _is_also_used(case: Case, manager: str) -> bool:
         for path in files
         if re.search(r"^\.github/.*ml$|(?:package\.json|pyproject\.toml|[a-z]file)$", path)
     )
-    return any(case.repository.source(path).uses(running) for path in own)
+    return any(running.search(case.repository.source(path).code) for path in own)
 
 
 def _respelt(command: Command, manager: str) -> str | None:

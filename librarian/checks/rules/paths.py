@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.passages import Form
 from librarian.checks.claims.paths import WRITTEN, NamedPath, Shown
 from librarian.checks.claims.stance import Stance, is_negated, may_be_made, sentence_around, stance_of
 from librarian.checks.missing import Fate, disproof_of, fate_of, the_one
@@ -17,7 +18,7 @@ from librarian.checks.places import (
     start_of_fellows,
     tail_of,
 )
-from librarian.repository.file_kinds import DOCUMENTS, PROGRAMS, is_test, suffix_of
+from librarian.repository.file_kinds import DOCUMENTS, PROGRAMS, suffix_of
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
 from librarian.sources.folders import NOT_ENTERED
 
@@ -28,6 +29,13 @@ _NOT_A_FILE = re.compile(r"(?i)\b(?:route|endpoint|url|branch|scope|label|bucket
 
 def check(case: Case) -> Iterator[Disproof]:
     is_index = case.page.file is not None and case.page.file.path.name == INDEX
+    unseen = (
+        path
+        for named in case.claims.paths.values()
+        for path in named
+        if not case.repository.paths.ending(tail_of(path.name))
+    )
+    case.repository.ask_if_ignored(place for path in unseen for place in places_of(case, path)[-3:])
     for named in case.claims.paths.values():
         for path in named:
             if is_index and (
@@ -70,7 +78,10 @@ def _path(case: Case, path: NamedPath) -> Disproof | None:
         fate = fate_of(repository, former)
         if rule and not _is_truly_gone(fate, rule):
             return None
-        return disproof_of(path.mention, fate, sure=not _code_makes_it(case, path, fate), start=start)
+        # An example that was gone before it was given is only an example.
+        written = case.when_written(path.mention) if stance is Stance.HEDGED else None
+        sure = not (written and former not in written.paths) and not _code_makes_it(case, path, fate)
+        return disproof_of(path.mention, fate, sure=sure, start=start)
     if rule or MADE.intersection(tail.split("/")) or (path.name.startswith("/") and not is_link):
         return None
     fate = _never_there(case, path, places)
@@ -140,7 +151,7 @@ def _code_makes_it(case: Case, path: NamedPath, fate: Fate) -> bool:
     if path.shown is Shown.LINK or (fate.commit and (fate.successor or not is_state)):
         return False
     spelt = tail if fate.commit or not suffix or suffix in PROGRAMS else posixpath.basename(tail)
-    return any(not is_test(user) and not user.endswith("ignore") for user in case.repository.users(spelt))
+    return any(not user.endswith("ignore") for user in case.repository.users(spelt, own_only=True))
 
 
 def _never_there(case: Case, path: NamedPath, places: list[str]) -> Fate | None:
@@ -174,8 +185,16 @@ def _is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
         return True
     if path.command or is_negated(path.mention):
         return False
-    is_program = suffix_of(tail) in PROGRAMS and (fate.successor or path.shown is Shown.CODE)
-    return bool(is_program) or _has_true_fellows(case, path)
+    passage, suffix = path.mention.passage, suffix_of(tail)
+    is_its_subject = path.shown is Shown.CODE and (
+        passage.form is Form.HEADING or path.mention.start == passage.opening
+    )
+    is_program = (
+        suffix in PROGRAMS
+        and not tail.startswith(".")
+        and any(file.endswith(f".{suffix}") for file in paths.files)
+    )
+    return bool(is_program and (fate.successor or is_its_subject)) or _has_true_fellows(case, path)
 
 
 def _is_hidden(tail: str) -> bool:

@@ -15,6 +15,7 @@ from librarian.checks.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
 from librarian.repository.manifests import package_key
+from librarian.repository.usage import uses
 from librarian.repository.words import fold, parts_of, shortenings
 
 _FAMILY = 3  # types of the project that end in one word, from which another with that ending is its own too
@@ -38,7 +39,13 @@ def _is_alive(repository: Repository, name: str) -> bool:
 
 
 def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
-    if removal := removal_of(case, symbol.mention, symbol.name):
+    is_weak = symbol.is_sampled or not (
+        symbol.in_code
+        or symbol.is_called
+        or "_" in symbol.name
+        or case.claims.paths.get(symbol.mention.passage)
+    )
+    if removal := removal_of(case, symbol.mention, symbol.name, roughly=is_weak):
         return _removed(case, symbol, stance, removal)
     if symbol.is_sampled or is_negated(symbol.mention):
         return None
@@ -62,7 +69,10 @@ def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
 
 def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) -> Disproof:
     name, (commit, before, after) = symbol.name, removal
-    was_defined = any(found.name == name for found in before.definitions)
+    is_local = re.search(rf"(?m)^\s+(?:(?:const|let|var|val|mut) )*{name}\b[^(\n]*=", before.text)
+    was_defined = any(found.name == name for found in before.definitions) and not (
+        symbol.is_sampled and is_local
+    )
     new = renamed_definition(name, before, after) or replaced_in_place(name, before.text, after.text, r"\w+")
     if new and _is_still_there(case, new, after.path):
         return Disproof(symbol.mention, f"`{name}` was renamed to `{new}` in {commit.named}", new, commit)
@@ -80,7 +90,7 @@ def _was_a_key(name: str, text: str) -> bool:
 
 def _is_still_there(case: Case, name: str, path: str) -> bool:
     today = path if path in case.repository.paths else case.repository.history.renamed(path)
-    return bool(today) and case.repository.source(str(today)).uses(re.compile(rf"\b{re.escape(name)}\b"))
+    return bool(today) and uses(case.repository.source(str(today)), name)
 
 
 def _may_be_derived(repository: Repository, symbol: NamedSymbol) -> bool:
@@ -122,7 +132,7 @@ def _defined_shorter(case: Case, symbol: NamedSymbol) -> set[str]:
     name, repository = symbol.name, case.repository
     spelt = re.findall(r"[^_]+" if "_" in name else r"^[a-z0-9]+|[A-Z][a-z0-9]*", name)
     shorter = (("_" if "_" in name else "").join(parts) for parts in shortenings(spelt) if len(parts) > 2)
-    return {other for other in shorter if any(not is_test(path) for path, _ in repository.definitions(other))}
+    return {other for other in shorter if any(repository.definitions(other))}
 
 
 def _family(case: Case, symbol: NamedSymbol) -> set[str]:

@@ -9,7 +9,6 @@ from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.claims.symbols import NamedSymbol
 from librarian.checks.missing import the_one
 from librarian.repository.facts import Repository
-from librarian.repository.file_kinds import is_sample, is_test
 from librarian.repository.words import parts_of
 
 _NUMBER = r"\d[\d_]*+(?:,\d{3})*(?:\.\d++)?"
@@ -70,7 +69,7 @@ def _judged(case: Case, symbol: NamedSymbol, value: Mention) -> Disproof | None:
 
 def _assignments(repository: Repository, name: str) -> tuple[dict[str, str], set[str]]:
     """The literal values that the name is given, with where; and every literal on a line near the name."""
-    holders = [path for path in repository.holders(name) if not is_test(path) and not is_sample(path)]
+    holders = repository.holders(name, own_only=True)
     assigned = re.compile(rf"\b{re.escape(name)}{_ASSIGNED}", re.MULTILINE)
     loose = re.compile("_?".join(parts_of(name)), re.IGNORECASE)
     given: dict[str, str] = {}

@@ -28,6 +28,10 @@ _OF_A_VERSION = re.compile(
     r"(?i)\b(?:since|before|after|until|below|prior to|from|in|on|for|with|under|than|to|against|supports?"
     r"|supported|compatible|upgrad\w+|migrat\w+)[\s*`]*$"
 )
+_AS_SUBJECT = re.compile(
+    r"[+`*]* (?!(?:is )?(?:required|needed|pinned|used|installed|based))"
+    r"(?:[a-z]+ed|has|had|does|is|was|requires|needs|adds|supports|uses|removes|changes|breaks)\b"
+)
 _RANGE = re.compile(r"(?:\.x)?[`*]*\s*(?:[-–/,]|to|through|and|or|→|->)\s*v?\d")
 
 
@@ -75,10 +79,7 @@ def _is_about_another_version(claim: Claim, name: str) -> bool:
     lead = before[: before.rfind(name)]
     is_in_use = re.search(r"(?i)\b(?:built|written|runs?|running|based|made)\W+(?:in|on|with)[\s*`]*$", lead)
     after = sentence_around(claim.version)[1]
-    return bool(
-        (_OF_A_VERSION.search(lead) and not is_in_use)
-        or re.match(r"\W*(?:\w+ed|has|had|does|is|was)\b", after)
-    )
+    return bool((_OF_A_VERSION.search(lead) and not is_in_use) or _AS_SUBJECT.match(after))
 
 
 def _numbers(version: str) -> Version:
