@@ -97,7 +97,8 @@ def drawn_places(case: Case, drawing: list[Entry]) -> Iterator[tuple[Entry, str]
         if fits[0][0] < len(entries):
             fits.append(_fit(case, entries, case.repository.paths, case.repository.history.former))
         found, places = fits[-1]
-        if found >= len(places) / 2 and found > (len(tops) == 1):
+        is_anchored = found > (len(tops) == 1) if entries[0].top.is_real else found > 2
+        if found >= len(places) / 2 and is_anchored:
             yield from places.items()
 
 

@@ -45,7 +45,7 @@ _NOT_OWN = re.compile(
 )
 _TEXT_THAT_IS_CODE = re.compile(r"(?:^|/)(?:CMakeLists|[\w-]*requirements[\w/-]*|constraints)\.txt$")
 _TEST = re.compile(
-    r"(?:^|/)(?:[Tt]ests?|specs?|__tests__|e2e|testdata|fixtures|[\w.]+Tests)/"
+    r"(?:^|/)(?:[Tt]ests?|test[-_]?(?:utils?|helpers?|support)|test[-_]\w+|specs?|__tests__|e2e|testdata|fixtures|[\w.]+Tests)/"
     r"|(?:^|/)test_[^/]*$|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
 )
 _SAMPLE = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|fixtures?|testdata|__fixtures__|archived?)/")

@@ -4,7 +4,6 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from librarian.repository.blobs import MAX_FILE_BYTES, Blobs
@@ -36,47 +35,56 @@ def decoded(data: bytes) -> str:
 
 
 class WorkTree(Tree):
-    """The tracked files that are on the disk, and the new ones that git does not ignore."""
+    """The tracked files that are on the disk, and the new ones that git does not ignore.
+
+    A sparse or partial clone leaves tracked files off the disk, and the project still has those.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root, self.commit, self.contents = root, commit_named(root, "HEAD"), Blobs(root)
-        staged = [entry.partition("\t") for entry in fields(root, "ls-files", "-z", "--stage")]
+        self._staged, self.opaque = _listing(fields(root, "ls-files", "-z", "--stage"), id_at=1)
         new = fields(root, "ls-files", "-z", "--others", "--exclude-standard")
-        self.files = {path for _, _, path in staged} | {path.rstrip("/") for path in new}
-        self.opaque = {path for about, _, path in staged if about.startswith((_LINK, _SUBMODULE))}
         self.opaque |= {path.rstrip("/") for path in new if path.endswith("/") or (root / path).is_symlink()}
-        self.files -= set(fields(root, "ls-files", "-z", "--deleted")) - self.opaque
+        absent = self._staged.keys() & set(fields(root, "ls-files", "-z", "--deleted"))
+        deleted = {path for path in absent if self.contents.read(self._staged[path]) is not None}
+        self.files = (self._staged.keys() - deleted) | self.opaque | {path.rstrip("/") for path in new}
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         for path in paths:
-            if path in self.files and (data := _regular_file(f"{self.root}/{path}")) is not None:
+            if path in self.files and (data := self._read(path)) is not None:
                 yield path, data
 
-
-def _regular_file(name: str) -> bytes | None:
-    with suppress(OSError):
-        handle = os.open(name, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    def _read(self, path: str) -> bytes | None:
+        try:
+            handle = os.open(f"{self.root}/{path}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        except FileNotFoundError:
+            return self.contents.read(self._staged[path]) if path in self._staged else None
+        except OSError:
+            return None
         try:
             status = os.fstat(handle)
-            if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
-                return os.read(handle, status.st_size)
+            is_readable = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+            return os.read(handle, status.st_size) if is_readable else None
         finally:
             os.close(handle)
-    return None
+
+
+def _listing(entries: list[str], id_at: int) -> tuple[dict[str, str], set[str]]:
+    """From git's lines of a mode, an id and a path: the regular files' ids by path, and the other paths."""
+    blobs, opaque = {}, set()
+    for entry in entries:
+        about, _, path = entry.partition("\t")
+        if about.startswith((_LINK, _SUBMODULE)):
+            opaque.add(path)
+        else:
+            blobs[path] = about.split()[id_at]
+    return blobs, opaque
 
 
 class CommitTree(Tree):
     def __init__(self, root: Path, commit: str, contents: Blobs | None = None) -> None:
         self.root, self.commit, self.contents = root, commit, contents or Blobs(root)
-        self.blobs: dict[str, str] = {}  # by path, the id of each regular file's content
-        self.opaque = set()
-        for entry in fields(root, "ls-tree", "-r", "-z", "--full-tree", commit):
-            about, _, path = entry.partition("\t")
-            mode, _, blob = about.split()
-            if mode in (_LINK, _SUBMODULE):
-                self.opaque.add(path)
-            else:
-                self.blobs[path] = blob
+        self.blobs, self.opaque = _listing(fields(root, "ls-tree", "-rz", "--full-tree", commit), id_at=2)
         self.files = self.blobs.keys() | self.opaque
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -29,7 +29,7 @@ _GONE = (
 )
 _ABSENT = (
     r"there (?:is|are|was) no|there's no|\w*(?:not|n['’]t|never) (?:yet )?(?:exists?|existed|present|there|have|has)"
-    r"|not yet|(?:is|are|'s) (?:missing|absent)|non-?existent|no such"
+    r"|not yet|(?:is|are|'s) (?:missing|absent)|skipped|non-?existent|no such"
     r"|not (?:committed|tracked|checked in|in (?:git|the repo\w*|this repo\w*))|git-?ignored|untracked"
     r"|(?:if|when|unless|whether) .{0,60}?\b(?:exists?|present|missing|absent|available|found)|if any"
     r"|\w*(?:never|not|n['’]t|avoid)\W++(?:re-?)?(?:creat|add|introduc|commit|restor|bring)\w*+"
@@ -83,8 +83,9 @@ _BAD_EXAMPLE = re.compile(
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_)\"]*+\s")
 _NAME_IN_PROSE = re.compile(r"(?<![\w./-])(?!e\.g|i\.e)[\w.-]*+(?<=\w)(?:/[\w.-]*+)++|\b[\w-]++\.\w{2,5}\b")
 _LOG_FILE = re.compile(
-    r"(?<!\d)20\d\d-?\d\d-?\d\d(?!\d)|(?:^|[/_.-])(?:history|changelog|journal|worklog|archived?|sessions?|logs?)"
-    r"(?:/|(?:[_-]archive)?\.\w+$)|(?:^|/)(?:progress|decisions?|decisionlog|plans?|todo|roadmap)(?:/|\.\w+$)",
+    r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d(?!\d)|(?:^|/)(?:decisions?|todo|archived?|sessions|logs|plans)(?:/|\.\w+$)"
+    r"|(?:^|[/_.-])(?:history|(?:change|work|decision|reflection[_-]|session[_-])log|journal|archive|plan|progress"
+    r"|roadmap|analysis|handoff|retro|post-?mortem)\.\w+$",
     re.IGNORECASE,
 )
 # Tools mark the blocks that they write, and will write again.
@@ -95,6 +96,8 @@ _GENERATED_END = re.compile(
     r"</(?:claude-mem-context|[\w-]+-guidelines)>|<!--[^>]{0,80}\b(?:END|end)\b[^>]{0,80}-->"
 )
 _REMARK = re.compile(r"\s(?:#|//|←|<-|—|--? |\().*")
+_CITATION = re.compile(rf"{_DATE}(?![\w-])|\bPR ?#?\d+|\b(?=[0-9a-f]*\d)(?=\d*[a-f])[0-9a-f]{{7,8}}\b")
+_LONGEST_STATEMENT = 800  # characters
 _AROUND = 300  # characters of a sentence that are read on each side of a mention
 
 
@@ -157,6 +160,12 @@ def _of_words(before: str, after: str) -> Stance:
     return Stance.HEDGED if is_hedged else Stance.ASSERTED
 
 
+@lru_cache(256)
+def _is_a_record(passage: Passage) -> bool:
+    """An agent's account of one day's work runs long, or cites that day, its commits and its pull requests."""
+    return len(passage.text) > _LONGEST_STATEMENT or bool(_CITATION.search(passage.text))
+
+
 def _in_prose(mention: Mention) -> Stance:
     passage = mention.passage
     before, after = sentence_around(mention)
@@ -173,7 +182,11 @@ def _in_prose(mention: Mention) -> Stance:
             return Stance.HEDGED
     stance = _of_words(before, after)
     is_open_task = passage.text[passage.opening :].startswith("] ")
-    return min(stance, Stance.HEDGED) if is_open_task or _BECOMES.match(after) else stance
+    return (
+        min(stance, Stance.HEDGED)
+        if is_open_task or _is_a_record(passage) or _BECOMES.match(after)
+        else stance
+    )
 
 
 def _remarks(mention: Mention) -> tuple[str, str]:

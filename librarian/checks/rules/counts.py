@@ -44,6 +44,7 @@ _PARAMETRISED = re.compile(
 )
 _FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN = "files in", "folders in", "files under", "entries in"
 _EXTRA = re.compile(r"(?i)\.|_|(?:index|mod|readme|base|claude|agents)\.")
+_NEAR = 40  # characters between a count and the path that it counts in
 _SMALL = 3
 _MOST_FOLDERS = 4  # of one name; with more, the noun does not say which is meant
 
@@ -130,6 +131,13 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
         yield from _in_folder(folder, _natural_way(case.repository, folder))
     if named:
         return
+    if (
+        number.passage in case.claims.drawings
+        and _value(number) > _SMALL
+        and any(map(paths.is_folder, beside))
+    ):
+        yield from _in_folder(beside[0])
+        return
     namesakes = [path for name in sorted(called) for path in paths.ending(name) if paths.is_folder(path)]
     namesakes = [path for path in namesakes if not is_sample(path) and not is_test(f"{path}/")]
     for above in (*beside, *folders_above(case, number.passage), case.homes[0]):
@@ -156,7 +164,12 @@ def _places_beside(case: Case, number: Mention) -> list[str]:
             for entry, place in drawn
             if entry.name.line == number.line and place in case.repository.paths
         ]
-    named = [path for path in case.claims.paths[passage] if path.mention.line == number.line]
+    named = [
+        path
+        for path in case.claims.paths[passage]
+        if path.mention.line == number.line
+        and path.mention.start - _NEAR < number.start < path.mention.end + _NEAR
+    ]
     nearest = sorted(named, key=lambda path: abs(path.mention.start - number.start))[:2]
     return list(filter(None, (locate(case, path) for path in nearest)))
 

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention
@@ -23,13 +24,19 @@ def check(case: Case) -> Iterator[Disproof]:
     if case.page.file is None or case.page.file.path.name != INDEX:
         return
     folder = case.page.file.path.parent
+    notes = defaultdict(list)
+    for note in folder.glob("*.md"):
+        notes[loose_stem(note.name)].append(note.name)
     for target, verb in _pointers(case):
-        if not any(
-            case.exists(Path(os.path.normpath(folder / name))) for name in (target.text, unquote(target.text))
-        ):
-            notes = (note.name for note in folder.glob("*.md"))
-            near = the_one(name for name in notes if loose_stem(name) == loose_stem(target.text))
-            yield Disproof(target, f"the index {verb} to {target.text}, which is not there", near)
+        paths = [Path(os.path.normpath(folder / name)) for name in (target.text, unquote(target.text))]
+        # What a committed index links to outside its repository is on its author's machine.
+        is_elsewhere = case.own_path is not None and case.inside(paths[0]) is None
+        if not is_elsewhere and not any(map(case.exists, paths)):
+            near = the_one(notes[loose_stem(target.text)])
+            why = f"the index {verb} to {target.text}, which is not there"
+            yield Disproof(
+                target, why, near and quote(near), group=None if near else "notes that are not there"
+            )
 
 
 def _pointers(case: Case) -> Iterator[tuple[Mention, str]]:

@@ -9,7 +9,7 @@ from librarian.checks.claims.paths import WRITTEN
 from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.successors import replaced_in_place
 from librarian.checks.vanished import removal_of
-from librarian.repository.file_kinds import suffix_of
+from librarian.repository.file_kinds import LANGUAGES, suffix_of
 
 _LITERAL = re.compile(
     r"(?:(?:GET|POST|PUT|PATCH|DELETE) )?(/[a-z][\w/-]{3,})"  # a route
@@ -53,6 +53,9 @@ def _vanished(case: Case, mention: Mention, shape: str) -> Disproof | None:
         return None
     commit, before, after = removal
     new = replaced_in_place(mention.text, before.text, after.text, shape)
+    # An option in a script or a workflow is another program's, which has it still.
+    if mention.text.startswith("--") and LANGUAGES.get(suffix_of(before.path), "bash") == "bash" and not new:
+        return None
     if new and not mention.text.endswith(new) and new in case.repository.source(after.path).text:
         return Disproof(
             mention, f"`{before.path}` changed `{mention.text}` to `{new}` in {commit.named}", new, commit

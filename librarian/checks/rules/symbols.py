@@ -78,7 +78,8 @@ def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) 
         return Disproof(symbol.mention, f"`{name}` was renamed to `{new}` in {commit.named}", new, commit)
     # What the project only used belongs to a dependency, of which the line may still be true.
     is_own = was_defined or (not symbol.is_sampled and (symbol.is_constant or _was_a_key(name, before.text)))
-    sure = is_own and (was_defined or (stance is Stance.ASSERTED and not is_negated(symbol.mention)))
+    doubts = (stance is not Stance.ASSERTED) + is_negated(symbol.mention) + (not was_defined)
+    sure = is_own and doubts < 2
     why = f"`{name}` was removed from `{before.path}` in {commit.named}"
     return Disproof(symbol.mention, why, None, commit, sure, f"{name} is gone", is_hint=not is_own)
 
@@ -132,6 +133,8 @@ def _defined_shorter(case: Case, symbol: NamedSymbol) -> set[str]:
     name, repository = symbol.name, case.repository
     spelt = re.findall(r"[^_]+" if "_" in name else r"^[a-z0-9]+|[A-Z][a-z0-9]*", name)
     shorter = (("_" if "_" in name else "").join(parts) for parts in shortenings(spelt) if len(parts) > 2)
+    if not {"not", "no", "non"}.isdisjoint(parts_of(name)):  # without that word it would be the opposite
+        return set()
     return {other for other in shorter if any(repository.definitions(other))}
 
 
@@ -174,7 +177,7 @@ def _is_said_to_be_ours(case: Case, symbol: NamedSymbol, homes: list[str], famil
     is_type = symbol.name[0].isupper()
     if homes and (symbol.is_called or symbol.in_code):
         return True
-    if len(family) >= _FAMILY and symbol.in_code:
+    if len(family) >= _FAMILY and symbol.in_code and symbol.mention.after(1) == "`":
         return True
     return (symbol.is_called or is_type) and _has_true_fellows(case, symbol)
 

@@ -15,7 +15,7 @@ _NUMBER = r"\d[\d_]*+(?:,\d{3})*(?:\.\d++)?"
 _VALUE = (
     rf"(?P<value>{_NUMBER}(?![\d./]\d| ?[*×-] ?\d)|(?<=[`\"'])[A-Za-z][\w./:-]*+(?=[`\"'])|(?i:true|false)\b)"
 )
-_DEFAULT = re.compile(rf"[^`|\n]{{0,80}}?\b(?i:defaults?(?: to| is| of)?)[\s:=*`\"']++{_VALUE}")
+_DEFAULT = re.compile(rf"(?:[^`|\n.]|\.(?! )){{0,80}}?\b(?i:defaults?(?: to| is| of)?)[\s:=*`\"']++{_VALUE}")
 _EQUALS = re.compile(rf"[`*]*+\s*+(?:=|\(|is |: )\s*+[`\"']?{_VALUE}")
 _CELL = re.compile(rf"(?<=\|)\s*+[`\"']*+{_VALUE}")
 # After a name in code: its type, if any, then its value, or the fallback of an environment variable.
@@ -64,7 +64,12 @@ def _judged(case: Case, symbol: NamedSymbol, value: Mention) -> Disproof | None:
     # A number with a unit after it may be in another unit than the code's.
     has_unit = re.match(r"`? ?(?:[a-zA-Z]{1,3}|%|\w*(?:second|minute|hour|day)s?)\b", value.after(20))
     fix = only if was_so or not has_unit else None
-    return Disproof(value, f"`{where}` sets `{symbol.name}` to {first}", fix, sure=bool(only or was_so))
+    return Disproof(
+        value,
+        f"`{where}` sets `{symbol.name}` to {first}",
+        fix,
+        sure=bool(was_so or (only and not symbol.owners)),
+    )
 
 
 def _assignments(repository: Repository, name: str) -> tuple[dict[str, str], set[str]]:
@@ -102,6 +107,6 @@ def _sort(value: str) -> str:
 
 def _same(said: str, coded: str) -> bool:
     if _sort(said) != "number" or _sort(coded) != "number":
-        return said.lower() in coded.lower()
+        return said.lower() in coded.lower() or coded.lower() in said.lower().split("/")
     low, high = sorted(float(_plain(value)) for value in (said, coded))
     return any(abs(low * unit - high) < 1e-9 for unit in _UNITS)

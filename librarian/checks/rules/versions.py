@@ -152,6 +152,8 @@ def _allows(declared: Declared, claim: Claim) -> bool:
     said, base = _numbers(claim.version.text), _base(declared)
     if _agree(said, base) or "|" in declared.versions:
         return True
+    if said[0] > base[0] + 1:  # no version of this package: `vitest v8` names a coverage provider
+        return True
     if said < base:
         return claim.is_least and claim.version.before(2) != ">="
     is_exact = bool(re.match(r"==?\d", declared.versions)) or declared.where.partition(":")[0].endswith(
