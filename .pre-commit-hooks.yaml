@@ -1,9 +1,9 @@
 - id: librarian-check
   name: Check agents' memory files
-  description: Finds conflicts, duplicates and dead references in CLAUDE.md, AGENTS.md and their like.
+  description: Finds the lines of CLAUDE.md, AGENTS.md and their like that the code or another line disproves.
   entry: librarian check
   # The installed `librarian`. With `python`, pre-commit would build an environment with torch in it.
   language: system
-  # A changed line may conflict with a file that is not part of the commit.
+  # Any change to the code can make a line false, and pre-commit lists no file for a deletion.
+  always_run: true
   pass_filenames: false
-  files: '(?i)(^|/)((claude|agents|gemini)(\.local|\.override)?\.md|\.cursorrules|copilot-instructions\.md|memory\.md|memory/.+\.md|\.(claude|cursor)/rules/.+|\.github/instructions/.+|(gnu)?makefile|[^/]+\.mk|package\.json)$'

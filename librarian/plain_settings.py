@@ -42,6 +42,13 @@ def config_text(home: str) -> str:
     return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
 
 
+def is_configured(home: str) -> bool:
+    """Whether a file or a variable may change any setting from its default."""
+    names = {name.upper() for name in os.environ} - {"LIBRARIAN_HOME", "LIBRARIAN_NOW"}
+    has_file = os.path.lexists(os.path.join(home, "config.toml"))
+    return has_file or any(name.startswith("LIBRARIAN_") for name in names)
+
+
 def database_url(home: str) -> "str | None":
     """Raises `ValueError` or `OSError` if the file that may name one cannot be read."""
     if url := os.environ.get("LIBRARIAN_DATABASE_URL"):

@@ -15,10 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from librarian.domain.text import exact_form, one_line
-from librarian.dream.examiner import Examiner
 from librarian.library import CheckReport, Settings
 from librarian.library.checking import check
-from librarian.nlp.memory_cache import MemoryCache
 from librarian.sources.agent_files.document import Document, Line
 
 PLACES = ("beside", "at the end")
@@ -56,19 +54,19 @@ def put_back(document: Document, stale: Sequence[Stale], place: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def _checked(examiner: Examiner, name: str, text: str) -> CheckReport:
+def _checked(name: str, text: str) -> CheckReport:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_text(text)
-        report = check([path], Settings(), datetime.now(UTC), False, examiner)
+        report = check([path], Settings(), datetime.now(UTC))
     if report.skipped:
         raise SystemExit(f"{report.skipped[0].where}: {report.skipped[0].why}")
     return report
 
 
-def _outcomes(examiner: Examiner, document: Document, stale: Sequence[Stale], place: str) -> Iterator[str]:
+def _outcomes(document: Document, stale: Sequence[Stale], place: str) -> Iterator[str]:
     rounds = -(-len(stale) // _AT_ONCE)
     for batch in (stale[start::rounds] for start in range(rounds)):
-        findings = _checked(examiner, document.path.name, put_back(document, batch, place)).findings
+        findings = _checked(document.path.name, put_back(document, batch, place)).findings
         for text, successor in batch:
             pair = {exact_form(text), exact_form(successor.text)}
             kinds = {f.kind for f in findings if pair <= {exact_form(m.text) for m in f.memories}}
@@ -80,13 +78,12 @@ def main() -> None:
     parser.add_argument("files", type=Path)
     parser.add_argument("history", type=Path)
     given = parser.parse_args()
-    examiner = Examiner(Settings(), MemoryCache())  # one for all, so that the models load once
     statements = findings = 0
     totals: dict[str, Counter[str]] = {place: Counter() for place in PLACES}
     for path in sorted(given.files.glob("*.md")):
         project, _, name = path.name.rpartition("__")
         document = Document(Path(name), path.read_bytes())
-        report = _checked(examiner, name, path.read_text())
+        report = _checked(name, path.read_text())
         pairs = [finding for finding in report.findings if finding.label]
         statements, findings = statements + report.statements, findings + len(pairs)
         print(f"{project}: {len(pairs)} findings in {report.statements} statements")
@@ -97,7 +94,7 @@ def main() -> None:
         store = given.history / f"{project}.jsonl"
         stale = stale_lines(document, store) if store.exists() else []
         for place in PLACES:
-            totals[place] += (outcomes := Counter(_outcomes(examiner, document, stale, place)))
+            totals[place] += (outcomes := Counter(_outcomes(document, stale, place)))
             print(f"  stale lines {place}: {dict(outcomes)}", flush=True)
     print(f"\nAs they are: {findings} findings to read in {statements} statements")
     for place, outcomes in totals.items():

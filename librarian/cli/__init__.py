@@ -1,5 +1,7 @@
 """The `librarian` command. A command parses, calls the library, and renders."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,8 @@ _INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit. No traceback reaches the user without `--debug`."""
+    if arguments is None and sys.argv[1:2] == ["check"]:
+        _collect_seldom()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
         from librarian.agents.hook import run_hook
@@ -28,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="librarian")
+        build_app(next(iter(arguments), None))(arguments, prog_name="librarian")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except BrokenPipeError:  # `| head`: Python would complain again as it flushed on exit
@@ -48,3 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if "--json" in options:
             output.print_json({"error": error.message, "hint": error.hint})
         sys.exit(1)
+
+
+def _collect_seldom() -> None:
+    """A check keeps nearly all that it makes, and then ends. Looking for garbage took a tenth of its time."""
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)

@@ -1,57 +1,37 @@
 """The commands, gathered in the order that `--help` lists them."""
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from librarian.cli import (
-    checking,
-    connecting,
-    daily,
-    forgetting,
-    health,
-    history,
-    judging,
-    memories,
-    queue,
-    recalling,
-    replaying,
-    scheduling,
-    serving,
-    showing,
-    sources,
-    starting,
-    timeline,
-    transfer,
-    tuning,
-    upkeep,
-)
-
+# Modules of this package, each with a function `register`.
 _GROUPS = (
-    daily,
-    health,
-    checking,
-    starting,
-    sources,
-    queue,
-    history,
-    memories,
-    showing,
-    transfer,
-    recalling,
-    connecting,
-    serving,
-    forgetting,
-    timeline,
-    scheduling,
-    upkeep,
-    replaying,
-    tuning,
-    judging,
+    "daily",
+    "health",
+    "checking",
+    "starting",
+    "sources",
+    "queue",
+    "history",
+    "memories",
+    "showing",
+    "transfer",
+    "recalling",
+    "connecting",
+    "serving",
+    "forgetting",
+    "timeline",
+    "scheduling",
+    "upkeep",
+    "replaying",
+    "tuning",
+    "judging",
 )
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str | None = None) -> typer.Typer:
+    """`command` is the one about to run. `check` runs on every commit, and does not wait for the others."""
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -60,8 +40,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
-    for group in _GROUPS:
-        group.register(app)
+    for group in ("checking",) if command == "check" else _GROUPS:
+        import_module(f"librarian.cli.{group}").register(app)
     return app
 
 

@@ -1,30 +1,27 @@
-"""`check`."""
+"""`check`. It goes round `Library`, whose store and settings take longer to import than most checks run."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.options import FILES, Json, open_library
+from librarian.cli.options import FILES, Json
 from librarian.cli.output import print_json, progress_bar, say
-from librarian.domain.memory import Memory
-from librarian.domain.pairs import Tier
-from librarian.domain.phrases import day, place
-from librarian.domain.text import counted, one_line, visible
+from librarian.domain.text import one_line
+from librarian.domain.times import system_clock
+from librarian.plain_settings import home_folder, is_configured
 
 if TYPE_CHECKING:
-    from librarian.library import CheckReport, Finding
-
-_REASONS_SHOWN = 3
-_LINES_SHOWN = 12
-_TEXT_CHARS = 2000
+    from librarian.library import CheckReport, Settings
 
 
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
     GITHUB = "github"
+    SARIF = "sarif"
 
 
 def register(app: typer.Typer) -> None:
@@ -38,90 +35,69 @@ def check(
             metavar="[PATH]...", readable=False, help="Files or folders. By default, this folder."
         ),
     ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="REF", help="Report only what this branch broke since it left REF.")
+    ] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="Print the fixes as a patch for `git apply`.")] = False,
     maybe: Annotated[bool, typer.Option("--maybe", help="Report the doubtful findings too.")] = False,
+    nli: Annotated[
+        bool | None,
+        typer.Option("--nli/--no-nli", help="Have the NLI model read doubtful pairs. It loads torch."),
+    ] = None,
     format: Annotated[
         Format, typer.Option(case_sensitive=False, help="`github` prints workflow annotations.")
     ] = Format.TEXT,
     as_json: Json = False,
 ) -> None:
-    """Find conflicts, duplicates and dead references in agents' files. No set-up; nothing is written."""
+    """Find the lines of agents' files that the code or another line disproves. Nothing is written."""
+    format = Format.JSON if as_json else format
+    if diff and format is not Format.TEXT:
+        raise typer.BadParameter("it prints a patch, so it takes no --format or --json", param_hint="--diff")
+    # Before NumPy loads: its products are small here, and idle threads would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from librarian.library import checking
+
     with progress_bar() as progress:
-        report = open_library().check(paths or [Path()], maybe=maybe, progress=progress)
-    if as_json or format is Format.JSON:
-        print_json(report.findings)
-    elif format is Format.GITHUB:
-        _annotate(report)
-    else:
-        for finding in report.findings:
-            _say_finding(finding)
-        _say_total(report)
+        report = checking.check(
+            paths or [Path()],
+            _settings(),
+            system_clock(),
+            maybe=maybe,
+            since=since,
+            nli=nli,
+            progress=progress,
+        )
+    _print(report, format, diff, since)
     for skip in report.skipped:
         say(("error: ", "red"), one_line(f"could not check {skip.where}: {skip.why}", 4000), err=True)
     if report.findings or report.skipped:
         raise typer.Exit(1)
 
 
-def _title(finding: "Finding") -> str:
-    return "maybe " * (finding.tier is Tier.MAYBE) + finding.kind.replace("_", " ")
+def _settings() -> "Settings | None":
+    if not is_configured(home := home_folder()):
+        return None
+    from librarian.settings import load_settings
+
+    return load_settings(Path(home))
 
 
-def _reason(finding: "Finding") -> str:
-    reasons = [reason.detail for reason in finding.evidence if reason.weight > 0][:_REASONS_SHOWN]
-    return one_line("; ".join(reasons) or "the two are much alike", _TEXT_CHARS)
+def _print(report: "CheckReport", format: Format, diff: bool, since: str | None) -> None:
+    if diff:
+        from librarian.cli.reports.patch import print_patch
 
+        print_patch(report)
+    elif format is Format.JSON:
+        print_json(report.findings)
+    elif format is Format.SARIF:
+        from librarian.cli.reports.sarif import sarif_log
 
-def _about(finding: "Finding", memory: Memory) -> str:
-    fate = "" if finding.keep is None else "keep " if memory.id == finding.keep else "drop "
-    said = f" ({day(memory.created_at)})" if memory.created_at else ""
-    return fate + one_line(place(memory.source, memory.line), 4000) + said
+        print_json(sarif_log(report))
+    elif format is Format.GITHUB:
+        from librarian.cli.reports.github import print_annotations
 
+        print_annotations(report)
+    else:
+        from librarian.cli.reports.text import print_text
 
-def _say_finding(finding: "Finding") -> None:
-    say((one_line(finding.where, 4000), "bold"), ": ", (_title(finding), "yellow"), ": ", _reason(finding))
-    for memory in finding.memories[-_LINES_SHOWN:]:
-        if len(finding.memories) > 1:
-            say("  ", (_about(finding, memory), "green" if memory.id == finding.keep else "cyan"))
-        say("    ", one_line(memory.text, _TEXT_CHARS))
-    if (hidden := len(finding.memories) - _LINES_SHOWN) > 0:
-        say((f"  and {hidden:,} earlier", "dim"))
-    say()
-
-
-def _say_total(report: "CheckReport") -> None:
-    if not report.files:
-        if not report.skipped:
-            say("No agent's file is here. To check another Markdown file, name it.")
-        return
-    read = f"{counted(report.statements, 'statement')} of {counted(len(report.files), 'file')}"
-    found = counted(len(report.findings), "finding") if report.findings else "No findings"
-    silenced = f"; {report.silenced:,} silenced" * bool(report.silenced)
-    say(f"{found} in {read}{silenced}." + " The check is incomplete." * bool(report.skipped))
-    if report.findings:
-        say(("To silence one, end its line with <!-- librarian: ignore -->", "dim"))
-
-
-def _annotate(report: "CheckReport") -> None:
-    for finding in report.findings:
-        lines = [
-            f"{_about(finding, memory)}: {one_line(memory.text, _TEXT_CHARS)}"
-            for memory in finding.memories[-_LINES_SHOWN:]
-        ]
-        _command(
-            "warning" if finding.tier is Tier.MAYBE or finding.kind == "notice" else "error",
-            "\n".join([_reason(finding), *lines]),
-            file=str(finding.culprit.source),
-            line=str(finding.culprit.line),
-            title=_title(finding),
-        )
-    for skip in report.skipped:
-        _command("error", f"{skip.where}: {skip.why}", title="could not check")
-
-
-def _command(level: str, message: str, **properties: str) -> None:
-    """One of GitHub's workflow commands. Unescaped, a line break in a text would start another."""
-
-    def escaped(text: str, marks: str) -> str:
-        return visible(text).translate({ord(mark): f"%{ord(mark):02X}" for mark in "%\r\n" + marks})
-
-    named = ",".join(f"{name}={escaped(value, ':,')}" for name, value in properties.items())
-    typer.echo(f"::{level} {named}::{escaped(message, '')}")
+        print_text(report, since)

@@ -43,7 +43,7 @@ def complain(error: LibrarianError) -> None:
 
 def print_json(value: Any) -> None:
     """ASCII only, so that a memory's control characters stay escaped."""
-    from librarian.library import to_json
+    from librarian.library.shapes import to_json
 
     typer.echo(json.dumps(to_json(value), indent=2 if sys.stdout.isatty() else None))
 

@@ -53,7 +53,9 @@ def _lateness(memory: Memory) -> tuple[datetime, str, str]:
 class Shelf:
     """The distinct memories of one scope, with neighbours found as they are asked for."""
 
-    def __init__(self, memories: Sequence[Memory], vectors: Vectors, crew: Crew = ALONE) -> None:
+    def __init__(
+        self, memories: Sequence[Memory], vectors: Vectors, crew: Crew = ALONE, space: type[Space] = Space
+    ) -> None:
         self.memories = memories
         self.crew = crew
         texts, headings = [m.text for m in memories], [m.heading for m in memories]
@@ -63,7 +65,7 @@ class Shelf:
         self._by_time = np.argsort(self.times, kind="stable")
         self.terms = TermIndex(texts, self.times)
         self.lengths = np.array(list(map(len, texts)))
-        self.space = Space(texts, headings, vectors, self.terms)
+        self.space = space(texts, headings, vectors, self.terms)
         self.neighbours = np.zeros((len(memories), NEIGHBOURS), dtype=np.intp)
         self.closeness = np.full((len(memories), NEIGHBOURS), NOBODY, dtype=np.float32)
         self._searched = np.zeros(len(memories), dtype=bool)

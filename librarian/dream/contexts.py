@@ -17,7 +17,7 @@ def can_stand_in(survivor: Memory, copy: Memory) -> bool:
     return survivor.tracking is not None and set(survivor.tracking.readers) >= set(copy.tracking.readers)
 
 
-def _applies_to(memory: Memory) -> str | None:
+def applies_to(memory: Memory) -> str | None:
     return memory.tracking.applies_to if memory.tracking else None
 
 
@@ -38,7 +38,7 @@ def in_context(links: Iterable[Link], memories: Mapping[str, Memory]) -> Iterato
                 winners, key=lambda m: (m.source == loser.source, can_stand_in(m, loser), m.id == link.winner)
             )
             winner = winner if loser.tracking or winner.tracking else memories[link.winner]
-            if _applies_to(loser) != _applies_to(winner):
+            if applies_to(loser) != applies_to(winner):
                 continue
             if link.verdict.label is not Label.DUPLICATE or can_stand_in(winner, loser):
                 if link.verdict.label is not Label.UPDATE or not _is_later(loser, winner):

@@ -1,10 +1,11 @@
 """Finds and judges the pairs that involve a new or edited memory."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from librarian.domain.text import digest, exact_form
 from librarian.dream.candidates import Shelf, chunks, distinct
 from librarian.dream.first_look import hopeful
 from librarian.dream.pairing import alone
+from librarian.dream.term_index import Rows
 from librarian.judge.doubt import doubtful, in_doubt
 from librarian.judge.focus import focus
 from librarian.judge.forest import probability
@@ -27,8 +29,14 @@ from librarian.judge.rules import ruled_odds
 from librarian.judge.verdicts import MAYBE, decide
 from librarian.judge.weighing import Weighed, weigh
 from librarian.nlp.centring import CentredEmbedder
+from librarian.nlp.embedder import DEFAULT_EMBEDDER
 from librarian.nlp.nli import CachedNli
-from librarian.settings import Settings
+
+if TYPE_CHECKING:
+    from librarian.settings import Settings
+
+Scope = tuple[list[Memory], list[int]]
+"""A scope's distinct memories, and the places of the fresh ones."""
 
 _NLI_SHARE = 6  # at most one candidate in this many is read by the NLI model
 _NLI_ANYWAY = 12  # unless the night is so small that the share would leave doubts unread
@@ -55,17 +63,19 @@ class Examiner:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: "Settings | None",
         cache: ModelCache,
         *,
         tuned: Path | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        self._models = models = settings.models
-        self._judge, self._edition = load_judge(models.judge, tuned)
+        """With no `settings`, it has the shipped embedder and judge, and no NLI model."""
+        models = settings.models if settings else None
+        self._judge, self._edition = load_judge(models.judge if models else None, tuned)
         self._progress = progress
-        self._embedder = CentredEmbedder(models.embedder, cache, progress)
-        self._nli = CachedNli(models.nli, cache, progress) if models.uses_nli else None
+        self._embedder = CentredEmbedder(models.embedder if models else DEFAULT_EMBEDDER, cache, progress)
+        self._nli = CachedNli(models.nli, cache, progress) if models and models.uses_nli else None
+        self._nli_budget = models.nli_budget if models else 0
 
     @property
     def fingerprint(self) -> str:
@@ -90,7 +100,7 @@ class Examiner:
             weighed, candidates = self._first_look(memories, frozenset(fresh), crew, judge)
         except ModelUnavailable as error:
             return Examination(skipped=(f"near duplicates and conflicts: {error.message}",))
-        left = self._models.nli_budget - spent if self._nli else 0
+        left = self._nli_budget - spent if self._nli else 0
         asked = doubtful(weighed)[: min(left, max(candidates // _NLI_SHARE, _NLI_ANYWAY))]
         skipped: tuple[str, ...] = ()
         try:
@@ -133,16 +143,19 @@ class Examiner:
         shelves = [(members, changed) for members, changed in shelves if len(members) > 1]
         if not shelves:
             return Weighed.joined([]), 0
-        # Every scope's at once, since one small scope would leave most of a cluster's workers idle.
-        vectors = self._embedder.vectors([memory.text for members, _ in shelves for memory in members], crew)
         batches: list[Weighed] = []
         candidates = 0
-        for members, changed in shelves:
-            shelf, vectors = Shelf(members, vectors[: len(members)], crew), vectors[len(members) :]
-            a, b = shelf.candidates(changed, self._progress)
+        for shelf, a, b in self._candidates(shelves, crew):
             candidates += len(a)
             batches += hopeful(judge, shelf, a, b, self._progress)
         return Weighed.joined(batches), candidates
+
+    def _candidates(self, scopes: Sequence[Scope], crew: Crew) -> Iterator[tuple[Shelf, Rows, Rows]]:
+        # Every scope's at once, since one small scope would leave most of a cluster's workers idle.
+        vectors = self._embedder.vectors([memory.text for members, _ in scopes for memory in members], crew)
+        for members, changed in scopes:
+            shelf, vectors = Shelf(members, vectors[: len(members)], crew), vectors[len(members) :]
+            yield shelf, *shelf.candidates(changed, self._progress)
 
     def _second_look(self, weighed: Weighed, asked: NDArray[np.intp], crew: Crew = ALONE) -> Weighed:
         if not self._nli or not len(asked):

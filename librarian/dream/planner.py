@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from datetime import datetime
 from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
@@ -26,17 +26,25 @@ from librarian.dream.predecessors import outmatched
 from librarian.dream.ranking import ranked
 from librarian.dream.routing import route
 from librarian.dream.webs import Webs
-from librarian.settings import DreamSettings
 
 if TYPE_CHECKING:
     from librarian.dream.examiner import Examination, Examiner
     from librarian.dream.reasoning import Adviser
 
 
+class WhenToAsk(Protocol):
+    """The `[dream]` settings that a plan depends on. Each is "apply" or "ask"."""
+
+    @property
+    def duplicates(self) -> str: ...
+    @property
+    def decay(self) -> str: ...
+
+
 def plan_dream(
     snapshot: Snapshot,
     examiner: "Examiner",
-    settings: DreamSettings,
+    settings: WhenToAsk,
     policy: DecayPolicy,
     now: datetime,
     adviser: "Adviser | None" = None,

@@ -53,6 +53,17 @@ class TermIndex:
         sizes = self._sizes[rows]
         return np.arange(len(rows)).repeat(sizes), self._terms[_spans(self._row_starts[rows], sizes)]
 
+    def cosine(self, first: Rows, second: Rows) -> NDArray[np.float32]:
+        """Of the terms of each two rows."""
+        keys, weights = [], []
+        for rows in (first, second):
+            pairs, terms = self.of(rows)
+            keys.append(pairs << 32 | terms)
+            weights.append(self._weights[_spans(self._row_starts[rows], self._sizes[rows])])
+        shared, left, right = np.intersect1d(keys[0], keys[1], assume_unique=True, return_indices=True)
+        products = np.bincount(shared >> 32, weights[0][left] * weights[1][right], len(first))
+        return (products / GRAIN**2).astype(np.float32)
+
     def together(self, first: Rows, second: Rows) -> Rows:
         """For each two terms, how many memories hold both."""
         pairs, back = np.unique(first * len(self.ids) + second, return_inverse=True)

@@ -10,6 +10,7 @@ from librarian.domain.memory import Memory
 from librarian.judge.comparison import compare
 from librarian.judge.forest import Odds, Signals
 from librarian.judge.pairs import Pairs, scope_known
+from librarian.judge.statement import Statement
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
 _PURPOSE = r"(?:as|for|to|when)\b"
@@ -26,6 +27,7 @@ _OTHER_SECTION = -1.6  # in one file, a line under another heading is usually ab
 # together, next if they stand in one file, and it is presumed if there is no scope to consult.
 _TOGETHER, _ONE_FILE, _NO_SCOPE = -1.5, -1.1, -0.8
 _ALIKE, _NEAR_COPY = 0.5, 0.7  # shares of two lines' spelling
+_read_heading = lru_cache(1_024)(Statement)
 
 
 def rulings(pairs: Pairs) -> dict[str, Odds]:
@@ -131,7 +133,7 @@ def _under(old: str | None, new: str | None, dated: bool) -> float:
     was, now = [part for part in before if part not in after], [part for part in after if part not in before]
     if not was or not now:
         return 0.0
-    pair = compare(", ".join(was), ", ".join(now))
+    pair = compare(", ".join(was), ", ".join(now), _read_heading)
     if pair.qualifiers or pair.rivals:  # "Backend" and "Frontend"; "Python" and "Rust"
         return _RULED_OUT
     return 0.0 if dated else _OTHER_SECTION

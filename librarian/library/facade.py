@@ -137,15 +137,23 @@ class Library:
         return dreaming.classify(self._context, pairs, progress, warn)
 
     def check(
-        self, paths: Iterable[Path | str], *, maybe: bool = False, progress: Progress = no_progress
+        self,
+        paths: Iterable[Path | str],
+        *,
+        maybe: bool = False,
+        since: str | None = None,
+        nli: bool | None = None,
+        progress: Progress = no_progress,
     ) -> CheckReport:
-        """What is wrong in these agents' files and folders. Opens no store, and writes nothing."""
-        from librarian.dream.examiner import Examiner
-        from librarian.library import checking
-        from librarian.nlp.memory_cache import MemoryCache
+        """What is wrong in these agents' files and folders. Opens no store, and writes nothing.
 
-        examiner = Examiner(self.settings, MemoryCache(), progress=progress)
-        return checking.check([*map(Path, paths)], self.settings, self.now(), maybe, examiner)
+        `since` is a git ref: only what the branch broke since it left that one is reported. The NLI model
+        reads doubtful pairs if `nli` says so or, failing that, if `models.nli` has been set.
+        """
+        from librarian.library.checking import check
+
+        files = [*map(Path, paths)]
+        return check(files, self.settings, self.now(), maybe=maybe, since=since, nli=nli, progress=progress)
 
     def find_on_machine(self, here: Path | str = ".") -> tuple[list[adopting.FoundFile], list[Skipped]]:
         """This machine's agent memory, with the project around `here`, and what could not be searched."""

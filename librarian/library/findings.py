@@ -33,6 +33,10 @@ class Finding:
     addition: Addition | None = None  # the fix, where that is a line to add to a file
 
     @property
+    def has_fix(self) -> bool:
+        return self.fix is not None or self.addition is not None
+
+    @property
     def culprit(self) -> Memory:
         """The first of its lines that is not the one to keep."""
         return next(memory for memory in self.memories if memory.id != self.keep)

@@ -18,7 +18,7 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # What an entry of a list or a table is about: "`--force`: …", "**Plans** …", "Prefix: `load_*`; …".
 _KEY = re.compile(r"(?:[\w ]{1,20}: )?(`[^`]++`|\*\*[^*]++\*\*)")
 _CELL = re.compile(r"(?:^|; )([^:;`]{1,40}+): ")  # a row reads "Column: cell; Column: cell"
-# The share of two texts' words that they have in common, in order. docs/check.md says how these were set.
+# The share of two texts' words that they have in common, in order. They were set on `replay.stale_lines`.
 _REWORDED, _RECOGNISABLE = 0.7, 0.45
 _RULE_WORDS, _PARAGRAPH_WORDS = 14, 24
 _SURE, _SURE_OF_PARAGRAPHS, _SURE_ACROSS_SECTIONS = 0.6, 0.7, 0.8
@@ -32,7 +32,8 @@ def tempered(proposal: Proposal) -> Proposal:
 
 def _stands(proposal: Proposal, a: Memory, b: Memory) -> bool:
     one_file = a.source == b.source
-    if not one_file and proposal.label is Label.UPDATE:  # notes written one after the other, not a whole
+    dated_alike = (a.created_at is None) == (b.created_at is None)  # or the undated one only seems later
+    if not one_file and dated_alike and proposal.label is Label.UPDATE:  # notes written one after the other
         return True
     one_section = one_file and a.heading == b.heading
     if one_section and _are_separate_rows(a, b):

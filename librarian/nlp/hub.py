@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -48,10 +48,24 @@ def model_file(name: str, file: str) -> Path:
     """One file of a model. The network is asked only for what the cache lacks."""
     if folder := local_folder(name):
         return folder / file
+    if found := _in_the_cache(name, file):
+        return found
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(name, file)
     return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+
+
+def _in_the_cache(name: str, file: str) -> Path | None:
+    """By the hub's documented layout, since importing its client takes as long as loading a small model."""
+    caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
+    hub = f"{os.environ.get('HF_HOME', f'{caches}/huggingface')}/hub"
+    hub = os.environ.get("HF_HUB_CACHE", os.environ.get("HUGGINGFACE_HUB_CACHE", hub))
+    with suppress(OSError, ValueError, RuntimeError):
+        model = Path(hub).expanduser() / f"models--{name.replace('/', '--')}"
+        path = model / "snapshots" / (model / "refs" / "main").read_text() / file
+        return path if path.is_file() else None
+    return None
 
 
 def file_digests(name: str) -> dict[str, str]:

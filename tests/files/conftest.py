@@ -57,3 +57,14 @@ def commit(git):
         git(folder, "commit", "-m", "notes", on=on)
 
     return run
+
+
+@pytest.fixture
+def renamed(shop, write, commit, git):
+    """A repository in which `scripts/seed.sh` and `scripts/wipe.sh` have moved to `tools/`."""
+    write(shop / "scripts/seed.sh", "echo seeding the database")
+    write(shop / "scripts/wipe.sh", "rm -r data")
+    commit(shop)
+    git(shop, "mv", "scripts", "tools")
+    commit(shop, on="2026-02-01")
+    return shop

@@ -1,15 +1,22 @@
-import re
+import json
+import random
+import subprocess
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import yaml
 
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Tier
 from librarian.domain.proposal import Action, Proposal
+from librarian.library import Library
 from librarian.library.tempering import tempered
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
 COPY = "- Squash commits when merging."
+DOUBTFUL = "- Deploys go out on Fridays.", "- We ship every Monday morning."
 IGNORE = "<!-- librarian: ignore -->"
 ROOT = Path(__file__).parents[2]
 
@@ -161,7 +168,97 @@ def test_a_files_own_lists_and_elaborations_are_only_maybes(a, b, score, tier):
     assert tempered(Proposal(score=score, memories=memories, operations=(), **fields)).tier is tier
 
 
-def test_the_pre_commit_hook_runs_for_agents_files_alone():
-    pattern = re.search(r"files: '(.*)'", (ROOT / ".pre-commit-hooks.yaml").read_text())[1]
-    names = ["CLAUDE.md", "api/AGENTS.md", ".cursor/rules/a.mdc", "Makefile", "README.md", "src/agents.py"]
-    assert [name for name in names if re.search(pattern, name)] == names[:4]
+def test_the_pre_commit_hook_checks_everything_on_every_commit():
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert (hook["entry"], hook["always_run"], hook["pass_filenames"]) == ("librarian check", True, False)
+
+
+def test_what_could_not_be_checked_is_the_first_annotation(cli, shop, write):
+    write(shop / "CLAUDE.md", COPY, COPY)
+    first, second = cli("check", ".", "gone.md", "--format", "github").out.splitlines()
+    assert first.startswith("::error title=could not check::gone.md")
+    assert "title=duplicate" in second
+
+
+def test_a_false_line_is_shown_with_its_proof_and_its_fix(cli, renamed, write, monkeypatch):
+    monkeypatch.setenv("LIBRARIAN_NOW", "2026-02-13T13:00:00Z")
+    write(renamed / "CLAUDE.md", "- Fill the database with `scripts/seed.sh`.")
+    proof, line, fix = cli("check").out.splitlines()[:3]
+    assert all(part in proof for part in ("CLAUDE.md:1: dead reference: ", "tools/seed.sh", "12 days ago"))
+    assert line == "  line: - Fill the database with `scripts/seed.sh`."
+    assert fix == "  fix:  - Fill the database with `tools/seed.sh`."
+    (finding,) = cli("check", "--json").json
+    assert (
+        finding.items() >= {"label": None, "action": "edit", "where": "CLAUDE.md:1", "fix": fix[8:]}.items()
+    )
+    assert proof.endswith(finding["evidence"][0]["detail"])
+    assert finding["memories"][0]["text"] == "Fill the database with `scripts/seed.sh`."
+
+
+def test_a_projects_own_file_excludes_kinds_and_paths_which_are_then_not_read(found, shop, write, commit):
+    write(shop / "CLAUDE.md", COPY, COPY, OLD, NEW, "", "@samples/notes.md")
+    write(shop / "samples/notes.md", "- The API listens on port 7070.")
+    (shop / "samples/AGENTS.md").write_bytes(b"\x00\x01\x02\xff\x00\x00\x00")
+    write(shop / ".librarian.toml", "[check]", 'exclude = ["samples/"]', 'ignore = ["conflict"]')
+    commit(shop)
+    assert found() == [("duplicate", "CLAUDE.md:2")]
+    assert found("samples/AGENTS.md") == []
+
+
+def test_a_faulty_project_file_is_an_error(cli, shop, write):
+    write(shop / "CLAUDE.md", COPY)
+    write(shop / ".librarian.toml", "[check]", 'ignore = ["conflcit"]')
+    run = cli("check")
+    assert (run.code, run.out) == (1, "")
+    assert ".librarian.toml cannot be read: there is no kind 'conflcit'" in run.err
+
+
+def test_a_check_imports_neither_torch_nor_the_store(with_nli, found, shop, write):
+    write(shop / "CLAUDE.md", OLD, NEW, *DOUBTFUL)
+    found()  # the model is in the cache from here on
+    script = (
+        "import atexit, json, sys\n"
+        "atexit.register(lambda: print(json.dumps([*sys.modules]), file=sys.stderr))\n"
+        "from librarian.cli import main; main()"
+    )
+    run = subprocess.run([sys.executable, "-c", script, "check"], capture_output=True, text=True)
+    assert "CLAUDE.md:1: conflict" in run.stdout
+    heavy = {"torch", "sqlalchemy", "huggingface_hub", "pydantic_settings", "librarian.store"}
+    assert heavy.isdisjoint(json.loads(run.stderr))
+
+
+@pytest.mark.parametrize(("flags", "is_loaded"), [((), True), (("--nli",), True), (("--no-nli",), False)])
+def test_an_nli_model_that_was_set_is_used_unless_refused(cli, shop, write, monkeypatch, flags, is_loaded):
+    monkeypatch.setenv("LIBRARIAN_MODELS__NLI", str(shop / "no-model"))
+    write(shop / "CLAUDE.md", *DOUBTFUL)
+    assert ("no-model" in cli("check", *flags).err) == is_loaded
+
+
+@pytest.mark.parametrize(("nli", "is_asked"), [(True, True), (None, False)])
+def test_the_dreams_nli_model_reads_only_when_asked(with_nli, shop, write, nli, is_asked):
+    stages = []
+
+    def progress(stage, *_):
+        stages.append(stage)
+        if stage == "reading doubtful pairs":
+            raise KeyboardInterrupt  # before the ten seconds that loading it takes
+
+    with suppress(KeyboardInterrupt):
+        Library().check([write(shop / "CLAUDE.md", *DOUBTFUL)], nli=nli, progress=progress)
+    assert ("reading doubtful pairs" in stages) == is_asked
+
+
+def test_a_long_file_is_embedded_in_part_and_its_stale_lines_are_still_found(library, shop, write):
+    dice = random.Random(0)
+    words = ["".join(dice.choices("abcdefghiklmnoprstu", k=7)) for _ in range(600)]
+    strangers = [f"- {' '.join(words[at : at + 4])}." for at in range(0, 600, 4)]
+    path = write(shop / "CLAUDE.md", "## Rules", OLD, *strangers, NEW)
+
+    def check(**options):
+        totals = {}
+        report = library.check([path], progress=lambda stage, _, n: totals.update({stage: n}), **options)
+        return [f.where for f in report.findings if f.tier is Tier.LIKELY], totals["embedding"]
+
+    (quick, few), (thorough, all_lines) = check(), check(maybe=True)
+    assert quick == thorough == ["CLAUDE.md:2"]
+    assert few < 30 < all_lines == 152

@@ -22,8 +22,9 @@ class Loaded:
 
     @cached_property
     def commit_times(self) -> dict[int, datetime]:
-        """By line number. The first use runs `git blame`."""
-        return committed_times(self.file.path, self.document.data)
+        """By line number, for the lines of its memories. The first use runs `git blame`."""
+        wanted = {n for line in self.document.lines for n in range(line.line, line.end_line + 1)}
+        return committed_times(self.file.path, self.document.data, wanted)
 
     def said_at(self, line: Line, *, by_front_matter: bool = True) -> datetime | None:
         """From front matter, a dated name or git. A line that none of them dates counts as said just now."""

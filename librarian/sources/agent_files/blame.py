@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,15 +13,18 @@ _SHORTEST_MOVE = 8  # bytes; git follows no shorter line by itself
 _HEADER = re.compile(rb"([0-9a-f]{40,64}) \d+ (\d+)")
 
 
-def committed_times(path: Path, data: bytes) -> dict[int, datetime]:
-    """By line number. A line that is not committed is left out. Moving or indenting one does not renew it."""
-    if repository_of(path.parent) is None or (settings := _without_filters(path.parent)) is None:
+def committed_times(path: Path, data: bytes, wanted: Collection[int]) -> dict[int, datetime]:
+    """Of the `wanted` line numbers, those that are committed. Moving or indenting one does not renew it."""
+    if not wanted or repository_of(path.parent) is None:
         return {}
-    times = _blame(path, data, settings, "-M")
+    if (settings := _without_filters(path.parent)) is None:
+        return {}
+    times = {n: time for n, time in _blame(path, data, settings, "-M").items() if n in wanted}
     lines = [line.strip() for line in data.split(b"\n")]
     counts = Counter(lines)
     # Git takes a line that is said again for the first one, moved.
-    if repeated := {n for n, line in enumerate(lines, 1) if counts[line] > 1 and len(line) > _SHORTEST_MOVE}:
+    twice = {n for n, line in enumerate(lines, 1) if counts[line] > 1 and len(line) > _SHORTEST_MOVE}
+    if repeated := twice.intersection(wanted):
         times = {n: time for n, time in times.items() if n not in repeated}
         times |= {n: time for n, time in _blame(path, data, settings).items() if n in repeated}
     return times

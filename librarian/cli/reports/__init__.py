@@ -1,0 +1,1 @@
+"""The forms that `check` prints its report in."""

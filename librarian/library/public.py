@@ -1,0 +1,107 @@
+"""Every name that `librarian.library` offers."""
+
+from librarian.domain.change import Change, ChangeAction, Dream, DreamReport, DreamState, Reason, Revision
+from librarian.domain.errors import (
+    BadInput,
+    DreamRunning,
+    LibrarianError,
+    NeedsEdit,
+    NotFound,
+    Refused,
+    StoreError,
+)
+from librarian.domain.files import FileDiff, Source, TrackedFile, Tracking
+from librarian.domain.flaws import Flaw
+from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Record, Skipped, State
+from librarian.domain.pairs import Evidence, Label, Tier, Verdict
+from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
+from librarian.domain.recalled import Hit, Mode, Probe, Recall
+from librarian.library.adopting import FoundFile
+from librarian.library.checkup import Check
+from librarian.library.context import Outcome
+from librarian.library.events import Cursor, Event
+from librarian.library.facade import Library
+from librarian.library.findings import CheckReport, Finding
+from librarian.library.fixes import FixPatch, patch_of
+from librarian.library.health import Health
+from librarian.library.memories import Feedback
+from librarian.library.moving import MigrateReport
+from librarian.library.queue import Effect
+from librarian.library.receipts import ReceiptCheck
+from librarian.library.shapes import to_json
+from librarian.library.sources import TrackReport
+from librarian.library.status import Status
+from librarian.library.timeline import Difference, Story
+from librarian.library.tokens import Holder
+from librarian.library.transfer import ImportReport
+from librarian.library.tuning import TuneReport
+from librarian.library.upkeep import ReindexReport
+from librarian.settings import Settings
+
+__all__ = [
+    "KEEP_BOTH",
+    "Action",
+    "BadInput",
+    "Change",
+    "ChangeAction",
+    "Check",
+    "CheckReport",
+    "Cursor",
+    "Difference",
+    "Dream",
+    "DreamReport",
+    "DreamRunning",
+    "DreamState",
+    "Effect",
+    "Event",
+    "Evidence",
+    "Feedback",
+    "FileDiff",
+    "Finding",
+    "FixPatch",
+    "Flaw",
+    "FoundFile",
+    "Health",
+    "Hit",
+    "Holder",
+    "ImportReport",
+    "Label",
+    "LibrarianError",
+    "Library",
+    "Memory",
+    "MemoryFilter",
+    "MemoryType",
+    "MigrateReport",
+    "Mode",
+    "NeedsEdit",
+    "NotFound",
+    "Operation",
+    "Origin",
+    "Outcome",
+    "Probe",
+    "Proposal",
+    "ProposalState",
+    "QueueFilter",
+    "Reason",
+    "Recall",
+    "ReceiptCheck",
+    "Record",
+    "Refused",
+    "ReindexReport",
+    "Revision",
+    "Settings",
+    "Skipped",
+    "Source",
+    "State",
+    "Status",
+    "StoreError",
+    "Story",
+    "Tier",
+    "TrackReport",
+    "TrackedFile",
+    "Tracking",
+    "TuneReport",
+    "Verdict",
+    "patch_of",
+    "to_json",
+]

@@ -1,0 +1,1 @@
+"""The parts of `check`, which opens no store and writes nothing."""

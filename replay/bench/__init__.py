@@ -1,0 +1,1 @@
+"""Benchmarks. They report, and no test depends on their times."""
