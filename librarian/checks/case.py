@@ -70,7 +70,7 @@ class Case:
         """The folders that the page's paths may start from, the nearest first and the root last."""
         file = self.page.file
         folders = [file.path.parent, file.found_as.parent.resolve()] if file else []
-        inner = [*map(self.inside, folders), (file and file.folder or "").strip("/"), ""]
+        inner = [*map(self.inside, folders), ((file and file.folder) or "").strip("/"), ""]
         return list(dict.fromkeys(folder for folder in inner if folder is not None))
 
     def when_written(self, mention: Mention) -> Repository | None:

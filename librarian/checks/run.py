@@ -57,7 +57,7 @@ def _check(pages: Sequence[Page], at: str | None, *, on_default_branch_too: bool
             )
         default = default_commit(root) if root and repository and on_default_branch_too else None
         for page in own:
-            for flaw in _flaws(page, repository, default):
+            for flaw in _flaws(page, repository, default, skipped):
                 (silenced if page.silences(flaw.kind, flaw.line) else heard).append(flaw)
     return Checked(tuple(heard), tuple(silenced), tuple(skipped))
 
@@ -73,7 +73,9 @@ def _open(root: Path, at: str | None, pages: Iterable[Page]) -> "Repository | No
     return Repository(CommitTree(root, at) if at else WorkTree(root), vocabulary)
 
 
-def _flaws(page: Page, repository: "Repository | None", default: str | None) -> list[Flaw]:
+def _flaws(
+    page: Page, repository: "Repository | None", default: str | None, skipped: list[Skipped]
+) -> list[Flaw]:
     from librarian.checks.case import Case
     from librarian.checks.claims import Claims
 
@@ -81,10 +83,15 @@ def _flaws(page: Page, repository: "Repository | None", default: str | None) -> 
     case = Case(claims, repository)
     found: list[tuple[Rule, Disproof]] = []
     for rule in RULES:
-        if repository or not rule.needs_repository:
+        if rule.needs_repository and repository is None:
+            continue
+        try:
             disproofs = _run(rule, case)
             if disproofs and repository and default and not rule.about_the_file:
                 disproofs = _agreed(disproofs, _run(rule, Case(claims, repository.at(default))))
+        except Exception as error:  # one odd file must not cost the night all its other work
+            skipped.append(Skipped(page.name, f"the rule {rule.module} failed with {type(error).__name__}"))
+        else:
             found += [(rule, disproof) for disproof in disproofs]
     return sorted(_as_flaws(page, found), key=lambda flaw: (flaw.line, [span.start for span in flaw.spans]))
 
@@ -94,7 +101,7 @@ def _run(rule: Rule, case: "Case") -> "list[Disproof]":
 
 
 def _agreed(here: "list[Disproof]", on_default: "list[Disproof]") -> "list[Disproof]":
-    """What both disprove, with the default branch's proof. Where they would fix it differently, neither does."""
+    """What both disprove, with the default branch's proof. A fix stays only if they agree on it."""
     ours = {_place(disproof): disproof for disproof in here}
     return [
         replace(theirs, sure=theirs.sure and own.sure, replacement=own.replacement)

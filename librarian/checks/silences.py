@@ -19,7 +19,7 @@ _FENCE = re.compile(r"[\s>]*+(```++|~~~++)[^`]*+$")
 
 
 class Silences:
-    """`<!-- librarian: ignore -->` in a statement, or on the line above it or its fence. It may name kinds."""
+    """`<!-- librarian: ignore -->` in a statement, or on the line above it or its fence."""
 
     def __init__(self, document: Document) -> None:
         self._by_line: dict[int, set[str]] = {}

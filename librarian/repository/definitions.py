@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _SCRIPT = (
     "comment",
-    "class_declaration abstract_class_declaration interface_declaration type_alias_declaration enum_declaration",
+    "class_declaration abstract_class_declaration interface_declaration type_alias_declaration"
+    " enum_declaration",
     "function_declaration generator_function_declaration method_definition method_signature"
     " variable_declarator public_field_definition",
 )
@@ -72,7 +73,7 @@ _GRAMMARS = {
 }
 _ELIXIR_DEFINITION = re.compile(r"def(module|protocol|p|macrop?|guardp?|delegate|)\s+([\w.]+)")
 _NAME = re.compile(r"[\w:.$]*?(\w+)[?!=]?")
-_QUOTED = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_QUOTED = re.compile(r""""(?:[^"\\\n]|\\.)*+"|(?<![\w&<])'(?:[^'\\\n]|\\.)*+'""")
 _COMMENT_MARK = re.compile(r"^\s*(?:#(?!define|\[|if|include)|//|/?\*|--\s|;|<!--|<%#|\(\*)|\s(?:#|//)\s")
 # What a type may get members from that its own file does not show.
 _BORROWS = re.compile(

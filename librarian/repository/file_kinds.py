@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from librarian.repository.words import word_set
+
 LANGUAGES = {
     suffix: language
     for language, suffixes in {
@@ -26,18 +28,16 @@ LANGUAGES = {
     }.items()
     for suffix in suffixes.split()
 }
-PROGRAMS = LANGUAGES.keys() | set(
-    "vue svelte astro razor cshtml erb heex fs fsx vb m mm zig lua hs ml erl clj groovy pl r jl nim sol"
-    " ps1 bat sql proto graphql tf nix cmake gradle csproj fsproj sln slnx".split()
+PROGRAMS = LANGUAGES.keys() | word_set(
+    "vue svelte astro razor cshtml erb heex fs fsx vb m mm zig lua hs ml erl clj groovy pl r jl nim sol",
+    "ps1 bat sql proto graphql tf nix cmake gradle csproj fsproj sln slnx",
 )
-DOCUMENTS = frozenset("md mdx mdc markdown rst adoc txt".split())
-SETTINGS = frozenset(
-    "json jsonc json5 yaml yml toml ini cfg conf xml properties plist html css scss prisma".split()
-)
-_DATA = frozenset(
-    "png jpg jpeg gif webp ico svg icns bmp avif pdf mp3 mp4 mov wav ogg webm ttf otf woff woff2 eot zip gz tgz"
-    " jar bin exe dll so a dylib wasm db sqlite onnx npy pkl parquet xlsx docx pptx csv tsv jsonl map snap"
-    " lock lockb sum log po pot cast patch diff ipynb".split()
+DOCUMENTS = word_set("md mdx mdc markdown rst adoc txt")
+SETTINGS = word_set("json jsonc json5 yaml yml toml ini cfg conf xml properties plist html css scss prisma")
+_DATA = word_set(
+    "png jpg jpeg gif webp ico svg icns bmp avif pdf mp3 mp4 mov wav ogg webm ttf otf woff woff2 eot zip",
+    "gz tgz jar bin exe dll so a dylib wasm db sqlite onnx npy pkl parquet xlsx docx pptx csv tsv jsonl",
+    "map snap lock lockb sum log po pot cast patch diff ipynb",
 )
 _NOT_OWN = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third_party|Pods|\.yarn|cassettes|vcr_cassettes)/|\.min\.\w+$"

@@ -68,21 +68,25 @@ class History:
     def former(self) -> Paths:
         return Paths(self.deletions)
 
-    def deletion_of(self, path: str) -> Commit:
-        """Of a former file, or of the last file in a former folder."""
-        if path in self.deletions:
-            return self.deletions[path]
-        return next(commit for gone, commit in self.deletions.items() if gone.startswith(f"{path}/"))
+    def deletion_of(self, *paths: str) -> Commit:
+        """The commit that took the last of these former files, or the last file of these former folders."""
+        files = {file for path in paths for file in (path, *self.former.under(path))}
+        return next(commit for gone, commit in self.deletions.items() if gone in files)
+
+    def names_of(self, path: str) -> list[str]:
+        """A file's path, and each that it was renamed to in turn."""
+        names = [path]
+        while path in self.deletions and len(names) <= _MAX_RENAMES:
+            path = self._renames_in(self.deletions[path]).get(path, "")
+            names += [path] if path else []
+        return names
 
     def renamed(self, path: str) -> str | None:
         """Where a former file or folder is today, if git can follow it there."""
         if path not in self.deletions:
-            return self._renamed_folder(path)
-        for _ in range(_MAX_RENAMES):
-            if path not in self.deletions:
-                break
-            path = self._renames_in(self.deletions[path]).get(path, "")
-        return path if path in self._tree.files else None
+            return self._renamed_folder(path) if path in self.former else None
+        last = self.names_of(path)[-1]
+        return last if last in self._tree.files else None
 
     def _renamed_folder(self, folder: str) -> str | None:
         """Most of the files that it last held must have gone to one place."""
@@ -127,20 +131,17 @@ class History:
         commits = listed.decode().split() if listed else []
         return [commits[step] for step in _SAMPLES if step < len(commits)]
 
-    def removal(self, words: str, path: str) -> Commit:
-        """The last commit that changed how often a file has these words."""
-        if self._tip is None or self.text_at(self._tip, path).count(words) > self._tree.text(path).count(
-            words
-        ):
-            return UNCOMMITTED
-        if (
-            path not in self._tree.files
-            and path in self.deletions
-            and words in self.text_at(f"{self.deletions[path].id}^", path)
-        ):
-            return self.deletions[path]
-        printed = git(self._root, *_LOG, "-s", "-1", f"-S{words}", self._tip, "--", path)
-        return Commit.of(printed.decode()) if printed else UNCOMMITTED
+    def touching(self, words: str, path: str) -> Iterator[Commit]:
+        """The commits that changed a line of the file with these words in it, the latest first.
+
+        Some others come before them, which cost nothing to try.
+        """
+        yield UNCOMMITTED
+        if path not in self._tree.files and path in self.deletions:
+            yield self.deletions[path]
+        pattern = re.sub(r"[^\w/-]", ".", words)
+        printed = self._tip and git(self._root, *_LOG, "-s", "-20", f"-G{pattern}", self._tip, "--", path)
+        yield from map(Commit.of, printed.decode().split("\x01")[1:] if printed else ())
 
     def around(self, commit: Commit, path: str) -> tuple[str, str]:
         """A file's text just before a commit, and just after."""

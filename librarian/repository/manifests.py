@@ -13,7 +13,8 @@ Entries = Iterator[tuple[str, str]]  # a name, and the versions allowed as the m
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)?")
 _JSON_SECTIONS = (
-    "dependencies devDependencies peerDependencies optionalDependencies require require-dev catalog".split()
+    *("dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "catalog"),
+    *("require", "require-dev"),
 )
 
 
@@ -103,10 +104,6 @@ _READERS: dict[str, Callable[[str], Entries]] = {
     "pubspec.yaml": _by_pattern(r"^  (\w+): *([\^>=]*\d[\w.+-]*)"),
 }
 _MANIFEST = re.compile("|".join(f"({translate(name)})" for name in _READERS))
-LOCK_FILES = frozenset(
-    "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb uv.lock poetry.lock pdm.lock"
-    " Pipfile.lock Cargo.lock Gemfile.lock composer.lock mix.lock Package.resolved Podfile.lock pubspec.lock".split()
-)
 
 
 def is_manifest(path: str) -> bool:

@@ -55,7 +55,7 @@ class Paths:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        found: dict[str, list[str]] = defaultdict(list)
         for name, paths in self._by_name.items():
             found[loose_stem(name)] += paths
         return found

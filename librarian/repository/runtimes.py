@@ -61,7 +61,7 @@ RUNTIMES = (
         "java|jdk|eclipse-temurin",
         {
             "pom.xml": rf"<(?:java\.version|maven\.compiler\.(?:release|source))>(?:1\.)?{_V}",
-            "build.gradle*": r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?)(\d+)",
+            "build.gradle*": r"(?:LanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?)(\d+)",
         },
         {".java-version": f"^{_V}", ".sdkmanrc": f"^java={_V}"},
     ),
@@ -77,6 +77,18 @@ RUNTIMES = (
         {},
         {"*.[cf]sproj": rf"[>;]net{_V}", "Directory.*.props": rf"[>;]net{_V}", "global.json": f'"{_V}'},
     ),
+    *(
+        Runtime(
+            system,
+            "",
+            {
+                "Package.swift": rf"""\.{system}\((?:\.|"){_V}""",
+                "project.pbxproj": f"{setting}_DEPLOYMENT_TARGET = {_V}",
+            },
+            {},
+        )
+        for system, setting in (("iOS", "IPHONEOS"), ("macOS", "MACOSX"))
+    ),
     Runtime("Dart", "dart", {"pubspec.yaml": rf"""^\s+sdk:\s*["']?(?:>=|\^)\s*{_V}"""}, {}),
     Runtime("Zig", "zig", {"build.zig.zon": rf"minimum_zig_version\s*=\s*{_FROM}"}, {}),
     Runtime("pnpm", "pnpm", {}, {"package.json": rf'"packageManager"\s*:\s*"pnpm@{_V}'}),
@@ -86,14 +98,14 @@ RUNTIMES = (
 
 
 def sources_of(runtime: Runtime) -> Iterator[tuple[re.Pattern[str], re.Pattern[str], bool, bool]]:
-    """A pattern of paths, one of the version in such a file, and the `is_least` and `is_incidental` of that."""
+    """A pattern of paths, one of the version in such a file, and whether that is a least or incidental."""
     tool = f"(?:{runtime.tool})"
     managers = {".tool-versions": rf"^{tool}\s+(?:[a-z]+-)?{_V}", "*mise.toml": rf"^{tool}\s*=\s*{_FROM}"}
     incidental = {
         "*Dockerfile*": rf"(?i)^(?:FROM\s+\S*?\b{tool}:|ARG {tool}_VERSION=){_V}",
         ".github/*.y*ml": rf"""(?i)\b{tool}(?:[-_]versions?)?:\s*\[?(?:["']?[\d.x]+["']?,\s*)*["']?{_V}""",
     }
-    for table in (runtime.least, runtime.pins, managers, incidental):
+    for table in (runtime.least, runtime.pins, *((managers, incidental) if runtime.tool else ())):
         for name, pattern in table.items():
             path = re.compile("(?:.*/)?" + translate(name))
             yield path, re.compile(pattern, re.MULTILINE), table is runtime.least, table is incidental

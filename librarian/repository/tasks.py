@@ -89,6 +89,26 @@ def _nox(_: str, text: str) -> set[str]:
     return {f"{name}*" for name in re.findall(r"""(?:\bdef |name=["'])([\w-]+)""", text)}
 
 
+def _rake(_: str, text: str) -> set[str]:
+    """Indents show which namespaces a task is in."""
+    tasks: set[str] = {ANY}
+    namespaces: dict[int, str] = {}
+    for indent, word, name in re.findall(r"""^( *)(namespace|task)[ (]+["':]?(\w+)""", text, re.MULTILINE):
+        namespaces = {depth: outer for depth, outer in namespaces.items() if depth < len(indent)}
+        if word == "task":
+            tasks.add(":".join([*namespaces.values(), name]))
+        else:
+            namespaces[len(indent)] = name
+    return tasks
+
+
+def _mix(_: str, text: str) -> set[str]:
+    """Aliases, and modules such as `Mix.Tasks.Shop.SeedDb`, which is `shop.seed_db`."""
+    modules = re.findall(r"defmodule Mix\.Tasks\.([\w.]+)", text)
+    aliases = re.findall(r"""^\s+"?([\w.]+)"?: [\["&]""", text.partition("defp aliases")[2], re.MULTILINE)
+    return {ANY, *aliases, *(re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", module).lower() for module in modules)}
+
+
 def _keys(parse: Callable[[str], Any], *trail: str) -> Callable[[str, str], Iterable[str]]:
     def read(_: str, text: str) -> Iterable[str]:
         table = parse(text)
@@ -121,8 +141,14 @@ RUNNERS = {
     "npm": _runner("script", r"package\.json", "package.json", _keys(json.loads, "scripts")),
     "deno": _runner("task", r"deno\.jsonc?", "deno.json", _keys(json.loads, "tasks")),
     "composer": _runner("script", r"composer\.json", "composer.json", _keys(json.loads, "scripts")),
-    "rake": _runner("task", r"Rakefile|[^/]+\.rake", "rake file", _open_ended(r"""\btask[ (]+["':]?(\w+)""")),
-    "mix": _runner("alias", r"mix\.exs", "mix.exs", _open_ended(r"""^\s+"?([\w.]+)"?: [\["&]""")),
+    "rake": _runner("task", r"Rakefile|[^/]+\.rake", "rake file", _rake),
+    "mix": _runner("task", r"mix\.exs|mix/tasks/.+\.ex", "mix.exs", _mix),
+    "artisan": _runner(
+        "command",
+        r"Console/.+\.php|routes/console\.php",
+        "console class",
+        _open_ended(r"""(?:signature = |command\()['"]([\w:-]+)"""),
+    ),
     "gradle": _runner(
         "task",
         r"[^/]+\.gradle(?:\.kts)?",

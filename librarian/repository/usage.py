@@ -18,7 +18,7 @@ def plainly_uses(source: Source, name: str) -> bool:
         line = text[max(text.rfind("\n", 0, at) + 1, at - 300) : at]
         is_whole = not re.search(r"\w", line[-1:] + text[at + len(name) : at + len(name) + 1])
         is_in_block = text.rfind("/*", 0, at) > text.rfind("*/", 0, at) or text.count('"""', 0, at) % 2
-        may_be_a_sentence = _TYPE_NAME.fullmatch(name) and re.search(r"[\">]", line)
+        may_be_a_sentence = _TYPE_NAME.fullmatch(name) and re.search(r"[\"'>]", line)
         if is_whole and not (is_in_block or may_be_a_sentence or _MAY_OPEN_A_COMMENT.search(line)):
             return True
     return False

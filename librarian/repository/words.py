@@ -15,6 +15,11 @@ _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _LONGEST_NAME = 120
 
 
+def word_set(*lines: str) -> frozenset[str]:
+    """For writing a long list of words compactly."""
+    return frozenset(" ".join(lines).split())
+
+
 def parts_of(name: str) -> list[str]:
     """`parseHTTPBody` is parse, http, body."""
     return [part.lower() for part in _PART.findall(name)]

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from librarian.checks.claims.commands import Command, commands_in
 from librarian.checks.claims.drawings import Entry, drawing_in
+from librarian.checks.claims.logs import generated_lines, is_log
 from librarian.checks.claims.passages import Passage, passages_of
 from librarian.checks.claims.paths import NamedPath, paths_in
-from librarian.checks.claims.stance import generated_lines, is_log
 from librarian.checks.claims.symbols import NamedSymbol, symbols_in
 from librarian.checks.page import Page
 

@@ -31,7 +31,7 @@ _HERE_DOCUMENT = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?.*?(?:\n\s*\1\b|\Z)", re.D
 _IN_PROSE = re.compile(
     r"\b(?:(?<=[Rr]un )make(?! (?:to|sure|and|in|from|with)\b)|(?:npm|pnpm|yarn|bun) run) [\w:-]*\w"
 )
-_BEFORE_THE_PROGRAM = re.compile(r"[$>(]|sudo|time|env|exec|\w+=.*")
+_BEFORE_THE_PROGRAM = re.compile(r"[$>(]|sudo|time|env|bundle|exec|\w+=.*")
 ELSEWHERE = ("/", "~", "$", "..", "<", "%", '"')  # how a path starts that may lead out of the repository
 
 

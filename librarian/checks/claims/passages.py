@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from librarian.sources.statements import block_tokens
 
 LONGEST_LINE = 10_000  # characters; a longer line is data, and is not checked
 HIDDEN = "¤"  # stands for each character of code or of an address, where only prose is read
 CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
+NAME_IN_PROSE = re.compile(r"(?<![\w./-])(?!e\.g|i\.e)[\w.-]*+(?<=\w)(?:/[\w.-]*+)++|\b[\w-]++\.\w{2,5}\b")
 _CODE_OR_COMMENT = re.compile(r"`++[^`]*+`*+|(<!--(?:(?!<!--).)*?-->)", re.DOTALL)
 _ADDRESS = re.compile(r"\b\w{2,10}+://[^\s<>)|]++|(?<=\]\()[^()\s]++")
 _MARKERS = re.compile(r"(?:\s*+(?:>|#++\s|[-*+•]\s|\d{1,9}[.)]\s|\|))*+[\s*_\[`]*+")
@@ -43,6 +44,11 @@ class Passage:
         return _ADDRESS.sub(_hidden, CODE_SPAN.sub(_hidden, self.text))
 
     @cached_property
+    def wording(self) -> str:
+        """The prose on one line, with file names hidden too: `old.example.md` says nothing of its own."""
+        return NAME_IN_PROSE.sub(_hidden, self.prose).replace("\n", " ")
+
+    @cached_property
     def code_spans(self) -> list["Mention"]:
         spans = () if self.form is Form.FENCE else CODE_SPAN.finditer(self.text)
         return [Mention(self, *span.span(2)).stripped() for span in spans]
@@ -63,8 +69,7 @@ class Passage:
         return self.line + row, offset - self._line_starts[row]
 
     def rows(self) -> Iterator["Mention"]:
-        starts = self._line_starts
-        return (Mention(self, start, end - 1) for start, end in zip(starts, starts[1:], strict=False))
+        return (Mention(self, start, end - 1) for start, end in pairwise(self._line_starts))
 
     def column_at(self, offset: int) -> str:
         """In a table's row, the title of the column."""

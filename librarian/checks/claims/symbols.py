@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.passages import Form, Mention, Passage
 from librarian.checks.claims.paths import WRITTEN
-from librarian.repository.words import parts_of
+from librarian.repository.words import parts_of, word_set
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 # `Owner.name`, with whatever may follow a name: arguments, type parameters, an arity, a value.
@@ -19,7 +19,7 @@ _IN_CODE = re.compile(
 )
 # Outside a code span, only a shape that no word has: CamelCase, snake_case, or a call.
 _IN_PROSE = re.compile(
-    rf"(?<![\w./@$<{{-])(?P<owners>(?:[A-Z]\w*+(?:\.|::))*+)"
+    r"(?<![\w./@$<{-])(?P<owners>(?:[A-Z]\w*+(?:\.|::)(?=\w))*+)"
     r"(?P<name>(?:[A-Z][a-z0-9]++){2,}+|[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++)++|[A-Za-z]\w++(?=\(\)))"
     r"(?P<rest>\(\))?(?![\w/*>}]|\.\w|-(?![a-z]+ed\b))"
 )
@@ -28,7 +28,7 @@ _MADE_IN_SAMPLE = re.compile(
 )
 _USED_IN_SAMPLE = re.compile(r"(?<![\w/-])(?:[A-Z]\w++(?![/-])|[a-z]\w++(?=\())")
 _NO_CODE = frozenset({"", "text", "txt", "markdown", "md", "mermaid", "diff"})
-_PLACEHOLDER_PARTS = frozenset("foo bar baz my your some xxx xyz example sample something x y".split())
+_PLACEHOLDER_PARTS = word_set("foo bar baz my your some xxx xyz example sample something x y")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,78 +1,67 @@
 """A line counts something that the repository has more or fewer of.
 
-There are many ways to count "12 tools". The one that is used is the one that gave 12 when the line was written.
+"12 tools" can be counted in many ways. The one used is the one that gave 12 when the line was written.
 """
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Mention
-from librarian.checks.claims.stance import Stance, is_negated, stance_of
-from librarian.checks.missing import the_one
-from librarian.checks.places import drawn_places, folders_above, locate
-from librarian.repository.facts import Repository
-from librarian.repository.file_kinds import LANGUAGES, is_sample, is_test, suffix_of
-from librarian.repository.trees import decoded
-from librarian.repository.words import parts_of
+from librarian.checks.claims.stance import is_affirmed
+from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.places import drawn_places, folders_above, locate, opening_paths
+from librarian.checks.proofs.ways_to_count import (
+    Way,
+    count_manifests,
+    has_parametrised_tests,
+    in_file,
+    in_folder,
+    natural_way,
+    tests_in,
+)
+from librarian.repository.file_kinds import is_sample, is_test, suffix_of
+from librarian.repository.words import parts_of, word_set
 
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBERS = (
+    *("zero", "one", "two", "three", "four", "five", "six"),
+    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
+)
 _COUNT = re.compile(
     rf"(?<![\w.,~≈<>≥≤$#/–-])(?P<number>[1-9]\d{{0,2}}(?:,?\d{{3}})?|(?i:{'|'.join(_NUMBERS[2:])}))[*]*"
     r"(?P<words>(?: [`*]*[A-Za-z][\w<>-]*+[`*]*){1,4})"
 )
 _ROUGH = re.compile(
-    r"(?i)\b(?:about|around|approx\w*|roughly|over|under|nearly|least|most|max\w*|min\w*|than|to|or|of|top|first"
-    r"|last|next|other|these|those|phase|step|tier|level|version|v)\W*$"
+    r"(?i)\b(?:about|around|approx\w*|roughly|over|under|nearly|least|most|max\w*|min\w*|than|to|or|of"
+    r"|top|first|last|next|other|these|those|phase|step|tier|level|version|v)\W*$"
 )
-_STOP = frozenset(
-    "of in for to and or per with that which are is was has as across plus this its each from".split()
-)
-_UNITS = frozenset(
-    "second minute hour day week month year line space char character byte time way step ms".split()
-)
-_TEST_CASE = re.compile(
-    r"""^\s*(?:(?:async )?def test_|func [Tt]est|(?:it|test)(?:\(|\s+["'])|#\[(?:\w+::)?test\b|\[(?:Fact|Test\w*)\b"""
-    r"|@Test\b|public function test)",
-    re.MULTILINE,
-)
-_PARAMETRISED = re.compile(
-    r"(?i)parametri[sz]e|parameterized|\.each\b|\bt\.Run\(|\[Theory|TestCase\(|dataProvider|rstest"
-)
-_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN = "files in", "folders in", "files under", "entries in"
-_EXTRA = re.compile(r"(?i)\.|_|(?:index|mod|readme|base|claude|agents)\.")
+_STOP = word_set("of in for to and or per with that which are is was has as across plus this its each from")
+_UNITS = word_set("second minute hour day week month year line space char character byte time way step ms")
 _NEAR = 40  # characters between a count and the path that it counts in
 _SMALL = 3
 _MOST_FOLDERS = 4  # of one name; with more, the noun does not say which is meant
-
-
-class Way(NamedTuple):
-    """One way to count."""
-
-    what: str  # as the proof says it
-    count: Callable[[Repository], int]
-    is_named: bool = False  # the line itself names the place, and the place is named for what is counted
-    is_least: bool = False  # other ways may well count more
 
 
 def check(case: Case) -> Iterator[Disproof]:
     for passage in case.claims.passages:
         for match in _COUNT.finditer(passage.text):
             number = Mention(passage, *match.span("number"))
-            words = re.findall(r"[A-Za-z][\w-]*", re.sub(r"<\w*>", "", match["words"]))
-            words = words[: next((at for at, word in enumerate(words) if word.lower() in _STOP), len(words))]
-            nouns = [word for word in words if word.lower().endswith("s")][:1] or words[:1] * (
-                number.text == "1"
-            )
-            if not nouns or _singular(nouns[0]) in _UNITS or _ROUGH.search(number.before(20)):
-                continue
-            if stance_of(number) is Stance.ASSERTED and not is_negated(number):
-                words = words[: words.index(nouns[0]) + 1]
-                if found := _judged(case, number, list(_ways(case, number, words))):
-                    yield found
+            words = _counted(match["words"], is_one=number.text == "1")
+            is_exact = words and not _ROUGH.search(number.before(20)) and is_affirmed(number)
+            if is_exact and (found := _judged(case, number, list(_ways(case, number, words)))):
+                yield found
+
+
+def _counted(following: str, *, is_one: bool) -> list[str]:
+    """The words after a number, up to the noun that it counts. None if that is a unit."""
+    words = re.findall(r"[A-Za-z][\w-]*", re.sub(r"<\w*>", "", following))
+    for count, word in enumerate(words, 1):
+        if word.lower() in _STOP or _singular(word) in _UNITS:
+            break
+        if is_one or word.lower().endswith("s"):
+            return words[:count]
+    return []
 
 
 def _singular(noun: str) -> str:
@@ -93,12 +82,13 @@ def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
     right_then = [way for way in ways if written and today[way] and way.count(written) == said]
     if right_then:
         now = the_one(today[way] for way in right_then)
-        why = f"there are {today[right_then[0]]:,} {right_then[0].what}, and there were {said:,} when this was written"
-        return Disproof(number, why, now and _spelt(now, number.text))
+        way = right_then[0]
+        why = f"there are {today[way]:,} {way.what}, and there were {said:,} when this was written"
+        return Disproof(number, why, _spelt(now, number.text) if now else None)
     # A runner counts each case of a parametrised test, so it never counts fewer than there are functions.
     for way in ways if written else ():
         if way.is_least and written and 0.9 * said <= way.count(written) <= 1.05 * said < today[way]:
-            is_exact = not any(_PARAMETRISED.search(text) for text in _test_texts(case.repository, ""))
+            is_exact = not has_parametrised_tests(case.repository)
             fix = _spelt(today[way], number.text) if is_exact else None
             return Disproof(number, f"there are {today[way]:,} {way.what}", fix)
     if named := [way for way in ways if way.is_named and today[way]]:
@@ -118,17 +108,19 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
     paths, noun = case.repository.paths, _singular(words[-1])
     beside = _places_beside(case, number)
     if noun == "test":
-        yield from map(_tests_in, [place for place in beside if is_test(f"{place}/")] or [""])
+        yield from map(tests_in, [place for place in beside if is_test(f"{place}/")] or [""])
         return
     solutions = [path for path in paths.children("") if suffix_of(path) in ("sln", "slnx")]
     if noun == "project" and solutions:
         yield Way(f"projects in `{solutions[0]}`", lambda at: at.source(solutions[0]).text.count('sproj"'))
     elif noun in ("project", "package", "crate", "module"):
-        yield Way(f"{noun}s with a manifest", _count_manifests)
+        yield Way(f"{noun}s with a manifest", count_manifests)
     called = {noun, f"{noun}s", words[-1].lower()}
     named = [p for p in beside if paths.is_folder(p) and called & set(parts_of(posixpath.basename(p)))]
+    # Only an entry that is about the folder surely counts all of it.
+    is_its_entry = number.passage in case.claims.drawings or bool(opening_paths(case, [number.passage]))
     for folder in named:
-        yield from _in_folder(folder, _natural_way(case.repository, folder))
+        yield from in_folder(folder, natural_way(case.repository, folder) if is_its_entry else None)
     if named:
         return
     if (
@@ -136,7 +128,7 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
         and _value(number) > _SMALL
         and any(map(paths.is_folder, beside))
     ):
-        yield from _in_folder(beside[0])
+        yield from in_folder(beside[0])
         return
     namesakes = [path for name in sorted(called) for path in paths.ending(name) if paths.is_folder(path)]
     namesakes = [path for path in namesakes if not is_sample(path) and not is_test(f"{path}/")]
@@ -149,9 +141,9 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
     # A small number would too often match by chance a folder that is not named for the things.
     others = filter(paths.is_folder, beside) if _value(number) > _SMALL else ()
     for folder in (namesakes if len(namesakes) <= _MOST_FOLDERS else []) or others:
-        yield from _in_folder(folder)
+        yield from in_folder(folder)
     for file in paths.files.intersection(beside):
-        yield from _in_file(file, words)
+        yield from in_file(file, words)
 
 
 def _places_beside(case: Case, number: Mention) -> list[str]:
@@ -172,60 +164,3 @@ def _places_beside(case: Case, number: Mention) -> list[str]:
     ]
     nearest = sorted(named, key=lambda path: abs(path.mention.start - number.start))[:2]
     return list(filter(None, (locate(case, path) for path in nearest)))
-
-
-def _natural_way(repository: Repository, folder: str) -> str:
-    """What a folder holds, by its shape: files, folders that are built alike, or files sorted into folders."""
-    paths = repository.paths
-    inner = [
-        set(map(posixpath.basename, paths.children(p))) for p in paths.children(folder) if paths.is_folder(p)
-    ]
-    return _FILES_IN if not inner else _FOLDERS_IN if set.intersection(*inner) else _FILES_UNDER
-
-
-def _in_folder(folder: str, natural: str | None = None) -> Iterator[Way]:
-    for what in (_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN):
-        yield Way(f"{what} `{folder}/`", partial(_count_in, folder, what, False), what == natural)
-        yield Way(f"{what} `{folder}/`", partial(_count_in, folder, what, True))
-
-
-def _count_in(folder: str, what: str, with_extras: bool, repository: Repository) -> int:
-    """Extras are what people leave out: an index, a README, a test."""
-    paths = repository.paths
-    if folder not in paths:  # at an earlier time it may have been elsewhere
-        folder = the_one(paths.ending(posixpath.basename(folder))) or folder
-    listed = paths.under(folder) if what == _FILES_UNDER else paths.children(folder)
-    if what in (_FILES_IN, _FOLDERS_IN):
-        listed = [path for path in listed if paths.is_folder(path) == (what == _FOLDERS_IN)]
-    extras = (p for p in listed if _EXTRA.match(posixpath.basename(p)) or is_test(p.removeprefix(folder)))
-    return len(listed) - (0 if with_extras else len(list(extras)))
-
-
-def _in_file(file: str, words: list[str]) -> Iterator[Way]:
-    for word in dict.fromkeys(word.removesuffix("s") for word in words):
-        yield Way(f"lines that declare a `{word}` in `{file}`", partial(_count_declarations, file, word))
-
-
-def _count_declarations(file: str, word: str, repository: Repository) -> int:
-    declares = rf"(?im)^[^\n\"']{{0,120}}?(?<![a-z]){re.escape(word)}(?:\s*[(<{{]|\s+\w+\s*[:=({{])"
-    return len(re.findall(declares, repository.source(file).code))
-
-
-def _count_manifests(repository: Repository) -> int:
-    own = (path for path in repository.manifests if "/" in path and not path.endswith((".txt", ".props")))
-    return len({posixpath.dirname(path) for path in own})
-
-
-def _tests_in(place: str) -> Way:
-    def count(repository: Repository) -> int:
-        return sum(len(_TEST_CASE.findall(text)) for text in _test_texts(repository, place))
-
-    return Way(f"test functions in `{place}`" if place else "test functions", count, is_least=True)
-
-
-def _test_texts(repository: Repository, place: str) -> Iterator[str]:
-    files = [place] if place in repository.paths.files else repository.paths.under(place)
-    tests = (
-        path for path in files if suffix_of(path) in LANGUAGES and (is_test(path) or path.endswith(".rs"))
-    )
-    return (decoded(data) for _, data in repository.tree.read(tests))

@@ -8,9 +8,8 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.paths import WRITTEN
 from librarian.checks.claims.stance import Stance, may_be_made, stance_of
-from librarian.checks.missing import disproof_of, fate_of
-from librarian.checks.places import drawn_places, moved_since
-from librarian.checks.rules.paths import MADE
+from librarian.checks.proofs.missing import disproof_of, fate_of
+from librarian.checks.proofs.places import drawn_places, is_built, moved_since
 from librarian.repository.file_kinds import suffix_of
 
 
@@ -53,4 +52,4 @@ def _may_be_there(case: Case, entry: Entry, place: str) -> bool:
     is_deeper = any(other.startswith(f"{folder}/".lstrip("/")) for other in repository.paths.ending(name))
     if is_deeper and place not in repository.history.former:
         return True
-    return bool(MADE.intersection(entry.path.split("/")) or repository.ignore_rule(place))
+    return bool(is_built(entry.path) or repository.ignore_rule(place))

@@ -8,9 +8,9 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.commands import Command
 from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.stance import Stance, stance_of
-from librarian.checks.places import tail_of
-from librarian.checks.successors import replaced_in_place
-from librarian.checks.vanished import removal_of
+from librarian.checks.proofs.places import tail_of
+from librarian.checks.proofs.successors import replaced_in_place
+from librarian.checks.proofs.vanished import removal_of
 from librarian.repository.file_kinds import LANGUAGES, suffix_of
 from librarian.repository.manifests import programs_in
 
@@ -20,23 +20,19 @@ _LAUNCHERS = re.compile(r"python[\d.]*|node|bash|sh|ruby|php|uv|poetry|run|npx|u
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    with_flags = [
-        command for command in case.claims.commands if any(_FLAG.fullmatch(w.text) for w in command.words)
+    flagged = [
+        each for each in case.claims.commands if any(_FLAG.fullmatch(word.text) for word in each.words)
     ]
-    programs = _own_programs(case) if with_flags else set()
-    for command in with_flags:
-        for word in _own_arguments(case, command, programs):
-            flag = _FLAG.fullmatch(word.text)
-            if flag and flag[1] not in _EVERY_PROGRAM_HAS and not _is_known(case, flag[1]):
-                if stance_of(word) is not Stance.SILENT:
-                    yield _dead(case, word.part(0, flag.end(1)), flag[1])
+    programs = _own_programs(case) if flagged else set()
+    for word in (word for command in flagged for word in _own_arguments(case, command, programs)):
+        flag = _FLAG.fullmatch(word.text)
+        if flag and not _is_known(case, flag[1]) and stance_of(word) is not Stance.SILENT:
+            yield _dead(case, word.part(0, flag.end(1)), flag[1])
 
 
 def _is_known(case: Case, name: str) -> bool:
-    """Frameworks make a flag of a field, `--no-x` of `no_x` and `--item` of `items`."""
-    return any(case.repository.uses(each) for each in (name, f"no-{name}")) or case.repository.uses(
-        name + "s"
-    )
+    """Frameworks make a flag of a field, and `--no-cache` of `no_cache`."""
+    return name in _EVERY_PROGRAM_HAS or case.repository.uses(name) or case.repository.uses(f"no-{name}")
 
 
 def _dead(case: Case, flag: Mention, name: str) -> Disproof:

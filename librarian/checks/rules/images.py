@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Mention, Passage
-from librarian.checks.claims.stance import Stance, is_negated, stance_of
-from librarian.checks.missing import the_one
+from librarian.checks.claims.stance import is_affirmed
+from librarian.checks.proofs.missing import the_one
 from librarian.repository.file_kinds import is_sample
 
 _TAGGED = re.compile(
@@ -28,13 +28,7 @@ def check(case: Case) -> Iterator[Disproof]:
             used = _tags(case, image)
             agrees = any(re.match(rf"v?{re.escape(tag.text)}(?!\d)", each) for each in used)
             is_finer = any(tag.text.startswith(f"{each.partition('-')[0]}.") for each in used)
-            if (
-                used
-                and not agrees
-                and not is_finer
-                and stance_of(tag) is Stance.ASSERTED
-                and not is_negated(tag)
-            ):
+            if used and not agrees and not is_finer and is_affirmed(tag):
                 first, where = next(iter(used.items()))
                 is_version = tag.before(1) != ":"
                 fix = the_one(each.partition("-")[0] if is_version else each for each in used)

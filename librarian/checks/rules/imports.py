@@ -7,7 +7,7 @@ from pathlib import Path
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.paths import WRITTEN, is_path
-from librarian.checks.missing import Fate, disproof_of, fate_of
+from librarian.checks.proofs.missing import Fate, disproof_of, fate_of
 from librarian.repository.file_kinds import suffix_of
 from librarian.sources.agent_files.imports import imports_in
 

@@ -10,8 +10,7 @@ from urllib.parse import quote, unquote
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.paths import Shown
-from librarian.checks.claims.stance import Stance, stance_of
-from librarian.checks.missing import the_one
+from librarian.checks.proofs.missing import the_one
 from librarian.repository.paths import loose_stem
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
 
@@ -47,10 +46,8 @@ def _pointers(case: Case) -> Iterator[tuple[Mention, str]]:
         for path in case.claims.paths.get(passage, ()):
             # A project's own documents, such as README.md, have capitals.
             is_note = re.fullmatch(r"[a-z0-9_-]+\.md", path.name) and path.name not in INSTRUCTIONS
-            if (
-                is_note
-                and path.shown in (Shown.CODE, Shown.PROSE)
-                and stance_of(path.mention) is Stance.ASSERTED
-            ):
-                if not (case.has_repository and case.repository.paths.ending(path.name)):
-                    yield path.mention, "points"
+            is_in_project = case.has_repository and case.repository.paths.ending(path.name)
+            is_bare = path.shown in (Shown.CODE, Shown.PROSE)
+            is_claimed = is_note and is_bare and is_affirmed(path.mention) and not may_be_made(path.mention)
+            if is_claimed and not is_in_project:
+                yield path.mention, "points"

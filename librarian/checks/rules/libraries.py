@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention, Passage
-from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
-from librarian.checks.missing import the_one
-from librarian.checks.vanished import Removal, removal_of
+from librarian.checks.claims.stance import Stance, is_affirmed, sentence_around, stance_of
+from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import PROGRAMS, is_sample, suffix_of
 from librarian.repository.history import Commit
@@ -53,7 +53,7 @@ def check(case: Case) -> Iterator[Disproof]:
                 or _USES.search(sentence_around(name)[0][-40:])
             ):
                 continue
-            if _is_there(repository, name.text) or stance_of(name) is not Stance.ASSERTED or is_negated(name):
+            if _is_there(repository, name.text) or not is_affirmed(name):
                 continue
             if dropped := _dropped(repository, name.text):
                 commit, path, new = dropped

@@ -7,8 +7,8 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.paths import NamedPath
 from librarian.checks.claims.stance import Stance, stance_of
-from librarian.checks.missing import the_one
-from librarian.checks.places import locate
+from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.places import locate
 
 _NUMBERS = r"(\d{1,6}(?:[-–]L?\d{1,6})?)(?![\d.]\d|\w)"
 _AFTER = re.compile(rf"(?::L?|#L|[`*]*+,? ++\(?(?:at |around |~)?(?:lines? ~?|L)){_NUMBERS}")
@@ -19,14 +19,12 @@ _TELLING = 12  # characters, below which a line of code is like many others
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for named in case.claims.paths.values():
-        for path in named:
-            # In a command, the number shows how to run one test.
-            anchor = None if path.command else _anchor(path)
-            file = anchor and locate(case, path)
-            if anchor and file in case.repository.paths.files and stance_of(anchor) is Stance.ASSERTED:
-                if found := _judged(case, anchor, str(file)):
-                    yield found
+    for path in (path for named in case.claims.paths.values() for path in named):
+        # In a command, the number shows how to run one test.
+        anchor = None if path.command else _anchor(path)
+        file = locate(case, path) if anchor and stance_of(anchor) is Stance.ASSERTED else None
+        if anchor and file and (found := _judged(case, anchor, file)):
+            yield found
 
 
 def _anchor(path: NamedPath) -> Mention | None:

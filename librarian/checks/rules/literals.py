@@ -1,4 +1,4 @@
-"""A route, option, name, port or threshold that stood in the code when the line was written stands there no longer."""
+"""A route, option, name, port or threshold has left the code since the line was written."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Mention, Passage
 from librarian.checks.claims.paths import WRITTEN
-from librarian.checks.claims.stance import Stance, is_negated, stance_of
-from librarian.checks.successors import replaced_in_place
-from librarian.checks.vanished import removal_of
+from librarian.checks.claims.stance import is_affirmed
+from librarian.checks.proofs.successors import replaced_in_place
+from librarian.checks.proofs.vanished import removal_of
 from librarian.repository.file_kinds import LANGUAGES, suffix_of
 
 _LITERAL = re.compile(
@@ -31,9 +31,8 @@ def check(case: Case) -> Iterator[Disproof]:
                 or repository.paths.ending(words.strip("/"))
             ):
                 continue
-            if stance_of(mention) is Stance.ASSERTED and not is_negated(mention):
-                if found := _vanished(case, mention, shape):
-                    yield found
+            if is_affirmed(mention) and (found := _vanished(case, mention, shape)):
+                yield found
 
 
 def _literals(passage: Passage) -> Iterator[tuple[Mention, str]]:

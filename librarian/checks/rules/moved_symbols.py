@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.paths import NamedPath
-from librarian.checks.claims.stance import Stance, is_negated, stance_of
+from librarian.checks.claims.stance import is_affirmed
 from librarian.checks.claims.symbols import NamedSymbol
-from librarian.checks.missing import Fate, disproof_of, the_one
-from librarian.checks.places import locate
+from librarian.checks.proofs.missing import Fate, disproof_of, the_one
+from librarian.checks.proofs.places import locate
 from librarian.repository.file_kinds import LANGUAGES, suffix_of
 
 # What stands between a symbol and the file that is said to hold it, and between a file and its symbol.
@@ -34,7 +34,7 @@ def check(case: Case) -> Iterator[Disproof]:
             else:
                 paths = (path for path in case.claims.paths.get(passage, ()) if _are_joined(symbol, path))
                 found = next(filter(None, (_not_in_its_file(case, symbol, path) for path in paths)), None)
-            if found and stance_of(symbol.mention) is Stance.ASSERTED and not is_negated(symbol.mention):
+            if found and is_affirmed(symbol.mention):
                 yield found
 
 

@@ -8,8 +8,8 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.commands import Command
 from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.stance import Stance, sentence_around, stance_of
-from librarian.checks.missing import the_one
-from librarian.checks.places import tail_of
+from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.places import tail_of
 from librarian.repository.file_kinds import is_sample
 from librarian.repository.tasks import RUNNERS
 
@@ -22,7 +22,8 @@ _NODE = {
 _PYTHON = {"uv": ("uv.lock",), "poetry": ("poetry.lock",), "pdm": ("pdm.lock",), "pipenv": ("Pipfile.lock",)}
 _ON_THE_PROJECT = ("run", "install", "i", "ci", "add", "test", "start", "sync", "lock", "shell")
 _NAMED = re.compile(
-    r"(?i)package manager\W{1,8}(?:is\W{1,4})?(\w+)|\buses?\W{1,4}(\w+)\W{1,4}(?:as (?:the|its|our) |for )package manage"
+    r"(?i)package manager\W{1,8}(?:is\W{1,4})?(\w+)"
+    r"|\buses?\W{1,4}(\w+)\W{1,4}(?:as (?:the|its|our) |for )package manage"
 )
 
 

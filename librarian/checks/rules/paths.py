@@ -1,4 +1,4 @@
-"""A line names a file, a folder or a glob that the repository lacks."""
+"""A line names a file or a folder that the repository lacks."""
 
 import posixpath
 import re
@@ -6,45 +6,40 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Form
-from librarian.checks.claims.paths import WRITTEN, NamedPath, Shown
-from librarian.checks.claims.stance import Stance, is_negated, may_be_made, sentence_around, stance_of
-from librarian.checks.missing import Fate, disproof_of, fate_of, the_one
-from librarian.checks.places import (
-    folders_above,
+from librarian.checks.claims.paths import NamedPath, Shown
+from librarian.checks.claims.stance import Stance, may_be_made, stance_of
+from librarian.checks.proofs.missing import Fate, disproof_of, fate_of, the_one
+from librarian.checks.proofs.places import (
+    is_built,
     moved_since,
     opening_paths,
     places_of,
     start_of_fellows,
     tail_of,
 )
+from librarian.checks.proofs.unknown_paths import fate_of_unknown, is_plainly_ours
 from librarian.repository.file_kinds import DOCUMENTS, PROGRAMS, suffix_of
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
-from librarian.sources.folders import NOT_ENTERED
 
-MADE = NOT_ENTERED | {"dist", "build", "out", "target", "coverage", "tmp", "temp", "logs", "vendor", "obj"}
 _PERSONAL = re.compile(r"\.local\.\w+$|^MEMORY\.md$")  # each person has their own
-_NOT_A_FILE = re.compile(r"(?i)\b(?:route|endpoint|url|branch|scope|label|bucket|import)(?:e?s)?\b")
 
 
 def check(case: Case) -> Iterator[Disproof]:
+    repository = case.repository
+    paths = [path for named in case.claims.paths.values() for path in named if _is_for_this_rule(case, path)]
+    unseen = (path for path in paths if not repository.paths.ending(tail_of(path.name)))
+    repository.ask_if_ignored(place for path in unseen for place in places_of(case, path)[-3:])
+    for path in paths:
+        if found := _path(case, path):
+            yield found
+            yield from _with_its_label(path, found)
+
+
+def _is_for_this_rule(case: Case, path: NamedPath) -> bool:
+    """Globs, and an index's pointers to its notes, have rules of their own."""
     is_index = case.page.file is not None and case.page.file.path.name == INDEX
-    unseen = (
-        path
-        for named in case.claims.paths.values()
-        for path in named
-        if not case.repository.paths.ending(tail_of(path.name))
-    )
-    case.repository.ask_if_ignored(place for path in unseen for place in places_of(case, path)[-3:])
-    for named in case.claims.paths.values():
-        for path in named:
-            if is_index and (
-                path.shown is Shown.LINK or ("/" not in path.name and path.name.endswith(".md"))
-            ):
-                continue  # an index has a rule of its own
-            if found := _glob(case, path) if "*" in path.name else _path(case, path):
-                yield found
-                yield from _with_its_label(path, found)
+    is_pointer = path.shown is Shown.LINK or ("/" not in path.name and path.name.endswith(".md"))
+    return "*" not in path.name and not (is_index and is_pointer)
 
 
 def _with_its_label(path: NamedPath, found: Disproof) -> Iterator[Disproof]:
@@ -82,12 +77,12 @@ def _path(case: Case, path: NamedPath) -> Disproof | None:
         written = case.when_written(path.mention) if stance is Stance.HEDGED else None
         sure = not (written and former not in written.paths) and not _code_makes_it(case, path, fate)
         return disproof_of(path.mention, fate, sure=sure, start=start)
-    if rule or MADE.intersection(tail.split("/")) or (path.name.startswith("/") and not is_link):
+    if rule or is_built(tail) or (path.name.startswith("/") and not is_link):
         return None
-    fate = _never_there(case, path, places)
+    fate = fate_of_unknown(case, path, places)
     if fate is None:
         return None
-    is_plain = is_link or (_is_plainly_ours(case, path, fate) and not _code_makes_it(case, path, fate))
+    is_plain = is_link or (is_plainly_ours(case, path, fate) and not _code_makes_it(case, path, fate))
     found = disproof_of(path.mention, fate, sure=is_plain and stance is Stance.ASSERTED, start=start)
     return replace(found, is_hint="/" not in tail or stance is Stance.HEDGED)
 
@@ -127,8 +122,9 @@ def _former(case: Case, path: NamedPath, places: list[str]) -> str | None:
     # A bare `config.json` may be anybody's, whatever the repository once held under that name.
     if path.shown is Shown.LINK or path.name.startswith("/"):
         return None
-    ended = [old for old in former.ending(tail) if not MADE.intersection(old.split("/"))]
-    if is_bare and ended and not (suffix_of(tail) in PROGRAMS and stance_of(path.mention) is Stance.ASSERTED):
+    is_telling = suffix_of(tail) in PROGRAMS or (path.name.endswith("/") and not may_be_made(path.mention))
+    ended = [old for old in former.ending(tail) if not is_built(old)]
+    if is_bare and ended and not (is_telling and stance_of(path.mention) is Stance.ASSERTED):
         written = case.when_written(path.mention)
         ended = [old for old in ended if written and old in written.paths]
     return the_one(ended) or next(iter(ended), None)
@@ -141,7 +137,7 @@ def _is_truly_gone(fate: Fate, rule: str) -> bool:
     """
     is_caught = "*" in rule and not rule.endswith(("/*", "/**")) and suffix_of(fate.path) in PROGRAMS
     is_renamed = fate.successor and suffix_of(fate.successor) == suffix_of(fate.path) in PROGRAMS | DOCUMENTS
-    return bool(is_caught or is_renamed) and not MADE.intersection(fate.path.split("/"))
+    return bool(is_caught or is_renamed) and not is_built(fate.path)
 
 
 def _code_makes_it(case: Case, path: NamedPath, fate: Fate) -> bool:
@@ -152,98 +148,3 @@ def _code_makes_it(case: Case, path: NamedPath, fate: Fate) -> bool:
         return False
     spelt = tail if fate.commit or not suffix or suffix in PROGRAMS else posixpath.basename(tail)
     return any(not user.endswith("ignore") for user in case.repository.users(spelt, own_only=True))
-
-
-def _never_there(case: Case, path: NamedPath, places: list[str]) -> Fate | None:
-    paths, tail = case.repository.paths, tail_of(path.name)
-    is_folder = path.name.endswith("/")
-    if not (is_folder or suffix_of(tail) in WRITTEN) or path.shown is Shown.ARGUMENT:
-        return None
-    if path.shown is Shown.LINK:
-        fate = fate_of(case.repository, places[0])
-        return fate._replace(successor=fate.successor or the_one(paths.ending(tail)))
-    if "/" not in tail:
-        return fate_of(case.repository, tail)
-    first = tail.partition("/")[0]
-    rooted = (place for place in places if paths.is_folder(place.removesuffix(tail) + first))
-    return fate_of(case.repository, next(rooted, tail))
-
-
-def _is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
-    """Whether a path that history never knew can be nothing but a claim about this repository."""
-    paths, tail = case.repository.paths, tail_of(path.name)
-    first = tail.partition("/")[0]
-    before, after = sentence_around(path.mention)
-    if _is_hidden(tail) or path.name.startswith("../") or may_be_made(path.mention):
-        return False
-    if path.command is None and (_NOT_A_FILE.search(before[-40:] + after[:20]) and not suffix_of(tail)):
-        return False
-    if "/" in tail:
-        start = fate.path.removesuffix(tail)
-        return paths.is_folder(start + first) or bool(paths.ending(posixpath.dirname(tail)))
-    if path.name.startswith("./") and path.command and path.command.words[0] == path.mention:
-        return True
-    if path.command or is_negated(path.mention):
-        return False
-    passage, suffix = path.mention.passage, suffix_of(tail)
-    is_its_subject = path.shown is Shown.CODE and (
-        passage.form is Form.HEADING or path.mention.start == passage.opening
-    )
-    is_program = (
-        suffix in PROGRAMS
-        and not tail.startswith(".")
-        and any(file.endswith(f".{suffix}") for file in paths.files)
-    )
-    return bool(is_program and (fate.successor or is_its_subject)) or _has_true_fellows(case, path)
-
-
-def _is_hidden(tail: str) -> bool:
-    """Tools keep their state in hidden folders, and make it when they need it."""
-    return tail.startswith(".") and not tail.startswith(".github/")
-
-
-def _has_true_fellows(case: Case, path: NamedPath) -> bool:
-    """Whether it opens an entry of a list whose other entries mostly open with files that are there."""
-    passage = path.mention.passage
-    others = opening_paths(case, (fellow for fellow in passage.fellows[:200] if fellow is not passage))
-    there = sum(bool(case.repository.paths.ending(tail_of(other.name))) for other in others)
-    return path.mention.start == passage.opening and there >= max(2, len(others) / 2)
-
-
-def _glob(case: Case, path: NamedPath) -> Disproof | None:
-    repository, tail = case.repository, tail_of(path.name)
-    fixed = posixpath.dirname(tail.partition("*")[0])
-    if not fixed or path.name.startswith(("/", "../")) or MADE.intersection(tail.split("/")):
-        return None
-    if repository.paths.matching(tail) != [] or (stance := stance_of(path.mention)) is Stance.SILENT:
-        return None
-    places = [place.replace("*", "x") for place in places_of(case, path)]
-    if any(map(repository.may_have, places)) or any(map(repository.ignore_rule, places[-3:])):
-        return None
-    if former := repository.history.former.matching(tail):
-        commit = max(
-            map(repository.history.deletion_of, former), key=lambda c: c.at.timestamp() if c.at else 1e12
-        )
-        why = f"nothing has matched `{tail}` since {commit.named}"
-        return Disproof(path.mention, why, _one_deeper(case, path), commit)
-    starts = [*folders_above(case, path.mention.passage), *case.homes]
-    is_rooted = any(repository.paths.is_folder(posixpath.join(start, fixed)) for start in starts)
-    is_plain = stance is Stance.ASSERTED and suffix_of(tail) in WRITTEN and not is_negated(path.mention)
-    # Outside a command, people write `src/*.py` for the files below it too.
-    if is_rooted and (
-        path.command or not repository.paths.matching(f"{fixed}/**/{posixpath.basename(tail)}")
-    ):
-        fix = _one_deeper(case, path)
-        return Disproof(
-            path.mention, f"nothing matches `{tail}`", fix, sure=is_plain and not _is_hidden(tail)
-        )
-    return None
-
-
-def _one_deeper(case: Case, path: NamedPath) -> str | None:
-    """The glob for files that have all been sorted into sub-folders."""
-    folder, name = posixpath.split(path.name)
-    one, any_depth = (
-        case.repository.paths.matching(f"{tail_of(folder)}/{gap}/{name}") for gap in ("*", "**")
-    )
-    return f"{folder}/*/{name}" if one and one == any_depth else None

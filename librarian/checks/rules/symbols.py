@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Form, Passage
+from librarian.checks.claims.passages import Form
 from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
 from librarian.checks.claims.symbols import NamedSymbol
-from librarian.checks.missing import the_one
-from librarian.checks.places import locate
-from librarian.checks.successors import near_name, renamed_definition, replaced_in_place
-from librarian.checks.vanished import Removal, removal_of
+from librarian.checks.proofs.fellows import has_true_fellows
+from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.places import locate
+from librarian.checks.proofs.successors import near_name, renamed_definition, replaced_in_place
+from librarian.checks.proofs.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
 from librarian.repository.manifests import package_key
@@ -168,23 +169,24 @@ def _owner_is_ours(case: Case, symbol: NamedSymbol) -> bool:
 
 
 def _is_said_to_be_ours(case: Case, symbol: NamedSymbol, homes: list[str], family: set[str]) -> bool:
-    if homes and not symbol.owners and symbol.mention.passage.form is Form.FENCE:
-        return symbol.is_called or "_" in symbol.name
-    if symbol.owners or not (symbol.in_code or symbol.is_called or _opens_its_entry(symbol)):
+    if symbol.owners:
         return False
-    if symbol.is_constant:
-        return _shares_a_prefix(case, symbol)
-    is_type = symbol.name[0].isupper()
-    if homes and (symbol.is_called or symbol.in_code):
+    if homes and symbol.mention.passage.form is Form.FENCE and (symbol.is_called or "_" in symbol.name):
         return True
-    if len(family) >= _FAMILY and symbol.in_code and symbol.mention.after(1) == "`":
+    if homes and not symbol.is_constant and (symbol.is_called or symbol.in_code):
         return True
-    return (symbol.is_called or is_type) and _has_true_fellows(case, symbol)
+    if _names_a_dependency(case, symbol):
+        return False
+    if symbol.is_constant and _shares_a_prefix(case, symbol):
+        return True
+    is_of_a_family = len(family) >= _FAMILY and symbol.in_code and symbol.mention.after(1) == "`"
+    return is_of_a_family or has_true_fellows(case, symbol)
 
 
-def _opens_its_entry(symbol: NamedSymbol) -> bool:
-    passage = symbol.mention.passage
-    return passage.form in (Form.ITEM, Form.ROW) and symbol.mention.start == passage.opening
+def _names_a_dependency(case: Case, symbol: NamedSymbol) -> bool:
+    """If its sentence does, the symbol may well be that package's."""
+    words = re.findall(r"[\w.-]{4,}", " ".join(sentence_around(symbol.mention)))
+    return any(package_key(word) in case.repository.packages for word in words if not word.islower())
 
 
 def _shares_a_prefix(case: Case, symbol: NamedSymbol) -> bool:
@@ -193,23 +195,3 @@ def _shares_a_prefix(case: Case, symbol: NamedSymbol) -> bool:
     names = {each.name for symbols in case.claims.symbols.values() for each in symbols if each.is_constant}
     read = [name for name in names if name.startswith(f"{prefix}_") and case.repository.holders(name)]
     return len(read) >= 2 and prefix.lower() in fold(case.repository.root.name)
-
-
-def _has_true_fellows(case: Case, symbol: NamedSymbol) -> bool:
-    """Whether it stands in a list or table where the same place mostly holds what the project defines."""
-    passage = symbol.mention.passage
-    column = passage.column_at(symbol.mention.start) if passage.form is Form.ROW else None
-    if column is None and not _opens_its_entry(symbol):
-        return False
-
-    def counterpart(fellow: Passage) -> NamedSymbol | None:
-        for each in case.claims.symbols.get(fellow, ()):
-            if _opens_its_entry(each) if column is None else fellow.column_at(each.mention.start) == column:
-                return each
-        return None
-
-    others = list(
-        filter(None, (counterpart(fellow) for fellow in passage.fellows[:12] if fellow is not passage))
-    )
-    defined = sum(any(case.repository.definitions(other.name)) for other in others)
-    return defined >= 2 and defined > len(others) / 2

@@ -9,8 +9,8 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.commands import ELSEWHERE, Command
 from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.stance import Stance, stance_of
-from librarian.checks.places import tail_of
-from librarian.checks.successors import near_name, renamed_task
+from librarian.checks.proofs.places import tail_of
+from librarian.checks.proofs.successors import near_name, renamed_task
 from librarian.repository.history import UNCOMMITTED, Commit
 from librarian.repository.manifests import package_key
 from librarian.repository.tasks import ANY, RUNNERS, Runner
@@ -61,7 +61,7 @@ def _calls(command: Command) -> Iterator[Call]:
     is_sentence = passage.form is Form.FENCE and not passage.language and len(operands) > 2
     if program == "make" and not is_elsewhere and not is_sentence:
         yield from (Call(RUNNERS["make"], name) for name in operands if "." not in name.text)
-    elif program in ("just", "task", "poe", "rake") and first and not is_elsewhere and not is_sentence:
+    elif program in ("just", "task", "poe") and first and not is_elsewhere and not is_sentence:
         yield Call(RUNNERS[program], first)
     elif program in (*NODE_MANAGERS, "composer") and first and not command.has("--if-present", "-g"):
         yield from _script_call(program, told or first, told is not None)
@@ -73,6 +73,10 @@ def _calls(command: Command) -> Iterator[Call]:
         yield from (
             Call(RUNNERS[program], names.part(*name.span())) for name in re.finditer(r"[\w.]+", names.text)
         )
+    elif program == "php" and first and second and first.text == "artisan":
+        yield Call(RUNNERS["artisan"], second, is_plain=False)
+    elif program in ("rake", "rails") and first:
+        yield Call(RUNNERS["rake"], first, is_plain=False)
     elif program in ("mix", "gradle", "gradlew", "fastlane") and first:
         yield Call(
             RUNNERS[program.removesuffix("w")], first if program == "mix" else operands[-1], is_plain=False
@@ -121,9 +125,12 @@ def _removal(case: Case, call: Call) -> tuple[Commit, str | None] | None:
     repository, runner, name = case.repository, call.runner, call.task.text
     history, files = repository.history, list(repository.tasks(runner))
     files += [path for path in history.deletions if runner.files.search(path)][:20]
+    last = package_key(re.split("[:.]", name)[-1])  # a file may spell a name in pieces
     changes = [(UNCOMMITTED, path) for path in files]
     changes += [
-        (commit, path) for commit, path, lines in history.removed_lines(tuple(files)) if name in lines
+        (commit, path)
+        for commit, path, lines in history.removed_lines(tuple(files))
+        if last in package_key(lines)
     ]
     for commit, path in changes:
         before, after = history.around(commit, path)
@@ -137,9 +144,7 @@ def _lacks_run(case: Case, command: Command, call: Call) -> Disproof | None:
     """npm alone does not run a script by its bare name, except for a few."""
     name = call.task.text
     is_bare = command.program == "npm" and command.words[1] == call.task and name != "test"
-    if is_bare and any(name in own for own in case.repository.tasks(call.runner).values()):
-        if stance_of(call.task) is not Stance.SILENT:
-            return Disproof(
-                call.task, f"`{name}` is a script, which npm runs only after `run`", f"run {name}"
-            )
+    is_script = any(name in own for own in case.repository.tasks(call.runner).values())
+    if is_bare and is_script and stance_of(call.task) is not Stance.SILENT:
+        return Disproof(call.task, f"`{name}` is a script, which npm runs only after `run`", f"run {name}")
     return None

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention
-from librarian.checks.claims.stance import Stance, is_negated, stance_of
+from librarian.checks.claims.stance import is_affirmed
 from librarian.checks.claims.symbols import NamedSymbol
-from librarian.checks.missing import the_one
+from librarian.checks.proofs.missing import the_one
 from librarian.repository.facts import Repository
 from librarian.repository.words import parts_of
 
 _NUMBER = r"\d[\d_]*+(?:,\d{3})*(?:\.\d++)?"
 _VALUE = (
-    rf"(?P<value>{_NUMBER}(?![\d./]\d| ?[*×-] ?\d)|(?<=[`\"'])[A-Za-z][\w./:-]*+(?=[`\"'])|(?i:true|false)\b)"
+    rf"(?P<value>{_NUMBER}(?![\d./]\d| ?[*×-] ?\d)"
+    r"|(?<=[`\"'])[A-Za-z][\w./:-]*+(?=[`\"'])|(?i:true|false)\b)"
 )
 _DEFAULT = re.compile(rf"(?:[^`|\n.]|\.(?! )){{0,80}}?\b(?i:defaults?(?: to| is| of)?)[\s:=*`\"']++{_VALUE}")
 _EQUALS = re.compile(rf"[`*]*+\s*+(?:=|\(|is |: )\s*+[`\"']?{_VALUE}")
@@ -21,7 +22,7 @@ _CELL = re.compile(rf"(?<=\|)\s*+[`\"']*+{_VALUE}")
 # After a name in code: its type, if any, then its value, or the fallback of an environment variable.
 _ASSIGNED = (
     r"""["'\]) ]*+(?::\s*+[\w&'\[\]<>|.? ]{{1,30}}?\s*+=|:-|:?=|:|,|\?\?|\|\||or)\s*+(?:(?:Field\()?default=)?"""
-    r"""(?:["'](?P<text>[\w./:-]+)["']|(?P<bare>{number}|(?i:true|false)))\s*+(?:[,;)}}]|$)"""
+    r"""(?:["'](?P<text>[\w./:-]+)["']|(?P<bare>{number}|(?i:true|false)))[ \t]*+(?:[,;)}}]|$)"""
 ).format(number=_NUMBER.replace(r"(?:,\d{3})*", ""))
 _UNITS = (1, 100, 60, 1000, 1024, 3600, 60_000, 86_400, 1000**2, 1024**2, 3_600_000, 86_400_000, 1024**3)
 _MOST_FILES = 25  # a name in more is too common to have one value
@@ -31,9 +32,8 @@ def check(case: Case) -> Iterator[Disproof]:
     for symbols in case.claims.symbols.values():
         for symbol in symbols:
             value = _value_of(symbol) if len(parts_of(symbol.name)) > 1 and not symbol.is_called else None
-            if value and stance_of(value) is Stance.ASSERTED and not is_negated(value):
-                if found := _judged(case, symbol, value):
-                    yield found
+            if value and is_affirmed(value) and (found := _judged(case, symbol, value)):
+                yield found
 
 
 def _value_of(symbol: NamedSymbol) -> Mention | None:

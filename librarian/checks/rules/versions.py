@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention, Passage
-from librarian.checks.claims.stance import Stance, is_negated, sentence_around, stance_of
-from librarian.checks.missing import the_one
+from librarian.checks.claims.stance import is_affirmed, sentence_around
+from librarian.checks.proofs.missing import the_one
 from librarian.repository.file_kinds import is_sample
 from librarian.repository.manifests import Declared, package_key
 from librarian.repository.runtimes import RUNTIMES, Pin
+from librarian.repository.words import word_set
 
 Version = tuple[int, ...]
 
@@ -36,9 +37,10 @@ _RANGE = re.compile(r"(?:\.x)?[`*]*\s*(?:[-–/,]|to|through|and|or|→|->)\s*v?
 
 
 # The version after such a name is a server's or, as after an acronym, a standard's: not its client's.
-_SERVERS = frozenset(
-    "postgres postgresql mysql mariadb sqlite sqlite3 redis valkey memcached mongodb cassandra elasticsearch"
-    " opensearch kafka rabbitmq neo4j clickhouse docker kubernetes oauth openapi swagger graphql jsonschema".split()
+_SERVERS = word_set(
+    "postgres postgresql mysql mariadb sqlite sqlite3 redis valkey memcached mongodb cassandra",
+    "elasticsearch opensearch kafka rabbitmq neo4j clickhouse docker kubernetes oauth openapi swagger",
+    "graphql jsonschema",
 )
 
 
@@ -52,7 +54,7 @@ def check(case: Case) -> Iterator[Disproof]:
     for passage in case.claims.passages:
         for claim in _claims(passage):
             found = _of_runtime(case, claim) or _of_library(case, claim)
-            if found and stance_of(claim.version) is Stance.ASSERTED and not is_negated(claim.version):
+            if found and is_affirmed(claim.version):
                 yield found
 
 
@@ -140,7 +142,7 @@ def _of_library(case: Case, claim: Claim) -> Disproof | None:
         return None
     first = declared[0]
     only = the_one(_base(each)[: claim.version.text.count(".") + 1] for each in declared)
-    return _wrong(claim, name, only and ".".join(map(str, only)), first.where, first.versions)
+    return _wrong(claim, name, ".".join(map(str, only)) if only else None, first.where, first.versions)
 
 
 def _base(declared: Declared) -> Version:

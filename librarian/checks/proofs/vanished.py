@@ -6,7 +6,8 @@ from typing import NamedTuple
 from librarian.checks.case import Case
 from librarian.checks.claims.passages import Mention
 from librarian.repository.definitions import Source
-from librarian.repository.history import Commit
+from librarian.repository.history import Commit, History
+from librarian.repository.usage import uses
 
 _MOST_FILES = 8  # among which its definition is looked for
 
@@ -19,20 +20,23 @@ class Removal(NamedTuple):
 
 def removal_of(case: Case, mention: Mention, words: str, *, roughly: bool = False) -> Removal | None:
     """For words that the code lacks today. Tests and examples have names of their own, and do not count."""
+    history = case.repository.history
     for past in case.pasts(mention, roughly=roughly):
         users = past.users(words, own_only=True)
         own = list(islice((path for path in users if words in past.source(path).text), _MOST_FILES))
         if own:
             path = next((path for path in own if _defines(past.source(path), words)), own[0])
-            history = case.repository.history
-            commit = history.removal(words, path)
-            if not commit.id and path not in case.repository.paths and path not in history.deletions:
-                return None
-            if path not in case.repository.paths and (moved := history.renamed(path)):
-                later = history.removal(words, moved)
-                path, commit = (moved, later) if later.id else (path, commit)
-            before, after = history.around(commit, path)
-            return Removal(commit, Source(path, before), Source(path, after))
+            names = [path] if path in case.repository.paths else history.names_of(path)
+            found = (_last_use(history, words, name) for name in reversed(names))
+            return next(filter(None, found), None)
+    return None
+
+
+def _last_use(history: History, words: str, path: str) -> Removal | None:
+    for commit in history.touching(words, path):
+        before, after = (Source(path, text) for text in history.around(commit, path))
+        if uses(before, words) and not uses(after, words):
+            return Removal(commit, before, after)
     return None
 
 

@@ -9,8 +9,21 @@ from librarian.checks.case import Case
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.passages import Mention, Passage
 from librarian.checks.claims.paths import NamedPath, Shown
-from librarian.checks.missing import Fate, fate_of, the_one
+from librarian.checks.proofs.missing import Fate, fate_of, the_one
 from librarian.repository.paths import Paths, joined
+from librarian.sources.folders import NOT_ENTERED
+
+_BUILT = NOT_ENTERED | {"dist", "build", "out", "target", "coverage", "tmp", "temp", "logs", "vendor", "obj"}
+
+
+def is_built(path: str) -> bool:
+    """Whether it lies where tools put what they make."""
+    return not _BUILT.isdisjoint(path.split("/"))
+
+
+def is_hidden(path: str) -> bool:
+    """Tools keep their state in hidden folders, and make it when they need it."""
+    return path.startswith(".") and not path.startswith(".github/")
 
 
 def tail_of(name: str) -> str:

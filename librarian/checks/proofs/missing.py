@@ -67,11 +67,10 @@ def _holds_in_order(folders: list[str], wanted: list[str]) -> bool:
 def disproof_of(mention: Mention, fate: Fate, *, sure: bool = True, start: str | None = None) -> Disproof:
     """`start` is the only folder that the mention can be read from, as for a link or an import."""
     replacement = fate.successor and _respelt(mention.text, fate.path, fate.successor, start)
+    group = f"deleted in {fate.commit.named}" if fate.commit else None
     if fate.successor:
         old, new = _differing_starts(fate.path, fate.successor)
         group = f"{old} → {new}"
-    else:
-        group = f"deleted in {fate.commit.named}" if fate.commit else None
     return Disproof(mention, fate.why, replacement, fate.commit, sure, group)
 
 
