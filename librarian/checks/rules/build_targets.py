@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.paths import is_path
+from librarian.checks.claims.stance import is_affirmed
 
 # By the program: the file that it builds from, and the options that pick a part.
 _PICKS = {

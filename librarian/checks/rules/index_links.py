@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.paths import Shown
+from librarian.checks.claims.stance import is_affirmed, may_be_made
 from librarian.checks.proofs.missing import the_one
 from librarian.repository.paths import loose_stem
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS

@@ -21,7 +21,8 @@ _EQUALS = re.compile(rf"[`*]*+\s*+(?:=|\(|is |: )\s*+[`\"']?{_VALUE}")
 _CELL = re.compile(rf"(?<=\|)\s*+[`\"']*+{_VALUE}")
 # After a name in code: its type, if any, then its value, or the fallback of an environment variable.
 _ASSIGNED = (
-    r"""["'\]) ]*+(?::\s*+[\w&'\[\]<>|.? ]{{1,30}}?\s*+=|:-|:?=|:|,|\?\?|\|\||or)\s*+(?:(?:Field\()?default=)?"""
+    r"""["'\]) ]*+(?::\s*+[\w&'\[\]<>|.? ]{{1,30}}?\s*+=|:-|:?=|:|,|\?\?|\|\||or)"""
+    r"""\s*+(?:(?:Field\()?default=)?"""
     r"""(?:["'](?P<text>[\w./:-]+)["']|(?P<bare>{number}|(?i:true|false)))[ \t]*+(?:[,;)}}]|$)"""
 ).format(number=_NUMBER.replace(r"(?:,\d{3})*", ""))
 _UNITS = (1, 100, 60, 1000, 1024, 3600, 60_000, 86_400, 1000**2, 1024**2, 3_600_000, 86_400_000, 1024**3)
