@@ -19,6 +19,7 @@ from librarian.store.database import Database, database_for
 from replay.corpus import Case, Floor, load_cases, load_floors
 from replay.days import Days, Outcome, PinnedClock
 from replay.grading import Grade, grade
+from replay.regression.projects import Story, grade_story
 from replay.scratch import scratch_library, with_models
 
 LibraryFactory = Callable[[Settings, Clock], AbstractContextManager[Library]]
@@ -71,9 +72,12 @@ def run_replay(
                     lambda stage, done, total: progress(f"{stage} in another order", done, total),
                     every_night=False,
                 )
+        classes = grade(cases, first)
+        if floors.keys() - classes.keys():  # the rest are kinds of line that a repository disproves
+            with scratch_library(with_models(settings, nli="off"), PinnedClock(), server) as library:
+                classes |= grade_story(Story.named("orchard"), library)
     except ModelUnavailable as error:
         return ReplayReport(failures=(f"{error.message} ({error.hint})",))
-    classes = grade(cases, first)
     llm_calls = first.llm_calls + second.llm_calls
     failures = [*regressions(classes, floors), *_differences(first, second)]
     if llm_calls:

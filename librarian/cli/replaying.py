@@ -112,11 +112,11 @@ def _say_classes(report: "ReplayReport", errors: bool, runs: str) -> None:
             for text in texts:
                 say((f"{name}, {fault}: ", "yellow"), text)
     say(f"Replayed {report.memories:,} memories over {report.nights} nights, {runs}.\n")
-    say((f"{'class':12}  precision  recall  support  floors", "bold"))
+    say((f"{'class':15}  precision  recall  support  floors", "bold"))
     for name, grade in report.classes.items():
         floor = report.floors[name]
         say(
-            f"{name:12}  {grade.precision:9.2f}  {grade.recall:6.2f}  {grade.support:7}",
+            f"{name:15}  {grade.precision:9.2f}  {grade.recall:6.2f}  {grade.support:7}",
             (f"  {floor.precision:.2f} / {floor.recall:.2f}", "dim"),
         )
     if report.passed:

@@ -39,9 +39,11 @@ _DATA = word_set(
     "gz tgz jar bin exe dll so a dylib wasm db sqlite onnx npy pkl parquet xlsx docx pptx csv tsv jsonl",
     "map snap lock lockb sum log po pot cast patch diff ipynb",
 )
-_NOT_OWN = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third_party|Pods|\.yarn|cassettes|vcr_cassettes)/|\.min\.\w+$"
-    r"|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|\.cursorrules|\.windsurfrules|\.clinerules|CHANGELOG|LICENSE)$"
+_COPIED = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|third_party|Pods|\.yarn|(?:vcr_)?cassettes)/|\.min\.\w+$"
+)
+_NOT_CODE = word_set(
+    "package-lock.json pnpm-lock.yaml .cursorrules .windsurfrules .clinerules CHANGELOG LICENSE"
 )
 _TEXT_THAT_IS_CODE = re.compile(r"(?:^|/)(?:CMakeLists|[\w-]*requirements[\w/-]*|constraints)\.txt$")
 _TEST = re.compile(
@@ -61,7 +63,7 @@ def is_code(path: str) -> bool:
     suffix = suffix_of(path)
     if suffix in DOCUMENTS:
         return bool(_TEXT_THAT_IS_CODE.search(path))
-    return suffix not in _DATA and not _NOT_OWN.search(path)
+    return suffix not in _DATA and path.rpartition("/")[2] not in _NOT_CODE and not _COPIED.search(path)
 
 
 @lru_cache(1 << 17)
@@ -75,4 +77,4 @@ def is_test(path: str) -> bool:
 
 def is_sample(path: str) -> bool:
     """Whether it belongs to an example or a copied package, and so does not speak for the project."""
-    return bool(_SAMPLE.search(path) or _NOT_OWN.search(path))
+    return bool(_SAMPLE.search(path) or _COPIED.search(path))

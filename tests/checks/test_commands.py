@@ -63,6 +63,20 @@ def test_the_package_manager_is_held_to_the_lock_file(project):
     )
 
 
+@pytest.mark.parametrize(
+    ("locks", "wrong"),
+    [
+        (["pnpm-lock.yaml"], ["pnpm"]),
+        (["yarn.lock"], ["yarn"]),
+        (["package-lock.json", "bun.lock"], []),
+        ([], []),
+    ],
+)
+def test_only_a_lone_rival_lock_file_disproves_npm(project, locks, wrong):
+    project.commit(dict.fromkeys(locks, "lock") | {"package.json": "{}", "CLAUDE.md": "Run `npm install`."})
+    assert [flaw.spans[0].replacement for flaw in project.flaws()] == wrong
+
+
 def test_npm_needs_run_and_does_not_run_a_dependency(project):
     manifest = {"scripts": {"test:watch": "x"}, "devDependencies": {"storybook": "8"}}
     project.expect(

@@ -12,10 +12,16 @@ def test_the_demo_shows_a_collapse_a_decay_and_each_kind_of_proposal():
         report = library.dream()
         queue = library.queue.pending()
     assert {change.action for change in report.applied} == {ChangeAction.MERGE, ChangeAction.DECAY}
-    assert {proposal.action for proposal in queue} == {Action.MERGE, Action.SUPERSEDE, Action.RESOLVE}
+    assert {proposal.action for proposal in queue} == {
+        Action.EDIT,
+        Action.MERGE,
+        Action.SUPERSEDE,
+        Action.RESOLVE,
+    }
+    assert queue[0].fix == "- Fill a new database with `scripts/seed.sh`."
     assert any(proposal.action is Action.SUPERSEDE and len(proposal.memories) == 3 for proposal in queue)
     assert any(proposal.group == "yarn → pnpm" and proposal.group_size > 1 for proposal in queue)
-    for proposal in queue:
+    for proposal in (proposal for proposal in queue if proposal.label):
         cases = {memory.external_id.rpartition(".")[0] for memory in proposal.memories}
         assert len(cases) == 1 and cases.pop().startswith(proposal.label), proposal
 

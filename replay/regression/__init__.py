@@ -1,0 +1,1 @@
+"""What `librarian replay` lives through."""
