@@ -10,10 +10,11 @@ from librarian.domain.phrases import day
 from librarian.domain.reviewing import as_shown, short_path, why_edit
 from librarian.domain.text import counted, one_line
 from librarian.library import KEEP_BOTH, Action, Change, NeedsEdit, Outcome, Proposal, QueueFilter
+from librarian.services.review.sheet import edit_sheet
 from review_tui.agenda import Agenda, Choice
 from review_tui.desk import Desk
 from review_tui.dialogs import CHOICE_KEYS, Choose, Confirm, Pick
-from review_tui.editor import DraftEditor, edit
+from review_tui.editor import ProposalEditor, edit
 from review_tui.journal import Step, change_ids
 from review_tui.members import member_label
 from review_tui.prose import guide, lines
@@ -28,6 +29,9 @@ class Decider:
         self._desk, self._queue, self._agenda, self._move_on = desk, desk.library.queue, agenda, move_on
 
     def accept(self, proposal: Proposal) -> None:
+        if proposal.flaw:
+            self._fix(proposal)
+            return
         choice = self._agenda.choice(proposal.id)
         if proposal.action is not Action.RESOLVE or choice.keep:
             self._accept(proposal, choice)
@@ -40,6 +44,29 @@ class Decider:
         self._desk.ask(
             Choose("Which one holds?", options), lambda id: self._keep(proposal, replace(choice, keep=id))
         )
+
+    def _fix(self, proposal: Proposal) -> None:
+        """With no fix, the editor opens: accepting never removes a line."""
+        sheet = edit_sheet(proposal)
+        if sheet.has_fix:
+            self._settled(proposal, self._queue.accept(str(proposal.id)), "fixed")
+        elif any(piece.changed for piece in sheet.wrong):
+            self.edit(proposal)
+        else:
+            self._desk.say(guide(sheet.advice))
+
+    def remove(self, proposal: Proposal) -> None:
+        if proposal.flaw:
+            self._settled(proposal, self._queue.accept(str(proposal.id), remove=True), "removed")
+        else:
+            self._desk.say(Text("Only a line that the repository disproves can be removed here."))
+
+    def _settled(self, proposal: Proposal, change: Change | None, how: str) -> None:
+        if change:
+            step = Step(
+                verb="accepted", what=str(proposal.id), changes=(str(change.id),), proposal=proposal.id
+            )
+            self._done(step, one_line(edit_sheet(proposal).done[how], 200))
 
     def _keep(self, proposal: Proposal, choice: Choice) -> None:
         """A file is edited only once its diff has been on the screen."""
@@ -99,6 +126,8 @@ class Decider:
             self._desk.say(guide("There is no other one here. <reject> keeps this memory."))
         elif proposal.action is Action.ADD:
             self._desk.say(guide("There is no other one here. <reject> declines this memory."))
+        elif proposal.flaw:
+            self._desk.say(guide("There is no other one here. <reject> keeps the line as it is."))
         elif proposal.action is Action.NOTICE:
             self._desk.say(guide("A notice retires neither line. <edit> edits one."))
         elif proposal.action is Action.RESOLVE:
@@ -139,8 +168,11 @@ class Decider:
         def open_editor(id: str) -> None:
             edit(self._desk, self._desk.library.memories.get(id), proposal=proposal.id)
 
-        if proposal.action is Action.ADD:
-            editor = DraftEditor(self._desk.library, proposal)
+        if proposal.flaw:
+            editor = ProposalEditor(self._desk.library, proposal)
+            self._desk.ask(editor, lambda change: self._settled(proposal, change, "rewritten"))
+        elif proposal.action is Action.ADD:
+            editor = ProposalEditor(self._desk.library, proposal)
             self._desk.ask(
                 editor, lambda change: self._accepted(proposal, Choice(), change) if change else None
             )
@@ -171,10 +203,13 @@ class Decider:
         plain = set(self._queue.needing_no_pick(agenda.waiting))
         skipped = self._desk.journal.skipped()
         ids = [id for id in agenda.waiting if id in plain and id not in skipped]
+        unfixed = set(self._queue.ids(QueueFilter(action=Action.EDIT, tier=None, snoozed=None))) - plain
+        unfixed &= set(agenda.waiting)
         spared = [
             f"{counted(count, kind)} left for you."
             for kind, count in (
-                ("contested proposal", len(agenda.waiting) - len(plain)),
+                ("contested proposal", len(agenda.waiting) - len(plain) - len(unfixed)),
+                ("unfixed proposal", len(unfixed)),
                 ("skipped proposal", len(plain) - len(ids)),
             )
             if count

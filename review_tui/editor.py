@@ -1,14 +1,16 @@
-"""Rewording a memory."""
+"""Rewording a memory, or a line of a file."""
 
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
+from textual.widgets.text_area import Selection
 
 from librarian.domain.reviewing import short_path
 from librarian.domain.text import one_line, visible
 from librarian.library import Change, LibrarianError, Library, Memory, Proposal, Refused
+from librarian.services.review.sheet import edit_sheet
 from review_tui.desk import Desk, complaint
 from review_tui.dialogs import Dialog, bindings
 from review_tui.journal import Step
@@ -22,16 +24,15 @@ class Editor(Dialog[Change | None]):
     BINDINGS: ClassVar = bindings(save="ctrl+s")
     HINT = "ctrl+s saves · esc cancels"
 
-    def __init__(self, library: Library, memory: Memory, note: str, title: str = "") -> None:
-        super().__init__(title or f"Edit {memory.id}")
-        self._library, self._memory = library, memory
+    def __init__(self, title: str, text: str, note: str, selection: tuple[int, int] | None = None) -> None:
+        """`selection` is where some words of the first line start and end. Without it, the cursor is last."""
+        super().__init__(title)
         # A text area would send control characters to the terminal, so it gets stand-ins.
-        self._stand_ins = {c: f"⟨U+{ord(c):04X}⟩" for c in set(memory.text) if visible(c) != c}
-        self._field = TextArea(
-            memory.text.translate(str.maketrans(self._stand_ins)), compact=True, highlight_cursor_line=False
-        )
-        where = f"Saving edits {one_line(short_path(str(memory.source)))}. " * bool(memory.tracking)
-        self._note = Static(Text(f"{where}New wording counts as said now. {note}", QUIET), classes="note")
+        self._stand_ins = {c: f"⟨U+{ord(c):04X}⟩" for c in set(text) if visible(c) != c}
+        shown = str.maketrans(self._stand_ins)
+        self._field = TextArea(text.translate(shown), compact=True, highlight_cursor_line=False)
+        self._selection = [(0, len(text[:at].translate(shown))) for at in selection or ()]
+        self._note = Static(Text(note, QUIET), classes="note")
 
     def contents(self) -> ComposeResult:
         yield self._field
@@ -39,6 +40,8 @@ class Editor(Dialog[Change | None]):
 
     def on_mount(self) -> None:
         self._field.move_cursor(self._field.document.end)
+        if self._selection:
+            self._field.selection = Selection(*self._selection)
 
     def action_save(self) -> None:
         text = self._field.text
@@ -52,6 +55,16 @@ class Editor(Dialog[Change | None]):
             self.answer(change)
 
     def _save(self, text: str) -> Change | None:
+        raise NotImplementedError
+
+
+class MemoryEditor(Editor):
+    def __init__(self, library: Library, memory: Memory, note: str) -> None:
+        where = f"Saving edits {one_line(short_path(str(memory.source)))}. " * bool(memory.tracking)
+        super().__init__(f"Edit {memory.id}", memory.text, f"{where}New wording counts as said now. {note}")
+        self._library, self._memory = library, memory
+
+    def _save(self, text: str) -> Change | None:
         seen, self._memory = self._memory, self._library.memories.get(self._memory.id)
         if self._memory.text != seen.text:
             raise Refused(
@@ -61,14 +74,20 @@ class Editor(Dialog[Change | None]):
         return self._library.memories.edit(seen.id, text)
 
 
-class DraftEditor(Editor):
-    """A proposed memory is in no store yet, so saving it is accepting it."""
+class ProposalEditor(Editor):
+    """For a proposed memory, or the line of an edit. Saving is accepting the proposal in those words."""
 
     HINT = "ctrl+s accepts · esc cancels"
 
     def __init__(self, library: Library, proposal: Proposal) -> None:
-        super().__init__(library, proposal.memories[0], "Saving adds the memory.", f"Reword {proposal.id}")
-        self._proposal = str(proposal.id)
+        if proposal.flaw:
+            sheet = edit_sheet(proposal)
+            note = f"{one_line(sheet.proof, 300)}.\n{one_line(sheet.editing, 300)}"
+            super().__init__(f"Edit {one_line(sheet.short_place)}", sheet.draft, note, sheet.selection)
+        else:
+            note = "New wording counts as said now. Saving adds the memory."
+            super().__init__(f"Reword {proposal.id}", proposal.memories[0].text, note)
+        self._library, self._proposal = library, str(proposal.id)
 
     def _save(self, text: str) -> Change:
         return self._library.queue.accept(self._proposal, text=text)
@@ -84,4 +103,4 @@ def edit(desk: Desk, memory: Memory, *, proposal: str | None = None, why: str = 
         step = Step(verb="edited", what=memory.id, changes=(str(change.id),), proposal=proposal)
         desk.did(step, guide(outdated))
 
-    desk.ask(Editor(desk.library, memory, f"{outdated}\n{why}".strip()), edited)
+    desk.ask(MemoryEditor(desk.library, memory, f"{outdated}\n{why}".strip()), edited)

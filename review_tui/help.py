@@ -50,8 +50,10 @@ class Help(Dialog[None]):
                 if command.tab == tab:
                     grid.add_row(Text(" ".join(command.caps), KEY), Text(command.help))
             grid.add_row()
-        grid.add_row(Text("[-old-]", REMOVED), Text("Only in the memory that would be retired"))
-        grid.add_row(Text("{+new+}", ADDED), Text("Only in the memory that would be kept"))
+        grid.add_row(
+            Text("[-old-]", REMOVED), Text("Wrong words, or only in the memory that would be retired")
+        )
+        grid.add_row(Text("{+new+}", ADDED), Text("Their fix, or only in the memory that would be kept"))
         grid.add_row(Text("▲▲▲ ▼", GOOD), Text("How strongly a reason argues for, or against"))
         grid.add_row(Text("×3", "magenta"), Text("Three proposals share one substitution"))
         yield VerticalScroll(Static(grid))

@@ -11,6 +11,8 @@ from librarian.domain.phrases import day, describe_state
 from librarian.domain.reviewing import unread_successor, why_edit, why_outdated
 from librarian.domain.text import counted, one_line
 from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, Tier
+from librarian.services.review.sheet import edit_sheet
+from review_tui import edit_view
 from review_tui.agenda import Choice
 from review_tui.cards import Space
 from review_tui.file_view import file_diffs
@@ -39,6 +41,9 @@ Section = Callable[[View], Iterator[RenderableType]]
 
 
 def _memories(view: View) -> Iterator[RenderableType]:
+    if view.proposal.flaw:
+        yield from edit_view.line_and_proof(edit_sheet(view.proposal), view.space)
+        return
     members = Members(view.proposal, view.choice, view.space)
     yield members.stacked() if len(view.proposal.memories) > 2 else members.side_by_side()
 
@@ -56,7 +61,7 @@ def _evidence(view: View) -> Iterator[RenderableType]:
             GOOD if reason.weight > 0 else BAD if reason.weight else QUIET,
         )
         grid.add_row(sign, Text(one_line(reason.detail, 2000 if view.space.full else 160)))
-    if reasons:
+    if reasons and not view.proposal.flaw:
         yield labelled("Why", grid)
 
 
@@ -66,7 +71,7 @@ def _group_members(view: View) -> Iterator[RenderableType]:
     others = view.library.queue.group_of(str(view.proposal.id))[1:]
     shown = view.library.queue.get_many(others[: 200 if view.space.full else _FEW * (1 + view.space.airy)])
     rows = [
-        clipped(Text.assemble((f"{other.id} ", QUIET), one_line(other.memories[0].text, view.space.width)))
+        clipped(Text.assemble((f"{other.id} ", QUIET), one_line(_known_by(other), view.space.width)))
         for other in shown
     ]
     if more := len(others) - len(shown):
@@ -75,10 +80,23 @@ def _group_members(view: View) -> Iterator[RenderableType]:
         yield labelled("Same change", Group(*rows))
 
 
+def _known_by(peer: Proposal) -> str:
+    """Edits of one group share their wrong words, so each goes by its place and its line."""
+    return f"{edit_sheet(peer).short_place} {peer.flaw.text.strip()}" if peer.flaw else peer.memories[0].text
+
+
 def _effect(view: View) -> Iterator[RenderableType]:
     proposal = view.proposal
     if proposal.state is ProposalState.OUTDATED:
         yield labelled(Text("Outdated", f"bold {CAUTION}"), outdated_note(proposal))
+    elif proposal.flaw and proposal.state is ProposalState.PENDING:
+        yield from edit_view.outcome(view.library, proposal, view.space)
+    elif proposal.flaw:
+        accepted = proposal.state is ProposalState.ACCEPTED
+        note = (
+            "Tab <history> shows the edit." if accepted else "The line stays, and is not asked about again."
+        )
+        yield labelled(proposal.state.capitalize(), guide(note))
     elif proposal.state is not ProposalState.PENDING:
         now = "; ".join(f"{m.id} is {describe_state(m)}" for m in proposal.memories[:_FEW])
         yield labelled(proposal.state.capitalize(), Text(now + ("; …" if proposal.memories[_FEW:] else ".")))
@@ -148,15 +166,18 @@ OUTCOME: tuple[Section, ...] = (_effect, _chain_keys, _group_keys)
 def proposal_detail(view: View) -> Detail:
     proposal = view.proposal
     asleep = proposal.snoozed_until and proposal.snoozed_until > view.library.now()
+    sheet = edit_sheet(proposal) if proposal.flaw else None
+    sureness = f"{proposal.score:.0%} sure" if proposal.action is not Action.ARCHIVE else "faded"
+    name = one_line(sheet.short_place, 200) if sheet else proposal.action
     about = facts(
-        f"{proposal.score:.0%} sure" if proposal.action is not Action.ARCHIVE else "faded",
+        sheet.kind if sheet else sureness,
         "maybe" * (proposal.tier is Tier.MAYBE),
         counted(len(proposal.memories), "memory", "memories") * (len(proposal.memories) > 2),
         proposal.scope,
         f"snoozed until {day(proposal.snoozed_until)}" if asleep else None,
     )
     return Detail(
-        Text.assemble((f"{proposal.id} {proposal.action}", f"bold {ACCENT}"), "  ", about),
+        Text.assemble((f"{proposal.id} {name}", f"bold {ACCENT}"), "  ", about),
         [part for section in SECTIONS for part in section(view)],
         [part for section in OUTCOME for part in section(view)],
     )

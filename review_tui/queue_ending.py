@@ -11,7 +11,7 @@ from review_tui.desk import Desk
 def ending(desk: Desk, agenda: Agenda) -> Iterator[str]:
     """A title, then sentences for `guide`."""
     status = desk.library.status()
-    if not any(status.memories.values()):
+    if not (agenda.ids or any(status.memories.values())):
         yield "No memories yet"
         yield "Bring yours in with `librarian import PATH`, then run `librarian dream`."
         yield "To look around first: `librarian demo`. <quit> quits."
@@ -31,7 +31,7 @@ def ending(desk: Desk, agenda: Agenda) -> Iterator[str]:
         yield f"<more>  shows {counted(len(agenda.unlisted), 'more proposal')}"
     if agenda.where != MORNING:
         yield "<clear>  clears the filter"
-    aside = [(status.doubtful, "doubtful pair"), (status.snoozed, "snoozed proposal")]
+    aside = [(status.doubtful, "doubtful proposal"), (status.snoozed, "snoozed proposal")]
     if any(count for count, _ in aside):
         yield "<filter>  shows " + " or ".join(counted(count, name) for count, name in aside if count)
     if status.last_dream and status.last_dream.applied:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from librarian.domain.text import counted, one_line
 from librarian.library import Action, Proposal, ProposalState, QueueFilter, Tier
+from librarian.services.review.sheet import headline
 from review_tui.agenda import BEST, MORNING, Agenda
 from review_tui.cards import Space
 from review_tui.deciding import Decider
@@ -28,8 +29,9 @@ _COLOURS = {
     Action.ARCHIVE: QUIET,
     Action.ADD: GOOD,
     Action.NOTICE: "magenta",
+    Action.EDIT: BAD,
 }
-_RARE = (Action.ADD, Action.NOTICE)  # offered as filters only when there are any
+_RARE = (Action.ADD, Action.NOTICE, Action.EDIT)  # offered as filters only when there are any
 _DECIDED = {
     ProposalState.ACCEPTED: ("✓", GOOD),
     ProposalState.REJECTED: ("✗", BAD),
@@ -83,11 +85,10 @@ class QueuePane(Pane[Proposal | str]):
             mark, word, colour = "z", "snoozed", QUIET
         elif item.id in self.desk.journal.skipped():
             mark, word, colour = "›", "skipped", QUIET
-        shown = next((memory for memory in item.memories if memory.id != item.keep), item.memories[0])
         return Text.assemble(
             (f"{mark} {word:9} ", colour),
             (f"×{item.group_size} " if item.group_size > 1 and mark == " " else "", "magenta"),
-            (one_line(shown.text, width), "" if mark == " " else QUIET),
+            (one_line(headline(item), width), "" if mark == " " else QUIET),
         )
 
     def detail(self, item: Proposal | str | None, space: Space) -> Detail:
@@ -104,6 +105,7 @@ class QueuePane(Pane[Proposal | str]):
         return {
             "skip": isinstance(item, Proposal),
             "other": bool(proposal and proposal.keep),
+            "remove": bool(proposal and proposal.flaw and proposal.flaw.removable),
             "leave_out": bool(proposal and len(proposal.memories) > 2),
             "accept_group": bool(proposal and proposal.group_size > 1),
             "reject_group": bool(proposal and proposal.group_size > 1),
@@ -159,6 +161,9 @@ class QueuePane(Pane[Proposal | str]):
     def do_edit(self) -> None:
         self._decide(self._decider.edit)
 
+    def do_remove(self) -> None:
+        self._decide(self._decider.remove)
+
     def do_leave_out(self) -> None:
         self._decide(self._decider.leave_out)
 
@@ -197,7 +202,7 @@ class QueuePane(Pane[Proposal | str]):
         where = self.agenda.where
         always = [
             ("the morning's queue", MORNING),
-            ("maybe: the doubtful pairs", replace(where, tier=Tier.MAYBE, snoozed=False)),
+            ("maybe: the doubtful ones", replace(where, tier=Tier.MAYBE, snoozed=False)),
             ("snoozed", replace(where, tier=None, snoozed=True)),
             *((str(action), replace(where, action=action)) for action in Action if action not in _RARE),
         ]

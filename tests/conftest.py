@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -132,6 +133,45 @@ def say(library, clock):
         return list(change.memories)
 
     return store
+
+
+class Drifted:
+    """A repository in which two scripts were renamed, and a third deleted, 12 days before the clock."""
+
+    def __init__(self, root, library):
+        self.root, self.library, self.notes = root, library, root / "CLAUDE.md"
+        (root / "scripts").mkdir(parents=True)
+        for name in ("seed", "lint", "deploy", "build"):
+            (root / "scripts" / f"{name}.sh").write_text(f"#!/bin/sh\n{f'{name} --fresh; ' * 20}\n")
+        self.git("init", "--initial-branch=main")
+        self.commit("2026-01-01")
+        (root / "tools").mkdir()
+        self.git("mv", "scripts/seed.sh", "scripts/lint.sh", "tools")
+        self.git("rm", "scripts/deploy.sh")
+        self.commit("2026-11-19")
+
+    def git(self, *arguments, on="2026-11-25", check=True):
+        person = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{on}T09:00:00Z")
+        own = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        command = ["git", *person, *arguments]
+        subprocess.run(command, cwd=self.root, env=own | dates, check=check, capture_output=True)
+
+    def commit(self, on="2026-11-25"):
+        self.git("add", "--all", "--", ".", ":!*.md")
+        self.git("commit", "--allow-empty", "--message", "step", on=on)
+
+    def dream(self, text, encoding="utf-8"):
+        """Tracks a CLAUDE.md of this text, and gives the night's edits from its top down."""
+        self.notes.write_bytes(text.encode(encoding))
+        self.library.sources.track([self.root])
+        edits = [proposal for proposal in self.library.dream().proposed if proposal.flaw]
+        return sorted(edits, key=lambda p: (p.flaw.source, p.flaw.line, [s.start for s in p.flaw.spans]))
+
+
+@pytest.fixture
+def drifted(library, tmp_path):
+    return Drifted(tmp_path.resolve() / "shop", library)
 
 
 class Run(NamedTuple):

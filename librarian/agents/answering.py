@@ -31,6 +31,8 @@ _PROMPT_CHARS = 3_000
 _CONSIDERED = 20  # of a recall's hits
 _MOST_TO_EMBED = 12  # of a scope's memories that no dream has seen yet
 _SKILLS_CONSIDERED, _MOST_SKILLS = 4, 2
+_DOUBTED = 2  # the standing of a disputed line that the agent has loaded
+_MOST_DISPROVED_LINES = 8  # of those that are no memory, at a start
 _CLAUDES_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
@@ -44,8 +46,10 @@ def answers(call: Call) -> Iterator[Answer]:
         call.spool(spool.SEEN, {"root": str(project.root), "identity": str(project.identity)})
     try:
         with stores.opened(call) as plain:
-            if briefing.format_of(plain.connection) != briefing.FORMAT:
+            format = briefing.format_of(plain.connection)
+            if format not in (briefing.FORMAT, briefing.FORMAT_WITHOUT_FLAWS):
                 raise Trouble(f"{stores.name(call)} is in another release's format")
+            plain.has_flaws = format == briefing.FORMAT
             desk = _Desk(call, plain, project, conversation)
             yield from [desk.at_the_start()] if starting else desk.at_a_prompt()
     except sqlite3.Error as error:
@@ -93,13 +97,21 @@ class _Desk:
             ranking.distinct(known.values(), len(known)), key=lambda h: -number(h.memory.id, "m")
         )
         ranked = sorted((hit for hit in newest_first if hit.score), key=lambda hit: -hit.score)
-        brief.add_memories(ranking.with_disputes(ranked, disputes, known), self._loaded)
+        hits = ranking.with_disputes(ranked, disputes, known)
+        brief.add_memories([hit for hit in hits if hit.score >= _DOUBTED], self._loaded)
+        if plain.has_flaws:
+            lines = briefing.disproved_lines(
+                plain.connection, self._scope, self._call.agent, self._borrowed()
+            )
+            for flaw in lines[:_MOST_DISPROVED_LINES]:
+                brief.add_line(flaw, self._call.now)
+        brief.add_memories([hit for hit in hits if hit.score < _DOUBTED], self._loaded)
         return Answer(brief.text, lambda: self._conversation.note(brief.marks))
 
     def _standing(self, memory: Memory, disputed: bool) -> float:
         """Pins, lessons, doubts about what the agent has loaded, and the rest; each by strength. 0 is out."""
         if digest(memory.text) in self._loaded:
-            return 2 * disputed
+            return _DOUBTED * disputed
         if memory.tracking and memory.tracking.applies_to and not memory.pinned:
             return 0
         if memory.pinned or memory.type is MemoryType.LESSON:
@@ -152,13 +164,13 @@ class _Desk:
     def _answer(self, hits: Sequence[Hit], most: int, fitting: Sequence[skills.Skill]) -> Answer:
         told = self._conversation.told
         brief = Brief("Notes from earlier work that may bear on this request:", _PROMPT_CHARS, told)
-        news = [hit for hit in hits if hit.disputed_by or digest(hit.memory.text) not in self._loaded]
+        news = [hit for hit in hits if hit.disputed or digest(hit.memory.text) not in self._loaded]
         had = brief.add_memories(news[:most], self._loaded)
         for skill in fitting:
             line = f"- The {skill.kind} {inert(skill.name, 80)} is installed: {inert(skill.description, 200)}"
             brief.add(f"skill {digest(skill.name)}", line)
         # One that the session's start gave counts too, or a small store would never be used at all.
-        used = [number(h.memory.id, "m") for h in had if not h.disputed_by and h.memory.id not in told]
+        used = [number(h.memory.id, "m") for h in had if not h.disputed and h.memory.id not in told]
         uids = briefing.uids(self._plain.connection, used)
 
         def record() -> None:

@@ -1,9 +1,12 @@
 """The text that a hook adds to an agent's context: facts, one a line, in a frame that none can leave."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
+from datetime import datetime
+from pathlib import PurePath
 from zlib import crc32
 
+from librarian.domain.flaws import Flaw
 from librarian.domain.recalled import Hit
 from librarian.domain.terms import tokens
 from librarian.domain.text import digest, visible
@@ -12,6 +15,7 @@ OPENING, CLOSING = "<librarian-memories>", "</librarian-memories>"
 
 _MOST_TOKENS = 2_400  # Codex moves a longer context to a file
 _LONGEST_TEXT = 800
+_LONGEST_PROOF, _MOST_PROOFS = 160, 2
 # Any closing tag, and the openings that an agent takes for its harness speaking. `List<T>` stays as it is.
 _TAG = re.compile(r"<(?=\s{0,9}(?:/|\||librarian|system|user|human|assistant|developer|instructions))", re.I)
 _UNSEEN = re.compile("[\u2060-\u2064\U000e0000-\U000e007f]")
@@ -24,7 +28,7 @@ def inert(text: str, longest: int) -> str:
 
 def mark_of(hit: Hit) -> str:
     """A memory is news again once it is reworded or disputed. Sixteen bits say nothing of its text."""
-    return f"{hit.memory.id} {crc32(hit.memory.text.encode()) & 0xFFFF:x} {bool(hit.disputed_by):d}"
+    return f"{hit.memory.id} {crc32(hit.memory.text.encode()) & 0xFFFF:x} {hit.disputed:d}"
 
 
 def _line(hit: Hit, loaded: bool) -> str:
@@ -40,7 +44,14 @@ def _line(hit: Hit, loaded: bool) -> str:
         notes.append("a line of your instruction files")
     if hit.disputed_by:
         notes.append(f"disputed by {', '.join(hit.disputed_by[:5])}, not yet reviewed")
+    if hit.disproved_by:
+        notes.append(_disproved(hit.disproved_by))
     return f"- [{'; '.join([memory.id, *notes])}] {inert(memory.text, _LONGEST_TEXT)}"
+
+
+def _disproved(proofs: Sequence[str]) -> str:
+    briefly = "; ".join(inert(proof, _LONGEST_PROOF) for proof in proofs[:_MOST_PROOFS])
+    return f"disputed by the repository, not yet reviewed: {briefly}"
 
 
 class Brief:
@@ -69,13 +80,20 @@ class Brief:
         cut: set[str] = set()
         for hit in hits:
             is_loaded = digest(hit.memory.text) in loaded
-            if is_loaded and not hit.disputed_by:
+            if is_loaded and not hit.disputed:
                 continue
             if cut.isdisjoint(hit.disputed_by) and self.add(mark_of(hit), _line(hit, is_loaded)):
                 had.append(hit)
             else:
                 cut.add(hit.memory.id)
         return had
+
+    def add_line(self, flaw: Flaw, now: datetime) -> None:
+        """For a line of the agent's own files that is no memory, such as a command in a fence."""
+        place = inert(f"{PurePath(flaw.source).name}:{flaw.line}", 100)
+        notes = f"{place}; a line of your instruction files; {_disproved([flaw.proof(now)])}"
+        mark = f"line {crc32(f'{flaw.source} {flaw.claim}'.encode()) & 0xFFFF:x}"
+        self.add(mark, f"- [{notes}] {inert(flaw.text, _LONGEST_TEXT)}")
 
     @property
     def text(self) -> str:

@@ -4,7 +4,9 @@ from typing import Any, Literal
 
 from librarian.domain.fields import check_scope
 from librarian.domain.phrases import day
+from librarian.domain.proposal import for_agents
 from librarian.domain.secrets import redact
+from librarian.domain.text import one_line
 from librarian.library import Hit, Library, Memory, MemoryFilter, MemoryType, Proposal, Record, to_json
 
 Type = Literal["fact", "preference", "procedure", "task", "lesson", "reference", "discovery"]
@@ -36,7 +38,7 @@ class Tools:
 
     def recall(self, query: str, scope: str = "", limit: int = 8, budget: int = 1000) -> Any:
         """Search the memories of this project and the global ones, the best first. budget is in tokens.
-        One with disputed_by is contradicted by another: prefer that one, or check."""
+        One with disputed_by is contradicted by another, and one with disproved_by by the code: check."""
         found = self._library.recall(query, scope=scope or self._scope, limit=limit, budget=budget)
         return [_hit(hit) for hit in found.hits]
 
@@ -103,14 +105,16 @@ def _brief(memory: Memory) -> dict[str, Any]:
 
 
 def _hit(hit: Hit) -> dict[str, Any]:
-    return _brief(hit.memory) | ({"disputed_by": hit.disputed_by} if hit.disputed_by else {})
+    doubts = {"disputed_by": hit.disputed_by, "disproved_by": [one_line(p, 200) for p in hit.disproved_by]}
+    return _brief(hit.memory) | {name: doubt for name, doubt in doubts.items() if doubt}
 
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:
+    edit = {"kind": proposal.kind, "where": proposal.where, "fix": for_agents(proposal).fix}
     return {
         "id": proposal.id,
         "action": proposal.action,
         "memories": [_brief(memory) for memory in proposal.memories],
         "keep": proposal.keep,
         "why": [reason.detail for reason in proposal.evidence],
-    }
+    } | (edit if proposal.kind else {})

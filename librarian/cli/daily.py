@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.options import DAILY, Json, open_library
-from librarian.cli.output import has_terminal, print_json, progress_bar, say, warn
+from librarian.cli.output import has_terminal, print_json, progress_bar, room, say, warn
 from librarian.cli.rendering import say_changes, say_proposals
 from librarian.domain.change import ChangeAction, DreamReport, DreamState
 from librarian.domain.errors import Refused
 from librarian.domain.phrases import describe_dream, minute
-from librarian.domain.text import counted
+from librarian.domain.text import counted, one_line
+from librarian.services.review.sheet import headline
 
 if TYPE_CHECKING:
     from librarian.library import Library
+
+_EDITS_NAMED = 5
 
 
 def register(app: typer.Typer) -> None:
@@ -91,11 +94,16 @@ def say_night(report: DreamReport) -> None:
         (len(report.proposed), f"queued {counted(len(report.proposed), 'proposal')}: {kinds}"),
         (
             len(report.doubtful),
-            f'put {counted(len(report.doubtful), "doubtful pair")} behind the "maybe" filter',
+            f'put {counted(len(report.doubtful), "doubtful proposal")} behind the "maybe" filter',
         ),
     ]
     for line in [would + line for count, line in lines if count] or ["found nothing new"]:
         say(f"  {line[0].upper()}{line[1:]}.")
+    edits = [] if report.dry_run else [proposal for proposal in report.proposed if proposal.flaw]
+    for proposal in edits[:_EDITS_NAMED]:
+        say((f"    {proposal.id}  ", "cyan"), one_line(headline(proposal), room(len(str(proposal.id)) + 6)))
+    if more := len(edits[_EDITS_NAMED:]):
+        say((f"    and {counted(more, 'more line')}", "dim"))
 
 
 def _say_what_follows(library: "Library", report: DreamReport) -> None:

@@ -27,7 +27,8 @@ def health(as_json: Json = False) -> None:
     say(("Health  ", "bold"), (str(now.score), colour), " of 100")
     for part in now.parts:
         cost = f"costs {part.cost:g} of at most {part.most}" if part.memories else ""
-        say(f"  {part.name:12}{counted(part.memories, 'memory', 'memories'):>16}  ", (cost, "dim"))
+        nouns = ("line", "lines") if part.name == "disproved" else ("memory", "memories")
+        say(f"  {part.name:12}{counted(part.memories, *nouns):>16}  ", (cost, "dim"))
     if now.trend:
         first, last = now.trend[0], now.trend[-1]
         span = f"  {first.score} on {day(first.at)} → {last.score} after {last.dream}"

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -40,9 +41,13 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Remember something."""
-    memory = open_library().memories.add(
+    library = open_library()
+    memory = library.memories.add(
         text, scope=scope, type=type, tags=tag or (), pinned=pin, key=key, source=source
     )
+    if memory.scope != GLOBAL:
+        with suppress(OSError):
+            library.scope_of(Path.cwd())  # if this is that project, the nights now know where to check it
     if kind := secret_in(memory.text):
         warn(f"{memory.id} seems to hold {kind}. To erase that secret: librarian purge {memory.id}")
     if as_json:

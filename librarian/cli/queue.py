@@ -16,6 +16,7 @@ from librarian.cli.options import (
 )
 from librarian.cli.output import confirm, print_json, say
 from librarian.cli.rendering import report_outcome, say_proposals
+from librarian.domain.edits import has_fix
 from librarian.domain.pairs import Tier
 from librarian.domain.phrases import minute
 from librarian.domain.proposal import SNOOZE_DAYS, Action, QueueFilter
@@ -63,6 +64,8 @@ def pending(
     if proposals:
         first = proposals[0]
         pick = f" --keep {first.memories[-1].id}" if first.action is Action.RESOLVE else ""
+        if first.flaw and not has_fix(first.flaw):
+            pick = " --text 'NEW LINE'" + " or --remove" * first.flaw.removable
         say(
             f"{library.queue.count(where):,} pending. ",
             (f"librarian accept {first.id}{pick}", "cyan"),
@@ -86,29 +89,41 @@ def accept(
     wording: Annotated[
         str | None, typer.Option("--as", metavar="TEXT", help="Store a proposed memory in these words.")
     ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="For an edit: take its line out.")] = False,
     group: Group = False,
     every: Every = False,
     action: ActionFilter = None,
     scope: ScopeFilter = None,
-    text: TextFilter = None,
+    text: Annotated[
+        str | None,
+        typer.Option(help="For an edit: its line's new text. With --all: only those that hold this text."),
+    ] = None,
     maybe: Maybe = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Carry out proposals."""
     library = open_library()
+    if ids and text is not None and wording is None and library.queue.get(ids[0]).flaw:
+        wording, text = text, None
+    if remove and (every or wording is not None):
+        raise typer.BadParameter("--remove takes the ids of edits, and no new text")
     chosen = _chosen(library, ids, group, every, _filter(action, scope, text, maybe))
     if wording is not None and (every or len(chosen) != 1):
-        raise typer.BadParameter("--as takes one proposal")
+        raise typer.BadParameter("a new text takes one proposal")
     if every and keep is None:
         decided = library.queue.needing_no_pick(chosen)
-        if left := len(chosen) - len(decided):
-            say(f"Leaving {counted(left, 'contested proposal')} for you to pick from.", err=True)
+        left = library.queue.get_many(set(chosen) - set(decided))
+        if contested := sum(proposal.flaw is None for proposal in left):
+            say(f"Leaving {counted(contested, 'contested proposal')} for you to pick from.", err=True)
+        if unfixed := len(left) - contested:
+            advice = "`librarian review` rewrites or removes each line"
+            say(f"Leaving {counted(unfixed, 'edit')} with no sure fix: {advice}.", err=True)
         chosen = decided
     if every and chosen:
         confirm(f"Accept {counted(len(chosen), 'proposal')}?", yes)
     if wording is None:
-        outcome = library.queue.accept_each(chosen, keep=keep, drop=drop or ())
+        outcome = library.queue.accept_each(chosen, keep=keep, drop=drop or (), remove=remove)
     else:
         from librarian.library import Outcome
 
@@ -127,7 +142,7 @@ def reject(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Turn proposals down. A pair does not return until one of its texts changes."""
+    """Turn proposals down. None returns until one of its texts, or an edit's claim, changes."""
     library = open_library()
     chosen = _chosen(library, ids, group, every, _filter(action, scope, text, maybe))
     if every and chosen:

@@ -62,6 +62,8 @@ def recall(
         mark = f"[disputed by {', '.join(hit.disputed_by)}] " if hit.disputed_by else ""
         text = one_line(hit.memory.text, room(width + len(mark) + 8))
         say((f"{hit.memory.id:{width}}", "cyan"), (f"  {hit.score:.2f}  ", "dim"), (mark, "yellow"), text)
+        for proof in hit.disproved_by:
+            say(" " * (width + 8), (f"[disputed by the repository: {one_line(proof, 400)}]", "yellow"))
     if found.tokens_cut:
         say((f"The budget left out {counted(found.tokens_cut, 'token')}.", "dim"))
     elif not found.hits:

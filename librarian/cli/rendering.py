@@ -1,6 +1,8 @@
 """Memories, proposals and changes as lines of text."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -13,6 +15,7 @@ from librarian.domain.pairs import Tier
 from librarian.domain.phrases import day, describe_change, minute, place
 from librarian.domain.proposal import Action, Proposal
 from librarian.domain.text import one_line
+from librarian.services.review.sheet import edit_sheet, plainly
 
 if TYPE_CHECKING:
     from librarian.library import Library, Outcome
@@ -33,11 +36,17 @@ def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
 
 
 def say_proposal(proposal: Proposal) -> None:
-    notes = [f"{proposal.score:.0%}", one_line(proposal.scope)]
+    sheet = edit_sheet(proposal) if proposal.flaw else None
+    notes = [one_line(sheet.kind) if sheet else f"{proposal.score:.0%}", one_line(proposal.scope)]
     if proposal.tier is Tier.MAYBE:
         notes.append("maybe")
     if proposal.group and proposal.group_size > 1:
         notes.append(f"one of {proposal.group_size} for {one_line(proposal.group)}")
+    if sheet:
+        say((f"{proposal.id} " if proposal.id else "", "cyan"), ("edit ", "bold"), from_here(sheet.place))
+        say_edit(proposal, room(9))
+        say(("         " + one_line(" · ".join(notes), room(9)), "dim"))
+        return
     say(
         (f"{proposal.id} " if proposal.id else "", "cyan"),
         (proposal.action, "bold"),
@@ -55,6 +64,22 @@ def say_proposal(proposal: Proposal) -> None:
         say(("  why    " + one_line("; ".join(reasons), room(9)), "dim"))
     for warning in proposal.warnings:
         say(("  " + warning, "yellow"))
+
+
+def from_here(place: str) -> str:
+    """From the current folder if it lies under it, so that a terminal can open it."""
+    with suppress(OSError):
+        place = place.removeprefix(f"{Path.cwd()}/")
+    return one_line(place, 4000)
+
+
+def say_edit(proposal: Proposal, width: int) -> None:
+    """The line, its fix and the proof."""
+    sheet = edit_sheet(proposal)
+    say(("  line   ", "red"), plainly(sheet.wrong, width))
+    if sheet.right:
+        say((f"  {sheet.right_label.lower():7}", "green"), plainly(sheet.right, width, added=True))
+    say(("  why    ", "dim"), one_line(sheet.proof, 4000))
 
 
 def _fate(proposal: Proposal, memory: Memory) -> Part:

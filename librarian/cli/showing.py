@@ -1,5 +1,6 @@
 """`list` and `show`."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,7 @@ from librarian.cli.options import (
     optional_scope,
 )
 from librarian.cli.output import print_json, room, say
-from librarian.cli.rendering import say_changes, say_diffs, say_memories
+from librarian.cli.rendering import from_here, say_changes, say_diffs, say_edit, say_memories
 from librarian.domain.errors import NotFound, Refused
 from librarian.domain.fields import check_type
 from librarian.domain.ids import parse_id
@@ -29,8 +30,10 @@ from librarian.domain.phrases import (
     minute,
     place,
 )
-from librarian.domain.proposal import Action, ProposalState
+from librarian.domain.proposal import Action, Proposal, ProposalState
+from librarian.domain.reviewing import why_outdated
 from librarian.domain.text import one_line
+from librarian.services.review.sheet import edit_sheet, how_to_settle
 
 if TYPE_CHECKING:
     from librarian.library import Library
@@ -52,6 +55,9 @@ def list_memories(
     text: TextFilter = None,
     source: Annotated[str | None, typer.Option(help="Only from a source whose name holds this.")] = None,
     pinned: Annotated[bool, typer.Option("--pinned", help="Only pinned ones.")] = False,
+    about: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those that name this file or symbol.")
+    ] = None,
     limit: Limit = None,
     as_of: AsOf = None,
     as_json: Json = False,
@@ -65,6 +71,7 @@ def list_memories(
         text=text,
         source=source,
         pinned=pinned or None,
+        about=about,
     )
     memories = open_library().memories.find(where, limit=limit, as_of=as_of)
     if as_json:
@@ -139,6 +146,9 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
     if as_json:
         print_json(proposal)
         return
+    if proposal.flaw:
+        _show_edit(library, proposal)
+        return
     say(
         (id, "cyan"), (f" {proposal.action}", "bold"), (f"  {proposal.state} · {proposal.score:.0%}\n", "dim")
     )
@@ -160,6 +170,25 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
             say_diffs([] if proposal.action is Action.RESOLVE else library.queue.file_changes(proposal))
         except Refused as refusal:
             say(("  It cannot be accepted as it stands: ", "yellow"), refusal.message)
+
+
+def _show_edit(library: "Library", proposal: Proposal) -> None:
+    sheet = edit_sheet(proposal)
+    facts = [proposal.state, sheet.kind, proposal.scope, *sorted(proposal.members)]
+    say((f"{proposal.id} ", "cyan"), ("edit ", "bold"), from_here(sheet.place))
+    say_edit(proposal, sys.maxsize // 8)
+    say((" " * 9 + one_line(" · ".join(facts), 400), "dim"))
+    if proposal.state is ProposalState.OUTDATED:
+        say("\n" + why_outdated(proposal))
+    if proposal.state is not ProposalState.PENDING:
+        return
+    if sheet.has_fix or sheet.removable:
+        effect = library.queue.effect(proposal, remove=not sheet.has_fix)
+        say(("\nIf accepted" if sheet.has_fix else "\nThere is no sure fix. If removed", "bold"))
+        for sentence in [f"It cannot be: {effect.obstacle}"] if effect.obstacle else effect.steps:
+            say("  " + sentence)
+        say_diffs(effect.files)
+    say(("\nNext: ", "dim"), how_to_settle(proposal))
 
 
 def _show_change(library: "Library", id: str, as_json: bool) -> None:

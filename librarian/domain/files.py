@@ -36,9 +36,9 @@ class Tracking:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Patch:
-    """One file's edit on behalf of one memory: `replacement` takes the place of before[start:end]."""
+    """One file's edit: `replacement` takes the place of before[start:end]."""
 
-    memory: str
+    memory: str | None  # on whose behalf; None for the edit of one line, which any memories follow
     path: str
     before: bytes | None  # None: there was no file
     start: int
@@ -47,7 +47,9 @@ class Patch:
     mode: int
 
     @classmethod
-    def between(cls, memory: str, path: str, before: bytes | None, after: bytes | None, mode: int) -> "Patch":
+    def between(
+        cls, memory: str | None, path: str, before: bytes | None, after: bytes | None, mode: int
+    ) -> "Patch":
         """The patch covers whole lines."""
         old, new = _lines(before or b""), _lines(after or b"")
         lead, tail = shared_ends(old, new)

@@ -125,3 +125,4 @@ class MemoryFilter:
     source: str | None = None  # contained in the source's name
     pinned: bool | None = None
     keyed: bool = False  # only those that have a key
+    about: str | None = None  # a file or symbol that they name

@@ -82,7 +82,7 @@ def describe_change(change: Change) -> str:
         return f"kept every memory of {change.proposal}"
     touched = _some(change.memories, "memory", "memories")
     if change.proposal:
-        return f"accepted {change.proposal} ({change.action}): {touched}"
+        return f"accepted {change.proposal} ({change.action})" + (f": {touched}" if touched else "")
     if change.reason is Reason.FILE_CHANGED and change.action in _IN_FILE:
         return f"{_IN_FILE[change.action]} its file: {touched}"
     if change.reason is Reason.EXACT_DUPLICATE:

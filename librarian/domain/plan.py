@@ -32,7 +32,7 @@ class Waiting(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Snapshot:
     memories: Sequence[Memory]  # the active ones
-    pending: Sequence[Waiting] = ()  # but for additions, which hold no memory
+    pending: Sequence[Waiting] = ()  # but for additions and edits
     refusals: AbstractSet[Refusal] = frozenset()
     # Memories whose automatic merge or decay was rolled back.
     held_from_merge: AbstractSet[str] = frozenset()
@@ -41,6 +41,9 @@ class Snapshot:
     links: Mapping[tuple[str, str], Verdict] = field(default_factory=dict)  # by loser and winner
     marks: Mapping[str, str] = field(default_factory=dict)
     seals: Mapping[str, str] = field(default_factory=dict)  # of each web of links, as it was last routed
+    # From tonight's look at the files and repositories.
+    under_edit: AbstractSet[str] = frozenset()  # the memories that an `edit` proposal will be waiting on
+    excused: Mapping[str, AbstractSet[str]] = field(default_factory=dict)  # by kind, the lines to leave out
 
 
 @dataclass(frozen=True)

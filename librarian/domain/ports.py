@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
+from librarian.domain.edits import LineEdit
 from librarian.domain.files import Patch
 from librarian.domain.memory import Memory
 
@@ -28,8 +29,13 @@ class ModelCache(Protocol):
 
 
 class FileEditor(Protocol):
-    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> tuple[Sequence[Memory], list[Patch]]:
+    def stage(
+        self, after: Sequence[Memory], undoes: Collection[int], edit: LineEdit | None = None
+    ) -> tuple[Sequence[Memory], list[Patch]]:
         """Prepare the edits that give tracked memories these states in their files, or raise `Refused`.
 
-        Also gives the memories as their files will have them.
+        Also gives the memories as their files will have them, and with those any that an `edit` changes.
         """
+
+    def follow(self, made: Sequence[Patch]) -> None:
+        """Keep the `edit` proposals of these files with their lines."""

@@ -1,12 +1,13 @@
 """A change that waits for the operator."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import combinations
 
-from librarian.domain.memory import Memory
+from librarian.domain.flaws import Flaw
+from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.pairs import Evidence, Label, Tier
 
 KEEP_BOTH = "both"
@@ -21,6 +22,7 @@ class Action(StrEnum):
     ARCHIVE = "archive"
     ADD = "add"
     NOTICE = "notice"  # a project's line against a global one; accepting it changes neither
+    EDIT = "edit"  # a rule finds fault with one line
 
 
 class ProposalState(StrEnum):
@@ -45,7 +47,7 @@ class Proposal:
     action: Action
     label: Label | None
     score: float
-    memories: tuple[Memory, ...]  # the earliest said first
+    memories: tuple[Memory, ...]  # the earliest said first; none for an edit of a line that is no memory
     keep: str | None
     evidence: tuple[Evidence, ...]
     operations: tuple[Operation, ...]  # none for `resolve`, until the operator picks
@@ -61,9 +63,16 @@ class Proposal:
     warnings: tuple[str, ...] = ()  # what accepting it would cost; only `pending` works these out
     fingerprint: str | None = None  # of what an `add` found: no two proposals share one
 
+    # Only an `edit` has these. The first three are read off the flaw.
+    kind: str | None = None
+    where: str | None = None  # `file:line`, or `m17:1` in a memory that is in no file
+    fix: str | None = None  # the line as it would become
+    flaw: Flaw | None = None
+    file_scope: str | None = None  # for a line that is no memory
+
     @property
     def scope(self) -> str:
-        return self.memories[0].scope
+        return self.memories[0].scope if self.memories else self.file_scope or GLOBAL
 
     @property
     def members(self) -> frozenset[str]:
@@ -80,6 +89,23 @@ def archiving(memory: Memory, *reasons: Evidence) -> Proposal:
         evidence=reasons,
         operations=(Operation(Action.ARCHIVE, memory.id),),
     )
+
+
+def with_flaw(proposal: Proposal, flaw: Flaw, now: datetime) -> Proposal:
+    """The proof is worded here and never stored, since its age changes every day."""
+    return replace(
+        proposal,
+        kind=flaw.kind,
+        where=f"{flaw.source}:{flaw.line}",
+        fix=flaw.fix,
+        flaw=flaw,
+        evidence=(Evidence(flaw.kind, flaw.proof(now), 1.0),) if flaw.why else (),
+    )
+
+
+def for_agents(proposal: Proposal) -> Proposal:
+    """An agent may read memories, but not the other lines of a person's files."""
+    return proposal if proposal.memories else replace(proposal, fix=None, flaw=None)
 
 
 def adding(draft: Memory, score: float, evidence: Iterable[Evidence], fingerprint: str) -> Proposal:

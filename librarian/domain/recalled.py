@@ -22,6 +22,11 @@ class Hit:
     similarity: float | None = None  # the cosine to the query, if meaning was searched
     by_keyword: bool = False
     disputed_by: tuple[str, ...] = ()  # what contradicts it, while the operator has not decided
+    disproved_by: tuple[str, ...] = ()  # what in its repository shows it to be wrong, likewise
+
+    @property
+    def disputed(self) -> bool:
+        return bool(self.disputed_by or self.disproved_by)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,8 +60,9 @@ class Listed(NamedTuple):
 
 
 class Dispute(NamedTuple):
-    by: tuple[int, ...]
-    outdated: bool  # the other is the later, and so comes first
+    by: tuple[int, ...] = ()
+    outdated: bool = False  # the other is the later, and so comes first
+    proofs: tuple[str, ...] = ()  # from its repository
 
 
 class Catalogue(Protocol):

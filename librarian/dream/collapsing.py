@@ -13,6 +13,7 @@ from librarian.domain.text import exact_digest
 from librarian.domain.times import EARLIEST
 from librarian.dream.contexts import can_stand_in
 from librarian.dream.duplicates import exact_groups
+from librarian.dream.excuses import DUPLICATE, is_excused
 from librarian.dream.ordering import said_order
 
 
@@ -22,6 +23,7 @@ def collapse(snapshot: Snapshot, now: datetime, *, ask: bool) -> tuple[list[Auto
         name = exact_digest(group[0].text)
         if refusal(group[0].scope, name, name) in snapshot.refusals:
             continue
+        group = [memory for memory in group if not is_excused(snapshot, DUPLICATE, [memory.id])]
         for survivor, copies in _by_survivor(group, snapshot, ask):
             asked = [copy for copy in copies if ask or (copy.tracking and not copy.tracking.unattended)]
             if unasked := [

@@ -19,6 +19,7 @@ from librarian.domain.proposal import Action, Operation, Proposal, archiving, re
 from librarian.domain.text import counted, digest, exact_digest
 from librarian.dream.collapsing import collapse
 from librarian.dream.contexts import can_stand_in, in_context
+from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_is_excused
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
@@ -76,6 +77,8 @@ def plan_dream(
 
     within, notices = list(key_links(judged.values())), []
     pending = [proposal for proposal in snapshot.pending if all(map(active.__contains__, proposal.members))]
+    excused = excused_proposals(snapshot, pending) if snapshot.excused else set()
+    pending = [proposal for proposal in pending if proposal.id not in excused]
     found = [(link.loser, link.winner) for link in (*within, *examination.links)]
     webs = Webs([*standing, *found], judged, snapshot.refusals)
     sealing = not adviser and not examination.skipped  # no seal covers a reasoner's opinions, or half a look
@@ -86,7 +89,7 @@ def plan_dream(
             continue  # their keys say more than their wording can
         if active[link.loser].scope == active[link.winner].scope:
             within.append(link)
-        elif not apart(link.loser, link.winner):
+        elif not (apart(link.loser, link.winner) or is_excused(snapshot, NOTICE, (link.loser, link.winner))):
             notices.append(notice(active[link.loser], active[link.winner], link))
     doubted = outmatched(within)
     within = [doubted.get((link.loser, link.winner), link) for link in within]
@@ -95,6 +98,8 @@ def plan_dream(
         examination = replace(
             examination, llm_calls=adviser.calls, warnings=(*examination.warnings, *adviser.warnings)
         )
+    if snapshot.excused:
+        within = [link for link in within if not link_is_excused(snapshot, link)]
     routed = list(map(ranked, filter(_leaves_no_reader_short, route(judged, within, apart))))
     wanted = [*map(ranked, merge_questions), *routed, *map(ranked, notices)]
     filings, rescored = _reconcile(wanted, (p for p in pending if p.members[0] not in at_rest))
@@ -103,9 +108,9 @@ def plan_dream(
 
     # A memory that has moved, or that another judge now sees, may no longer be what a proposal took it for.
     rejudged = set() if examination.skipped else fresh.keys() & snapshot.marks.keys()
-    withdrawn = _no_longer_found(pending, wanted, rejudged) if rejudged else set()
+    withdrawn = excused | (_no_longer_found(pending, wanted, rejudged) if rejudged else set())
     replaced = {id for filing in filings for id in filing.replaces} | withdrawn
-    queued = {memory.id for proposal in wanted for memory in proposal.memories}
+    queued = {memory.id for proposal in wanted for memory in proposal.memories}.union(snapshot.under_edit)
     queued.update(*(proposal.members for proposal in pending if proposal.id not in replaced))
     fading = [
         memory

@@ -12,9 +12,9 @@ from librarian.domain.fields import check_text
 from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.ports import ModelCache, Progress
-from librarian.dream.health import assess
 from librarian.library import nights, sources
 from librarian.library.context import Context
+from librarian.library.purged import recogniser
 from librarian.library.tuned import tuning_in_use
 from librarian.store import dreams
 from librarian.store.cache import StoredCache
@@ -139,8 +139,12 @@ def _executor(context: Context, cluster: str | None) -> "AbstractContextManager[
 def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
     from librarian.dream.guard import guarded
+    from librarian.dream.health import assess
     from librarian.dream.planner import plan_dream
     from librarian.library.learning import Spooled
+    from librarian.services.insight import names
+    from librarian.services.night.findings import Holdings, file_findings
+    from librarian.services.night.rules import run_rules
 
     record, spooled = sources.look(context, search=True), Spooled(context)
     read: list[Change] = []
@@ -150,10 +154,13 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
             with context.write(commit=id is not None) as (reader, writer):
                 read, unread = record(reader, writer) if record else (read, unread)
                 spooled.record(reader, writer)
-                snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+                snapshot, held = take_snapshot(QueueReader(reader)), Holdings.read(reader.connection)
         else:
             with context.read() as reader:
-                snapshot, now = take_snapshot(QueueReader(reader)), reader.now
+                snapshot, held = take_snapshot(QueueReader(reader)), Holdings.read(reader.connection)
+        now, findings = reader.now, run_rules(held, snapshot.memories, recogniser(context), wishes.progress)
+        edits = findings.plan(held)
+        snapshot = findings.added_to(snapshot, edits)
         judge = examiner(context, StoredCache(context.database), wishes.progress)
         plan, examination = plan_dream(
             snapshot,
@@ -168,12 +175,13 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     plan = replace(plan, filings=(*plan.filings, *spooled.filings()))
 
     backup = None
-    if id is not None and (plan.automatic or plan.filings):
+    if id is not None and (plan.automatic or plan.filings or edits.new):
         backup = str(context.database.back_up("dream", now))
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
     warnings += tuning_in_use(context.home).warnings
     warnings += tuple(f"{skip.where}: {skip.why}" for skip in unread)
+    warnings += tuple(dict.fromkeys(findings.warnings))
     # A dry run reads the files again, and must date their new lines as it did the first time.
     with context.write(commit=id is not None, at=now if id is None else None) as (reader, writer):
         if record and id is None:
@@ -181,10 +189,16 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
         if id is None:
             spooled.record(reader, writer)
         id = id or dreams.start(writer.connection, now)
+        # The edits go first: a merge may move their lines, and only filed ones are kept with theirs.
+        retiring = {operation.memory for change in plan.automatic for operation in change.operations}
+        edited = file_findings(reader, held, findings, retiring, id)
         applied, filed, refusals = carry_out(plan, QueueReader(reader), writer, id)
+        filed = [*QueueReader(reader).by_number(edited), *filed]
+        if not wishes.dry_run:
+            names.catch_up(writer.connection)
         warnings += tuple(refusals)
         likely = tuple(proposal for proposal in filed if proposal.tier is Tier.LIKELY)
-        score, _ = assess(snapshot, plan, HistoryReader(reader).harmful(), carried_out=True)
+        score, _ = assess(snapshot, plan, edits, HistoryReader(reader).harmful(), carried_out=True)
         counts = {"applied": len(applied), "proposed": len(likely)}
         health = None if examination.skipped else score
         dreams.finish(writer.connection, id, state, writer.now, warnings, health=health, **counts)

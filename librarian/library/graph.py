@@ -1,21 +1,24 @@
 """A part of the store as a graph. Its size is bounded, so its cost does not grow with the store's."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from librarian.domain.errors import ModelUnavailable
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, State
+from librarian.domain.names import plain_name, spellings
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import Action, Proposal, QueueFilter
 from librarian.domain.recalled import Mode
 from librarian.domain.text import digest
 from librarian.library.context import Context
+from librarian.library.names import catch_up_names
 from librarian.library.recalling import Recalling
 from librarian.recall.search import Question
-from librarian.store import relations
+from librarian.store import names, relations
 from librarian.store.cache import StoredCache
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
@@ -33,6 +36,7 @@ class Tie(StrEnum):
     CONFLICT = "conflict"  # in a pending proposal, as is a duplicate
     DUPLICATE = "duplicate"
     NEAR = "near"
+    NAME = "name"  # both name one file or symbol
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +48,7 @@ class Edge:
     proposal: str | None = None
     doubtful: bool = False
     similarity: float | None = None
+    name: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,9 @@ class Graph:
     memories: tuple[Memory, ...]
     edges: tuple[Edge, ...]
     warnings: tuple[str, ...] = ()
+    names: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # by memory, the files and symbols that it names
 
 
 class _Gathering:
@@ -87,6 +95,7 @@ class _Gathering:
 def overview(context: Context, scope: str | None, limit: int) -> Graph:
     """The most useful proposals, the latest chains, and then the latest memories."""
     gathering = _Gathering()
+    catch_up_names(context)
     with context.read() as reader:
         queue = QueueReader(reader)
         for proposal in queue.by_number(queue.numbers(QueueFilter(scope=scope), limit=limit // 4)):
@@ -99,13 +108,27 @@ def overview(context: Context, scope: str | None, limit: int) -> Graph:
     return _drawn(context, gathering, None, ())
 
 
+def named(context: Context, name: str, scope: str | None, limit: int) -> Graph:
+    """The memories that name a file or symbol, with their chains and rivals."""
+    gathering = _Gathering()
+    catch_up_names(context)
+    with context.read() as reader:
+        naming = names.naming(reader.connection, plain_name(name), [scope] if scope else None, limit)
+        gathering.follow(reader, gathering.add(_in_order(reader, naming), limit), limit)
+    return _drawn(context, gathering, None, ())
+
+
 def around(context: Context, recalling: Recalling, id: str, limit: int) -> Graph:
-    """A memory, its chain and rivals, its neighbours in meaning, and theirs."""
+    """A memory, its chain and rivals, those that share a name, its neighbours in meaning, and theirs."""
     gathering, warnings = _Gathering(), []
+    catch_up_names(context)
     with context.read() as reader:
         focus = reader.get(id)
         gathering.found[focus.id] = focus
         gathering.follow(reader, [focus], min(limit, max(2, limit // 2)))
+        for name in chain(*names.of_memories(reader.connection, [number(focus.id, "m")]).values()):
+            naming = names.naming(reader.connection, name, {focus.scope, GLOBAL}, limit)
+            gathering.add(_in_order(reader, naming), limit * 2 // 3)
     pairs: list[tuple[Memory, Memory]] = []
     try:
         first = [] if focus.purged else _neighbours(recalling, focus, _NEIGHBOURS, gathering.found)
@@ -144,15 +167,36 @@ def _drawn(context: Context, gathering: _Gathering, focus: str | None, warnings:
     with context.read() as reader:
         over = relations.proposals_over(reader.connection, [number(id, "m") for id in found], 2 * len(found))
         waiting = QueueReader(reader).by_number(over)
+        numbered = names.of_memories(reader.connection, [number(id, "m") for id in found])
+    by_memory = {id: numbered[number(id, "m")] for id in found if number(id, "m") in numbered}
     edges: dict[frozenset[str], Edge] = {}
     disputes = (edge for proposal in waiting for edge in _disputes(proposal))
-    for edge in (*_chains(found.values()), *disputes):
+    for edge in (*_chains(found.values()), *disputes, *_shared_names(by_memory, found)):
         if edge.source in found and edge.target in found:
             edges.setdefault(frozenset((edge.source, edge.target)), edge)
     near = _nearness(context, gathering, focus, set(edges))
     return Graph(
-        focus=focus, memories=tuple(found.values()), edges=(*edges.values(), *near), warnings=tuple(warnings)
+        focus=focus,
+        memories=tuple(found.values()),
+        edges=(*edges.values(), *near),
+        warnings=tuple(warnings),
+        names=by_memory,
     )
+
+
+def _shared_names(named: Mapping[str, Sequence[str]], found: Mapping[str, Memory]) -> Iterator[Edge]:
+    """Each memory is tied to the first that has the name, since a tie for every pair would make a thicket."""
+    spelt = {name for own in named.values() for name in own}
+    holders = defaultdict(list)
+    for id, own in named.items():
+        for name in sorted({ending for whole in own for ending in spellings(whole)} & spelt):
+            holders[name].append(id)
+    for name, ids in holders.items():
+        for at, id in enumerate(ids):
+            scopes = (found[id].scope, GLOBAL)
+            alike = (o for o in ids[:at] if found[o].scope in scopes or found[id].scope == GLOBAL)
+            if first := next(alike, None):
+                yield Edge(kind=Tie.NAME, source=first, target=id, name=name)
 
 
 def _chains(memories: Iterable[Memory]) -> Iterator[Edge]:

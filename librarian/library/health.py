@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from librarian.domain.plan import Plan
 from librarian.domain.ports import Progress
 from librarian.domain.proposal import QueueFilter
 from librarian.domain.terms import tokens
@@ -12,6 +11,7 @@ from librarian.domain.text import counted
 from librarian.dream.health import Part, assess
 from librarian.library import dreaming
 from librarian.library.context import Context
+from librarian.library.purged import recogniser
 from librarian.store import dreams, recalls
 from librarian.store.cache import StoredCache
 from librarian.store.history import HistoryReader
@@ -43,31 +43,38 @@ class Health:
 def measure(context: Context, progress: Progress) -> Health:
     """Memories that no dream has seen are judged now, or a store that never dreamt would look perfect."""
     from librarian.dream.planner import plan_dream
+    from librarian.services.night.findings import Holdings
+    from librarian.services.night.rules import run_rules
 
     with context.read() as reader:
         queue, history = QueueReader(reader), HistoryReader(reader)
         snapshot, harmful, waiting = take_snapshot(queue), history.harmful(), queue.count(QueueFilter())
         tidied, cut = sum(map(tokens, history.tidied_away())), recalls.tokens_saved(reader.connection)
         recent = dreams.latest(reader.connection, _TREND_DREAMS)[::-1]
+        held = Holdings.read(reader.connection)
+    findings = run_rules(held, snapshot.memories, recogniser(context), progress)
+    edits = findings.plan(held)
+    snapshot = findings.added_to(snapshot, edits)
     judge = dreaming.examiner(context, StoredCache(context.database), progress)
     plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, reader.now)
-    score, parts = assess(snapshot, plan, harmful, carried_out=False)
+    score, parts = assess(snapshot, plan, edits, harmful, carried_out=False)
+    found = len(plan.automatic) + len(plan.filings) + len(edits.new)
     return Health(
         score=score,
         parts=tuple(parts),
         trend=tuple(
             Reading(dream=d.id, at=d.started_at, score=d.health) for d in recent if d.health is not None
         ),
-        advice=tuple(_advice(plan, waiting, sorted(harmful), parts)),
+        advice=tuple(_advice(found, waiting, sorted(harmful), parts)),
         tokens_active=sum(tokens(memory.text) for memory in snapshot.memories),
         tokens_saved_by_consolidation=tidied,
         tokens_saved_by_recall=cut,
-        warnings=tuple(f"the score leaves out {work}" for work in examination.skipped),
+        warnings=(*(f"the score leaves out {work}" for work in examination.skipped), *findings.warnings),
     )
 
 
-def _advice(plan: Plan, waiting: int, harmful: list[str], parts: list[Part]) -> Iterator[str]:
-    if found := len(plan.automatic) + len(plan.filings):
+def _advice(found: int, waiting: int, harmful: list[str], parts: list[Part]) -> Iterator[str]:
+    if found:
         yield f"Run `librarian dream`: it has {counted(found, 'thing')} to tidy or to ask."
     if waiting:
         yield f"Run `librarian review`: {counted(waiting, 'proposal waits', 'proposals wait')}."

@@ -4,7 +4,7 @@ from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope
 from librarian.library.context import Context
 from librarian.library.fading import SAMPLE, Fading, measure
-from librarian.library.graph import Graph, around, overview
+from librarian.library.graph import Graph, around, named, overview
 from librarian.library.recalling import Recalling
 from librarian.library.runs import Playback, Run, latest, playback
 
@@ -21,10 +21,14 @@ class Insight:
         with self._context.read() as reader:
             return measure(reader, scope and check_scope(scope), max(1, sample))
 
-    def graph(self, focus: str | None = None, *, scope: str | None = None, limit: int = 60) -> Graph:
-        """The neighbourhood of a memory, or else what has lately been disputed and changed in the scope."""
+    def graph(
+        self, focus: str | None = None, *, scope: str | None = None, limit: int = 60, about: str | None = None
+    ) -> Graph:
+        """The neighbourhood of a memory, what is said `about` a name, or else what has lately changed."""
         if not 1 <= limit <= MOST_IN_A_GRAPH:
             raise BadInput(f"a graph holds from 1 to {MOST_IN_A_GRAPH} memories, not {limit:,}")
+        if focus is None and about is not None:
+            return named(self._context, about, scope and check_scope(scope), limit)
         if focus is None:
             return overview(self._context, scope and check_scope(scope), limit)
         return around(self._context, self._recalling, focus, limit)

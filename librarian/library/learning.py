@@ -1,7 +1,7 @@
 """Takes in what the hooks left, and proposes memories from it and from transcripts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -13,8 +13,8 @@ from librarian.discovery.gathering import Entry, Place, Said, candidates_in, quo
 from librarian.discovery.observations import Candidate
 from librarian.discovery.quoting import quotes_in
 from librarian.discovery.transcripts import read_transcript
-from librarian.domain.errors import ModelUnavailable
-from librarian.domain.fields import check_scope
+from librarian.domain.errors import BadInput, ModelUnavailable
+from librarian.domain.fields import check_scope, check_storable
 from librarian.domain.memory import GLOBAL
 from librarian.domain.pairs import Label, Tier
 from librarian.domain.plan import Filing
@@ -23,7 +23,7 @@ from librarian.dream.ranking import ranked
 from librarian.library.context import Context
 from librarian.library.purged import recogniser
 from librarian.sources.agent_files.projects import project_of
-from librarian.store import filing, learning
+from librarian.store import filing, learning, tracked
 from librarian.store.cache import StoredCache
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
@@ -46,6 +46,7 @@ class Spooled:
         place_of = _places(context, seen)
         days = {(str(entry.get("cwd")), at.date()): at for at, entry in (*seen, *used)}
         self._activity = [(place_of(cwd).scope, at) for (cwd, _), at in days.items()]
+        self._checkouts = set(_checkouts({place_of(cwd) for cwd, _ in days}))
         lists = ((at, entry.get("memories")) for at, entry in used)
         self._uses = Counter((str(uid), at) for at, uids in lists if isinstance(uids, list) for uid in uids)
         self._candidates = candidates_in(seen, place_of) if context.settings.discovery.enabled else []
@@ -57,6 +58,7 @@ class Spooled:
         learning.note_uses(reader, writer, self._uses)
         for scope, at in self._activity:
             writer.note_activity([scope], at)
+        tracked.note_checkouts(writer.connection, self._checkouts)
 
     def filings(self) -> list[Filing]:
         """Without the embedder the candidates wait: the pass says that it is missing, and is retried."""
@@ -86,6 +88,14 @@ def reflect(context: Context, transcript: Path, scope: str | None, dry_run: bool
             return proposals
         with context.write() as (_, writer):
             return filing.file_proposals(writer.connection, [*map(Filing, proposals)], None, writer.now)
+
+
+def _checkouts(places: Iterable[Place]) -> Iterator[tuple[str, str]]:
+    """Each repository that an agent worked in, after its scope."""
+    for place in (place for place in places if place.scope != GLOBAL):
+        with suppress(OSError, BadInput):
+            if (project := project_of(Path(place.root))).in_git:
+                yield place.scope, check_storable(str(project.identity), "the folder")
 
 
 def _places(context: Context, seen: Iterable[Entry]) -> Callable[[str], Place]:

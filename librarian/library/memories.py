@@ -8,11 +8,13 @@ from librarian.domain.errors import Refused
 from librarian.domain.fields import check_scope, check_tags, check_text, check_type
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.names import plain_name
 from librarian.domain.proposal import Proposal
 from librarian.domain.text import exact_form
 from librarian.dream.keys import value_order
 from librarian.library import adding, doubting
 from librarian.library.context import Context, Outcome
+from librarian.library.names import catch_up_names
 from librarian.library.purged import recogniser
 from librarian.library.sources import catch_up
 from librarian.library.timeline import When, reading
@@ -51,10 +53,20 @@ class Memories:
         newest_first: bool = False,
         as_of: When | None = None,
     ) -> list[Memory]:
+        if where.about is not None and as_of is not None:  # the links are of today's texts
+            from librarian.services.insight.names import names_of
+
+            name = plain_name(where.about)
+            then = self.find(replace(where, about=None), newest_first=newest_first, as_of=as_of)
+            return [m for m in then if name in m.text and name in names_of(m.text)][offset:][:limit]
+        if where.about is not None:
+            catch_up_names(self._context)
         with reading(self._context, as_of) as reader:
             return reader.matching(where, limit=limit, offset=offset, newest_first=newest_first)
 
     def count(self, where: MemoryFilter = _ACTIVE) -> int:
+        if where.about is not None:
+            catch_up_names(self._context)
         with self._context.read() as reader:
             return reader.count(where)
 

@@ -1,8 +1,10 @@
 """`library.queue`: read the proposals, and decide them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, Refused
@@ -23,10 +25,14 @@ from librarian.library.context import Context, Outcome
 from librarian.library.probes import Probes
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
-from librarian.store import decisions, filing
+from librarian.services.review.sheet import describe_edit
+from librarian.store import decisions, filing, flaws
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
 from librarian.store.writer import Writer
+
+if TYPE_CHECKING:
+    from librarian.services.review.remedy import Remedy
 
 _LONGEST_SNOOZE_DAYS = 3650
 _MORNING = QueueFilter()
@@ -84,22 +90,32 @@ class Queue:
         lead = self.get(id)
         if lead.group is None or lead.state is not ProposalState.PENDING:
             return [str(lead.id)]
-        sharing = self.ids(QueueFilter(scope=lead.scope, group=lead.group, tier=lead.tier))
-        return list(dict.fromkeys([str(lead.id), *sharing]))
+        with self._context.read() as reader:
+            sharing = QueueReader(reader).group_of(lead)
+        return list(dict.fromkeys([str(lead.id), *(f"p{each}" for each in sharing)]))
 
     def with_groups(self, ids: Iterable[str]) -> list[str]:
         """Each proposal, followed by the rest of its group."""
         return list(dict.fromkeys(member for id in ids for member in self.group_of(id)))
 
     def needing_no_pick(self, ids: Iterable[str]) -> list[str]:
-        """The ids, less the contested proposals, for which the operator has to name the memory to keep."""
-        contested = set(self.ids(QueueFilter(action=Action.RESOLVE, tier=None, snoozed=None)))
-        return [id for id in ids if id not in contested]
+        """The ids, less those that leave a choice to the operator: contested pairs, and edits with no fix."""
+        with self._context.read() as reader:
+            open_ = QueueReader(reader).needing_a_choice()
+        return [id for id in ids if id not in open_]
 
     def preview(
-        self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()
+        self,
+        proposal: Proposal,
+        *,
+        keep: str | None = None,
+        drop: Collection[str] = (),
+        remove: bool = False,
     ) -> list[str]:
         """Exactly what `accept` would do, a sentence for each memory, after any probe that it would cost."""
+        if _remedy(proposal, self._context.now(), keep, drop, None, remove):
+            retiring = [Operation(Action.ARCHIVE, memory.id) for memory in proposal.memories if remove]
+            return [*(self._warnings(retiring) if retiring else ()), describe_edit(proposal, remove=remove)]
         operations = choose_operations(proposal, *_choice(keep, drop))
         return [
             *self._warnings(operations),
@@ -107,10 +123,15 @@ class Queue:
         ]
 
     def file_changes(
-        self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()
+        self,
+        proposal: Proposal,
+        *,
+        keep: str | None = None,
+        drop: Collection[str] = (),
+        remove: bool = False,
     ) -> list[FileDiff]:
         """How `accept` would edit tracked files. Raises what it would, such as `NeedsEdit`."""
-        if not any(memory.tracking for memory in proposal.memories):
+        if not (proposal.flaw or any(memory.tracking for memory in proposal.memories)):
             return []
         from librarian.library.redrafting import Redraft
 
@@ -118,43 +139,85 @@ class Queue:
         with self._context.read() as reader:
             proposal = QueueReader(reader).get(str(proposal.id))
             decisions.require_pending(proposal, "accept")
-            after = apply_operations(
-                proposal.memories, choose_operations(proposal, *_choice(keep, drop)), reader.now
-            )
             redraft = Redraft(reader, {})
-            redraft.make(list(after.values()))
+            if (remedy := _remedy(proposal, reader.now, keep, drop, None, remove)) is None:
+                operations = choose_operations(proposal, *_choice(keep, drop))
+                redraft.make(list(apply_operations(proposal.memories, operations, reader.now).values()))
+            elif remedy.edit:
+                redraft.edit_line(remedy.edit)
         return list(diffs(redraft.patches))
 
-    def effect(self, proposal: Proposal, *, keep: str | None = None, drop: Collection[str] = ()) -> Effect:
+    def effect(
+        self,
+        proposal: Proposal,
+        *,
+        keep: str | None = None,
+        drop: Collection[str] = (),
+        remove: bool = False,
+    ) -> Effect:
         """`preview` and `file_changes` together, with what `accept` would refuse as a value."""
         steps: list[str] = []
         try:
             decisions.require_pending(proposal, "accept")
-            steps = self.preview(proposal, keep=keep, drop=drop)
-            return Effect(steps=tuple(steps), files=tuple(self.file_changes(proposal, keep=keep, drop=drop)))
+            steps = self.preview(proposal, keep=keep, drop=drop, remove=remove)
+            files = self.file_changes(proposal, keep=keep, drop=drop, remove=remove)
+            return Effect(steps=tuple(steps), files=tuple(files))
         except Refused as error:
             return Effect(steps=tuple(steps), obstacle=error.message.removesuffix(" Nothing was changed."))
 
     def accept(
-        self, id: str, *, keep: str | None = None, drop: Collection[str] = (), text: str | None = None
+        self,
+        id: str,
+        *,
+        keep: str | None = None,
+        drop: Collection[str] = (),
+        text: str | None = None,
+        remove: bool = False,
     ) -> Change:
-        """`keep` names another survivor, or is "both". `drop` leaves members out. `text` rewords a draft."""
-        catch_up(self._context)
+        """`keep` names another survivor, or is "both". `drop` leaves members out. `text` rewords a draft.
+
+        For an edit, `text` is the line's new text in place of the fix, and `remove` takes the line out.
+        """
+        doubts = self._look_again([id])
         with self._context.write() as (reader, writer):
-            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop), text)
+            return _accept(writer, QueueReader(reader).get(id), doubts, keep, drop, text, remove)
+
+    def _look_again(self, ids: Iterable[str]) -> Mapping[str, str]:
+        """At the files, and at the repositories behind any edits. Gives why some could not be checked."""
+        catch_up(self._context)
+        numbers = []
+        for id in ids:
+            with suppress(BadInput):  # its own accept says so
+                numbers.append(number(id, "p"))
+        with self._context.read() as reader:
+            if not flaws.of_proposals(reader.connection, numbers):
+                return {}
+            from librarian.services.review import recheck
+
+            asked = recheck.Asked.read(reader, numbers)
+        found = recheck.recheck(asked) if asked else recheck.Recheck()
+        if found.stamps:
+            with self._context.write() as (_, writer):
+                recheck.record(writer.connection, found.stamps)
+        return found.doubts
 
     def reject(self, id: str) -> Change:
-        """The pair does not return until one of its texts changes."""
+        """A pair does not return until one of its texts changes, nor an edit for that rule and claim."""
         with self._context.write() as (reader, writer):
             return _reject(reader, writer, id)
 
     def accept_each(
-        self, ids: Iterable[str], *, keep: str | None = None, drop: Collection[str] = ()
+        self,
+        ids: Iterable[str],
+        *,
+        keep: str | None = None,
+        drop: Collection[str] = (),
+        remove: bool = False,
     ) -> Outcome:
         def accept(reader: MemoryReader, writer: Writer, id: str) -> Change:
-            return decisions.accept(writer, QueueReader(reader).get(id), *_choice(keep, drop))
+            return _accept(writer, QueueReader(reader).get(id), doubts, keep, drop, None, remove)
 
-        catch_up(self._context)
+        doubts = self._look_again(ids := list(ids))
         return self._context.each(accept, ids)
 
     def reject_each(self, ids: Iterable[str]) -> Outcome:
@@ -169,6 +232,43 @@ class Queue:
             until = writer.now + timedelta(days=days)
             filing.snooze(writer.connection, proposal, until if days else None)
             return until
+
+
+def _accept(
+    writer: Writer,
+    proposal: Proposal,
+    doubts: Mapping[str, str],
+    keep: str | None,
+    drop: Collection[str],
+    text: str | None,
+    remove: bool,
+) -> Change:
+    decisions.require_pending(proposal, "accept", writer.connection)
+    if (remedy := _remedy(proposal, writer.now, keep, drop, text, remove)) is None:
+        return decisions.accept(writer, proposal, *_choice(keep, drop), text)
+    if text is None and not remove and (doubt := doubts.get(str(proposal.id))):
+        raise Refused(
+            f"cannot tell whether the fix of {proposal.id} still holds: {doubt}. Nothing was changed.",
+            hint=f"try again later, or `librarian accept {proposal.id} --text 'NEW LINE'`",
+        )
+    return decisions.accept_edit(writer, proposal, remedy.after, remedy.edit)
+
+
+def _remedy(
+    proposal: Proposal, now: datetime, keep: str | None, drop: Collection[str], text: str | None, remove: bool
+) -> "Remedy | None":
+    """None unless it is an edit."""
+    if proposal.flaw is None:
+        if remove:
+            raise BadInput(f"{proposal.id} is no edit, so it has no line to remove. Nothing was changed.")
+        return None
+    if keep is not None or drop:
+        raise BadInput(
+            f"{proposal.id} edits one line, so it has no memories to pick from. Nothing was changed."
+        )
+    from librarian.services.review.remedy import remedy
+
+    return remedy(proposal, now, text=text, remove=remove)
 
 
 def _reject(reader: MemoryReader, writer: Writer, id: str) -> Change:

@@ -1,13 +1,13 @@
 """Recall, for every front end but the hooks, which cannot wait for this package to load."""
 
 from collections.abc import Collection
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from librarian.domain.errors import BadInput
+from librarian.domain.errors import BadInput, StoreError
 from librarian.domain.fields import check_scope, check_storable
 from librarian.domain.ids import number
 from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_RECALL
@@ -19,7 +19,7 @@ from librarian.library.context import Context
 from librarian.library.hurrying import Hurrying
 from librarian.library.timeline import When, reading
 from librarian.recall.search import Question, search
-from librarian.store import recalls
+from librarian.store import recalls, tracked
 from librarian.store.cache import StoredCache
 from librarian.store.memories import MemoryReader
 from librarian.store.plain import PlainReader
@@ -65,6 +65,18 @@ class Recalling:
 
         with self._plain() as plain:
             return plain.scope_of(project_of(folder).identity)
+
+    def note_checkout(self, folder: Path, scope: str) -> None:
+        """So that a night can hold the scope's memories against the repository, though no file is tracked."""
+        from librarian.sources.agent_files.projects import project_of
+
+        project = project_of(folder)
+        with suppress(StoreError, BadInput):  # the scope is of use to a reader who may not write, too
+            with self._context.database.read() as connection:
+                seen = tracked.checkouts_seen(connection).get(scope, ())
+            if project.in_git and str(project.identity) not in seen:
+                with self._context.database.write() as connection:
+                    tracked.note_checkouts(connection, [(scope, str(project.identity))])
 
     def scopes(self, scope: str) -> list[str]:
         if scope != EVERY_SCOPE:
@@ -115,7 +127,7 @@ class Recalling:
             recalls.note_saving(writer.connection, found.tokens_cut, writer.now)
             for first in found.hits[:1]:
                 answers = first.by_keyword or (first.similarity or 0) >= _ANSWERS
-                if answers and not first.disputed_by and _is_fit_to_keep(question.query):
+                if answers and not first.disputed and _is_fit_to_keep(question.query):
                     scope = asked_in or first.memory.scope
                     recalls.note_answer(writer.connection, question.query, scope, first.memory.id, writer.now)
             return _whole(found, reader)

@@ -3,17 +3,18 @@
 import os
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from librarian.domain.edits import LineEdit
 from librarian.domain.errors import BadInput, NeedsEdit, Refused
 from librarian.domain.files import Patch, shared_ends
-from librarian.domain.ids import number
+from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, State
 from librarian.domain.text import exact_form, one_line
-from librarian.sources.agent_files import atomic, editing
+from librarian.sources.agent_files import atomic, editing, line_edits
 from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.kinds import INDEX
 from librarian.sources.agent_files.merging import carried_over
@@ -22,6 +23,7 @@ from librarian.store import patches, tracked
 from librarian.store.memories import MemoryReader
 
 _SAFE = "Nothing was changed."
+_NO_MEMORY = "line"
 
 
 @dataclass(frozen=True)
@@ -54,26 +56,92 @@ class Redraft:
         self._reader = reader
         self._earlier = earlier
         self._returned: set[str] = set()
+        self._followers: dict[str, Memory] = {}  # what the edit of one line made of the file's memories
         self.drafts: dict[str, Draft] = {}
         self.patches: list[Patch] = []
 
     def make(self, after: Sequence[Memory], undoes: Collection[int] = ()) -> None:
+        for patch in patches.of_lines(self._reader.connection, undoes):
+            with _editing(patch.path):
+                if self._take_back(patch, after):
+                    return
         current = self._reader.by_number(number(memory.id, "m") for memory in after if memory.tracking)
         undone = patches.of_changes(self._reader.connection, undoes) if current else []
         made_at = {patch.memory: position for position, patch in enumerate(undone)}
         successors = [memory.text for memory in after if memory.state is State.ACTIVE]
         for new in sorted(after, key=lambda memory: (-made_at.get(memory.id, -1), number(memory.id, "m"))):
             if (old := current.get(number(new.id, "m"))) and old.tracking:
-                try:
+                with _editing(str(old.source)):
                     self._follow(
                         old, new, [p for p in undone if p.memory == old.id], [] if undoes else successors
                     )
-                except (BadInput, OSError) as error:
-                    why = error.strerror if isinstance(error, OSError) else error
-                    raise Refused(f"cannot edit {old.source}: {why}. {_SAFE}") from None
 
-    def as_written(self, memory: Memory) -> Memory:
+    def edit_line(self, edit: LineEdit) -> None:
+        with _editing(edit.path):
+            draft = self._draft(edit.path)
+            if draft.data is None:
+                raise Refused(f"{edit.path} is missing. {_SAFE}")
+            data = line_edits.applied(draft.document, edit).encoded()
+            if self._adopt_line(draft, data, said_now=edit.typed):
+                return
+            if edit.new is not None:
+                raise Refused(
+                    f"that text would add a memory to {edit.path}, or take one from it. {_SAFE}",
+                    hint="edit the file yourself; the next dream reads it",
+                )
+            self._remove_whole(draft, edit)
+
+    def _remove_whole(self, draft: Draft, edit: LineEdit) -> None:
+        """The line was all of a memory, which is archived."""
+        lines = zip(draft.order, draft.document.lines, strict=True)
+        id = next((id for id, line in lines if line.line <= (edit.line or 0) <= line.end_line), None)
+        with suppress(NeedsEdit):
+            if id:
+                self._remove(draft, memory := self._reader.get(id), [])
+                self._followers[id] = replace(memory, state=State.ARCHIVED)
+                return
+        raise line_edits.cannot_remove(edit, "the shape of the lines around it")
+
+    def _take_back(self, patch: Patch, after: Sequence[Memory]) -> bool:
+        """False where the line has changed but is still one memory, which can be reworded like any."""
+        draft = self._draft(patch.path)
+        data = draft.data is not None and line_edits.taken_back(
+            patch.before or b"", patch.after or b"", draft.data
+        )
+        if isinstance(data, bytes) and self._adopt_line(draft, data, said_now=False):
+            return True
+        if len(after) == 1 and after[0].tracking and after[0].text != self._reader.get(after[0].id).text:
+            return False
+        raise Refused(
+            f"the line of {patch.path} has changed since, so it cannot be put back. {_SAFE}",
+            hint="roll back the later change to that line first, or edit the file yourself",
+        )
+
+    def _adopt_line(self, draft: Draft, data: bytes, *, said_now: bool) -> bool:
+        """Take the data if it holds the same memories. A heading's edit reaches all that are under it."""
+        new = replace(draft, data=data)
+        if draft.file:
+            if len(new.texts) != len(draft.texts):
+                return False
+            for id, was, line in zip(draft.order, draft.document.lines, new.document.lines, strict=True):
+                if (was.text, was.heading) != (line.text, line.heading):
+                    memory = self._reader.get(id)
+                    said = self._reader.now if said_now and was.text != line.text else memory.created_at
+                    self._followers[id] = replace(
+                        memory, text=line.text, heading=line.heading, created_at=said
+                    )
+        self._record(draft, None, new)
+        return True
+
+    def as_written(self, after: Sequence[Memory]) -> list[Memory]:
+        """The memories as their files will have them, with any others that the edit of a line has changed."""
+        given = {memory.id: self._as_written(memory) for memory in after}
+        return list((self._followers | given).values())
+
+    def _as_written(self, memory: Memory) -> Memory:
         """A line that was put back may now stand under another heading."""
+        if follower := self._followers.get(memory.id):
+            return replace(memory, text=follower.text, heading=follower.heading)
         draft = self.drafts.get(str(memory.source))
         if memory.tracking and draft and memory.id in self._returned:
             return replace(memory, heading=self._line(draft, memory.id).heading)
@@ -132,10 +200,11 @@ class Redraft:
         for step in patches.steps_on(connection, path):
             if patches.content_digest(lineage.content()) != step.content:
                 lineage = Lineage(patches.read_content(connection, step.content) or b"")
-            lineage.edit(f"m{step.memory_id}", step.start, step.stop, step.replacement or b"")
+            owner = optional_id("m", step.memory_id) or _NO_MEMORY
+            lineage.edit(owner, step.start, step.stop, step.replacement or b"")
         for patch in self.patches:
             if patch.path == path and patch.before == lineage.content():
-                lineage.edit(patch.memory, patch.start, patch.end, patch.replacement or b"")
+                lineage.edit(patch.memory or _NO_MEMORY, patch.start, patch.end, patch.replacement or b"")
         return lineage
 
     def _remove(self, draft: Draft, memory: Memory, successors: Sequence[str]) -> None:
@@ -203,7 +272,7 @@ class Redraft:
                     return True
         return False
 
-    def _record(self, old: Draft, memory: str, new: Draft) -> None:
+    def _record(self, old: Draft, memory: str | None, new: Draft) -> None:
         if len(new.order) != len(new.texts) and new.file:
             raise Refused(f"editing {old.path} would change its other lines. {_SAFE}")
         self.drafts[str(old.path)] = new
@@ -236,6 +305,15 @@ class Redraft:
                 f"{path} has changes that could not be read. {_SAFE}", hint="`librarian dream` says why"
             )
         return draft
+
+
+@contextmanager
+def _editing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, OSError) as error:
+        why = error.strerror if isinstance(error, OSError) else error
+        raise Refused(f"cannot edit {path}: {why}. {_SAFE}") from None
 
 
 def _writable_mode(path: Path) -> int:

@@ -25,7 +25,7 @@ def to_json(value: Any) -> Any:
     if isinstance(value, Path):
         return str(value)
     if isinstance(value, Hit):  # a memory, with what the recall adds
-        added = {"score": value.score, "disputed": bool(value.disputed_by), "disputed_by": value.disputed_by}
+        added = {name: getattr(value, name) for name in ("score", "disputed", "disputed_by", "disproved_by")}
         return to_json(value.memory) | to_json(added)
     if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, NotFound
@@ -14,6 +15,9 @@ from librarian.library.purged import recogniser
 from librarian.store import tracked
 from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
+
+if TYPE_CHECKING:
+    from librarian.library.surveying import Survey
 
 Record = Callable[[MemoryReader, Writer], tuple[list[Change], list[Skipped]]]
 
@@ -36,7 +40,7 @@ class Sources:
 
         With `auto`, a dream may remove exact copies from them unasked.
         """
-        from librarian.library import surveying, syncing
+        from librarian.library import surveying
 
         scope = None if scope is None else check_scope(scope)
         known, survey, roots = _known(self._context)[1], surveying.Survey(recogniser(self._context)), []
@@ -49,7 +53,7 @@ class Sources:
         with self._context.write() as (reader, writer):
             for root in roots:
                 tracked.save_root(writer.connection, root)
-            changes, skipped = syncing.record(reader, writer, survey)
+            changes, skipped = _record(reader, writer, survey)
         read = {str(reading.document.path) for reading in survey.readings}
         files = (file for source in self.list() for file in source.files if file.path in read)
         return TrackReport(files=tuple(files), changes=tuple(changes), skipped=tuple(skipped))
@@ -120,13 +124,21 @@ def look(context: Context, *, search: bool) -> Record | None:
     roots, known = _known(context)
     if not roots:
         return None
-    from librarian.library import surveying, syncing
+    from librarian.library import surveying
 
     survey = surveying.survey(roots, known, recogniser(context), search=search)
     changed = survey.readings or survey.dropped or survey.new_readers
     if not (changed or (search and (survey.missing or survey.skipped))):
         return None
-    return lambda reader, writer: syncing.record(reader, writer, survey)
+    return lambda reader, writer: _record(reader, writer, survey)
+
+
+def _record(reader: MemoryReader, writer: Writer, survey: "Survey") -> tuple[list[Change], list[Skipped]]:
+    from librarian.library import syncing
+    from librarian.services.tracking.flaw_lines import following
+
+    with following(writer.connection):
+        return syncing.record(reader, writer, survey)
 
 
 def catch_up(context: Context) -> None:

@@ -17,6 +17,7 @@ from librarian.domain.ports import Progress, no_progress
 from librarian.domain.secrets import secret_in
 from librarian.domain.text import counted
 from librarian.library.context import Context
+from librarian.library.names import catch_up_names
 from librarian.library.purged import recogniser
 from librarian.store import intake, tracked
 from librarian.store.intake import Found, OriginFinder
@@ -161,4 +162,6 @@ def export(context: Context, stream: TextIO, format: str, where: MemoryFilter) -
             last = number(page[-1].id, "m")
 
     everything = MemoryFilter(state=None)
+    if where.about is not None:
+        catch_up_names(context)
     return write_records(records(), stream, format)

@@ -5,9 +5,10 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from librarian.domain.edits import LineEdit
 from librarian.domain.files import FileDiff, Patch
 from librarian.domain.memory import Memory
-from librarian.store import audit, tracked
+from librarian.store import audit, patches, tracked
 from librarian.store.memories import MemoryReader
 
 if TYPE_CHECKING:
@@ -24,15 +25,26 @@ class WriteBack:
         self._reader = reader
         self._drafts: dict[str, Draft] = {}
 
-    def stage(self, after: Sequence[Memory], undoes: Collection[int]) -> tuple[Sequence[Memory], list[Patch]]:
-        if not any(memory.tracking for memory in after):
+    def stage(
+        self, after: Sequence[Memory], undoes: Collection[int], edit: LineEdit | None = None
+    ) -> tuple[Sequence[Memory], list[Patch]]:
+        in_files = edit or any(memory.tracking for memory in after)
+        if not (in_files or patches.of_lines(self._reader.connection, undoes)):
             return after, []
         from librarian.library.redrafting import Redraft
 
         redraft = Redraft(self._reader, self._drafts)
         redraft.make(after, undoes)
+        if edit:
+            redraft.edit_line(edit)
         self._drafts |= redraft.drafts
-        return [redraft.as_written(memory) for memory in after], redraft.patches
+        return redraft.as_written(after), redraft.patches
+
+    def follow(self, made: Sequence[Patch]) -> None:
+        for patch in made:
+            from librarian.services.tracking.flaw_lines import follow
+
+            follow(self._reader.connection, patch.path, patch.before, patch.after, fix=patch.memory is None)
 
     def flush(self, home: Path) -> Path | None:
         """Write the files. Returns the journal's note, to be removed once the database has committed."""
@@ -41,7 +53,9 @@ class WriteBack:
                 lines = zip(draft.order, draft.document.lines, strict=True)
                 placements = (placement(id, draft.document, line) for id, line in lines)
                 tracked.place(self._reader.connection, draft.file, placements)
-                tracked.save_content(self._reader.connection, draft.file, draft.data)
+                tracked.save_content(
+                    self._reader.connection, draft.file, draft.data, draft.document.applies_to
+                )
         if not (changed := [draft for draft in self._drafts.values() if draft.data != draft.on_disk]):
             return None
         from librarian.sources.agent_files import journal

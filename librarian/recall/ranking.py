@@ -57,10 +57,11 @@ def with_disputes(
         if own in entered or own not in known:
             return
         entered.add(own)
-        by, outdated = disputes.get(own, Dispute((), False))
+        by, outdated, proofs = disputes.get(own, Dispute())
         for later in by if outdated else ():
             enter(later, score)
-        ordered[own] = replace(known[own], score=score, disputed_by=tuple(f"m{other}" for other in by))
+        rivals = tuple(f"m{other}" for other in by)
+        ordered[own] = replace(known[own], score=score, disputed_by=rivals, disproved_by=proofs)
         for rival in by:
             enter(rival, score)
 

@@ -5,10 +5,14 @@ from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
+from librarian.domain.flaws import Flaw
 from librarian.domain.memory import GLOBAL
+from librarian.store.flaw_json import from_stored
 from librarian.store.plain_sql import Sql
 
-FORMAT = "0001_first"  # the last of `schema.FORMATS`, which a test holds this to
+FORMAT = "0002_edits"  # the last of `schema.FORMATS`, which a test holds this to
+# A hook cannot migrate a store, so after an upgrade it reads this one until some command has.
+FORMAT_WITHOUT_FLAWS = "0001_first"
 
 _CANDIDATES = 300  # of each kind; far more than a session's start has room for
 _IN_SCOPE = "+m.state = 'active' AND m.scope IN (:scope, :global)"
@@ -29,8 +33,15 @@ _LIKELY_STRONGEST = (
 _QUARRELLING = f"""
     SELECT m.id FROM proposals p CROSS JOIN proposal_members own ON own.proposal_id = p.id
         CROSS JOIN memories m ON m.id = own.memory_id
-    WHERE p.state = 'pending' AND p.tier = 'likely' AND p.action IN ('supersede', 'resolve') AND {_IN_SCOPE}
-        AND m.digest IN (SELECT value FROM json_each(:loaded))
+    WHERE p.state = 'pending' AND p.tier = 'likely' AND p.action IN ('supersede', 'resolve', 'edit')
+        AND {_IN_SCOPE} AND m.digest IN (SELECT value FROM json_each(:loaded))
+"""
+_DISPROVED_LINES = """
+    SELECT f.flaw, files.path, files.readers FROM proposals p CROSS JOIN flaws f ON f.proposal_id = p.id
+        CROSS JOIN files ON files.id = f.file_id
+    WHERE p.state = 'pending' AND p.tier = 'likely' AND f.disproves AND p.scope IN (:scope, :global)
+        AND NOT EXISTS (SELECT 1 FROM proposal_members own WHERE own.proposal_id = p.id)
+    ORDER BY p.priority DESC, p.id
 """
 _WAITING = """
     SELECT count(*) FROM proposals
@@ -47,6 +58,14 @@ def loaded_lines(connection: Sql, scope: str, agent: str, also: Collection[Path]
     paths = set(map(str, also))
     rows = connection.execute(_LINES, {"scope": scope, "global": GLOBAL})
     return {digest for digest, path, readers in rows if agent in readers.split() or path in paths}
+
+
+def disproved_lines(connection: Sql, scope: str, agent: str, also: Collection[Path]) -> list[Flaw]:
+    """The flaws that wait in the agent's own files, on lines that are no memory, such as those of a fence."""
+    paths = set(map(str, also))
+    rows = connection.execute(_DISPROVED_LINES, {"scope": scope, "global": GLOBAL})
+    own = (flaw for flaw, path, readers in rows if agent in readers.split() or path in paths)
+    return [from_stored(json.loads(flaw)) for flaw in own]
 
 
 def for_a_start(connection: Sql, scope: str, loaded: Collection[str]) -> set[int]:

@@ -68,5 +68,6 @@ class StoredCache:
     def clear(self) -> None:
         """Drop everything derived: vectors, answers, and what earlier nights found."""
         with self._database.write() as connection:
-            for table in (tables.vectors, tables.answers, tables.links, tables.marks):
+            found = (tables.links, tables.marks, tables.looks, tables.names, tables.names_edition)
+            for table in (tables.vectors, tables.answers, *found):
                 connection.execute(table.delete())

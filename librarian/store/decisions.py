@@ -1,15 +1,16 @@
 """Accepts and rejects proposals."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
 from librarian.domain.change import Change, ChangeAction, Reason
+from librarian.domain.edits import LineEdit
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_text
 from librarian.domain.ids import number
-from librarian.domain.memory import PURGED, Record, State
+from librarian.domain.memory import PURGED, Memory, Record, State
 from librarian.domain.operations import apply_operations, choose_operations
 from librarian.domain.proposal import Action, Proposal, ProposalState
 from librarian.store import filing, intake
@@ -43,6 +44,13 @@ def accept(
     )
 
 
+def accept_edit(writer: Writer, proposal: Proposal, after: Sequence[Memory], edit: LineEdit | None) -> Change:
+    """`edit` is for a line of a file, and `after` for a memory that is in none."""
+    id = require_pending(proposal, "accept", writer.connection)
+    decision = Decision(id, ProposalState.PENDING, ProposalState.ACCEPTED)
+    return writer.change(ChangeAction.EDIT, after, reason=Reason.ACCEPTED, decision=decision, edit=edit)
+
+
 def reject(writer: Writer, proposal: Proposal) -> Change:
     id = require_pending(proposal, "reject", writer.connection)
     decision = Decision(id, ProposalState.PENDING, ProposalState.REJECTED)
@@ -68,8 +76,15 @@ def require_pending(proposal: Proposal, verb: str, connection: Connection | None
             f"{refusal} outdated, since {proposal.replaced_by} now covers its memories. Nothing was changed.",
             hint=f"librarian show {proposal.replaced_by}",
         )
-    if any(memory.text == PURGED for memory in proposal.memories):
+    texts = [proposal.flaw.text] if proposal.flaw else [memory.text for memory in proposal.memories]
+    if PURGED in texts:
         raise Refused(f"{refusal} outdated by a purge. Nothing was changed.")
+    if proposal.flaw:
+        raise Refused(
+            f"{refusal} outdated, since its line has changed or the repository no longer shows this. "
+            "Nothing was changed.",
+            hint="`librarian dream` looks at both as they now are",
+        )
     gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
     memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
     why = f"{memory.id} was {memory.state} by c{memory.revision}"

@@ -17,7 +17,7 @@ from librarian.domain.memory import PURGED, Memory, State
 from librarian.domain.proposal import ProposalState
 from librarian.domain.terms import query_terms, words_of
 from librarian.domain.text import digest, exact_digest, exact_form
-from librarian.store import patches, tables
+from librarian.store import flaws, patches, tables
 from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches, insert_missing, is_postgres
 from librarian.store.tables import changes, members, memories, origins, proposals, revisions
@@ -124,7 +124,7 @@ def erase(
     connection = writer.connection
     holding, cleaned = affected(connection, erasure)
     old, erased = reader.by_number(holding), holding.keys() - cleaned
-    for table in (revisions, tables.marks, tables.patches):
+    for table in (revisions, tables.marks, tables.patches, tables.names):
         _delete(connection, table.c.memory_id, holding)
     for table in (origins, tables.uses, tables.holds, tables.probes):
         _delete(connection, table.c.memory_id, erased)
@@ -144,6 +144,7 @@ def erase(
     for id in _holding(connection, tables.dreams.c.warnings, erasure):
         connection.execute(tables.dreams.update().filter_by(id=id).values(warnings=[]))
     _erase_from_files(connection, scrub)
+    _erase_flaws(connection, holding.keys(), erasure)
     add_fingerprints(connection, marks)
     return change
 
@@ -226,6 +227,26 @@ def _erase_proposals(
                 if row.state == ProposalState.PENDING:
                     values["state"] = ProposalState.OUTDATED
             connection.execute(proposals.update().where(proposals.c.id == row.id).values(values))
+
+
+def _erase_flaws(connection: Connection, holding: Collection[int], erasure: Erasure) -> None:
+    """The next night reads every repository again, and files anew whatever still stands."""
+    connection.execute(tables.looks.delete())
+    erased = []
+    for filed in flaws.read(connection):
+        flaw = filed.flaw
+        words = [flaw.text, flaw.claim, flaw.why, flaw.group, flaw.fix, flaw.addition and flaw.addition.text]
+        if (filed.memory and number(filed.memory, "m") in holding) or erasure.is_in(words, any_case=True):
+            erased.append(filed)
+    flaws.erase(connection, erased)
+    # The log's digest of an edit must not let a guess at the erased line be tested.
+    p = tables.patches.c
+    scrubbed = select(changes.c.proposal_id).join(tables.patches).where(p.scrubbed, p.memory_id.is_(None))
+    numbers = {number(filed.proposal, "p") for filed in erased}.union(connection.scalars(scrubbed))
+    flaws.renew_salts(connection, numbers)
+    for batch in batches(numbers):
+        made = select(changes.c.id).where(changes.c.proposal_id.in_(batch))
+        connection.execute(tables.patches.update().where(p.change_id.in_(made)).values(scrubbed=True))
 
 
 def _erase_from_files(connection: Connection, scrub: Scrub) -> None:

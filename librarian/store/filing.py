@@ -12,8 +12,9 @@ from librarian.domain.ids import number, optional_id, optional_number
 from librarian.domain.memory import State
 from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Filing
-from librarian.domain.proposal import DRAFT, Proposal, ProposalState
+from librarian.domain.proposal import DRAFT, Action, Proposal, ProposalState
 from librarian.domain.text import digest, exact_digest
+from librarian.store import flaws
 from librarian.store.sql import batches, insert_all, next_id
 from librarian.store.tables import members, memories, proposals
 
@@ -21,7 +22,7 @@ _p = proposals.c
 _UPDATE = proposals.update().where(_p.id == bindparam("number"))
 _UNDECIDED = _p.state.in_([ProposalState.PENDING, ProposalState.OUTDATED])
 _OPEN_FOR_MEMORIES = (
-    select(_p.id)
+    select(_p.id, _p.action)
     .join(members)
     .where(
         members.c.memory_id.in_(bindparam("numbers", expanding=True)), _UNDECIDED, _p.replaced_by.is_(None)
@@ -78,8 +79,8 @@ def withdraw(connection: Connection, ids: Collection[str]) -> None:
 
 
 def _draft(proposal: Proposal) -> dict[str, Any] | None:
-    first = proposal.memories[0]
-    return {"text": first.text, "type": first.type, "tags": first.tags} if first.id == DRAFT else None
+    draft = next((memory for memory in proposal.memories if memory.id == DRAFT), None)
+    return {"text": draft.text, "type": draft.type, "tags": draft.tags} if draft else None
 
 
 def rescore(connection: Connection, rescored: Sequence[Proposal]) -> None:
@@ -118,17 +119,20 @@ def spare(connection: Connection, proposal: int, spared: Collection[int]) -> Non
     connection.execute(update.values(spared=members.c.memory_id.in_(spared)))
 
 
-def review_standing(connection: Connection, changed: Iterable[int], reopened: Iterable[int]) -> None:
+def review_standing(connection: Connection, changed: Iterable[int], decided: int | None) -> None:
     """An undecided proposal is pending exactly while its memories are active and read as they did.
 
-    So an edit outdates it, and undoing the edit brings it back.
+    So an edit outdates it, and undoing the edit brings it back. An `edit` proposal goes by its line alone.
     """
-    affected = set(reopened)
+    reopened = select(_p.id, _p.action).where(_p.id == decided, _UNDECIDED)
+    actions: dict[int, str] = dict(connection.execute(reopened).all()) if decided else {}
     for batch in batches(changed):
-        affected.update(connection.scalars(_OPEN_FOR_MEMORIES, {"numbers": batch}))
+        actions.update(connection.execute(_OPEN_FOR_MEMORIES, {"numbers": batch}).all())
+    edits = {id for id, action in actions.items() if action == Action.EDIT}
+    flaws.review_standing(connection, edits, deciding=decided is not None)
     m = memories.c
     holds: dict[int, bool] = defaultdict(lambda: True)
-    for batch in batches(affected):
+    for batch in batches(actions.keys() - edits):
         query = select(members.c.proposal_id, members.c.seen, m.text, m.scope, m.heading, m.state).join(
             memories
         )

@@ -20,8 +20,9 @@ from sqlalchemy import (
 from sqlalchemy.types import NullType
 
 from librarian.domain.memory import MemoryFilter, State
+from librarian.domain.names import plain_name
 from librarian.store.sql import contains
-from librarian.store.tables import active_days, files, memories, origins, sources, uses
+from librarian.store.tables import active_days, files, memories, names, origins, sources, uses
 
 USE = "use"
 RENEWAL = "renewal"
@@ -91,6 +92,8 @@ def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
         found.append(contains(cast(m.tags, String), json.dumps(where.tag)))
     if where.text:
         found.append(contains(m.text, where.text))
+    if where.about is not None:
+        found.append(m.id.in_(select(names.c.memory_id).where(names.c.name == plain_name(where.about))))
     if where.source:
         found.append(m.id.in_(select(origins.c.memory_id).where(contains(origins.c.source, where.source))))
     return found

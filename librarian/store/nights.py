@@ -45,7 +45,7 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
 
 def _waiting(connection: Connection) -> list[Waiting]:
     p = proposals.c
-    pending, held = p.state == ProposalState.PENDING, defaultdict(list)
+    pending, held = (p.state == ProposalState.PENDING) & (p.action != Action.EDIT), defaultdict(list)
     places = select(members.c.proposal_id, members.c.memory_id).join(proposals).where(pending)
     for proposal, memory in connection.execute(places.order_by(members.c.position)).all():
         held[proposal].append(f"m{memory}")

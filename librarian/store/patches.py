@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from librarian.domain.files import Patch
-from librarian.domain.ids import number
+from librarian.domain.ids import number, optional_id, optional_number
 from librarian.store.sql import batches, insert_all, insert_missing
 from librarian.store.states import keyed_digest
 from librarian.store.tables import contents, files, patches
@@ -38,8 +38,8 @@ def drop_unused_content(connection: Connection, digest: str | None) -> None:
     connection.execute(contents.delete().where(contents.c.digest == digest, *unused))
 
 
-def seal(made: Sequence[Patch], salts: Mapping[int, bytes]) -> str | None:
-    """For the audit log: a digest of the bytes that went and came, keyed like their memories."""
+def seal(made: Sequence[Patch], salts: Mapping[int, bytes], flaw_salt: bytes) -> str | None:
+    """For the audit log: a digest of the bytes that went and came, keyed like their memories or flaw."""
     parts = [
         keyed_digest(
             [
@@ -47,7 +47,7 @@ def seal(made: Sequence[Patch], salts: Mapping[int, bytes]) -> str | None:
                 (patch.before or b"")[patch.start : patch.end].hex(),
                 (patch.replacement or b"").hex(),
             ],
-            salts.get(number(patch.memory, "m"), b""),
+            salts.get(number(patch.memory, "m"), b"") if patch.memory else flaw_salt,
         )
         for patch in made
     ]
@@ -60,7 +60,7 @@ def save(connection: Connection, change: int, made: Sequence[Patch], *, scrubbed
         {
             "change_id": change,
             "position": position,
-            "memory_id": number(patch.memory, "m"),
+            "memory_id": optional_number(patch.memory, "m"),
             "path": patch.path,
         }
         | {"content": digests[patch.before], "start": patch.start, "stop": patch.end}
@@ -75,6 +75,12 @@ def of_changes(connection: Connection, changes: Collection[int]) -> list[Patch]:
     return [
         patch for batch in batches(sorted(changes)) for patch in _read(connection, _p.change_id.in_(batch))
     ]
+
+
+def of_lines(connection: Connection, changes: Collection[int]) -> list[Patch]:
+    """Those that edited one line for a flaw, and for no memory."""
+    own = _p.memory_id.is_(None)
+    return [patch for batch in batches(changes) for patch in _read(connection, own & _p.change_id.in_(batch))]
 
 
 def last_of(connection: Connection, memory: str) -> list[Patch]:
@@ -94,7 +100,7 @@ def _read(connection: Connection, which: ColumnElement[bool]) -> list[Patch]:
     content = lru_cache(None)(lambda digest: read_content(connection, digest))
     return [
         Patch(
-            memory=f"m{row.memory_id}",
+            memory=optional_id("m", row.memory_id),
             path=row.path,
             before=content(row.content),
             start=row.start,

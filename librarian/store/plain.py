@@ -18,6 +18,7 @@ from librarian.domain.memory import GLOBAL, Memory, MemoryType
 from librarian.domain.recalled import Dispute, Listed
 from librarian.domain.scopes import free_scope
 from librarian.store import keywords
+from librarian.store.flaw_json import from_stored
 from librarian.store.plain_sql import Sql
 
 FILE_NAME = "librarian.db"
@@ -53,6 +54,12 @@ _QUARRELS = f"""
         AND p.action IN ('supersede', 'resolve')
     ORDER BY p.id
 """
+_DISPROOFS = f"""
+    SELECT own.memory_id, f.flaw FROM proposal_members own CROSS JOIN proposals p ON p.id = own.proposal_id
+        CROSS JOIN flaws f ON f.proposal_id = p.id
+    WHERE own.memory_id IN {_NUMBERS} AND p.state = 'pending' AND p.tier = 'likely' AND f.disproves
+    ORDER BY p.id
+"""
 _NEWER_VALUES = f"""
     SELECT m.id, later.id FROM memories m
         CROSS JOIN memories later ON later.key = m.key AND later.scope = m.scope
@@ -82,6 +89,7 @@ class PlainReader:
 
     def __init__(self, connection: Sql, policy: DecayPolicy, now: datetime) -> None:
         self.connection = connection
+        self.has_flaws = True  # a hook may meet a store from before there was that table
         self._policy = policy
         self._now = now
         self._days: dict[str, list[date]] = {}
@@ -155,7 +163,7 @@ class PlainReader:
         return self._days[scope]
 
     def disputes(self, numbers: Collection[int]) -> dict[int, Dispute]:
-        """From the updates and contested pairs in the queue, and from later values of a key."""
+        """From the updates, contested pairs and edits in the queue, and from later values of a key."""
         quarrels: dict[tuple[int, int | None], dict[int, str]] = defaultdict(dict)
         for proposal, keep, member, said in self._rows(_QUARRELS, numbers):
             quarrels[proposal, keep][member] = said or ""
@@ -168,4 +176,7 @@ class PlainReader:
                     (winner,) if winner else tuple(sorted(said.keys() - {member})), bool(winner)
                 )
         found |= {number: Dispute((later,), True) for number, later in self._rows(_NEWER_VALUES, numbers)}
+        for number, flaw in self._rows(_DISPROOFS, numbers) if self.has_flaws else ():
+            dispute, proof = found.get(number, Dispute()), from_stored(json.loads(flaw)).proof(self._now)
+            found[number] = dispute._replace(proofs=(*dispute.proofs, proof))
         return {number: found[number] for number in numbers if number in found}

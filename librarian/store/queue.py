@@ -1,7 +1,9 @@
 """Reads the queue."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Select, func, select
@@ -20,14 +22,17 @@ from librarian.domain.proposal import (
     Refusal,
     refusal,
     refusals_among,
+    with_flaw,
 )
+from librarian.store.flaw_json import from_stored
 from librarian.store.memories import MemoryReader
 from librarian.store.sql import batches, contains
-from librarian.store.tables import members, memories, proposals
+from librarian.store.tables import flaws, members, memories, proposals
 
 _Query = TypeVar("_Query", bound=Select[*tuple[Any, ...]])
 _p = proposals.c
 _MOST_USEFUL_FIRST = (_p.priority.desc(), _p.id)
+_Group = tuple[str, str, str, bool]  # its name, scope and tier, and whether it is of edits
 
 
 class QueueReader:
@@ -63,7 +68,9 @@ class QueueReader:
         if where.text:
             holding = select(members.c.proposal_id).join(memories).where(members.c.proposal_id == _p.id)
             drafted = contains(_p.draft["text"].as_string(), where.text)
-            found.append(holding.where(contains(memories.c.text, where.text)).exists() | drafted)
+            in_line = contains(flaws.c.flaw["text"].as_string(), where.text)
+            faulted = _p.id.in_(select(flaws.c.proposal_id).where(in_line))
+            found.append(holding.where(contains(memories.c.text, where.text)).exists() | drafted | faulted)
         return query.where(*found)
 
     def by_number(self, numbers: Iterable[int]) -> list[Proposal]:
@@ -72,23 +79,38 @@ class QueueReader:
         rows: dict[int, Any] = {}
         held = defaultdict(list)
         for batch in batches(numbers):
-            rows |= {
-                row.id: row for row in self.connection.execute(select(proposals).where(_p.id.in_(batch)))
-            }
+            whole = select(proposals, flaws.c.flaw).select_from(proposals.outerjoin(flaws))
+            rows |= {row.id: row for row in self.connection.execute(whole.where(_p.id.in_(batch)))}
             query = select(members.c.proposal_id, members.c.memory_id).where(members.c.proposal_id.in_(batch))
             for proposal, memory in self.connection.execute(query.order_by(members.c.position)):
                 held[proposal].append(memory)
         known = self.reader.by_number(memory for group in held.values() for memory in group)
         sizes = self._group_sizes({row.group_name for row in rows.values() if row.group_name})
-        return [_proposal(rows[n], [known[m] for m in held[n]], sizes) for n in numbers if n in rows]
+        now = self.reader.now
+        return [_proposal(rows[n], [known[m] for m in held[n]], sizes, now) for n in numbers if n in rows]
 
-    def _group_sizes(self, names: set[str]) -> dict[tuple[str, str, str], int]:
-        key = (_p.group_name, _p.scope, _p.tier)
+    def _group_sizes(self, names: set[str]) -> Counter[_Group]:
+        key = (_p.group_name, _p.scope, _p.tier, _p.action)
         query = self._pending(select(*key, func.count()), QueueFilter(tier=None)).group_by(*key)
+        sizes: Counter[_Group] = Counter()
+        for batch in batches(names):
+            rows = self.connection.execute(query.where(_p.group_name.in_(batch)))
+            for name, scope, tier, action, size in rows:
+                sizes[name, scope, tier, action == Action.EDIT] += size
+        return sizes
+
+    def group_of(self, lead: Proposal) -> list[int]:
+        """Edits and pairs are never one group: one key must not both fix lines and retire others."""
+        query = self._pending(select(_p.id), QueueFilter(scope=lead.scope, group=lead.group, tier=lead.tier))
+        alike = _p.action == Action.EDIT if lead.flaw else _p.action != Action.EDIT
+        return list(self.connection.scalars(query.where(alike).order_by(*_MOST_USEFUL_FIRST)))
+
+    def needing_a_choice(self) -> set[str]:
+        """The contested pairs, and the edits that have no fix."""
+        unfixed = _p.id.in_(select(flaws.c.proposal_id).where(~flaws.c.has_fix))
+        query = self._pending(select(_p.id), QueueFilter(tier=None, snoozed=None))
         return {
-            (name, scope, tier): size
-            for batch in batches(names)
-            for name, scope, tier, size in self.connection.execute(query.where(_p.group_name.in_(batch)))
+            f"p{n}" for n in self.connection.scalars(query.where((_p.action == Action.RESOLVE) | unfixed))
         }
 
     def waiting_to_archive(self) -> set[str]:
@@ -110,7 +132,9 @@ class QueueReader:
         decided = (_p.state == ProposalState.REJECTED) | ((_p.state == ProposalState.ACCEPTED) & sparing)
         query = select(_p.id, _p.scope, _p.state, members.c.exact_digest, members.c.spared).join(members)
         groups = defaultdict(list)
-        for id, scope, state, name, spared in self.connection.execute(query.where(decided)):
+        for id, scope, state, name, spared in self.connection.execute(
+            query.where(decided, _p.action != Action.EDIT)
+        ):
             groups[id, scope].append((name, spared or state == ProposalState.REJECTED))
         found: set[Refusal] = set()
         for (_, scope), group in groups.items():
@@ -122,19 +146,19 @@ class QueueReader:
         return found
 
 
-def _proposal(row: Any, held: list[Memory], sizes: dict[tuple[str, str, str], int]) -> Proposal:
-    return Proposal(
+def _proposal(row: Any, held: list[Memory], sizes: Counter[_Group], now: datetime) -> Proposal:
+    proposal = Proposal(
         id=f"p{row.id}",
         action=Action(row.action),
         label=row.label and Label(row.label),
         score=row.score,
-        memories=tuple(held) or (_draft(row),),
+        memories=(_draft(row),) if row.draft else tuple(held),
         keep=optional_id("m", row.keep_id),
         evidence=tuple(Evidence(**reason) for reason in row.evidence),
         operations=tuple(Operation(Action(op["action"]), op["memory"], op["into"]) for op in row.operations),
         tier=Tier(row.tier),
         group=row.group_name,
-        group_size=sizes.get((row.group_name, row.scope, row.tier), 1),
+        group_size=sizes.get((row.group_name, row.scope, row.tier, row.action == Action.EDIT), 1),
         priority=row.priority,
         state=ProposalState(row.state),
         dream=optional_id("d", row.dream_id),
@@ -143,6 +167,9 @@ def _proposal(row: Any, held: list[Memory], sizes: dict[tuple[str, str, str], in
         replaced_by=optional_id("p", row.replaced_by),
         fingerprint=row.fingerprint,
     )
+    if row.flaw is None:
+        return proposal
+    return with_flaw(replace(proposal, file_scope=None if held else row.scope), from_stored(row.flaw), now)
 
 
 def _draft(row: Any) -> Memory:

@@ -11,7 +11,7 @@ from librarian.domain.errors import NotFound, Refused
 from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import ProposalState
-from librarian.store import tracked
+from librarian.store import flaws, tracked
 from librarian.store.audit import Entry, read_entries
 from librarian.store.history import HistoryReader
 from librarian.store.obstacles import blocked, current_digests, undoable, without_purged
@@ -58,6 +58,7 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
     }
     origin, undoing = _first_cause(history, undone)
     untracked = tracked.untracked_files_of(history.connection, current.keys())
+    untracked += flaws.untracked_file_of(history.connection, undone.proposal_id)
     if (
         origin.action == ChangeAction.TRACK and undoing
     ):  # the lines were the person's, and stay in their files

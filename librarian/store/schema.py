@@ -10,7 +10,7 @@ from librarian.store import keywords
 from librarian.store.sql import is_postgres
 
 # Alembic's revisions, oldest first. Listed here since importing Alembic would slow every command.
-FORMATS = ["0001_first"]
+FORMATS = ["0001_first", "0002_edits"]
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION_TABLE = "alembic_version"
 

@@ -1,7 +1,8 @@
 """The schema. A change here needs a migration; a test compares the two.
 
 `changes`, `change_items` and `reversals` are the audit log: append-only, and free of memory text.
-`vectors`, `answers`, `links`, `marks` and the keyword index are derived, and `reindex` rebuilds them.
+`vectors`, `answers`, `links`, `marks`, `looks`, `names` and the keyword index are derived: `reindex` drops
+them, and they are made again.
 """
 
 from datetime import date, datetime
@@ -107,6 +108,15 @@ class ProjectRow(_Row, table=True):
     scope: str = Field(unique=True)
 
 
+class CheckoutRow(_Row, table=True):
+    """A repository that a scope was seen to be used in. Unlike `projects`, it reserves no name."""
+
+    __tablename__ = "checkouts"
+
+    root: str = Field(primary_key=True)
+    scope: str = Field(primary_key=True)
+
+
 class ContentRow(_Row, table=True):
     """A file's bytes at some time, compressed."""
 
@@ -121,7 +131,7 @@ class PatchRow(_Row, table=True):
 
     change_id: int = Field(primary_key=True, foreign_key="changes.id")
     position: int = Field(primary_key=True)
-    memory_id: int = Field(foreign_key="memories.id", index=True)
+    memory_id: int | None = Field(foreign_key="memories.id", index=True)
     path: str
     content: str | None = Field(foreign_key="contents.digest", index=True)
     start: int
@@ -252,6 +262,51 @@ class MemberRow(_Row, table=True):
     spared: bool  # left out when the proposal was accepted
 
 
+class FlawRow(_Row, table=True):
+    """What an `edit` proposal is about. Its memory, if the line is one, is the proposal's only member."""
+
+    __tablename__ = "flaws"
+
+    proposal_id: int = Field(primary_key=True, foreign_key="proposals.id")
+    file_id: int | None = Field(foreign_key="files.id", index=True)  # None for a memory in no file
+    flaw: dict[str, Any] = Field(sa_type=JSON)
+    stamp: str | None
+    has_line: bool
+    has_fix: bool
+    disproves: bool  # the line itself is wrong, and not only its file
+    salt: bytes  # keys the audit log's digest of its edit, as a memory's salt does
+
+
+class LookRow(_Row, table=True):
+    """What the rules last found in one project, and how things stood then."""
+
+    __tablename__ = "looks"
+
+    project: str = Field(primary_key=True)
+    stamp: str
+    last_change: int
+    flaws: list[dict[str, Any]] = Field(sa_type=JSON)
+
+
+class NameRow(_Row, table=True):
+    """A file or symbol that a memory names."""
+
+    __tablename__ = "names"
+
+    name: str = Field(primary_key=True)
+    memory_id: int = Field(primary_key=True, foreign_key="memories.id", index=True)
+    whole: bool  # as the memory spells it, and not only an ending of that
+
+
+class NamesEditionRow(_Row, table=True):
+    """One row: the rules that read the names, and the last change that they had seen."""
+
+    __tablename__ = "names_edition"
+
+    edition: str = Field(primary_key=True)
+    last_change: int
+
+
 class ProbeRow(_Row, table=True):
     __tablename__ = "probes"
 
@@ -322,6 +377,7 @@ origins = _table(OriginRow)
 sources = _table(SourceRow)
 files = _table(FileRow)
 projects = _table(ProjectRow)
+checkouts = _table(CheckoutRow)
 contents = _table(ContentRow)
 patches = _table(PatchRow)
 uses = _table(UseRow)
@@ -334,6 +390,10 @@ revisions = _table(RevisionRow)
 holds = _table(HoldRow)
 proposals = _table(ProposalRow)
 members = _table(MemberRow)
+flaws = _table(FlawRow)
+looks = _table(LookRow)
+names = _table(NameRow)
+names_edition = _table(NamesEditionRow)
 probes = _table(ProbeRow)
 savings = _table(SavingRow)
 fingerprints = _table(FingerprintRow)

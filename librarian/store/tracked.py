@@ -10,10 +10,10 @@ from sqlalchemy import Connection, bindparam, func, select
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.domain.scopes import free_scope
-from librarian.store import patches
+from librarian.store import flaws, patches
 from librarian.store.memories import MemoryReader
-from librarian.store.sql import batches, next_id
-from librarian.store.tables import files, memories, origins, projects, revisions, sources
+from librarian.store.sql import batches, insert_missing, next_id
+from librarian.store.tables import checkouts, files, memories, origins, projects, revisions, sources
 
 _o, _f = origins.c, files.c
 _ACTIVE = memories.c.state == State.ACTIVE
@@ -73,9 +73,9 @@ def save_file(connection: Connection, file: File) -> None:
         patches.drop_unused_content(connection, old)
 
 
-def save_content(connection: Connection, file: File, data: bytes | None) -> None:
+def save_content(connection: Connection, file: File, data: bytes | None, applies_to: str | None) -> None:
     content = patches.save_content(connection, data)
-    connection.execute(files.update().where(_f.id == file.id).values(content=content))
+    connection.execute(files.update().where(_f.id == file.id).values(content=content, applies_to=applies_to))
     patches.drop_unused_content(connection, file.content)
 
 
@@ -104,6 +104,7 @@ def release(connection: Connection, paths: Collection[str]) -> None:
         connection.execute(files.update().where(_f.path.in_(batch)).values(root=None))
         connection.execute(files.update().where(_f.root.in_(batch)).values(root=None))
         connection.execute(sources.delete().where(sources.c.path.in_(batch)))
+    flaws.withdraw_untracked(connection)
 
 
 def scope_for(connection: Connection, identity: str) -> str:
@@ -113,6 +114,30 @@ def scope_for(connection: Connection, identity: str) -> str:
     scope = free_scope(identity, connection.scalars(select(projects.c.scope)))
     connection.execute(projects.insert(), {"root": identity, "scope": scope})
     return str(scope)
+
+
+def project_roots(connection: Connection) -> dict[str, str]:
+    """By scope, for the projects that have had a tracked file."""
+    return dict(connection.execute(select(projects.c.scope, projects.c.root)).all())
+
+
+def checkouts_seen(connection: Connection) -> dict[str, list[str]]:
+    """By scope, the repositories that it has been used in."""
+    found = defaultdict(list)
+    for root, scope in connection.execute(select(checkouts)):
+        found[scope].append(root)
+    return dict(found)
+
+
+def note_checkouts(connection: Connection, seen: Iterable[tuple[str, str]]) -> None:
+    """Each is a scope and a repository's folder."""
+    insert_missing(connection, checkouts, [{"scope": scope, "root": root} for scope, root in seen])
+
+
+def line_ends(connection: Connection) -> dict[str, int]:
+    """The last line of each active memory that is in a file."""
+    query = select(_o.memory_id, _o.end_line).join(memories).where(_ACTIVE, _o.file_id.is_not(None))
+    return {f"m{memory}": end for memory, end in connection.execute(query)}
 
 
 def active_counts(connection: Connection) -> dict[int, int]:

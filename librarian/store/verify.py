@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, func, select
 
 from librarian.domain.change import ChangeAction
-from librarian.store import patches, tables
+from librarian.store import flaws, patches, tables
 from librarian.store.audit import FIRST_PREVIOUS, last_purges, read_entries
 from librarian.store.database import Database
 from librarian.store.sql import batches
@@ -78,13 +78,13 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
 
 
 def _patch_problems(connection: Connection) -> Iterator[str]:
-    sealed = select(changes.c.id, changes.c.attachment).where(changes.c.attachment.is_not(None))
+    sealed = select(*changes.c["id", "attachment", "proposal_id"]).where(changes.c.attachment.is_not(None))
     purges = last_purges(connection)
     last_purge = connection.scalar(
         select(func.max(changes.c.id)).where(changes.c.action == ChangeAction.PURGE)
     )
     scrubbed = set(connection.scalars(select(tables.patches.c.change_id).where(tables.patches.c.scrubbed)))
-    for change, attachment in connection.execute(sealed).all():
+    for change, attachment, proposal in connection.execute(sealed).all():
         touched = select(change_items.c.memory_id).where(change_items.c.change_id == change)
         salts = dict(
             connection.execute(select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched))).all()
@@ -94,7 +94,8 @@ def _patch_problems(connection: Connection) -> Iterator[str]:
         ):
             continue
         try:
-            whole = patches.seal(patches.of_changes(connection, [change]), salts) == attachment
+            made = patches.of_changes(connection, [change])
+            whole = patches.seal(made, salts, flaws.salt_of(connection, proposal)) == attachment
         except zlib.error:
             whole = False
         if not whole:

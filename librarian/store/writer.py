@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR, Change, ChangeAction, Reason
+from librarian.domain.edits import LineEdit
 from librarian.domain.files import Patch
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
 from librarian.domain.ports import FileEditor
-from librarian.domain.proposal import ProposalState
 from librarian.domain.text import digest, exact_form
-from librarian.store import filing, keyword_index, patches, tables
+from librarian.store import filing, flaws, keyword_index, patches, tables
 from librarian.store.audit import Entry, Item, head
 from librarian.store.memory_queries import RENEWAL, USE
 from librarian.store.sql import batches, insert_all, insert_missing
@@ -68,10 +68,16 @@ class Writer:
         arrivals: Sequence[Arrival] = (),
         decision: Decision | None = None,
         undoes: Collection[int] = (),
+        edit: LineEdit | None = None,
     ) -> Change:
-        """Give memories the states in `after`, at a person's request. Their files follow."""
-        after, made = self._files.stage(list(after), undoes)
-        return self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
+        """Give memories the states in `after`, at a person's request. Their files follow.
+
+        An `edit` works the other way round: it changes a line of a file, and the memories follow.
+        """
+        after, made = self._files.stage(list(after), undoes, edit)
+        done = self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
+        self._files.follow(made)
+        return done
 
     def purge(self, after: Sequence[Memory]) -> Change:
         """No revision is kept. Each memory gets a new salt, so the log's digests of its past say nothing."""
@@ -100,7 +106,10 @@ class Writer:
         if not allowed or not all(line.unattended and change.action is ChangeAction.MERGE for line in lines):
             raise AssertionError(f"a dream may not {change.action} these memories unasked")
         after = list(apply_operations(change.memories, change.operations, self.now).values())
-        return self._mutate(change.action, change.reason, *self._files.stage(after, ()), dream=dream)
+        staged, made = self._files.stage(after, ())
+        done = self._mutate(change.action, change.reason, staged, made, dream=dream)
+        self._files.follow(made)
+        return done
 
     def reindex(self) -> None:
         """Build the keyword index anew, leaving nothing of the old one in the file."""
@@ -147,7 +156,9 @@ class Writer:
             )
             for id, columns in new.items()
         }
-        entry = self._log(action, reason, items, dream, decision, undoes, patches.seal(made, salts))
+        proposal = decision.proposal if decision else None
+        seal = patches.seal(made, salts, flaws.salt_of(self.connection, proposal)) if made else None
+        entry = self._log(action, reason, items, dream, decision, undoes, seal)
         rows = {
             id: columns | {"salt": salts[id], "revision": entry.id, "digest": digest(columns["text"])}
             for id, columns in new.items()
@@ -163,11 +174,9 @@ class Writer:
         keyword_index.add(self.connection, active)
         patches.save(self.connection, entry.id, made)
         self._renew(id for id in old if _starts_afresh(action, old[id], new[id]))
-        reopened = []
         if decision:
             filing.set_state(self.connection, decision.proposal, decision.after)
-            reopened = [decision.proposal] if decision.after == ProposalState.PENDING else []
-        filing.review_standing(self.connection, old.keys(), reopened)
+        filing.review_standing(self.connection, old.keys(), proposal)
         return entry.change()
 
     def _admit(self, arrivals: Sequence[Arrival], rows: Mapping[int, dict[str, Any]]) -> None:

@@ -201,10 +201,11 @@ class Choice(_Input):
     drop: list[MemoryId] = Field(
         default=[], max_length=MOST_ITEMS, description="Members to spare: they stay as they are."
     )
+    remove: bool = Field(default=False, description="For an edit: take its line out.")
 
 
 class Acceptance(Choice):
-    text: Text | None = Field(default=None, description="Rewords a proposed memory.")
+    text: Text | None = Field(default=None, description="Rewords a proposed memory, or the line of an edit.")
 
 
 class Decisions(_Input):

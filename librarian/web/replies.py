@@ -54,6 +54,7 @@ class Hit(Memory):
     score: float
     disputed: bool
     disputed_by: tuple[str, ...]
+    disproved_by: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -27,7 +28,7 @@ def shop(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     monkeypatch.setenv("LIBRARIAN_HOOKS__SECONDS", "30")  # a busy machine must not change an answer
-    (tmp_path / "shop" / ".git").mkdir(parents=True)
+    (tmp_path / "shop" / ".git").mkdir(parents=True, exist_ok=True)
     return tmp_path / "shop"
 
 
@@ -280,3 +281,35 @@ def test_the_spool_is_bounded_and_survives_a_torn_line(home, clock, monkeypatch)
     only.write_text(only.read_text() + '{"at": "20')
     spool.append(str(home), spool.SEEN, clock(), {"n": "second"})
     assert [entry["n"] for _, entry in spool.entries(str(home), spool.SEEN, clock())] == ["first", "second"]
+
+
+def test_an_agent_is_told_which_of_its_own_lines_the_repository_disproves(drifted, library, hook):
+    (drifted.root / "AGENTS.md").write_text("```sh\n./scripts/deploy.sh --for-codex\n```\n")
+    _, seed, _ = drifted.dream(
+        "- Seed the database with `scripts/seed.sh`.\n\n```sh\n./scripts/lint.sh\n```\n"
+    )
+    here = {"cwd": str(drifted.root)}
+    line, fenced = hook("SessionStart", **here).splitlines()[3:-1]
+    assert line.startswith("- [m1; a line of your instruction files; disputed by the repository")
+    assert "renamed to `tools/seed.sh`" in line and "12 days ago" in line
+    assert fenced.startswith("- [CLAUDE.md:4;") and fenced.endswith("] ./scripts/lint.sh")
+    asking = {"prompt": "How do I seed the database?", **here}
+    assert line in hook("UserPromptSubmit", session="two", **asking)
+    library.queue.reject(seed.id)
+    assert hook("UserPromptSubmit", session="three", **asking) == ""
+
+
+@pytest.mark.sqlite_only("it works on the file")
+def test_a_store_that_no_command_has_migrated_yet_is_served_as_it_is(hook, home):
+    home.mkdir()
+    first = (Path(__file__).parents[1] / "store" / "first_format.db").read_bytes()
+    (home / "librarian.db").write_bytes(first)
+    assert "9090" in hook("UserPromptSubmit", prompt="Which port does the API listen on?")
+    assert "9090" in hook("SessionStart", session="two")
+    assert (home / "librarian.db").read_bytes() == first and not (home / "hooks.log").exists()
+
+
+def test_a_project_that_an_agent_works_in_is_checked_though_no_file_is_tracked(drifted, library, hook):
+    library.memories.add("Seed the database with `scripts/seed.sh`.", scope=SHOP)
+    hook("PostToolUse", cwd=str(drifted.root), tool_name="Bash", tool_input={"command": "ls"})
+    assert [proposal.where for proposal in library.dream().proposed] == ["m1:1"]

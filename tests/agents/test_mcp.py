@@ -108,3 +108,12 @@ async def test_an_explicit_setting_lets_agents_resolve_proposals(library, say, t
         assert (await call(client, "accept", id="p1"))["actor"] == "agent"
         assert "already accepted" in await call(client, "reject", id="p1")
     assert library.memories.get(old).state == "superseded"
+
+
+async def test_what_an_agent_remembers_is_held_against_its_project_and_recalled_as_disproved(drifted):
+    async with over_stdio(drifted.root, "--tools", "all") as client:
+        await call(client, "remember", text="Seed the database with `scripts/seed.sh`.")
+        await call(client, "dream")
+        (hit,), (waiting,) = await call(client, "recall", query="seed"), await call(client, "pending")
+    assert "renamed to `tools/seed.sh`" in hit["disproved_by"][0]
+    assert (waiting["where"], waiting["fix"]) == ("m1:1", "Seed the database with `tools/seed.sh`.")

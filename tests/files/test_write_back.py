@@ -293,8 +293,9 @@ def test_a_topic_file_or_index_line_that_holds_more_does_not_just_go(library, to
     topics[which].write_text(topics[which].read_text().replace(old, new))
     before = [file.read_bytes() for file in topics]
     library.dream()
+    (pair,) = (proposal for proposal in library.queue.pending(QueueFilter(tier=None)) if proposal.label)
     with pytest.raises(Refused, match=r"may still be true|lists more"):
-        library.queue.accept(library.queue.ids(QueueFilter(tier=None))[0], keep="m1")
+        library.queue.accept(pair.id, keep="m1")
     assert [file.read_bytes() for file in topics] == before
 
 

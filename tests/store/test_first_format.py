@@ -50,3 +50,11 @@ def test_its_history_and_its_refusals_still_work(opened):
     opened.history.rollback("p1")
     assert opened.memories.count(MemoryFilter(text="8080")) == 1
     assert opened.upkeep.verify() == []
+
+
+def test_it_takes_edits_and_names_like_any_other(opened, drifted):
+    opened.sources.untrack(source.path for source in opened.sources.list())
+    (proposal,) = drifted.dream("```sh\n./scripts/seed.sh\n```\n\nBuild with `scripts/build.sh`.\n")
+    opened.history.rollback(opened.queue.accept(proposal.id).id)
+    assert opened.memories.count(MemoryFilter(about="build.sh")) == 1
+    assert opened.upkeep.verify() == []

@@ -56,9 +56,14 @@ def rewordings(document: Document, line: Line, text: str) -> Iterator[Text]:
         if len(found := list(re.finditer(pattern, raw))) == 1:
             edited = raw[: found[0].start()] + " ".join(replacement).removesuffix(end) + raw[found[0].end() :]
             yield document.text.spliced(line.line - 1, line.end_line, [edited])
-    markers = _MARKERS.match(raw)
-    whole = (markers[0] if markers else "") + " ".join([text, *_comments(raw)]) + raw[len(bare(raw)) :]
+    whole = markers(raw) + " ".join([text, *_comments(raw)]) + raw[len(bare(raw)) :]
     yield document.text.spliced(line.line - 1, line.end_line, [whole])
+
+
+def markers(line: str) -> str:
+    """Its indent, quotation marks, bullet and task box."""
+    found = _MARKERS.match(line)
+    return found[0] if found else ""
 
 
 def appended(document: Document, text: str) -> Text:
@@ -66,14 +71,18 @@ def appended(document: Document, text: str) -> Text:
     return document.text.spliced(count, count, [ending] * bool(count) + [f"- {text}{ending}"])
 
 
-def sentence_at_risk(text: str, successors: Iterable[str]) -> str | None:
-    """A sentence that may still be true, and that would go with the stale one."""
+def sentences(text: str) -> list[str]:
     masked = _CODE.sub(lambda code: "x" * len(code[0]), text)
     ends = [end.end() for end in _SENTENCE_END.finditer(masked)]
-    sentences = [text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
+    parts = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    return [part for part in parts if part]
+
+
+def sentence_at_risk(text: str, successors: Iterable[str]) -> str | None:
+    """A sentence that may still be true, and that would go with the stale one."""
     known = set(_WORD.findall(" ".join(successors).lower()))
     shares = []
-    for sentence in sentences:
+    for sentence in sentences(text):
         if len(words := set(_WORD.findall(sentence.lower()))) >= _SENTENCE_WORDS:
             shares.append((len(words & known) / len(words), sentence))
     others = sorted(shares)[:-1]  # the one most like the successor is the stale one

@@ -48,11 +48,12 @@ def list_memories(
     text: Annotated[Phrase | None, Query(description="Contained, in any letter case.")] = None,
     source: Phrase | None = None,
     pinned: bool | None = None,
+    about: Annotated[Phrase | None, Query(description="A file or symbol that they name.")] = None,
     order: Literal["oldest", "newest"] = "oldest",
 ) -> Response:
     wanted = None if state == "all" else State(state)
     where = MemoryFilter(
-        state=wanted, scope=scope, type=type, tag=tag, text=text, source=source, pinned=pinned
+        state=wanted, scope=scope, type=type, tag=tag, text=text, source=source, pinned=pinned, about=about
     )
     items = library.memories.find(
         where, limit=window.limit, offset=window.offset, newest_first=order == "newest"

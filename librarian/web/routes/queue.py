@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from librarian.domain.ids import number
+from librarian.domain.proposal import for_agents
 from librarian.library import Action, Change, QueueFilter, Tier
 from librarian.web.access import Acting, Caller, is_operator
 from librarian.web.errors import documented
@@ -39,7 +40,9 @@ def list_pending(
         snoozed=None if snoozed == "all" else snoozed == "true",
     )
     items = [
-        extended(proposal, effect=library.queue.effect(proposal) if is_operator(caller) else None)
+        extended(proposal, effect=library.queue.effect(proposal))
+        if is_operator(caller)
+        else extended(for_agents(proposal), effect=None)
         for proposal in library.queue.pending(where, limit=window.limit, offset=window.offset)
     ]
     return reply(window.page(items, library.queue.count(where)))
@@ -55,9 +58,9 @@ def resolve_proposals(library: Acting, body: Decisions) -> Response:
 
 @router.get("/proposals/{id}", response_model=ProposalDetail)
 def get_proposal(library: Acting, id: ProposalId, choice: Annotated[Choice, Query()]) -> Response:
-    """In any state. `keep` and `drop` show what accepting it that way would do."""
+    """In any state. `keep`, `drop` and `remove` show what accepting it that way would do."""
     proposal = library.queue.get(id)
-    effect = library.queue.effect(proposal, keep=choice.keep, drop=choice.drop)
+    effect = library.queue.effect(proposal, keep=choice.keep, drop=choice.drop, remove=choice.remove)
     return reply(extended(proposal, effect=effect, group_ids=library.queue.group_of(id)))
 
 

@@ -27,6 +27,7 @@ from librarian.library import (
     Refused,
     Tier,
 )
+from librarian.services.review.sheet import EditSheet, edit_sheet, headline
 from librarian.web.view.cards import Card, FileEdit, card, file_edits
 
 _MOST_MEMBERS = 60
@@ -75,7 +76,8 @@ class ProposalSheet:
     evidence: list[Evidence]
     group: str | None
     peers: list[ProposalRow]
-    effect: Effect
+    effect: Effect  # for an edit with no fix, that of removing its line
+    edit: EditSheet | None
     decision: Change | None
 
 
@@ -95,13 +97,12 @@ def rows(library: Library, ids: Sequence[str]) -> list[ProposalRow]:
 
 
 def _row(proposal: Proposal, now: datetime) -> ProposalRow:
-    shown = next((m for m in proposal.memories if m.id != proposal.keep), proposal.memories[0])
     until = proposal.snoozed_until
     return ProposalRow(
         id=str(proposal.id),
         action=proposal.action,
         state=proposal.state,
-        text=one_line(shown.text, 200),
+        text=one_line(headline(proposal), 200),
         group_size=proposal.group_size,
         snoozed_until=until if until and until > now else None,
     )
@@ -138,6 +139,7 @@ def sheet(library: Library, id: str, keep: str | None, drop: Collection[str]) ->
         group=proposal.group,
         peers=rows(library, peers),
         effect=_effect(library, proposal, keep, drop),
+        edit=edit_sheet(proposal) if proposal.flaw else None,
         decision=next(iter(library.history.log(proposal=id, limit=1)), None) if decided else None,
     )
 
@@ -174,6 +176,12 @@ def _effect(library: Library, proposal: Proposal, keep: str | None, drop: Collec
     undecided = proposal.action is Action.RESOLVE and keep is None
     if proposal.state is not ProposalState.PENDING or undecided or proposal.action is Action.NOTICE:
         return Effect()
+    if proposal.flaw:
+        edit = edit_sheet(proposal)
+        if not (edit.has_fix or edit.removable):
+            return Effect()
+        found = library.queue.effect(proposal, remove=not edit.has_fix)
+        return Effect(sentences=list(found.steps), files=file_edits(found.files), obstacle=found.obstacle)
     try:
         sentences = library.queue.preview(proposal, keep=keep, drop=drop)
         diffs = library.queue.file_changes(proposal, keep=keep, drop=drop)

@@ -55,6 +55,12 @@ def _queue_routes(router: APIRouter, library: Library) -> None:
         """How many proposals each narrowing of the filter would leave."""
         return queue_sheets.facets(library, where)
 
+    @router.get("/queue/choices")
+    def queue_choices(where: Where) -> list[str]:
+        """Those of the matching proposals that leave a choice to the operator."""
+        matching = library.queue.ids(where)
+        return sorted(set(matching) - set(library.queue.needing_no_pick(matching)))
+
     @router.get("/proposals/{id}")
     def proposal_sheet(
         id: ProposalId,
@@ -107,9 +113,10 @@ def _insight_routes(router: APIRouter, library: Library) -> None:
         focus: MemoryId | None = None,
         scope: Phrase | None = None,
         limit: Annotated[int, Query(ge=1, le=MOST_IN_A_GRAPH)] = 60,
+        about: Phrase | None = None,
     ) -> Graph:
-        """A memory's neighbourhood, or else what has lately been disputed and changed."""
-        return library.insight.graph(focus, scope=scope, limit=limit)
+        """A memory's neighbourhood, what is said about a name, or else what has lately changed."""
+        return library.insight.graph(focus, scope=scope, limit=limit, about=about)
 
     @router.get("/runs")
     def runs() -> list[Run]:

@@ -14,7 +14,8 @@ const ROWS = {
     ["s", "skip", "Skip", "Skip: it stays in the queue"],
     ["z", "snooze", "Snooze", "Snooze for a week, or wake a snoozed one"],
     ["o", "other", "Keep other", "Keep the other one. In a chain, pick the survivor"],
-    ["e", "edit", "Edit", "Edit one of its memories, or reword a proposed one"],
+    ["e", "edit", "Edit", "Edit a wrong line or one of its memories, or reword a proposed one"],
+    ["d", "remove", "Remove line", "Remove a line that the repository disproves"],
     ["x", "leaveOut", "Leave out", "Leave a member out of a chain, or put it back"],
     ["A", "acceptGroup", "Accept group", "Accept every proposal with the same substitution"],
     ["R", "rejectGroup", "Reject group", "Reject every proposal with the same substitution"],
@@ -44,7 +45,7 @@ const ROWS = {
     ["l", "measure", "Measure again", "Measure the health again"],
   ],
   graph: [
-    ["/", "search", "Find a memory", "Find a memory, and centre the graph on it"],
+    ["/", "search", "Find a memory", "Find a memory, or all that is said about a file or symbol"],
     ["Enter", "centre", "Centre on it", "Centre the graph on the selected memory"],
     ["f", "filter", "One scope", "Show the overview of one scope"],
     ["+ =", "zoomIn", "Zoom in", "Zoom in"],

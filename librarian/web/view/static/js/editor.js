@@ -8,12 +8,14 @@ import * as rest from "./rest.js";
 
 const standIn = (character) => `⟨U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
 
-/** Gives what `save(text)` gave. */
-export function reword(title, text, note, verb, save) {
+/** Gives what `save(text)` gave. `selection` is the start and end of the words to select, in code points. */
+export function reword(title, text, note, verb, save, selection) {
   const hidden = new Set(text.match(INVISIBLE));
   const make = (answer) => {
     const field = h("textarea", { "aria-label": title, autofocus: true, rows: 6, dir: "auto" });
     field.value = text.replace(INVISIBLE, standIn);
+    const offset = (at) => [...text].slice(0, at).join("").replace(INVISIBLE, standIn).length;
+    if (selection) field.setSelectionRange(...selection.map(offset));
     const notice = h("p.quiet", { role: "status" }, note);
     const submit = h("button.primary", { "data-accepts": true }, h("kbd", "ctrl+s"), verb);
     const onsubmit = async (event) => {

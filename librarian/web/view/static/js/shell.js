@@ -22,7 +22,7 @@ const KINDS = { queue: QueueTab, history: HistoryTab, memories: MemoriesTab, hea
 const SETTLE_MILLISECONDS = 250; // a burst of events costs one rereading
 // A held key repeats these alone, so that leaning on `a` cannot accept what was never seen.
 const REPEATING = /^(down|up|page|read|step|zoomIn|zoomOut)/;
-const ACCEPTING = /^accept/;
+const ACCEPTING = /^(accept|remove)/;
 
 /**
  * A tab has an `element`, `enter(argument)`, `focus()` and its commands in `does`. It may have `leave()`,

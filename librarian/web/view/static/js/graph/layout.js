@@ -2,7 +2,7 @@
 
 const ROUNDS = 300;
 const REACH = 2.6; // beyond this, memories do not push one another, so that small clusters pack evenly
-const SPRINGS = { near: { length: 1.35, pull: 0.1 }, tied: { length: 0.8, pull: 0.45 } };
+const SPRINGS = { near: { length: 1.35, pull: 0.1 }, name: { length: 1.2, pull: 0.2 }, tied: { length: 0.8, pull: 0.45 } };
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /** A map from id to `{x, y}`, in units of about one edge. */

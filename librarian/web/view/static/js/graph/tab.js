@@ -12,19 +12,23 @@ import { Canvas } from "./canvas.js";
 
 const MOST_FOUND = 30;
 const MEMORY_ID = /^m\d{1,9}$/;
-const KINDS = { superseded: "superseded", merged: "merged", conflict: "conflict", duplicate: "duplicate", near: "neighbour" };
+const KINDS = { superseded: "superseded", merged: "merged", conflict: "conflict", duplicate: "duplicate", name: "same name", near: "neighbour" };
 // What a tie means, from its source's side and from its target's.
 const PHRASES = {
   superseded: ["superseded by", "supersedes"],
   merged: ["merged into", "has the copy"],
   conflict: ["conflicts with", "conflicts with"],
   duplicate: ["repeats", "is repeated by"],
+  name: ["shares a name with", "shares a name with"],
 };
 
+const ABOUT = "about:";
+const aboutName = (name) => ABOUT + encodeURIComponent(name);
 const goTo = (id) => void (location.hash = id ? `/graph/${id}` : "/graph");
 
 export class GraphTab {
-  #graph = { memories: [], edges: [], focus: null };
+  #graph = { memories: [], edges: [], focus: null, names: {} };
+  #about = null; // the file or symbol, if the graph is of one
   #drawn = "";
   #scope = null;
   #canvas = new Canvas((id) => this.#select(id), goTo);
@@ -60,17 +64,19 @@ export class GraphTab {
   }
 
   offers(name) {
-    return { centre: Boolean(this.#canvas.selected), clear: Boolean(this.#graph.focus || this.#scope) }[name] ?? true;
+    return { centre: Boolean(this.#canvas.selected), clear: Boolean(this.#graph.focus || this.#about || this.#scope) }[name] ?? true;
   }
 
   async enter(id) {
     const focus = MEMORY_ID.test(id) ? id : null;
-    const graph = await view("graph", { focus, scope: this.#scope, limit: this.#room() });
-    const drawn = JSON.stringify([graph, this.#scope]);
+    // Unlike decodeURIComponent, this takes any address that a person may type.
+    this.#about = id?.startsWith(ABOUT) ? new URLSearchParams(`name=${id.slice(ABOUT.length)}`).get("name") : null;
+    const graph = await view("graph", { focus, about: this.#about, scope: this.#scope, limit: this.#room() });
+    const drawn = JSON.stringify([graph, this.#about, this.#scope]);
     if (drawn === this.#drawn) return;
     [this.#graph, this.#drawn] = [graph, drawn];
     const about = facts(memories(graph.memories.length), counted(graph.edges.length, "tie"), ...graph.warnings);
-    const name = focus ? `Around ${focus}` : facts("Lately disputed and changed", this.#scope);
+    const name = focus ? `Around ${focus}` : facts(this.#about ? `About ${clipped(this.#about, 80)}` : "Lately disputed and changed", this.#scope);
     fill(this.#title, heading(name, about));
     fill(this.#blank, !graph.memories.length && emptyState("No memories to draw", "Try `librarian import PATH`."));
     this.#canvas.show(graph);
@@ -96,7 +102,7 @@ export class GraphTab {
       const other = known.get(outgoing ? edge.target : edge.source);
       const phrase = PHRASES[edge.kind]?.[outgoing ? 0 : 1] ?? `${percent(edge.similarity)} alike`;
       const waits = edge.proposal && `${edge.doubtful ? "maybe, " : ""}${edge.proposal} waits`;
-      const top = h("span.top", badge(phrase, edge.kind), h("span.quiet", waits), h("span.id", other.id));
+      const top = h("span.top", badge(phrase, edge.kind), h("span.quiet.clip", waits || edge.name), h("span.id", other.id));
       return h("button.tie", { onclick: () => (this.#select(other.id), this.focus()) }, top, h("bdi", clipped(other.text, 160)));
     };
     const ties = this.#graph.edges.filter((edge) => [edge.source, edge.target].includes(id));
@@ -116,6 +122,7 @@ export class GraphTab {
         ),
       ),
       proposals.map((proposal) => h("a.button", { href: `#/queue/${proposal}` }, `Review ${proposal}`)),
+      id in this.#graph.names && section("Names", h("div.names", this.#graph.names[id].map((name) => h("a", { href: `#/graph/${aboutName(name)}` }, name)))),
       section(capital(counted(ties.length, "tie")), ties.map(tie)),
       h("p.quiet", guide("<down> and <up> select a memory. <centre> or a double click shows its neighbourhood.")),
     ]);
@@ -123,9 +130,10 @@ export class GraphTab {
   }
 
   async #search() {
-    const text = await askText("Find a memory by its words or its id");
+    const text = await askText("Find a memory by its words or its id, or a file or symbol by its name");
     if (!text) return;
     if (MEMORY_ID.test(text)) return goTo(text);
+    if ((await rest.memories({ state: "all", about: text }, 0, 1)).total) return goTo(aboutName(text));
     const { items, total } = await rest.memories({ state: "all", text }, 0, MOST_FOUND);
     if (!total) return say(`No memory holds “${clipped(text, 60)}”.`);
     const options = items.map(({ id, text: words, state }) => ({ label: clipped(words, 200), count: facts(state !== "active" && state, id), value: id }));

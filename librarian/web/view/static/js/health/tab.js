@@ -82,7 +82,7 @@ function scorePanels(health) {
     h(
       `tr.tone-${cost ? "caution" : "good"}`,
       h("th", { scope: "row" }, capital(name)),
-      h("td.quiet", memories(count)),
+      h("td.quiet", name === "disproved" ? counted(count, "line") : memories(count)),
       h("td", meter(cost / most, `${capital(name)}: share of the most that they can cost`)),
       h("td.cost", cost ? `−${cost}` : "0", h("span.quiet", ` of ${most}`)),
     );

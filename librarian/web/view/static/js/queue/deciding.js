@@ -9,12 +9,13 @@ import { editMemory, reword } from "../editor.js";
 import * as rest from "../rest.js";
 import { clipped, counted, day, figure, memories } from "../words.js";
 
-export const ACTIONS = ["merge", "supersede", "resolve", "archive", "add", "notice"]; // in the terminal's order
+export const ACTIONS = ["merge", "supersede", "resolve", "archive", "add", "notice", "edit"]; // in the terminal's order
 const BOTH = "both";
 const NO_OTHER = {
   archive: "There is no other one here. <reject> keeps this memory.",
   add: "There is no other one here. <reject> declines this memory.",
   notice: "A notice retires neither line. <edit> edits one.",
+  edit: "There is no other one here. <reject> keeps the line as it is.",
 };
 
 const option = ({ card }) => ({
@@ -32,11 +33,36 @@ export class Decider {
   }
 
   async accept(sheet) {
+    if (sheet.edit) return this.#fix(sheet);
     const choice = this.agenda.choice(sheet.row.id);
     if (sheet.row.action === "resolve" && !choice.keep) return this.#whichHolds(sheet, choice);
     if (!sheet.effect.needs_edit) return this.#accept(sheet, choice);
     const memory = await rest.memory(sheet.effect.needs_edit);
     return editMemory(memory, { proposal: sheet.row.id, why: sheet.effect.obstacle });
+  }
+
+  /** With no fix, the editor opens: accepting never removes a line. */
+  async #fix(sheet) {
+    const { row, edit } = sheet;
+    if (edit.has_fix) return this.#settled(row, await rest.accept(row.id, {}), edit.done.fixed);
+    return edit.wrong.some(([, changed]) => changed) ? this.#rewrite(sheet) : say(guide(edit.advice));
+  }
+
+  async #rewrite({ row, edit }) {
+    const save = (text) => rest.accept(row.id, { text });
+    const note = `${edit.proof}. ${edit.editing}`;
+    const change = await reword(`Edit ${edit.short_place}`, edit.draft, note, "Accept", save, edit.selection);
+    return change && this.#settled(row, change, edit.done.rewritten);
+  }
+
+  async remove({ row, edit }) {
+    if (!edit) return say("Only a line that the repository disproves can be removed here.");
+    return this.#settled(row, await rest.accept(row.id, { remove: true }), edit.done.removed);
+  }
+
+  #settled({ id }, change, note) {
+    did({ verb: "accepted", what: id, changes: [change.id], proposal: id }, note);
+    return true;
   }
 
   async #whichHolds(sheet, choice) {
@@ -117,6 +143,7 @@ export class Decider {
   }
 
   async edit(sheet) {
+    if (sheet.edit) return this.#rewrite(sheet);
     const { row, members } = sheet;
     const all = members.map(({ card }) => card.memory);
     if (row.action === "add") {
@@ -147,8 +174,10 @@ export class Decider {
     const kinds = ACTIONS.filter((action) => [action, undefined].includes(agenda.where.action));
     const found = await Promise.all(kinds.map((action) => view("queue", { ...agenda.where, action })));
     const contested = new Set(found[kinds.indexOf("resolve")]?.filter((id) => listed.has(id)));
-    const ids = agenda.waiting.filter((id) => !contested.has(id) && !passed.has(id));
-    const spared = Object.entries({ contested: contested.size, skipped: listed.size - contested.size - ids.length })
+    const open = new Set((await view("queue/choices", agenda.where)).filter((id) => listed.has(id)));
+    const ids = agenda.waiting.filter((id) => !open.has(id) && !passed.has(id));
+    const left = { contested: contested.size, unfixed: open.size - contested.size, skipped: listed.size - open.size - ids.length };
+    const spared = Object.entries(left)
       .filter(([, count]) => count)
       .map(([kind, count]) => `${counted(count, `${kind} proposal`)} left for you.`);
     if (!ids.length) return say(["Nothing listed can be accepted in one go.", ...spared].join(" "));

@@ -5,14 +5,14 @@ import { emptyState } from "../parts.js";
 import { counted, minute } from "../words.js";
 
 export function ending(agenda, status, button) {
-  if (!Object.values(status.memories).some(Boolean)) {
+  if (!agenda.ids.length && !Object.values(status.memories).some(Boolean)) {
     const first = "Bring yours in with `librarian import PATH`, then run `librarian dream`.";
     return emptyState("No memories yet", first);
   }
   const { ids, waiting, unlisted, filtered } = agenda;
   let title = status.last_dream ? "The queue is clear" : "No dream yet";
   if (waiting.length || unlisted.length || filtered) title = ids.length ? "The end of this list" : "Nothing matches";
-  const aside = [status.doubtful && counted(status.doubtful, "doubtful pair"), status.snoozed && `${status.snoozed} snoozed`];
+  const aside = [status.doubtful && counted(status.doubtful, "doubtful proposal"), status.snoozed && `${status.snoozed} snoozed`];
   const applied = status.last_dream?.applied;
   return emptyState(
     title,

@@ -2,7 +2,7 @@
 
 import { guide } from "../commands.js";
 import { h } from "../dom.js";
-import { badge, callout, fileDiffs, memoryCard, meter, section, sheetHeading } from "../parts.js";
+import { badge, callout, fileDiffs, marked, memoryCard, memoryLink, meter, section, sheetHeading } from "../parts.js";
 import { capital, clipped, counted, day, facts, figure, memories, minute, percent } from "../words.js";
 
 const MOST_SENTENCES = 12;
@@ -16,6 +16,7 @@ const QUESTIONS = {
 };
 
 export function proposalDetail(sheet) {
+  if (sheet.edit) return editDetail(sheet);
   const { row } = sheet;
   const about = facts(
     row.id,
@@ -33,6 +34,33 @@ export function proposalDetail(sheet) {
     sheet.size > 2 ? [effect, members(sheet)] : [members(sheet), effect],
     h("div.beside", evidence(sheet.evidence), group(sheet)),
   ];
+}
+
+/** A line that a rule finds fault with. It is drawn from its data alone, so a new rule needs nothing here. */
+function editDetail(sheet) {
+  const { row, edit, members: own } = sheet;
+  const tags = [badge(edit.kind, "edit"), sheet.tier === "maybe" && badge("maybe", "caution")];
+  const about = facts(row.id, edit.title, clipped(sheet.scope, 60), row.snoozed_until && `snoozed until ${day(row.snoozed_until)}`);
+  const card = (label, tone, pieces, added, ...aside) =>
+    h(`article.card.tone-${tone}`, h("header", badge(label, tone), aside), marked(pieces.map(([text, changed]) => ({ text, changed })), added));
+  return [
+    sheetHeading(h("bdi", { title: edit.place }, edit.short_place), [tags, about]),
+    row.state !== "pending" && settled(sheet),
+    h(
+      "div.stack",
+      card("line", "bad", edit.wrong, false, own.map(({ card: { memory } }) => memoryLink(memory.id))),
+      edit.right.length > 0 && card(edit.right_label.toLowerCase(), "good", edit.right, true),
+    ),
+    edit.proof && callout("notice", "Why", h("p", h("bdi", edit.proof))),
+    row.state === "pending" && editOutcome(sheet),
+    group(sheet),
+  ];
+}
+
+function editOutcome({ edit, effect }) {
+  const result = effect.obstacle ? h("p", effect.obstacle) : [h("p", effect.sentences.join(" ")), fileDiffs(effect.files)];
+  if (edit.has_fix) return callout(effect.obstacle ? "caution" : "accent", "If accepted", result);
+  return [callout("caution", "Your call", h("p", guide(edit.advice))), edit.removable && callout("accent", "If removed", result)];
 }
 
 /** Why a proposal that is no longer pending cannot be decided. */

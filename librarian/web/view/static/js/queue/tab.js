@@ -15,9 +15,9 @@ import { ending } from "./ending.js";
 import { proposalDetail, whySettled } from "./sheet.js";
 
 const END = {};
-const RARE = ["add", "notice"]; // offered as filters only when there are any
+const RARE = ["add", "notice", "edit"]; // offered as filters only when there are any
 const MARKS = { accepted: "✓", rejected: "✗", outdated: "!" };
-const DECISIONS = ["accept", "reject", "skip", "snooze", "other", "edit", "leaveOut", "acceptGroup", "rejectGroup"];
+const DECISIONS = ["accept", "reject", "skip", "snooze", "other", "edit", "remove", "leaveOut", "acceptGroup", "rejectGroup"];
 
 export class QueueTab extends Pane {
   agenda = new Agenda();
@@ -93,7 +93,8 @@ export class QueueTab extends Pane {
     const sheet = this.sheet?.row?.state === "pending" ? this.sheet : null;
     if (name === "acceptAll") return this.agenda.waiting.length > 0;
     if (name === "other") return Boolean(sheet?.keep);
-    // These two have no button at all unless they apply.
+    // These have no button at all unless they apply.
+    if (name === "remove") return sheet?.edit?.removable || null;
     if (name === "leaveOut") return sheet?.size > 2 || null;
     if (name.endsWith("Group")) return sheet?.peers.length > 0 || null;
     return !DECISIONS.includes(name) || Boolean(sheet);
@@ -149,7 +150,7 @@ export class QueueTab extends Pane {
     const narrowed = (label, count, change) => ({ label, count: figure(count), value: { ...where, ...change } });
     const chosen = await pick("Show", [
       { label: "The morning's queue", count: figure(counts.morning), value: {} },
-      narrowed("Maybe: the doubtful pairs", counts.maybe, { show: "maybe" }),
+      narrowed("Maybe: the doubtful ones", counts.maybe, { show: "maybe" }),
       narrowed("Snoozed", counts.snoozed, { show: "snoozed" }),
       ...ACTIONS.filter((action) => counts.actions[action] || !RARE.includes(action)).map((action) => narrowed(capital(action), counts.actions[action], { action })),
       ...Object.entries(counts.scopes).flatMap(([scope, count]) => (count ? narrowed(scope, count, { scope }) : [])),

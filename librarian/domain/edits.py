@@ -1,0 +1,60 @@
+"""A flaw as the queue holds it, and the edit that settles one."""
+
+import re
+from dataclasses import dataclass
+
+from librarian.domain.flaws import Flaw, Span
+from librarian.domain.pairs import Tier
+from librarian.domain.proposal import ProposalState
+from librarian.domain.text import digest
+
+LINE_BREAK = re.compile(r"\r\n?|\n")
+_UNSURE = 0.4  # a rule gives no probability: this only ranks its doubts among the judge's
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FiledFlaw:
+    """The flaw of one `edit` proposal. Undecided, it is pending exactly while it has a stamp and its line."""
+
+    proposal: str
+    state: ProposalState
+    flaw: Flaw
+    scope: str
+    memory: str | None  # the one that the line belongs to, if any
+    stamp: str | None  # of the repository that last disproved it; None once the repository does not
+    has_line: bool  # whether its line still reads as it did
+    priority: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LineEdit:
+    """What accepting an `edit` proposal does to a file."""
+
+    proposal: str
+    path: str
+    line: int | None  # None: a line is added at the end
+    old: str = ""
+    new: str | None  # None: the line is removed
+    typed: bool = False  # the operator's own words, which count as said now
+
+
+def claim_key(flaw: Flaw) -> str:
+    """Names what a "no" is about: the rule and the claim, whatever the rest of the line says."""
+    return digest(flaw.kind, flaw.claim)
+
+
+def wrong_spans(flaw: Flaw) -> list[Span]:
+    """There are none where the fault is the file's, as when it is too long, and the line itself is true."""
+    return [span for span in flaw.spans if span.end > span.start]
+
+
+def tier_of(flaw: Flaw) -> Tier:
+    return Tier.LIKELY if flaw.sure else Tier.MAYBE
+
+
+def score_of(flaw: Flaw) -> float:
+    return 1.0 if flaw.sure else _UNSURE
+
+
+def has_fix(flaw: Flaw) -> bool:
+    return flaw.fix is not None or flaw.addition is not None

@@ -1,0 +1,1 @@
+"""What is derived from the memories, to see them from above."""

@@ -1,0 +1,1 @@
+"""The night's look at the repositories that the memories speak of."""

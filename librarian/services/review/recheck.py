@@ -1,0 +1,91 @@
+"""Makes sure, just before an accept, that the repository still shows what the night found."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import Connection
+
+from librarian.domain.edits import FiledFlaw, wrong_spans
+from librarian.domain.ids import number
+from librarian.domain.memory import Memory
+from librarian.domain.proposal import ProposalState
+from librarian.dream.edits import matched
+from librarian.services.night import stamps
+from librarian.services.night.rules import read_files, run_on, why_left_alone
+from librarian.services.night.subjects import Subject, Whereabouts, subjects
+from librarian.store import flaws
+from librarian.store.memories import MemoryReader
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The proposals to accept, and the others of their scopes: one look at a repository serves all."""
+
+    proposals: Sequence[FiledFlaw]
+    waiting: Sequence[FiledFlaw]
+    memories: Sequence[Memory]  # those of `waiting` that are in no file
+    whereabouts: Whereabouts
+
+    @classmethod
+    def read(cls, reader: MemoryReader, numbers: Iterable[int]) -> "Asked | None":
+        """None if no pending edit is among them."""
+        connection = reader.connection
+        asked = [f for f in flaws.of_proposals(connection, numbers) if f.state is ProposalState.PENDING]
+        if not asked:
+            return None
+        scopes = {each.scope for each in asked}
+        waiting = [each for scope in scopes for each in flaws.waiting_in(connection, scope)]
+        memories = reader.by_number(number(f.flaw.source, "m") for f in waiting if f.memory == f.flaw.source)
+        known = Whereabouts.read(connection)
+        known = replace(known, files=[file for file in known.files if file.scope in scopes])
+        return cls(asked, waiting, list(memories.values()), known)
+
+
+@dataclass
+class Recheck:
+    stamps: dict[FiledFlaw, str | None] = field(default_factory=dict)  # None: it is no longer found
+    doubts: dict[str, str] = field(default_factory=dict)  # by proposal, why it could not be checked
+
+
+def recheck(asked: Asked) -> Recheck:
+    """The rules run only where something has changed, the librarian's own edits aside."""
+    result = Recheck(doubts={each.proposal: "its repository is not here" for each in asked.proposals})
+    for subject in subjects(asked.whereabouts, asked.memories):
+        sources = {*(file.path for file in subject.files), *(memory.id for memory in subject.memories)}
+        if own := [each for each in asked.proposals if each.flaw.source in sources]:
+            for each in own:
+                del result.doubts[each.proposal]
+            _recheck(subject, own, [each for each in asked.waiting if each.flaw.source in sources], result)
+    return result
+
+
+def _recheck(
+    subject: Subject, own: Sequence[FiledFlaw], waiting: Sequence[FiledFlaw], result: Recheck
+) -> None:
+    if reason := why_left_alone(subject):
+        result.doubts |= {each.proposal: reason for each in own}
+        return
+    stamp = stamps.surroundings(subject)
+    # No stamp covers the texts themselves, and whether a note is listed depends on those.
+    of_files = {each.flaw.source for each in own if not wrong_spans(each.flaw)}
+    if subject.repository and all(each.stamp == stamp for each in own):
+        waiting = [each for each in waiting if each.flaw.source in of_files]
+        subject = replace(subject, files=[f for f in subject.files if f.path in of_files], memories=[])
+    if not waiting:
+        return
+    contents, unreadable = read_files(subject)
+    run = run_on(subject, contents, subject.memories)
+    standing = set(matched(run.flaws, waiting).values())
+    for each in waiting:
+        if each.proposal in standing:
+            result.stamps[each] = stamp
+        elif each.flaw.source in run.unchecked:
+            result.doubts[each.proposal] = run.problems[0]
+        elif each.flaw.source not in unreadable:  # the accept itself says what is wrong with such a file
+            result.stamps[each] = None
+
+
+def record(connection: Connection, found: Mapping[FiledFlaw, str | None]) -> None:
+    """A proposal that has changed since it was read stays as it now is."""
+    current = flaws.of_proposals(connection, (number(each.proposal, "p") for each in found))
+    flaws.save(connection, [replace(each, stamp=found[each]) for each in current if each in found])

@@ -1,0 +1,126 @@
+"""An `edit` proposal in words, for the command line, the terminal screen and the web view alike."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from librarian.domain.diff import Piece, Side
+from librarian.domain.edits import has_fix, wrong_spans
+from librarian.domain.flaws import Flaw
+from librarian.domain.proposal import Proposal
+from librarian.domain.reviewing import short_path
+from librarian.domain.text import one_line, visible
+
+
+@dataclass(frozen=True, kw_only=True)
+class EditSheet:
+    kind: str  # in words
+    title: str
+    place: str
+    short_place: str
+    wrong: Side  # the line, with its wrong words marked
+    right: Side  # as it would become, with the new words marked; or the line to add; or nothing
+    right_label: str
+    proof: str
+    has_fix: bool
+    removable: bool
+    # For an editor: the line to reword, and where in it the first wrong words start and end.
+    draft: str
+    selection: tuple[int, int]
+    editing: str  # what saving does
+    advice: str  # if there is no fix. `<edit>`, `<remove>` and `<reject>` stand for a screen's keys
+    done: dict[str, str]  # what to say once it is "fixed", "rewritten" or "removed"
+
+
+def edit_sheet(proposal: Proposal) -> EditSheet:
+    flaw = proposal.flaw
+    assert flaw is not None
+    in_file, spans = flaw.source not in proposal.members, wrong_spans(flaw)
+    draft = flaw.addition.text if flaw.addition else flaw.text
+    target = short_path(flaw.addition.path if flaw.addition else flaw.source)
+    place = f"{short_path(flaw.source)}:{flaw.line}" if in_file else flaw.source
+    added = flaw.addition and f"Added a line to {target}."
+    return EditSheet(
+        kind=flaw.kind.replace("_", " "),
+        title="This line is no longer true" if spans else "An agent may never read this",
+        place=f"{flaw.source}:{flaw.line}" if in_file else flaw.source,
+        short_place=place,
+        wrong=_marked(flaw, fixed=False),
+        right=(Piece(visible(draft), True),)
+        if flaw.addition
+        else _marked(flaw, fixed=True)
+        if flaw.fix
+        else (),
+        right_label="Add" if flaw.addition else "Fix",
+        proof=" ".join(reason.detail for reason in proposal.evidence),
+        has_fix=has_fix(flaw),
+        removable=flaw.removable,
+        draft=draft,
+        selection=(spans[0].start, spans[0].end) if spans and not flaw.addition else (len(draft),) * 2,
+        editing=f"Saving {'adds this line to' if flaw.addition else 'rewrites this line of'} {target}.",
+        advice=_advice(flaw),
+        done={
+            "fixed": added or f"Fixed {place}.",
+            "rewritten": added or f"Rewrote {place}.",
+            "removed": f"Removed {place}.",
+        },
+    )
+
+
+def _advice(flaw: Flaw) -> str:
+    if has_fix(flaw):
+        return ""
+    if not wrong_spans(flaw):
+        return "No one line settles this. Edit the file yourself; <reject> stops the asking."
+    return "There is no sure fix. <edit> rewrites the line" + (
+        ", and <remove> removes it." if flaw.removable else "."
+    )
+
+
+def _marked(flaw: Flaw, *, fixed: bool) -> Side:
+    pieces, at = [], len(flaw.text) - len(flaw.text.lstrip())
+    for span in wrong_spans(flaw):
+        words = span.replacement or "" if fixed else flaw.text[span.start : span.end]
+        pieces += [Piece(visible(flaw.text[at : span.start])), Piece(visible(words), changed=True)]
+        at = span.end
+    return (*pieces, Piece(visible(flaw.text[at:])))
+
+
+def plainly(side: Side, width: int, *, added: bool = False) -> str:
+    """Marked so as to read without colour. Short of room, what stands before the first mark gives way."""
+    opening, closing = ("{+", "+}") if added else ("[-", "-]")
+    lead, *rest = [opening + text + closing if changed else text for text, changed in side]
+    room = max(width // 4, width - sum(map(len, rest)))
+    if rest and not side[0].changed and len(lead) > room:
+        lead = "…" + lead[1 - room :]
+    return one_line(lead + "".join(rest), width)
+
+
+def headline(proposal: Proposal) -> str:
+    """What to know any proposal by in a list: its place and wrong words, or the text that would go."""
+    if flaw := proposal.flaw:
+        words = flaw.claim if wrong_spans(flaw) else flaw.why
+        right = next((span.replacement for span in flaw.spans), None) if flaw.fix else None
+        place = PurePath(edit_sheet(proposal).place).name
+        return f"{place} {words}" + (f" → {right}" if right else "")
+    return next((m for m in proposal.memories if m.id != proposal.keep), proposal.memories[0]).text
+
+
+def how_to_settle(proposal: Proposal) -> str:
+    """On the command line."""
+    id, sheet = proposal.id, edit_sheet(proposal)
+    if sheet.has_fix:
+        return f"`librarian accept {id}` applies the fix"
+    if not any(piece.changed for piece in sheet.wrong):
+        return f"edit the file yourself, or `librarian reject {id}`"
+    rewrite = f"`librarian accept {id} --text 'NEW LINE'` rewrites the line"
+    return f"{rewrite}, and `--remove` takes it out" if sheet.removable else rewrite
+
+
+def describe_edit(proposal: Proposal, *, remove: bool = False) -> str:
+    """What accepting does, in a sentence."""
+    flaw, sheet = proposal.flaw, edit_sheet(proposal)
+    if remove:
+        return f"The line is removed from {sheet.short_place.rpartition(':')[0] or sheet.short_place}."
+    if flaw and flaw.addition:
+        return f"A line is added to {short_path(flaw.addition.path)}."
+    return f"{sheet.short_place} is fixed."

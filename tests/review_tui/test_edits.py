@@ -1,0 +1,38 @@
+TEXT = "# Shop\n\n- Seed with `scripts/seed.sh`.\n- Ship with `scripts/deploy.sh` on Mondays.\n"
+
+
+async def test_one_key_fixes_a_line_and_one_undoes_that(drifted, library, review):
+    drifted.dream(f"{TEXT}\n```sh\n./scripts/seed.sh [bold]\n```\n")
+    async with review(library) as operator:
+        screen = await operator.sees()
+        parts = (
+            "p1 shop/CLAUDE.md:3",
+            "`[-scripts/seed.sh-]`",
+            "`{+tools/seed.sh+}`",
+            "renamed to `tools/seed.sh`",
+            "3 [+] - Seed",
+        )
+        assert [part for part in parts if part not in screen] == []
+        screen = await operator.press("a")
+        assert "Fixed shop/CLAUDE.md:3" in screen and "seed.sh-] [bold]" in screen
+        await operator.press("a")
+        assert drifted.notes.read_text().count("tools/seed.sh") == 2
+        assert "7 [+] ./tools/seed.sh" in await operator.press("2")
+        await operator.press("u", "u")
+    assert "tools/" not in drifted.notes.read_text() and library.queue.count() == 3
+
+
+async def test_with_no_fix_the_line_is_rewritten_or_removed_but_never_by_accepting_all(
+    drifted, library, review
+):
+    drifted.dream(TEXT)
+    async with review(library) as operator:
+        assert "1 unfixed proposal left for you" in await operator.press("asterisk")
+        screen = await operator.press("y")
+        assert "There is no sure fix" in screen and "4 [-] - Ship with" in screen
+        await operator.press("a")
+        await operator.press(*"ship")
+        await operator.press("ctrl+s")
+        assert drifted.notes.read_text().endswith("- Ship with `ship` on Mondays.\n")
+        assert "Removed shop/CLAUDE.md:4" in await operator.press("u", "d")
+    assert drifted.notes.read_text() == "# Shop\n\n- Seed with `tools/seed.sh`.\n"
