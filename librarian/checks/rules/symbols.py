@@ -70,19 +70,19 @@ def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
 
 def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) -> Disproof:
     name, (commit, before, after) = symbol.name, removal
-    is_local = re.search(rf"(?m)^\s+(?:(?:const|let|var|val|mut) )*{name}\b[^(\n]*=", before.text)
+    is_local = re.search(rf"(?m)^[ \t]+(?:(?:const|let|var|val|mut) )*{name}\b[^(\n]*=", before.text)
     was_defined = any(found.name == name for found in before.definitions) and not (
         symbol.is_sampled and is_local
     )
+    # What the project only used belongs to a dependency, of which the line may still be true.
+    if not (was_defined or (not symbol.is_sampled and (symbol.is_constant or _was_a_key(name, before.text)))):
+        return Disproof(symbol.mention, f"no code has `{name}`", sure=False, is_hint=True)
     new = renamed_definition(name, before, after) or replaced_in_place(name, before.text, after.text, r"\w+")
     if new and _is_still_there(case, new, after.path):
         return Disproof(symbol.mention, f"`{name}` was renamed to `{new}` in {commit.named}", new, commit)
-    # What the project only used belongs to a dependency, of which the line may still be true.
-    is_own = was_defined or (not symbol.is_sampled and (symbol.is_constant or _was_a_key(name, before.text)))
     doubts = (stance is not Stance.ASSERTED) + is_negated(symbol.mention) + (not was_defined)
-    sure = is_own and doubts < 2
     why = f"`{name}` was removed from `{before.path}` in {commit.named}"
-    return Disproof(symbol.mention, why, None, commit, sure, f"{name} is gone", is_hint=not is_own)
+    return Disproof(symbol.mention, why, None, commit, doubts < 2, f"{name} is gone")
 
 
 def _was_a_key(name: str, text: str) -> bool:
