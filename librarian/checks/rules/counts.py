@@ -45,11 +45,15 @@ _MOST_FOLDERS = 4  # of one name; with more, the noun does not say which is mean
 
 def check(case: Case) -> Iterator[Disproof]:
     for passage in case.claims.passages:
+        drawing = case.claims.drawings.get(passage)
+        drawn = {entry.name.line: place for entry, place in drawn_places(case, drawing)} if drawing else {}
         for match in _COUNT.finditer(passage.text):
             number = Mention(passage, *match.span("number"))
             words = _counted(match["words"], is_one=number.text == "1")
-            is_exact = words and not _ROUGH.search(number.before(20)) and is_affirmed(number)
-            if is_exact and (found := _judged(case, number, list(_ways(case, number, words)))):
+            if not words or _ROUGH.search(number.before(20)):
+                continue
+            ways = list(_ways(case, number, words, drawn))
+            if ways and is_affirmed(number) and (found := _judged(case, number, ways)):
                 yield found
 
 
@@ -104,9 +108,9 @@ def _spelt(count: int, like: str) -> str:
     return _NUMBERS[count].capitalize() if like.istitle() else _NUMBERS[count]
 
 
-def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
+def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) -> Iterator[Way]:
     paths, noun = case.repository.paths, _singular(words[-1])
-    beside = _places_beside(case, number)
+    beside = _places_beside(case, number, drawn)
     if noun == "test":
         yield from map(tests_in, [place for place in beside if is_test(f"{place}/")] or [""])
         return
@@ -146,16 +150,12 @@ def _ways(case: Case, number: Mention, words: list[str]) -> Iterator[Way]:
         yield from in_file(file, words)
 
 
-def _places_beside(case: Case, number: Mention) -> list[str]:
+def _places_beside(case: Case, number: Mention, drawn: dict[int, str]) -> list[str]:
     """The files and folders that the count's own line names."""
     passage = number.passage
     if passage in case.claims.drawings:
-        drawn = drawn_places(case, case.claims.drawings[passage])
-        return [
-            place
-            for entry, place in drawn
-            if entry.name.line == number.line and place in case.repository.paths
-        ]
+        place = drawn.get(number.line)
+        return [place] if place and place in case.repository.paths else []
     named = [
         path
         for path in case.claims.paths[passage]
