@@ -1,7 +1,7 @@
 """An examiner for `check`, which has no cache of vectors and runs on every commit.
 
-Embedding is most of its cost, and most lines of a long document resemble no other. So a large scope is first
-judged on its words alone, and only the lines that come near a finding are embedded and judged again.
+Embedding is most of its cost, and most lines of a long document resemble no other. So a long document is
+first judged on its words alone, and only the lines that come near a finding are embedded and judged again.
 docs/linting.md says what that loses.
 """
 
@@ -20,6 +20,7 @@ from librarian.dream.term_index import Rows
 from librarian.judge.forest import probability
 
 _EMBEDDED_WHOLE = 100  # lines; they take about a third of a second
+_MARKED_UP = 0.3  # of its lines: real instruction files have from 0.35 up, stores of notes up to 0.26
 _SHARED_TERMS = 0.15  # the cosine of two lines' terms from which their words are compared
 _WORTH_EMBEDDING = 0.1  # a pair's probability by its words alone
 
@@ -27,7 +28,7 @@ _WORTH_EMBEDDING = 0.1  # a pair's probability by its words alone
 class ShortlistExaminer(Examiner):
     def _candidates(self, scopes: Sequence[Scope], crew: Crew) -> Iterator[tuple[Shelf, Rows, Rows]]:
         for members, changed in scopes:
-            if len(members) <= _EMBEDDED_WHOLE or not any(memory.heading for memory in members):
+            if len(members) <= _EMBEDDED_WHOLE or not _is_a_document(members):
                 yield from super()._candidates([(members, changed)], crew)
             elif rows := self._shortlist(members, changed):
                 embedded = self._embedder.vectors([members[row].text for row in rows], crew)
@@ -50,3 +51,8 @@ class ShortlistExaminer(Examiner):
             near = weighed.pairs.take(np.flatnonzero(probability(weighed.related) >= _WORTH_EMBEDDING))
             ids.update(memory.id for memory in (*near.old, *near.new))
         return [row for row, memory in enumerate(members) if memory.id in ids]
+
+
+def _is_a_document(members: Sequence[Memory]) -> bool:
+    """Plain notes say one thing in different words, which only their vectors show."""
+    return sum("`" in m.text or "**" in m.text for m in members) >= _MARKED_UP * len(members)

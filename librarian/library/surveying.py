@@ -66,12 +66,18 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
 
 def _new_readers(result: Survey, known: dict[str, File], roots: dict[str, Root]) -> Iterator[tuple[str, str]]:
     """An import, added or removed, changes who reads a file that has not changed itself."""
-    unsearched = {skip.where for skip in result.skipped}
+    unread = {skip.where for skip in result.skipped}
+    # A search misses the imports of a file that it could not read, or that was tracked through a link.
+    unsure = unread | {
+        file.root
+        for path, file in known.items()
+        if path in unread or (path in roots and not result.readers[path].issuperset(file.readers.split()))
+    }
     for path, file in known.items():
-        if file.root and file.root not in unsearched and Path(path).exists():
-            # A file that was named may have been named through a link, which no search comes upon.
-            readers = result.readers[path] | set(file.readers.split() if path in roots else ())
-            if readers != set(file.readers.split()):
+        if file.root and Path(path).exists():
+            before = set(file.readers.split())
+            readers = result.readers[path] | before if file.root in unsure else result.readers[path]
+            if readers != before:
                 yield path, " ".join(sorted(readers))
 
 

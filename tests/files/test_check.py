@@ -248,10 +248,13 @@ def test_the_dreams_nli_model_reads_only_when_asked(with_nli, shop, write, nli, 
     assert ("reading doubtful pairs" in stages) == is_asked
 
 
-def test_a_long_file_is_embedded_in_part_and_its_stale_lines_are_still_found(library, shop, write):
+@pytest.mark.parametrize(("mark", "embedded"), [("`", range(2, 30)), ("", [152])])
+def test_a_long_document_alone_is_embedded_in_part_and_keeps_its_finding(
+    library, shop, write, mark, embedded
+):
     dice = random.Random(0)
     words = ["".join(dice.choices("abcdefghiklmnoprstu", k=7)) for _ in range(600)]
-    strangers = [f"- {' '.join(words[at : at + 4])}." for at in range(0, 600, 4)]
+    strangers = [f"- {mark}{' '.join(words[at : at + 4])}{mark}." for at in range(0, 600, 4)]
     path = write(shop / "CLAUDE.md", "## Rules", OLD, *strangers, NEW)
 
     def check(**options):
@@ -261,4 +264,5 @@ def test_a_long_file_is_embedded_in_part_and_its_stale_lines_are_still_found(lib
 
     (quick, few), (thorough, all_lines) = check(), check(maybe=True)
     assert quick == thorough == ["CLAUDE.md:2"]
-    assert few < 30 < all_lines == 152
+    assert few in embedded
+    assert all_lines == 152

@@ -92,6 +92,18 @@ def test_a_line_gives_way_to_an_imported_copy_only_while_the_import_stands(libra
             library.dream()
 
 
+@pytest.mark.parametrize("trouble", ["link", "unreadable"])
+def test_an_imported_file_keeps_its_readers_if_its_importer_cannot_be_followed(library, shop, write, trouble):
+    write(shop / "docs/merging.md", COPY)
+    (shop / "CLAUDE.md").symlink_to(write(shop / "AGENTS.md", "@docs/merging.md"))
+    library.sources.track(
+        [shop / "CLAUDE.md" if trouble == "link" else shop, write(shop / "GEMINI.md", COPY)]
+    )
+    if trouble == "unreadable":
+        (shop / "AGENTS.md").write_bytes(b"\x00\x01\x02\xff\x00\x00\x00")
+    assert list(library.dream().proposed) == []  # or Claude would lose the rule to a file that Gemini reads
+
+
 def test_both_give_the_same_scope_and_direction(library, shop, write, commit, git, tmp_path):
     write(shop / "CLAUDE.md", OLD)
     commit(shop, on="2025-01-01")
