@@ -117,18 +117,21 @@ def _place(disproof: "Disproof") -> tuple[int, int]:
 
 
 def _pooled(found: "Sequence[tuple[Rule, Disproof]]") -> "Iterator[tuple[Rule, Disproof]]":
-    """A name that is surely dead in one line of a page is dead in its other lines too."""
+    """A name that is surely dead in one line of a page is dead in its other lines, and has the same fix."""
 
     def name(rule: Rule, disproof: "Disproof") -> tuple[str, str]:
         return rule.module, disproof.mention.text.removeprefix("./")
 
-    proofs = {name(*each): each[1] for each in found if each[1].sure}
+    sure = [
+        (rule, each) for rule, each in found if each.sure and rule.kind in ("dead_reference", "dead_symbol")
+    ]
+    proofs = {name(*each): each[1] for each in sorted(sure, key=lambda each: each[1].replacement is not None)}
     for rule, disproof in found:
-        if not disproof.sure and (proof := proofs.get(name(rule, disproof))):
-            same = proof.mention.text == disproof.mention.text
-            disproof = replace(proof, mention=disproof.mention) if same else replace(disproof, sure=True)
-        if disproof.sure or not disproof.is_hint:
-            yield rule, disproof
+        proof = proofs.get(name(rule, disproof), disproof)
+        if proof.mention.text == disproof.mention.text and proof.why.startswith(f"{disproof.why}, but"):
+            disproof = replace(proof, mention=disproof.mention)
+        if proof.sure or not disproof.is_hint:
+            yield rule, replace(disproof, sure=proof.sure)
 
 
 def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[Flaw]:

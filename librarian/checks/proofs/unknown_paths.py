@@ -48,7 +48,8 @@ def is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
         return False
     if path.command is None and (_NOT_A_FILE.search(before[-40:] + after[:20]) and not suffix_of(tail)):
         return False
-    if path.name.startswith("./") and path.command and path.command.words[0] == path.mention:
+    is_run = path.command.words[0] == path.mention if path.command else suffix_of(tail) in ("sh", "ps1")
+    if path.name.startswith("./") and is_run:
         return True
     if "/" in tail:
         start = fate.path.removesuffix(tail)

@@ -19,7 +19,7 @@ _TEST_CASE = re.compile(
 _PARAMETRISED = re.compile(
     r"(?i)parametri[sz]e|parameterized|\.each\b|\bt\.Run\(|\[Theory|TestCase\(|dataProvider|rstest"
 )
-_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN = "files in", "folders in", "files under", "entries in"
+_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN = "files in", "folders in", "files under", "items in"
 _EXTRA = re.compile(r"(?i)\.|_|(?:index|mod|readme|base|claude|agents)\.")
 
 
@@ -31,27 +31,37 @@ class Way(NamedTuple):
     is_named: bool = False  # the line itself names the place, and the place is named for what is counted
     is_least: bool = False  # other ways may well count more
 
+    def says(self, count: int) -> str:
+        singular = re.sub(r"s\b", "", self.what, count=1)
+        return f"there is 1 {singular}" if count == 1 else f"there are {count:,} {self.what}"
 
-def natural_way(repository: Repository, folder: str) -> str:
+
+def natural_way(repository: Repository, folder: str) -> str | None:
     """By its shape, a folder holds files, folders that are built alike, or files sorted into folders."""
     paths = repository.paths
-    inner = [
-        set(map(posixpath.basename, paths.children(p))) for p in paths.children(folder) if paths.is_folder(p)
-    ]
-    return _FILES_IN if not inner else _FOLDERS_IN if set.intersection(*inner) else _FILES_UNDER
+    inner = [path for path in paths.children(folder) if paths.is_folder(path)]
+    if not inner:
+        return _FILES_IN
+    if len(inner) <= len(paths.children(folder)) / 2 or len(inner) == 1:
+        return None
+    shared = set.intersection(
+        *({posixpath.basename(path) for path in paths.children(each)} for each in inner)
+    )
+    return _FOLDERS_IN if shared else _FILES_UNDER
 
 
-def in_folder(folder: str, natural: str | None = None) -> Iterator[Way]:
+def in_folder(today: Repository, folder: str, natural: str | None = None) -> Iterator[Way]:
     for what in (_FILES_IN, _FOLDERS_IN, _FILES_UNDER, _ENTRIES_IN):
-        yield Way(f"{what} `{folder}/`", partial(_count_in, folder, what, False), what == natural)
-        yield Way(f"{what} `{folder}/`", partial(_count_in, folder, what, True))
+        yield Way(f"{what} `{folder}/`", partial(_count_in, today, folder, what, False), what == natural)
+        yield Way(f"{what} `{folder}/`", partial(_count_in, today, folder, what, True))
 
 
-def _count_in(folder: str, what: str, with_extras: bool, repository: Repository) -> int:
+def _count_in(today: Repository, folder: str, what: str, with_extras: bool, repository: Repository) -> int:
     """Extras are what people leave out: an index, a README, a test."""
     paths = repository.paths
     if folder not in paths:  # at an earlier time it may have been elsewhere
-        folder = the_one(paths.ending(posixpath.basename(folder))) or folder
+        namesakes = paths.ending(posixpath.basename(folder))
+        folder = the_one(old for old in namesakes if today.history.renamed(old) == folder) or folder
     listed = paths.under(folder) if what == _FILES_UNDER else paths.children(folder)
     if what in (_FILES_IN, _FOLDERS_IN):
         listed = [path for path in listed if paths.is_folder(path) == (what == _FOLDERS_IN)]
@@ -61,7 +71,7 @@ def _count_in(folder: str, what: str, with_extras: bool, repository: Repository)
 
 def in_file(file: str, words: list[str]) -> Iterator[Way]:
     for word in dict.fromkeys(word.removesuffix("s") for word in words):
-        yield Way(f"lines that declare a `{word}` in `{file}`", partial(_count_declarations, file, word))
+        yield Way(f"lines declaring a `{word}` in `{file}`", partial(_count_declarations, file, word))
 
 
 def _count_declarations(file: str, word: str, repository: Repository) -> int:

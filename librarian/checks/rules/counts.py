@@ -87,18 +87,16 @@ def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
     if right_then:
         now = the_one(today[way] for way in right_then)
         way = right_then[0]
-        why = f"there are {today[way]:,} {way.what}, and there were {said:,} when this was written"
+        why = f"{way.says(today[way])}, and there were {said:,} when this was written"
         return Disproof(number, why, _spelt(now, number.text) if now else None)
     # A runner counts each case of a parametrised test, so it never counts fewer than there are functions.
     for way in ways if written else ():
         if way.is_least and written and 0.9 * said <= way.count(written) <= 1.05 * said < today[way]:
             is_exact = not has_parametrised_tests(case.repository)
             fix = _spelt(today[way], number.text) if is_exact else None
-            return Disproof(number, f"there are {today[way]:,} {way.what}", fix)
+            return Disproof(number, way.says(today[way]), fix)
     if named := [way for way in ways if way.is_named and today[way]]:
-        return Disproof(
-            number, f"there are {today[named[0]]:,} {named[0].what}", _spelt(today[named[0]], number.text)
-        )
+        return Disproof(number, named[0].says(today[named[0]]), _spelt(today[named[0]], number.text))
     return None
 
 
@@ -124,7 +122,9 @@ def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) 
     # Only an entry that is about the folder surely counts all of it.
     is_its_entry = number.passage in case.claims.drawings or bool(opening_paths(case, [number.passage]))
     for folder in named:
-        yield from in_folder(folder, natural_way(case.repository, folder) if is_its_entry else None)
+        yield from in_folder(
+            case.repository, folder, natural_way(case.repository, folder) if is_its_entry else None
+        )
     if named:
         return
     if (
@@ -132,7 +132,7 @@ def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) 
         and _value(number) > _SMALL
         and any(map(paths.is_folder, beside))
     ):
-        yield from in_folder(beside[0])
+        yield from in_folder(case.repository, beside[0])
         return
     namesakes = [path for name in sorted(called) for path in paths.ending(name) if paths.is_folder(path)]
     namesakes = [path for path in namesakes if not is_sample(path) and not is_test(f"{path}/")]
@@ -145,7 +145,7 @@ def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) 
     # A small number would too often match by chance a folder that is not named for the things.
     others = filter(paths.is_folder, beside) if _value(number) > _SMALL else ()
     for folder in (namesakes if len(namesakes) <= _MOST_FOLDERS else []) or others:
-        yield from in_folder(folder)
+        yield from in_folder(case.repository, folder)
     for file in paths.files.intersection(beside):
         yield from in_file(file, words)
 

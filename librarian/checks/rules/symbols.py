@@ -20,6 +20,12 @@ from librarian.repository.usage import uses
 from librarian.repository.words import fold, parts_of, shortenings
 
 _FAMILY = 3  # types of the project that end in one word, from which another with that ending is its own too
+_ADVICE = re.compile(r"(?i)\b(?:use|prefer|try|consider|should|can)\b")
+_BUILT_ON = re.compile(r"(?i)\b(?:implements?|extends?|inherits? from|register in|add to|see)\b")
+_SORT_OF_TYPE = re.compile(
+    r"\W+(?:or\W+)?(?:base )?(?:class|interface|service|struct|trait|protocol|behaviour)\b"
+)
+_DOES_THE_WORK = re.compile(r"\b(?:via|by|in|calls|through)\W+$")
 _NEAR = 60  # characters, within which a file is taken for the home of a symbol
 _MOST_FILES = 6  # that are parsed for one question
 
@@ -180,7 +186,21 @@ def _is_said_to_be_ours(case: Case, symbol: NamedSymbol, homes: list[str], famil
     if symbol.is_constant and _shares_a_prefix(case, symbol):
         return True
     is_of_a_family = len(family) >= _FAMILY and symbol.in_code and symbol.mention.after(1) == "`"
-    return is_of_a_family or has_true_fellows(case, symbol)
+    return is_of_a_family or _is_described_as_ours(symbol) or has_true_fellows(case, symbol)
+
+
+def _is_described_as_ours(symbol: NamedSymbol) -> bool:
+    """A type to build on, or a function that is said to do the work. Advice to use one may mean anybody's."""
+    before, after = sentence_around(symbol.mention)
+    if not symbol.in_code or symbol.is_constant or _ADVICE.search(before):
+        return False
+    if symbol.name[0].isupper() and not symbol.is_called:
+        return bool(_BUILT_ON.search(before) and _SORT_OF_TYPE.match(after))
+    return (
+        symbol.mention.after(2) == "()"
+        and len(parts_of(symbol.name)) > 2
+        and bool(_DOES_THE_WORK.search(before))
+    )
 
 
 def _names_a_dependency(case: Case, symbol: NamedSymbol) -> bool:
