@@ -30,10 +30,10 @@ def line_and_proof(sheet: EditSheet, space: Space) -> Iterator[RenderableType]:
 def outcome(library: Library, proposal: Proposal, space: Space) -> Iterator[RenderableType]:
     """What the fix would do or, with none, what removing the line would."""
     sheet = edit_sheet(proposal)
+    effect = library.queue.effect(proposal, remove=not sheet.has_fix)
     if not sheet.has_fix:
-        yield labelled("Your call", guide(sheet.advice))
+        yield labelled("Your call", guide(edit_sheet(proposal, can_go=not effect.obstacle).advice))
     if sheet.has_fix or sheet.removable:
-        effect = library.queue.effect(proposal, remove=not sheet.has_fix)
         words = Text(
             one_line(effect.obstacle or " ".join(effect.steps), 600), CAUTION if effect.obstacle else ""
         )

@@ -182,13 +182,13 @@ def _show_edit(library: "Library", proposal: Proposal) -> None:
         say("\n" + why_outdated(proposal))
     if proposal.state is not ProposalState.PENDING:
         return
+    effect = library.queue.effect(proposal, remove=not sheet.has_fix)
     if sheet.has_fix or sheet.removable:
-        effect = library.queue.effect(proposal, remove=not sheet.has_fix)
         say(("\nIf accepted" if sheet.has_fix else "\nThere is no sure fix. If removed", "bold"))
         for sentence in [f"It cannot be: {effect.obstacle}"] if effect.obstacle else effect.steps:
             say("  " + sentence)
         say_diffs(effect.files)
-    say(("\nNext: ", "dim"), how_to_settle(proposal))
+    say(("\nNext: ", "dim"), how_to_settle(proposal, can_go=not effect.obstacle))
 
 
 def _show_change(library: "Library", id: str, as_json: bool) -> None:

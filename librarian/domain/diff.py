@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
-from rich.cells import cell_len
-
 from librarian.domain.text import visible
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # kana and Han: one a token
@@ -52,6 +49,8 @@ def compare(old: str, new: str) -> tuple[Side, Side]:
 
 
 def _out_of_line(a: Sequence[str], b: Sequence[str]) -> tuple[Runs, Runs]:
+    from rapidfuzz.distance import Indel, Levenshtein  # every command imports `Piece`, and few compare
+
     codes: dict[str, int] = {}
     align = Indel.opcodes if len(a) * len(b) <= _MOST_TOKEN_PAIRS else Levenshtein.opcodes
     steps = align(*([codes.setdefault(token, len(codes)) for token in side] for side in (a, b)))
@@ -69,6 +68,8 @@ def _unshared(a: Sequence[str], b: Sequence[str]) -> tuple[Runs, Runs]:
 
 
 def _pieces(text: str, tokens: Sequence[re.Match[str]], runs: Runs) -> Side:
+    from rich.cells import cell_len
+
     spans: list[tuple[int, int]] = []
     for first, stop in runs:
         if first < stop:

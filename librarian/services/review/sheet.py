@@ -1,6 +1,6 @@
 """An `edit` proposal in words, for the command line, the terminal screen and the web view alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from librarian.domain.diff import Piece, Side
@@ -31,9 +31,10 @@ class EditSheet:
     done: dict[str, str]  # what to say once it is "fixed", "rewritten" or "removed"
 
 
-def edit_sheet(proposal: Proposal) -> EditSheet:
-    flaw = proposal.flaw
-    assert flaw is not None
+def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
+    """Without `can_go`, removing the line has been found to take more with it, and is not offered."""
+    assert proposal.flaw is not None
+    flaw = proposal.flaw if can_go else replace(proposal.flaw, removable=False)
     in_file, spans = flaw.source not in proposal.members, wrong_spans(flaw)
     draft = flaw.addition.text if flaw.addition else flaw.text
     target = short_path(flaw.addition.path if flaw.addition else flaw.source)
@@ -105,9 +106,9 @@ def headline(proposal: Proposal) -> str:
     return next((m for m in proposal.memories if m.id != proposal.keep), proposal.memories[0]).text
 
 
-def how_to_settle(proposal: Proposal) -> str:
+def how_to_settle(proposal: Proposal, *, can_go: bool = True) -> str:
     """On the command line."""
-    id, sheet = proposal.id, edit_sheet(proposal)
+    id, sheet = proposal.id, edit_sheet(proposal, can_go=can_go)
     if sheet.has_fix:
         return f"`librarian accept {id}` applies the fix"
     if not any(piece.changed for piece in sheet.wrong):

@@ -127,6 +127,7 @@ def sheet(library: Library, id: str, keep: str | None, drop: Collection[str]) ->
     peers = library.queue.group_of(id)[1 : 1 + _MOST_PEERS] if proposal.group_size > 1 else []
     if proposal.state is ProposalState.ACCEPTED:
         keep, drop = _as_accepted(proposal)
+    effect = _effect(library, proposal, keep, drop)
     return ProposalSheet(
         row=_row(proposal, library.now()),
         score=proposal.score,
@@ -138,8 +139,8 @@ def sheet(library: Library, id: str, keep: str | None, drop: Collection[str]) ->
         evidence=sorted(proposal.evidence, key=lambda reason: -abs(reason.weight)),
         group=proposal.group,
         peers=rows(library, peers),
-        effect=_effect(library, proposal, keep, drop),
-        edit=edit_sheet(proposal) if proposal.flaw else None,
+        effect=effect,
+        edit=edit_sheet(proposal, can_go=not effect.obstacle) if proposal.flaw else None,
         decision=next(iter(library.history.log(proposal=id, limit=1)), None) if decided else None,
     )
 

@@ -92,9 +92,9 @@ export class QueueTab extends Pane {
   offers(name) {
     const sheet = this.sheet?.row?.state === "pending" ? this.sheet : null;
     if (name === "acceptAll") return this.agenda.waiting.length > 0;
-    if (name === "other") return Boolean(sheet?.keep);
+    if (name === "other") return sheet?.edit ? null : Boolean(sheet?.keep);
     // These have no button at all unless they apply.
-    if (name === "remove") return sheet?.edit?.removable || null;
+    if (name === "remove") return (sheet?.edit?.removable && !sheet.edit.has_fix) || null;
     if (name === "leaveOut") return sheet?.size > 2 || null;
     if (name.endsWith("Group")) return sheet?.peers.length > 0 || null;
     return !DECISIONS.includes(name) || Boolean(sheet);
