@@ -21,6 +21,7 @@ from librarian.judge.forest import probability
 
 _EMBEDDED_WHOLE = 100  # lines; they take about a third of a second
 _MARKED_UP = 0.3  # of its lines: real instruction files have from 0.35 up, stores of notes up to 0.26
+_NOTE_CHARS = 200
 _SHARED_TERMS = 0.15  # the cosine of two lines' terms from which their words are compared
 _WORTH_EMBEDDING = 0.1  # a pair's probability by its words alone
 
@@ -45,8 +46,8 @@ class ShortlistExaminer(Examiner):
         # Lines that apply to different folders never make a finding.
         _, area = np.unique([applies_to(memory) or "" for memory in members], return_inverse=True)
         alike = (area[a] == area[b]) & (shelf.terms.cosine(a, b) >= _SHARED_TERMS)
-        # A note under no heading is often another's paraphrase, with few of its words.
-        ids = {memory.id for memory in members if memory.heading is None}
+        # A short note under no heading is often another's paraphrase, with few of its words.
+        ids = {memory.id for memory in members if memory.heading is None and len(memory.text) <= _NOTE_CHARS}
         for weighed in hopeful(self._judge, shelf, a[alike], b[alike], self._progress):
             near = weighed.pairs.take(np.flatnonzero(probability(weighed.related) >= _WORTH_EMBEDDING))
             ids.update(memory.id for memory in (*near.old, *near.new))
