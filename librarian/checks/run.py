@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from librarian.checks.case import Case, Disproof
     from librarian.repository.facts import Repository
 
-EDITION = "1"  # raised whenever a rule changes, so that the next night reads every repository again
+EDITION = "1"  # raised when a rule or `names_in` changes, so that the next night looks again
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
 """Where a repository stands, found without reading any of its files."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
-from librarian.domain.text import digest
-from librarian.repository.git import commit_named, fields, git
+from librarian.repository.git import commit_named, git
 
 # What git keeps in its own folder for as long as each operation is unfinished.
 _MARKERS = {
@@ -44,13 +42,3 @@ def default_commit(root: Path) -> str | None:
         if local or remote:
             return local or remote
     return commit_named(root, "HEAD")
-
-
-def stamp(root: Path) -> str:
-    """Changes whenever a commit, the default branch or a file that git does not ignore changes."""
-    parts = [commit_named(root, "HEAD") or "", default_commit(root) or ""]
-    for name in sorted(fields(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
-        with suppress(OSError):
-            status = os.lstat(f"{root}/{name}")
-            parts.append(f"{name} {status.st_size} {status.st_mtime_ns}")
-    return digest(*parts)

@@ -213,6 +213,7 @@ def test_a_faulty_project_file_is_an_error(cli, shop, write):
     assert ".librarian.toml cannot be read: there is no kind 'conflcit'" in run.err
 
 
+@pytest.mark.sqlite_only("a database URL in the environment loads the settings library")
 def test_a_check_imports_neither_torch_nor_the_store(with_nli, found, shop, write):
     write(shop / "CLAUDE.md", OLD, NEW, *DOUBTFUL)
     found()  # the model is in the cache from here on

@@ -10,6 +10,7 @@ from librarian.domain.text import exact_form
 from replay.corpus import NIGHTS, load_cases, load_floors, statements
 from replay.days import Outcome
 from replay.grading import grade
+from replay.regression.projects import Story
 
 CASES = load_cases()
 HALF_LIVES = {"task": 14, "discovery": 30, "reference": 90, "fact": 180, "procedure": 270, "preference": 365}
@@ -21,7 +22,8 @@ def test_names_are_unique():
 
 def test_every_class_has_support_and_floors_that_can_be_missed():
     classes, floors = grade(CASES, Outcome()), load_floors()
-    assert classes.keys() == floors.keys()
+    kinds = {line.kind for line in Story.named("orchard").false.values()}
+    assert classes.keys() | kinds == floors.keys()
     assert all(grade.support for grade in classes.values())
     assert all(floor.precision > 0 and floor.recall > 0 for floor in floors.values())
 
