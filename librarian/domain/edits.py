@@ -14,7 +14,7 @@ _UNSURE = 0.4  # a rule gives no probability: this only ranks its doubts among t
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FiledFlaw:
-    """The flaw of one `edit` proposal. Undecided, it is pending exactly while it has a stamp and its line."""
+    """The flaw of one `edit` proposal."""
 
     proposal: str
     state: ProposalState
@@ -24,6 +24,12 @@ class FiledFlaw:
     stamp: str | None  # of the repository that last disproved it; None once the repository does not
     has_line: bool  # whether its line still reads as it did
     priority: float
+    covered_by: str | None = None  # a rejected proposal about the same claim, whose "no" holds for it too
+
+    @property
+    def stands(self) -> bool:
+        """An undecided proposal is pending exactly while this is so."""
+        return bool(self.stamp and self.has_line and not self.covered_by)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -70,6 +70,8 @@ def why_edit(proposal: Proposal, need: NeedsEdit) -> str:
 
 
 def why_outdated(proposal: Proposal) -> str:
+    if proposal.flaw and proposal.replaced_by:
+        return f"{proposal.replaced_by} was rejected, and that holds for the same words in this line."
     if proposal.flaw:
         return "The line has changed, or the repository no longer shows this. The next dream looks again."
     if proposal.replaced_by:

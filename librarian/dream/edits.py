@@ -62,7 +62,7 @@ def plan_edits(found: Iterable[Found], filed: Sequence[FiledFlaw], unchecked: Ab
         memory = each.memory.id if each.memory else None
         is_refused = any((place, claim_key(each.flaw)) in refused for place in (each.flaw.source, memory))
         old = known.get(matches.get(at, ""))
-        if is_refused and (old is None or old.state is ProposalState.OUTDATED):
+        if is_refused and (old is None or (old.state is ProposalState.OUTDATED and not old.covered_by)):
             # A rejected proposal follows its claim to a reworded line, so that undoing the "no" finds it.
             old = next((no for no in unmatched if _claim(no.flaw) == _claim(each.flaw)), None)
             unmatched = [no for no in unmatched if no is not old]
@@ -75,7 +75,7 @@ def plan_edits(found: Iterable[Found], filed: Sequence[FiledFlaw], unchecked: Ab
         after.setdefault(old.proposal, old if old.flaw.source in unchecked else replace(old, stamp=None))
 
     new.sort(key=lambda each: (-each.proposal.priority, _place(each), each.flaw.kind, each.flaw.claim))
-    standing = [f for f in after.values() if f.stamp and f.has_line and f.state is not ProposalState.REJECTED]
+    standing = [f for f in after.values() if f.stands and f.state is not ProposalState.REJECTED]
     return EditPlan(
         new=new,
         changed=[after[old.proposal] for old in filed if after[old.proposal] != old],

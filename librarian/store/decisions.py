@@ -52,6 +52,9 @@ def accept_edit(writer: Writer, proposal: Proposal, after: Sequence[Memory], edi
 
 
 def reject(writer: Writer, proposal: Proposal) -> Change:
+    """An edit that another's "no" already covers may be rejected too, as the rest of a group is."""
+    if proposal.flaw and proposal.replaced_by:
+        proposal = replace(proposal, state=ProposalState.PENDING)
     id = require_pending(proposal, "reject", writer.connection)
     decision = Decision(id, ProposalState.PENDING, ProposalState.REJECTED)
     return writer.change(ChangeAction.REJECT, (), decision=decision)
@@ -70,6 +73,12 @@ def require_pending(proposal: Proposal, verb: str, connection: Connection | None
         raise Refused(
             f"{refusal} already {proposal.state}{by}. Nothing was changed.",
             hint=f"librarian rollback {proposal.id}",
+        )
+    if proposal.flaw and proposal.replaced_by:
+        raise Refused(
+            f"{refusal} outdated, since {proposal.replaced_by}, about the same words, was rejected. "
+            "Nothing was changed.",
+            hint=f"librarian rollback {proposal.replaced_by}",
         )
     if proposal.replaced_by:
         raise Refused(

@@ -129,7 +129,8 @@ def review_standing(connection: Connection, changed: Iterable[int], decided: int
     for batch in batches(changed):
         actions.update(connection.execute(_OPEN_FOR_MEMORIES, {"numbers": batch}).all())
     edits = {id for id, action in actions.items() if action == Action.EDIT}
-    flaws.review_standing(connection, edits, deciding=decided is not None)
+    freed = flaws.spread_rejection(connection, decided) if decided else []
+    flaws.review_standing(connection, edits.union(freed), deciding=decided is not None)
     m = memories.c
     holds: dict[int, bool] = defaultdict(lambda: True)
     for batch in batches(actions.keys() - edits):

@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
-from librarian.domain.edits import LINE_BREAK, FiledFlaw, has_fix, score_of, tier_of, wrong_spans
+from librarian.domain.edits import LINE_BREAK, FiledFlaw, claim_key, has_fix, score_of, tier_of, wrong_spans
 from librarian.domain.flaws import Flaw
-from librarian.domain.ids import number, optional_id
+from librarian.domain.ids import number, optional_id, optional_number
 from librarian.domain.memory import PURGED, State
 from librarian.domain.proposal import ProposalState
 from librarian.domain.relocation import relocated
@@ -21,7 +21,8 @@ from librarian.store.tables import files, flaws, members, memories, proposals
 _f, _p = flaws.c, proposals.c
 _UNDECIDED = (ProposalState.PENDING, ProposalState.OUTDATED)
 _FILED = (
-    select(_p.id, _p.state, _p.scope, _p.priority, _f.flaw, _f.stamp, _f.has_line, members.c.memory_id)
+    select(_p.id, _p.state, _p.scope, _p.priority, _p.replaced_by)
+    .add_columns(_f.flaw, _f.stamp, _f.has_line, members.c.memory_id)
     .select_from(flaws.join(proposals).outerjoin(members))
     .order_by(_p.id)
 )
@@ -39,6 +40,7 @@ def read(connection: Connection, *conditions: ColumnElement[bool]) -> list[Filed
             stamp=row.stamp,
             has_line=row.has_line,
             priority=row.priority,
+            covered_by=optional_id("p", row.replaced_by),
         )
         for row in connection.execute(_FILED.where(*conditions))
     ]
@@ -95,6 +97,7 @@ def save(connection: Connection, changed: Sequence[FiledFlaw]) -> None:
     rows = [
         {"number": number(f.proposal, "p"), "state": _state(f), "scope": f.scope, "priority": f.priority}
         | {"tier": tier_of(f.flaw), "score": score_of(f.flaw), "group_name": f.flaw.group}
+        | {"replaced_by": optional_number(f.covered_by, "p")}
         for f in changed
     ]
     connection.execute(proposals.update().where(_p.id == bindparam("number")), rows)
@@ -122,7 +125,27 @@ def _columns(flaw: Flaw, stamp: str | None, has_line: bool) -> dict[str, Any]:
 def _state(filed: FiledFlaw) -> ProposalState:
     if filed.state not in _UNDECIDED:
         return filed.state
-    return ProposalState.PENDING if filed.stamp and filed.has_line else ProposalState.OUTDATED
+    return ProposalState.PENDING if filed.stands else ProposalState.OUTDATED
+
+
+def spread_rejection(connection: Connection, decided: int) -> list[int]:
+    """A "no" covers its claim in the other lines of that file or memory, until it is undone.
+
+    Gives the proposals that it has stopped covering.
+    """
+    if not (own := of_proposals(connection, [decided])):
+        return []
+    (lead,) = own
+    file = connection.scalar(select(_f.file_id).where(_f.proposal_id == decided))
+    beside = _f.file_id == file if file else members.c.memory_id == optional_number(lead.memory, "m")
+    if lead.state is not ProposalState.REJECTED:
+        freed = read(connection, beside, _p.replaced_by == decided)
+        save(connection, [replace(each, covered_by=None) for each in freed])
+        return [number(each.proposal, "p") for each in freed]
+    others = read(connection, beside, _p.state.in_(_UNDECIDED), _p.replaced_by.is_(None))
+    alike = (each for each in others if claim_key(each.flaw) == claim_key(lead.flaw))
+    save(connection, [replace(each, covered_by=lead.proposal) for each in alike])
+    return []
 
 
 def review_standing(connection: Connection, numbers: Collection[int], *, deciding: bool) -> None:

@@ -104,6 +104,29 @@ def test_a_no_holds_for_the_claim_however_the_line_is_reworded_until_it_is_undon
     assert "from `tools/seed.sh`" in drifted.notes.read_text()
 
 
+@pytest.mark.parametrize("in_file", [True, False])
+def test_a_no_holds_for_the_other_lines_with_its_claim_until_it_is_undone(drifted, library, in_file):
+    text = f"{SEED}- Fixtures come from `scripts/seed.sh`.\n{DEPLOY}"
+    if not in_file:
+        library.memories.add(text, scope=library.scope_of(drifted.root))
+    first, second, other = drifted.dream(text if in_file else "")
+    library.queue.reject(first.id)
+    assert library.queue.ids() == [other.id]
+    assert (library.dream().proposed, library.queue.ids()) == ((), [other.id])
+    assert [part.memories for part in library.health().parts if part.name == "disproved"] == [1]
+    with pytest.raises(Refused, match=f"{first.id}, about the same words, was rejected"):
+        library.queue.accept(second.id)
+    library.history.rollback(first.id)
+    assert states(library, first, second) == ["pending", "pending"]
+
+    assert library.queue.reject_each([first.id, second.id]).refused == []
+    for proposal in (first, second):
+        library.history.rollback(proposal.id)
+        assert states(library, proposal) == ["pending"]
+    assert library.queue.accept_each([first.id, second.id]).refused == []
+    assert library.upkeep.verify() == []
+
+
 def test_a_no_is_about_one_file(drifted, library):
     library.queue.reject(drifted.dream(SEED)[0].id)
     (drifted.root / "AGENTS.md").write_text(SEED)
