@@ -1,7 +1,7 @@
 """A flaw as the queue holds it, and the edit that settles one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from librarian.domain.flaws import Flaw, Span
 from librarian.domain.pairs import Tier
@@ -9,6 +9,7 @@ from librarian.domain.proposal import ProposalState
 from librarian.domain.text import digest
 
 LINE_BREAK = re.compile(r"\r\n?|\n")
+_NO_REPOSITORY = "edited"  # a stamp that matches none
 _UNSURE = 0.4  # a rule gives no probability: this only ranks its doubts among the judge's
 
 
@@ -30,6 +31,10 @@ class FiledFlaw:
     def stands(self) -> bool:
         """An undecided proposal is pending exactly while this is so."""
         return bool(self.stamp and self.has_line and not self.covered_by)
+
+    def to_recheck(self) -> "FiledFlaw":
+        """For after a person's edit. A new heading or comment may excuse a line that reads as it did."""
+        return replace(self, stamp=self.stamp and _NO_REPOSITORY)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

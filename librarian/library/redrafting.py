@@ -19,7 +19,7 @@ from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.kinds import INDEX
 from librarian.sources.agent_files.merging import carried_over
 from librarian.sources.agent_files.reviving import Lineage
-from librarian.store import patches, tracked
+from librarian.store import flaws, patches, tracked
 from librarian.store.memories import MemoryReader
 
 _SAFE = "Nothing was changed."
@@ -62,6 +62,9 @@ class Redraft:
 
     def make(self, after: Sequence[Memory], undoes: Collection[int] = ()) -> None:
         for patch in patches.of_lines(self._reader.connection, undoes):
+            (filed,) = flaws.decided_by(self._reader.connection, min(undoes))  # no dream edits a line
+            if not filed.flaw.addition:  # the flaw has followed its file through any rename
+                patch = replace(patch, path=filed.flaw.source)
             with _editing(patch.path):
                 if self._take_back(patch, after):
                     return

@@ -44,7 +44,7 @@ class WriteBack:
         for patch in made:
             from librarian.services.tracking.flaw_lines import follow
 
-            follow(self._reader.connection, patch.path, patch.before, patch.after, fix=patch.memory is None)
+            follow(self._reader.connection, patch)
 
     def flush(self, home: Path) -> Path | None:
         """Write the files. Returns the journal's note, to be removed once the database has committed."""

@@ -16,7 +16,7 @@ from librarian.domain.proposal import ProposalState
 from librarian.domain.relocation import relocated
 from librarian.store.flaw_json import from_stored, to_stored
 from librarian.store.sql import batches, insert_all
-from librarian.store.tables import files, flaws, members, memories, proposals
+from librarian.store.tables import changes, files, flaws, members, memories, proposals
 
 _f, _p = flaws.c, proposals.c
 _UNDECIDED = (ProposalState.PENDING, ProposalState.OUTDATED)
@@ -60,6 +60,10 @@ def waiting_in(connection: Connection, scope: str) -> list[FiledFlaw]:
 
 def not_accepted(connection: Connection) -> list[FiledFlaw]:
     return read(connection, _p.state != ProposalState.ACCEPTED)
+
+
+def decided_by(connection: Connection, change: int) -> list[FiledFlaw]:
+    return read(connection, _p.id.in_(select(changes.c.proposal_id).where(changes.c.id == change)))
 
 
 def contents_with_flaws(connection: Connection) -> dict[str, str | None]:
@@ -110,6 +114,11 @@ def set_member(connection: Connection, filed: FiledFlaw) -> None:
     if filed.memory:
         row = {"proposal_id": proposal, "memory_id": number(filed.memory, "m"), "position": 0}
         connection.execute(members.insert(), row | {"seen": "", "exact_digest": "", "spared": False})
+
+
+def set_file(connection: Connection, filed: Sequence[FiledFlaw], file: int) -> None:
+    for batch in batches(number(each.proposal, "p") for each in filed):
+        connection.execute(flaws.update().where(_f.proposal_id.in_(batch)).values(file_id=file))
 
 
 def _columns(flaw: Flaw, stamp: str | None, has_line: bool) -> dict[str, Any]:
@@ -163,7 +172,8 @@ def review_standing(connection: Connection, numbers: Collection[int], *, decidin
         stands = memory.state == State.ACTIVE and any(memory.scope == filed.scope for filed in own)
         lines = LINE_BREAK.split(memory.text) if stands else []
         fixed = {n: n for n in range(1, len(lines) + 1)} if deciding else {}
-        save(connection, relocated(own, lines, {}, fixed))
+        now = relocated(own, lines, {}, fixed)
+        save(connection, now if deciding else [each.to_recheck() for each in now])
 
 
 def withdraw_untracked(connection: Connection) -> None:

@@ -123,6 +123,43 @@ def test_a_rollback_finds_a_memory_whose_line_was_only_wrapped_anew(drifted, lib
     assert drifted.notes.read_text() == "* Seed the database\n  with `scripts/seed.sh`.\n"
 
 
+@pytest.mark.parametrize("left_behind", ["nothing", "a link", "an import"])
+def test_proposals_and_decisions_follow_a_renamed_file(drifted, library, left_behind):
+    text = f"{SEED}\n```sh\n./scripts/seed.sh\n./scripts/lint.sh\n./scripts/deploy.sh\n```\n"
+    line, fenced, refused, waiting = proposals = drifted.dream(text)
+    library.queue.accept_each([line.id, fenced.id])
+    library.queue.reject(refused.id)
+    renamed = drifted.notes.rename(drifted.root / "AGENTS.md")
+    if left_behind == "a link":
+        drifted.notes.symlink_to(renamed.name)
+    elif left_behind == "an import":
+        drifted.notes.write_text("@AGENTS.md\n")
+    assert (library.dream().proposed, library.queue.ids()) == ((), [waiting.id])
+
+    undone = library.history.rollback_each([line.id, fenced.id, refused.id])
+    assert (undone.refused, renamed.read_text()) == ([], text)
+    assert [(p.state, p.where) for p in library.queue.get_many(p.id for p in proposals)] == [
+        ("pending", f"{renamed}:{number}") for number in (1, 4, 5, 6)
+    ]
+    assert library.queue.accept_each([line.id, fenced.id, refused.id]).refused == []
+    assert (renamed.read_text(), library.upkeep.verify()) == (fixed(text), [])
+
+
+@pytest.mark.parametrize("in_file", [True, False])
+@pytest.mark.parametrize("above", ["<!-- librarian: ignore-file -->", "## Changelog\n\n### 2024-01-01"])
+def test_a_line_that_was_excused_after_the_night_is_not_fixed(drifted, library, above, in_file):
+    if not in_file:
+        library.memories.add(SEED, scope=library.scope_of(drifted.root))
+    (proposal,) = drifted.dream(SEED if in_file else "")
+    if in_file:
+        drifted.notes.write_text(f"{above}\n\n{SEED}")
+    else:
+        library.memories.edit("m1", f"{above}\n\n{SEED}")
+    with pytest.raises(Refused, match="outdated"):
+        library.queue.accept(proposal.id)
+    assert "scripts/seed.sh" in library.memories.get("m1").text
+
+
 def test_a_fix_that_the_repository_no_longer_supports_is_not_applied(drifted, library):
     seed, lint = drifted.dream(BOTH)
     drifted.git("mv", "tools/seed.sh", "tools/fill.sh")
