@@ -56,10 +56,13 @@ class Decider:
             self._desk.say(guide(sheet.advice))
 
     def remove(self, proposal: Proposal) -> None:
-        if proposal.flaw:
-            self._settled(proposal, self._queue.accept(str(proposal.id), remove=True), "removed")
-        else:
+        """With a fix, the diff on the screen is the fix's, so nobody has seen what would go."""
+        if not proposal.flaw:
             self._desk.say(Text("Only a line that the repository disproves can be removed here."))
+        elif (sheet := edit_sheet(proposal)).has_fix:
+            self._desk.say(guide(sheet.advice))
+        else:
+            self._settled(proposal, self._queue.accept(str(proposal.id), remove=True), "removed")
 
     def _settled(self, proposal: Proposal, change: Change | None, how: str) -> None:
         if change:

@@ -105,7 +105,7 @@ class QueuePane(Pane[Proposal | str]):
         return {
             "skip": isinstance(item, Proposal),
             "other": bool(proposal and proposal.keep),
-            "remove": bool(proposal and proposal.flaw and proposal.flaw.removable),
+            "remove": bool(proposal and proposal.flaw and proposal.flaw.removable and proposal.fix is None),
             "leave_out": bool(proposal and len(proposal.memories) > 2),
             "accept_group": bool(proposal and proposal.group_size > 1),
             "reject_group": bool(proposal and proposal.group_size > 1),

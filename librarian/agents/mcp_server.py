@@ -62,7 +62,7 @@ def working_scope(library: Library) -> str:
     """The project that the agent was started in. A folder that is no project's has no scope of its own."""
     named = os.environ.get("CLAUDE_PROJECT_DIR")
     folder = Path(named) if named else Path.cwd()
-    scope = library.scope_of(folder)
+    scope = library.note_project(folder)
     in_git = any((above / ".git").exists() for above in (folder, *folder.parents) if above != Path.home())
     return (
         scope if in_git or scope in library.memories.scopes() or (named and folder != Path.home()) else GLOBAL

@@ -4,13 +4,12 @@ import os
 import shlex
 import subprocess
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from librarian.cli.options import MEMORIES, Json, open_library
+from librarian.cli.options import MEMORIES, Json, note_working_project, open_library
 from librarian.cli.output import has_terminal, print_json, say, warn
 from librarian.cli.rendering import report_outcome, say_changes, say_diffs
 from librarian.domain.errors import Refused
@@ -46,8 +45,7 @@ def add(
         text, scope=scope, type=type, tags=tag or (), pinned=pin, key=key, source=source
     )
     if memory.scope != GLOBAL:
-        with suppress(OSError):
-            library.scope_of(Path.cwd())  # if this is that project, the nights now know where to check it
+        note_working_project(library)
     if kind := secret_in(memory.text):
         warn(f"{memory.id} seems to hold {kind}. To erase that secret: librarian purge {memory.id}")
     if as_json:

@@ -1,5 +1,7 @@
 """What several commands share: options, the panels of `--help`, and the way to the library."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,6 +34,12 @@ def open_library() -> "Library":
     from librarian.library import Library
 
     return Library()
+
+
+def note_working_project(library: "Library") -> None:
+    """If the command runs in a repository, the nights then know where to check that project's memories."""
+    with suppress(OSError):  # the folder has been deleted
+        library.note_project(Path.cwd())
 
 
 def optional_scope(scope: str | None) -> str | None:

@@ -65,7 +65,7 @@ def pending(
         first = proposals[0]
         pick = f" --keep {first.memories[-1].id}" if first.action is Action.RESOLVE else ""
         if first.flaw and not has_fix(first.flaw):
-            pick = " --text 'NEW LINE'" + " or --remove" * first.flaw.removable
+            pick = " --text 'NEW LINE' or --remove" if first.flaw.removable else " --text 'NEW LINE'"
         say(
             f"{library.queue.count(where):,} pending. ",
             (f"librarian accept {first.id}{pick}", "cyan"),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import AGENTS, AsOf, Json, open_library
+from librarian.cli.options import AGENTS, AsOf, Json, note_working_project, open_library
 from librarian.cli.output import print_json, progress_bar, room, say, warn
 from librarian.cli.rendering import say_proposals
 from librarian.domain.recalled import Mode
@@ -39,6 +39,7 @@ def recall(
     if keyword and semantic:
         raise typer.BadParameter("pass --keyword or --semantic; with neither, both are searched")
     library = open_library()
+    note_working_project(library)
     scope = "*" if every_scope else scope or library.scope_of(Path.cwd())
     mode = Mode.KEYWORD if keyword else Mode.SEMANTIC if semantic else Mode.HYBRID
     with progress_bar() as progress:

@@ -10,7 +10,15 @@ from typing import Annotated, TextIO, cast
 
 import typer
 
-from librarian.cli.options import MEMORIES, Json, ScopeFilter, Yes, open_library, optional_scope
+from librarian.cli.options import (
+    MEMORIES,
+    Json,
+    ScopeFilter,
+    Yes,
+    note_working_project,
+    open_library,
+    optional_scope,
+)
 from librarian.cli.output import confirm, print_json, progress_bar, say, warn
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.memory import MemoryFilter, State
@@ -36,6 +44,7 @@ def import_files(
     library = open_library()
     with progress_bar() as progress:
         report = library.import_files(paths, scope=scope, format=format, progress=progress)
+    note_working_project(library)
     for secret in report.secrets:
         warn(f"{secret.where}: {secret.why}. `librarian purge` erases a secret, and a rollback does not.")
     if as_json:

@@ -7,7 +7,7 @@ from librarian.domain.plan import Snapshot, Waiting
 from librarian.domain.proposal import Action
 
 CONFLICT, DUPLICATE, NOTICE = "conflict", "duplicate", "notice"
-_KINDS = {
+KINDS = {
     Action.SUPERSEDE: CONFLICT,
     Action.RESOLVE: CONFLICT,
     Action.MERGE: DUPLICATE,
@@ -26,4 +26,4 @@ def link_is_excused(snapshot: Snapshot, link: Link) -> bool:
 
 
 def excused_proposals(snapshot: Snapshot, pending: Iterable[Waiting]) -> set[str]:
-    return {p.id for p in pending if p.action in _KINDS and is_excused(snapshot, _KINDS[p.action], p.members)}
+    return {p.id for p in pending if p.action in KINDS and is_excused(snapshot, KINDS[p.action], p.members)}

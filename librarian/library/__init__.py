@@ -13,7 +13,7 @@ else:
 
     def __getattr__(name):
         # `from librarian.library import checking` asks here before it imports that module.
-        if not find_spec(f"{__name__}.{name}"):
+        if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
             public = import_module(f"{__name__}.public")
             if name == "__all__" or name in public.__all__:
                 return getattr(public, name)

@@ -7,21 +7,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from librarian.checks.run import check_pages
+from librarian.domain.edits import score_of, tier_of
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import Memory, Skipped
 from librarian.domain.pairs import Evidence, Tier
 from librarian.domain.phrases import place
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.proposal import Action, Proposal
+from librarian.domain.proposal import Proposal
+from librarian.dream.excuses import CONFLICT, KINDS
 from librarian.library.findings import CheckReport, Finding
 from librarian.services.check.files import CheckedFile, read_files, shown
 from librarian.services.check.since import Baseline
 
 if TYPE_CHECKING:
     from librarian.settings import Settings
-
-_UNSURE = 0.4  # a rule gives no probability: this only ranks its doubts among the judge's
-_PAIR_KINDS = {Action.MERGE: "duplicate", Action.NOTICE: "notice"}  # any other pair is a conflict
 
 
 def check(
@@ -46,6 +45,7 @@ def check(
         skipped += unjudged
     by_name = {file.name: file for file in files}
     findings = list(filter(None, (_unsilenced(pair, by_name) for pair in pairs)))
+    # Again, since the one new line of a chain may be the one that a comment took out.
     findings = [pair for pair in findings if baseline is None or any(map(baseline.is_new, pair.memories))]
     silenced = len(pairs) - len(findings)
 
@@ -100,7 +100,7 @@ def _pairs(
 
 def _of_proposal(proposal: Proposal) -> Finding:
     return Finding(
-        kind=_PAIR_KINDS.get(proposal.action, "conflict"),
+        kind=KINDS.get(proposal.action, CONFLICT),
         action=proposal.action,
         label=proposal.label,
         score=proposal.score,
@@ -143,8 +143,8 @@ def _of_flaws(
             kind=flaw.kind,
             where=place(file.name, flaw.line),
             action="edit",
-            score=1.0 if flaw.sure else _UNSURE,
-            tier=Tier.LIKELY if flaw.sure else Tier.MAYBE,
+            score=score_of(flaw),
+            tier=tier_of(flaw),
             memories=(
                 Memory(id=f"m{number}", text=text, scope=file.scope, source=file.name, line=flaw.line),
             ),

@@ -172,7 +172,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
             executor,
         )
     plan = guarded(plan, snapshot, wishes.losses, confirmed=wishes.confirmed)
-    plan = replace(plan, filings=(*plan.filings, *spooled.filings()))
+    plan = replace(findings.sparing_files(plan), filings=(*plan.filings, *spooled.filings()))
 
     backup = None
     if id is not None and (plan.automatic or plan.filings or edits.new):

@@ -203,8 +203,12 @@ class Library:
         return learning.reflect(self._context, Path(transcript), scope, dry_run)
 
     def scope_of(self, folder: Path | str) -> str:
-        """The scope of the project that the folder is in. From now on, nights know where that project is."""
-        scope = self._recalling.scope_of(Path(folder))
+        """The scope of the project that the folder is in."""
+        return self._recalling.scope_of(Path(folder))
+
+    def note_project(self, folder: Path | str) -> str:
+        """As `scope_of`. From now on, nights check that scope's memories against the folder's repository."""
+        scope = self.scope_of(folder)
         self._recalling.note_checkout(Path(folder), scope)
         return scope
 

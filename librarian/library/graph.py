@@ -57,9 +57,8 @@ class Graph:
     memories: tuple[Memory, ...]
     edges: tuple[Edge, ...]
     warnings: tuple[str, ...] = ()
-    names: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # by memory, the files and symbols that it names
+    # By memory, the files and symbols that it names.
+    names: dict[str, list[str]] = field(default_factory=dict)
 
 
 class _Gathering:

@@ -48,6 +48,10 @@ class Draft:
     def texts(self) -> list[str]:
         return [line.text for line in self.document.lines]
 
+    @property
+    def starts(self) -> list[int]:
+        return [line.line for line in self.document.lines]
+
 
 class Redraft:
     """One change's edits, on top of `earlier` drafts. Raises `Refused` if a file cannot take them."""
@@ -85,7 +89,9 @@ class Redraft:
             if draft.data is None:
                 raise Refused(f"{edit.path} is missing. {_SAFE}")
             data = line_edits.applied(draft.document, edit).encoded()
-            if self._adopt_line(draft, data, said_now=edit.typed):
+            # Typed words that close a fence, say, may turn code into a memory and a memory into code.
+            reshapes = edit.typed and draft.file and replace(draft, data=data).starts != draft.starts
+            if not reshapes and self._adopt_line(draft, data, said_now=edit.typed):
                 return
             if edit.new is not None:
                 raise Refused(

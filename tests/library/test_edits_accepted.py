@@ -85,7 +85,7 @@ def test_in_any_order_and_around_a_persons_edits_each_proposal_keeps_its_line(dr
 @pytest.mark.parametrize("in_file", [True, False])
 def test_two_flaws_of_one_line_are_decided_apart(drifted, library, in_file):
     if not in_file:
-        library.memories.add(f"Setting up:\n{BOTH}", scope=library.scope_of(drifted.root))
+        library.memories.add(f"Setting up:\n{BOTH}", scope=library.note_project(drifted.root))
     seed, lint = drifted.dream(BOTH if in_file else "")
     library.queue.accept(seed.id)
     assert library.queue.get(lint.id).fix == fixed(BOTH).strip()
@@ -149,7 +149,7 @@ def test_proposals_and_decisions_follow_a_renamed_file(drifted, library, left_be
 @pytest.mark.parametrize("above", ["<!-- librarian: ignore-file -->", "## Changelog\n\n### 2024-01-01"])
 def test_a_line_that_was_excused_after_the_night_is_not_fixed(drifted, library, above, in_file):
     if not in_file:
-        library.memories.add(SEED, scope=library.scope_of(drifted.root))
+        library.memories.add(SEED, scope=library.note_project(drifted.root))
     (proposal,) = drifted.dream(SEED if in_file else "")
     if in_file:
         drifted.notes.write_text(f"{above}\n\n{SEED}")
@@ -227,7 +227,7 @@ def test_a_line_is_removed_whole_and_alone_or_not_at_all(drifted, library, text,
 
 
 def test_removing_the_line_of_a_memory_in_no_file_archives_it_only_if_nothing_is_left(drifted, library):
-    scope = library.scope_of(drifted.root)
+    scope = library.note_project(drifted.root)
     library.memories.add("Ship with `scripts/deploy.sh`.", scope=scope)
     library.memories.add("- Tags are signed.\n- Releases need `scripts/deploy.sh`.", scope=scope)
     assert library.queue.accept_each((p.id for p in drifted.dream("")), remove=True).refused == []
@@ -241,6 +241,12 @@ def test_bad_wishes_are_refused_and_change_nothing(drifted, library):
         with pytest.raises((BadInput, Refused)):
             library.queue.accept(proposal.id, **wish)
     assert (drifted.notes.read_text(), library.queue.ids()) == (SEED, [proposal.id])
+
+
+def test_a_new_text_that_would_give_a_memory_another_lines_words_is_refused(drifted, library):
+    (proposal,) = drifted.dream("```sh\n./scripts/deploy.sh\nmake\n```\n\n- Tags are signed.\n")
+    with pytest.raises(Refused, match="would add a memory"):
+        library.queue.accept(proposal.id, text="```")
 
 
 def test_a_group_of_edits_takes_in_no_pair(drifted, library, say, monkeypatch):

@@ -108,7 +108,7 @@ def test_a_no_holds_for_the_claim_however_the_line_is_reworded_until_it_is_undon
 def test_a_no_holds_for_the_other_lines_with_its_claim_until_it_is_undone(drifted, library, in_file):
     text = f"{SEED}- Fixtures come from `scripts/seed.sh`.\n{DEPLOY}"
     if not in_file:
-        library.memories.add(text, scope=library.scope_of(drifted.root))
+        library.memories.add(text, scope=library.note_project(drifted.root))
     first, second, other = drifted.dream(text if in_file else "")
     library.queue.reject(first.id)
     assert library.queue.ids() == [other.id]
@@ -162,6 +162,15 @@ def test_a_repository_in_mid_merge_is_left_alone_with_a_warning(drifted, library
     assert "in the middle of a merge" in night.warnings[0]
     with pytest.raises(Refused, match="in the middle of a merge"):
         library.queue.accept(proposal.id)
+
+
+def test_no_copy_is_taken_out_of_a_file_in_mid_rebase(drifted, library):
+    drifted.notes.write_text(text := "- Tags are signed.\n" * 2)
+    library.sources.track([drifted.root], auto=True)
+    drifted.git("rebase", "--exec", "false", "HEAD~", check=False)
+    assert (library.dream().applied, drifted.notes.read_text()) == ((), text)
+    drifted.git("rebase", "--continue")
+    assert (len(library.dream().applied), drifted.notes.read_text()) == (1, "- Tags are signed.\n")
 
 
 def test_a_night_runs_the_rules_only_where_something_has_changed(drifted, library, checked):
@@ -251,25 +260,37 @@ def test_a_global_file_is_not_held_against_the_repository_that_it_is_linked_from
     assert library.dream().proposed == ()
 
 
-def test_a_project_with_no_file_is_checked_once_its_folder_is_known(drifted, library, cli, monkeypatch):
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("add", "Money is kept in cents.", "--scope", SHOP),
+        ("recall", "seed", "--keyword", "--scope", SHOP),
+        ("import", "notes.txt"),
+    ],
+)
+def test_a_project_with_no_file_is_checked_once_its_folder_is_known(
+    drifted, library, cli, monkeypatch, command
+):
+    assert library.scope_of(drifted.root) == SHOP  # which only reads
+    (drifted.root / "scripts" / "notes.txt").write_text("Money is kept in cents.\n")
     library.memories.add("Seed with `scripts/seed.sh`.", scope=SHOP)
     library.memories.add("Lint with `scripts/lint.sh`.")
     assert library.dream().proposed == ()
     monkeypatch.chdir(drifted.root / "scripts")
-    cli("add", "Money is kept in cents.", "--scope", SHOP)
+    assert cli(*command).code == 0
     (proposal,) = library.dream().proposed
     assert (proposal.where, proposal.fix) == ("m1:1", "Seed with `tools/seed.sh`.")
 
 
 def test_of_two_repositories_with_one_name_neither_is_guessed(drifted, library, tmp_path):
     (tmp_path / "other" / "shop" / ".git").mkdir(parents=True)
-    assert library.scope_of(drifted.root) == library.scope_of(tmp_path / "other" / "shop") == SHOP
+    assert library.note_project(drifted.root) == library.note_project(tmp_path / "other" / "shop") == SHOP
     library.memories.add("Seed with `scripts/seed.sh`.", scope=SHOP)
     assert library.dream().proposed == ()
 
 
 def test_a_memory_does_not_fade_while_its_edit_waits(drifted, library, say):
-    library.scope_of(drifted.root)
+    library.note_project(drifted.root)
     flawed, plain = say("Seed with `scripts/seed.sh`.", "Lunch is at noon.", scope=SHOP, confidence=0.1)
     night = library.dream(confirmed=True)
     assert [change.memories for change in night.applied] == [(plain,)]

@@ -13,6 +13,7 @@ async def test_one_key_fixes_a_line_and_one_undoes_that(drifted, library, review
             "3 [+] - Seed",
         )
         assert [part for part in parts if part not in screen] == []
+        assert "removing is not offered" in await operator.press("d")
         screen = await operator.press("a")
         assert "Fixed shop/CLAUDE.md:3" in screen and "seed.sh-] [bold]" in screen
         await operator.press("a")

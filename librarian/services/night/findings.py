@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from librarian.domain.edits import FiledFlaw
 from librarian.domain.ids import number
 from librarian.domain.memory import State
-from librarian.domain.plan import Filing, Snapshot
+from librarian.domain.plan import Filing, Plan, Snapshot
 from librarian.dream.edits import EditPlan, Found, plan_edits
 from librarian.services.night.subjects import Whereabouts
 from librarian.store import audit, filing, flaws, looks, tracked
@@ -44,6 +44,7 @@ class Findings:
     found: list[Found] = field(default_factory=list)
     unchecked: set[str] = field(default_factory=set)  # the files and memories of which nothing can be said
     excused: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by the kind of pair
+    left_alone: set[str] = field(default_factory=set)  # the files of a repository in mid-merge or mid-rebase
     subjects: set[str] = field(default_factory=set)
     looks: dict[str, Look] = field(default_factory=dict)  # of the subjects that were read again
     warnings: list[str] = field(default_factory=list)
@@ -54,6 +55,13 @@ class Findings:
     def added_to(self, snapshot: Snapshot, edits: EditPlan) -> Snapshot:
         under_edit = {memory for _, memory in edits.waiting if memory}
         return replace(snapshot, under_edit=under_edit, excused=dict(self.excused))
+
+    def sparing_files(self, plan: Plan) -> Plan:
+        """A change to a file that is left alone waits for another night."""
+        lines = (memory for change in plan.automatic for memory in change.memories if memory.tracking)
+        spared = {line.id for line in lines if line.source in self.left_alone}
+        allowed = (c for c in plan.automatic if spared.isdisjoint(op.memory for op in c.operations))
+        return replace(plan, automatic=tuple(allowed))
 
 
 def file_findings(

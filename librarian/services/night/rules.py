@@ -57,6 +57,7 @@ def run_rules(
             result.excused[kind].add(id)
         if reason := why_left_alone(subject):
             result.warnings.append(f"{reason}, so nothing was checked against it")
+            result.left_alone.update(file.path for file in subject.files)
             result.unchecked |= {*contents, *(memory.id for memory in subject.memories)}
             continue
         stamp, last = stamps.surroundings(subject), held.looks.get(subject.key)

@@ -27,7 +27,7 @@ class EditSheet:
     draft: str
     selection: tuple[int, int]
     editing: str  # what saving does
-    advice: str  # if there is no fix. `<edit>`, `<remove>` and `<reject>` stand for a screen's keys
+    advice: str  # `<edit>`, `<remove>` and the like stand for a screen's keys
     done: dict[str, str]  # what to say once it is "fixed", "rewritten" or "removed"
 
 
@@ -40,17 +40,14 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
     target = short_path(flaw.addition.path if flaw.addition else flaw.source)
     place = f"{short_path(flaw.source)}:{flaw.line}" if in_file else flaw.source
     added = flaw.addition and f"Added a line to {target}."
+    right = _marked(flaw, fixed=True) if flaw.fix else ()
     return EditSheet(
         kind=flaw.kind.replace("_", " "),
         title="This line is no longer true" if spans else "An agent may never read this",
         place=f"{flaw.source}:{flaw.line}" if in_file else flaw.source,
         short_place=place,
         wrong=_marked(flaw, fixed=False),
-        right=(Piece(visible(draft), True),)
-        if flaw.addition
-        else _marked(flaw, fixed=True)
-        if flaw.fix
-        else (),
+        right=(Piece(visible(draft), True),) if flaw.addition else right,
         right_label="Add" if flaw.addition else "Fix",
         proof=" ".join(reason.detail for reason in proposal.evidence),
         has_fix=has_fix(flaw),
@@ -69,7 +66,7 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
 
 def _advice(flaw: Flaw) -> str:
     if has_fix(flaw):
-        return ""
+        return "This has a fix, so removing is not offered. <accept> applies it, and <edit> rewords it."
     if not wrong_spans(flaw):
         return "No one line settles this. Edit the file yourself; <reject> stops the asking."
     return "There is no sure fix. <edit> rewrites the line" + (

@@ -57,6 +57,7 @@ export class Decider {
 
   async remove({ row, edit }) {
     if (!edit) return say("Only a line that the repository disproves can be removed here.");
+    if (edit.has_fix) return say(guide(edit.advice)); // the diff on the screen is the fix's
     return this.#settled(row, await rest.accept(row.id, { remove: true }), edit.done.removed);
   }
 
