@@ -1,5 +1,6 @@
 """Runs every rule over some pages."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from librarian.checks.case import Case, Disproof
     from librarian.repository.facts import Repository
 
-EDITION = "1"  # raised when a rule or `names_in` changes, so that the next night looks again
+EDITION = "2"  # raised when a rule or `names_in` changes, so that the next night looks again
+# A replacement comes from the repository. Any other character could end a code span, a cell or a command.
+_FITS_IN_A_LINE = re.compile(r"[\w .,:/\\@*+=~%?!()\[\]-]+")
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,8 @@ def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[
     for rule, disproof in sorted(_pooled(found), key=lambda each: not each[1].sure):
         line, column = _place(disproof)
         claim, wraps, _ = disproof.mention.text.partition("\n")
-        span = Span(column, column + len(claim), None if wraps else disproof.replacement)
+        fits = not wraps and _FITS_IN_A_LINE.fullmatch(disproof.replacement or "")
+        span = Span(column, column + len(claim), disproof.replacement if fits else None)
         spans = () if rule.about_the_file else (span,)
         if spans and any(span.start < other.end and other.start < span.end for other in taken[line]):
             continue

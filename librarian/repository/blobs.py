@@ -28,7 +28,7 @@ class Blobs:
             self._git.stdin.write(os.fsencode(name) + b"\n")
             self._git.stdin.flush()
         header = self._git.stdout.readline()
-        if header.endswith((b" missing\n", b" ambiguous\n")):
+        if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
             return None
         if not header or (size := int(header.split()[2])) > MAX_FILE_BYTES:
             _end(self._git)  # sooner than read it to its end

@@ -20,6 +20,7 @@ from librarian.repository.words import Vocabulary, fold
 
 _SURELY_USED = 12  # files; no name is only commented on in so many
 _SOURCES_KEPT = 400
+_LEADS_OUT = re.compile(r"(?:^|/)\.\.(?:/|$)|\0")
 
 
 class Repository:
@@ -68,8 +69,9 @@ class Repository:
         """One question to git serves for them all."""
         new = [path for path in dict.fromkeys(paths) if path not in self._ignored]
         self._ignored |= dict.fromkeys(new, "")
-        # Git refuses the whole question if one path lies behind a link.
-        asked = "".join(f"./{path}\0./{path}/\0" for path in new if not self._is_opaque(f"{path}/"))
+        # Git refuses the whole question if one path lies behind a link, or outside the repository.
+        inside = (path for path in new if not self._is_opaque(f"{path}/") and not _LEADS_OUT.search(path))
+        asked = "".join(f"./{path}\0./{path}/\0" for path in inside)
         options = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--no-index", "--stdin")
         printed = git(self.root, *options, input=os.fsencode(asked)) if asked else None
         answers = os.fsdecode(printed or b"").split("\0")

@@ -7,7 +7,7 @@ from pathlib import Path
 _TIMEOUT_SECONDS = 120
 _GIT = (
     *("git", "--no-optional-locks", "--literal-pathspecs"),
-    *("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never"),
+    *("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "core.quotePath=false"),
 )
 # For any command that compares two versions of a file.
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
@@ -45,7 +45,8 @@ def git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
 def _environment() -> dict[str, str]:
     """Inside a git hook the `GIT_` variables name the hook's repository, which may not be this one."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return inherited | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    # An older git fetches what a partial clone lacks all the same, unless no protocol is allowed.
+    return inherited | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
 
 
 def fields(folder: Path, *arguments: str, input: bytes = b"") -> list[str]:

@@ -170,6 +170,6 @@ class History:
         for entry in os.fsdecode(printed or b"").split("\x01")[1:]:
             header, *diffs = entry.split("\ndiff --git ")
             for diff in diffs if re.match(r"[0-9a-f]{40,64} \d+\s", header + "\n") else ():
-                path, *lines = [line[1:] for line in diff.split("\n") if line.startswith("-")] or [""]
-                if lines:
-                    yield Commit.of(header), path.removeprefix("-- ").rstrip("\t"), "\n".join(lines)
+                path, _, hunks = diff.partition("\n--- ")[2].partition("\n")
+                if lines := [line[1:] for line in hunks.split("\n") if line.startswith("-")]:
+                    yield Commit.of(header), path.rstrip("\t"), "\n".join(lines)

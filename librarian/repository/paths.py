@@ -15,6 +15,7 @@ class Paths:
         self.files = set(files)
         self._children: dict[str, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_pattern: dict[re.Pattern[str], list[str]] = {}
         for path in sorted(self.files):
             while path:
                 folder, _, name = path.rpartition("/")
@@ -48,6 +49,13 @@ class Paths:
         """The files and folders whose path ends so, as the notes of a sub-package would name them."""
         named = self._by_name.get(posixpath.basename(tail), ())
         return list(dict.fromkeys(path for path in named if f"/{path}".endswith(f"/{tail}")))
+
+    def named(self, pattern: re.Pattern[str]) -> list[str]:
+        """The files in whose path the pattern is found, the outermost first."""
+        if pattern not in self._by_pattern:
+            found = filter(pattern.search, self.files)
+            self._by_pattern[pattern] = sorted(found, key=lambda path: (path.count("/"), path))
+        return self._by_pattern[pattern]
 
     def with_stem(self, name: str) -> list[str]:
         """Those whose name is this one but for its extension, letter case, hyphens and underscores."""

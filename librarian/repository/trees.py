@@ -48,6 +48,9 @@ class WorkTree(Tree):
         absent = self._staged.keys() & set(fields(root, "ls-files", "-z", "--deleted"))
         deleted = {path for path in absent if self.contents.read(self._staged[path]) is not None}
         self.files = (self._staged.keys() - deleted) | self.opaque | {path.rstrip("/") for path in new}
+        # Git still lists the files of a folder that has become a link, and they may now be anybody's.
+        links = tuple(f"{path}/" for path in self.opaque.intersection(new))
+        self.files -= {path for path in self._staged if path.startswith(links)} if links else set()
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         for path in paths:

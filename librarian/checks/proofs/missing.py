@@ -65,8 +65,11 @@ def _holds_in_order(folders: list[str], wanted: list[str]) -> bool:
 
 
 def disproof_of(mention: Mention, fate: Fate, *, sure: bool = True, start: str | None = None) -> Disproof:
-    """`start` is the only folder that the mention can be read from, as for a link or an import."""
+    """`start` is the only folder that the mention can be read from, as for a link or a command."""
     replacement = fate.successor and _respelt(mention.text, fate.path, fate.successor, start)
+    if replacement and " " in replacement and " " not in mention.text:  # it would be read as two words
+        is_link = mention.before(7).endswith(("](", "](<", "](mdc:"))
+        replacement = replacement.replace(" ", "%20") if is_link else None
     group = f"deleted in {fate.commit.named}" if fate.commit else None
     if fate.successor:
         old, new = _differing_starts(fate.path, fate.successor)
@@ -84,7 +87,7 @@ def _respelt(written: str, old: str, new: str, start: str | None) -> str | None:
     dot = "./" if written.startswith("./") else ""
     if start is not None:
         relative = posixpath.relpath(f"/{new}", f"/{start}")
-        return (relative if relative.startswith("..") else dot + relative).replace(" ", "%20") + slash
+        return (relative if relative.startswith("..") else dot + relative) + slash
     if "/" not in written and posixpath.basename(new) != written:
         return posixpath.basename(new)
     left_out = old.removesuffix(written.removeprefix("./").rstrip("/"))

@@ -102,7 +102,7 @@ def locate(case: Case, path: NamedPath) -> str | None:
 
 def drawn_places(case: Case, drawing: list[Entry]) -> Iterator[tuple[Entry, str]]:
     """Each entry with its whole path, if the drawing is of this repository."""
-    real = [entry for entry in drawing if entry.is_real and "*" not in entry.path]
+    real = [entry for entry in drawing if entry.is_real and "*" not in entry.path and ".." not in entry.path]
     tops = {entry.top for entry in real}
     # A lone top may be a folder of the repository, or only a caption such as the project's name.
     for entries in [real] if len(tops) > 1 and not any(e.parent for e in real) else _by_top(real):

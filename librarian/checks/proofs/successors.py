@@ -60,7 +60,7 @@ def replaced_in_place(words: str, before: str, after: str, shape: str) -> str | 
     old_lines = set(before.split("\n"))
     new_lines = [line for line in after.split("\n") if line not in old_lines]
     found = set()
-    for line in [line for line in old_lines if words in line and len(line) < 400][:20]:
+    for line in sorted(line for line in old_lines if words in line and len(line) < 400)[:20]:
         left, _, right = line.partition(words)
         if len(re.findall(r"\w+", left + right)) >= 2:  # or the line says too little to be known again
             pattern = re.compile(f"{re.escape(left)}({shape}){re.escape(right)}")

@@ -68,7 +68,7 @@ def _is_a_rule_of_style(value: Mention) -> bool:
 
 def _judged(case: Case, value: Mention, setting: re.Pattern[str]) -> Disproof | None:
     values: dict[str, str] = {}
-    for path in sorted(filter(_SETTINGS_FILES.search, case.repository.paths.files), key=len):
+    for path in case.repository.paths.named(_SETTINGS_FILES):
         code = "" if is_sample(path) else case.repository.source(path).code
         for match in setting.finditer(code):
             line = code.count("\n", 0, match.start()) + 1

@@ -146,7 +146,7 @@ def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) 
     others = filter(paths.is_folder, beside) if _value(number) > _SMALL else ()
     for folder in (namesakes if len(namesakes) <= _MOST_FOLDERS else []) or others:
         yield from in_folder(case.repository, folder)
-    for file in paths.files.intersection(beside):
+    for file in sorted(paths.files.intersection(beside)):
         yield from in_file(file, words)
 
 

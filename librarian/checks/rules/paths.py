@@ -62,13 +62,13 @@ def _path(case: Case, path: NamedPath) -> Disproof | None:
     if path.command and path.command.folder and not repository.paths.ending(tail_of(path.command.folder)):
         return None  # it runs in a folder that the reader makes
     if not is_link and _ends_another(case, tail):
-        fate = moved_since(case, path.mention, places if "/" in tail else places[: -len(case.homes)])
-        return disproof_of(path.mention, fate) if fate else _apart_from_its_fellows(case, path, stance)
+        if fate := moved_since(case, path.mention, places if "/" in tail else places[: -len(case.homes)]):
+            return disproof_of(path.mention, fate, start=_start(case, path, fate))
+        return _apart_from_its_fellows(case, path, stance)
     rule = next(filter(None, map(repository.ignore_rule, places[-3:])), "")
     if rule and path.command and [word.text for word in path.command.words[:2]] == ["git", "add"]:
         why = f"git ignores `{tail}` by the rule `{rule}`, and will not add it"
         return None if path.command.has("-f", "--force") else Disproof(path.mention, why)
-    start = places[0].removesuffix(tail) if path.is_from_root else case.homes[0] if is_link else None
     if former := _former(case, path, places):
         fate = fate_of(repository, former)
         if rule and not _is_truly_gone(fate, rule):
@@ -76,15 +76,27 @@ def _path(case: Case, path: NamedPath) -> Disproof | None:
         # An example that was gone before it was given is only an example.
         written = case.when_written(path.mention) if stance is Stance.HEDGED else None
         sure = not (written and former not in written.paths) and not _code_makes_it(case, path, fate)
-        return disproof_of(path.mention, fate, sure=sure, start=start)
+        return disproof_of(path.mention, fate, sure=sure, start=_start(case, path, fate))
     if rule or is_built(tail) or (path.name.startswith("/") and not is_link):
         return None
     fate = fate_of_unknown(case, path, places)
     if fate is None:
         return None
     is_plain = is_link or (is_plainly_ours(case, path, fate) and not _code_makes_it(case, path, fate))
-    found = disproof_of(path.mention, fate, sure=is_plain and stance is Stance.ASSERTED, start=start)
+    sure = is_plain and stance is Stance.ASSERTED
+    found = disproof_of(path.mention, fate, sure=sure, start=_start(case, path, fate))
     return replace(found, is_hint="/" not in tail or stance is Stance.HEDGED)
+
+
+def _start(case: Case, path: NamedPath, fate: Fate) -> str | None:
+    """The folder that a link or a command reads its path from. Prose may start anywhere."""
+    if path.shown is Shown.LINK:
+        return "" if path.is_from_root else case.homes[0]
+    written = path.name.removeprefix("./").rstrip("/")
+    if path.command and fate.commit and f"/{fate.path}".endswith(f"/{written}"):
+        start = fate.path.removesuffix(written).rstrip("/")
+        return start if path.command.folder or start in case.homes else None
+    return None
 
 
 def _apart_from_its_fellows(case: Case, path: NamedPath, stance: Stance) -> Disproof | None:
