@@ -63,7 +63,7 @@ _GRAMMARS = {
     "php": (
         "comment",
         "class_declaration interface_declaration trait_declaration enum_declaration",
-        "function_definition method_declaration const_element enum_case",
+        "function_definition method_declaration const_element enum_case property_element",
     ),
     "c": ("comment", "type_definition", _C_OTHERS),
     "cpp": ("comment", "class_specifier struct_specifier type_definition", _C_OTHERS),
@@ -81,6 +81,13 @@ _BORROWS = re.compile(
     r"|^\s*(?:include|extend|use|derive)\b|\bpartial\b",
     re.MULTILINE,
 )
+# Swift's types conform to these as a matter of course, and get no members from them.
+_BARE_PROTOCOL = re.compile(
+    r"(?:@unchecked )?Sendable|ObservableObject|Identifiable|Equatable|Hashable|Codable|[DE][en]codable"
+)
+_SWIFT_BASES = re.compile(r"[^{]*?\b(?:class|struct|actor) \w+: ([^{]*)\{")
+# An annotation of Lombok's, which writes members as the code is compiled.
+_LOMBOK = re.compile(r"[^{]*@(?:Data|Value|Getter|Setter|\w*Builder)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +96,7 @@ class Definition:
     is_type: bool
     line: int
     end_line: int
-    inherits: bool = False
+    inherits: bool = False  # a type that may have members from elsewhere
 
 
 class Source:
@@ -152,7 +159,31 @@ class Source:
                         borrows = is_module and bool(_BORROWS.search(node.text()))
                         yield Definition(found[2].rpartition(".")[2], is_module, *lines, borrows)
                 elif name := _name_of(node):
-                    yield Definition(name, is_type, *lines, is_type and bool(_BORROWS.search(node.text())))
+                    # Swift's grammar files an extension of anybody's type among the definitions of types.
+                    keyword = node.field("declaration_kind") if self._language == "swift" else None
+                    if keyword is None or keyword.text() != "extension":
+                        yield Definition(name, is_type, *lines, is_type and self._inherits(node.text()))
+
+    def arities(self, name: str) -> set[int]:
+        """Of an Elixir function. An argument that has a default may be left out."""
+        found: set[int] = set()
+        for definition in self._root.find_all(kind="call", regex=rf"^def\w*\s+{re.escape(name)}[\s(,]"):
+            head = definition.find(kind="call", regex=rf"^{re.escape(name)}\(")
+            is_head = head and head.range().start.line == definition.range().start.line
+            arguments = (
+                [each for each in head.children()[1].children() if each.is_named()]
+                if head and is_head
+                else []
+            )
+            arguments = [each for each in arguments if each.kind() != "comment"]
+            optional = sum("\\\\" in each.text() for each in arguments)
+            found.update(range(len(arguments) - optional, len(arguments) + 1))
+        return found
+
+    def _inherits(self, definition: str) -> bool:
+        if self._language == "swift" and (bases := _SWIFT_BASES.match(definition)):
+            return not all(_BARE_PROTOCOL.fullmatch(base.strip()) for base in bases[1].split(","))
+        return bool(_BORROWS.search(definition) or (self._language == "java" and _LOMBOK.match(definition)))
 
 
 def _name_of(node: "SgNode") -> str | None:

@@ -4,12 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from librarian.repository.definitions import Definition, Source
 from librarian.repository.file_kinds import is_code, is_own_code, is_sample
 from librarian.repository.git import git
-from librarian.repository.history import History
+from librarian.repository.history import Commit, History
 from librarian.repository.manifests import Declared, declared_in, is_manifest, keys_of
 from librarian.repository.paths import Paths
 from librarian.repository.runtimes import Pin, Runtime, sources_of
@@ -20,6 +20,7 @@ from librarian.repository.words import Vocabulary, fold
 
 _SURELY_USED = 12  # files; no name is only commented on in so many
 _SOURCES_KEPT = 400
+_PACKAGE_LIKE = re.compile(r"(?<![\w@])[@A-Za-z][\w./-]*")
 _LEADS_OUT = re.compile(r"(?:^|/)\.\.(?:/|$)|\0")
 
 
@@ -148,10 +149,22 @@ class Repository:
                     found[key].append(package)
         return dict(found)
 
+    @cached_property
+    def left_manifests(self) -> dict[str, list[tuple[Commit, str]]]:
+        """By `package_key`: each commit and manifest that lost a line with such a word, the latest first."""
+        own = [path for path in self.manifests if not is_sample(path)][:30]
+        own += [path for path in self.history.deletions if is_manifest(path) and not is_sample(path)][:10]
+        keys = cache(lambda word: keys_of(re.sub(r"\.git$|[.-]version$", "", word)))
+        found = defaultdict(list)
+        for commit, path, lines in self.history.removed_lines(tuple(own)):
+            for key in {key for word in _PACKAGE_LIKE.findall(lines) for key in keys(word)}:
+                found[key].append((commit, path))
+        return dict(found)
+
     def tasks(self, runner: Runner) -> dict[str, set[str]]:
         """By the file that defines them."""
         if runner not in self._tasks:
-            files = self.tree.read(sorted(filter(runner.files.search, self.tree.files)))
+            files = self.tree.read(self.paths.named(runner.files))
             self._tasks[runner] = {path: runner.tasks_in(path, decoded(data)) for path, data in files}
         return self._tasks[runner]
 

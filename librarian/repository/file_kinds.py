@@ -32,8 +32,15 @@ PROGRAMS = LANGUAGES.keys() | word_set(
     "vue svelte astro razor cshtml erb heex fs fsx vb m mm zig lua hs ml erl clj groovy pl r jl nim sol",
     "ps1 bat sql proto graphql tf nix cmake gradle csproj fsproj sln slnx",
 )
+# In these languages a module's name says where its file is.
+NAMED_BY_PATH = word_set("py ex php rb java kt rs")
 DOCUMENTS = word_set("md mdx mdc markdown rst adoc txt")
-SETTINGS = word_set("json jsonc json5 yaml yml toml ini cfg conf xml properties plist html css scss prisma")
+SETTINGS = word_set(
+    "json jsonc json5 yaml yml toml ini cfg conf xml properties plist html css scss prisma neon twig eex",
+    "xcconfig entitlements storyboard xib xcstrings xctestplan",
+)
+# Folders that Apple's tools show as files.
+BUNDLES = word_set("xcodeproj xcworkspace xcassets xcdatamodeld xcframework")
 _DATA = word_set(
     "png jpg jpeg gif webp ico svg icns bmp avif pdf mp3 mp4 mov wav ogg webm ttf otf woff woff2 eot zip",
     "gz tgz jar bin exe dll so a dylib wasm db sqlite onnx npy pkl parquet xlsx docx pptx csv tsv jsonl",
@@ -56,6 +63,13 @@ _SAMPLE = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|fixtures?|testdat
 def suffix_of(path: str) -> str:
     stem, dot, suffix = path.rpartition("/")[2].rpartition(".")
     return suffix.lower() if dot and stem else ""
+
+
+def is_extension(word: str) -> bool:
+    return any(word in known for known in (PROGRAMS, DOCUMENTS, SETTINGS, BUNDLES)) or word in (
+        "db",
+        "sqlite",
+    )
 
 
 def is_code(path: str) -> bool:

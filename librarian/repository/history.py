@@ -1,13 +1,15 @@
 """What happened in the commits that lead up to a tree. Each question is put to git once, when first asked."""
 
 import os
+import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
+from librarian.repository.file_kinds import PROGRAMS, suffix_of
 from librarian.repository.git import PLAIN_DIFF, fields, git
 from librarian.repository.paths import Paths
 from librarian.repository.trees import Tree, WorkTree, decoded
@@ -103,9 +105,29 @@ class History:
         if commit not in self._renames:
             between = ("diff-tree", "-r", f"{commit.id}^", commit.id)
             command = between if commit.id else ("diff-index", "--cached", str(self._tip))
-            listed = fields(self._root, *command, "-z", "-M", "--diff-filter=R", "--name-status", *PLAIN_DIFF)
-            self._renames[commit] = dict(zip(listed[1::3], listed[2::3], strict=False))
+            listed = fields(self._root, *command, "-z", "-M", "--name-status", *PLAIN_DIFF)
+            self._renames[commit] = self._moves(iter(listed))
         return self._renames[commit]
+
+    def _moves(self, listed: Iterator[str]) -> dict[str, str]:
+        """Git's renames, and the files that changed too much for it but kept a name that no other has."""
+        moves: dict[str, str] = {}
+        by_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for status in listed:
+            path = next(listed, "")
+            if status.startswith("R"):
+                moves[path] = next(listed, "")
+            by_name[posixpath.basename(path)].append((status, path))
+        for name, changes in by_name.items():
+            paths = dict(changes)
+            if len(changes) == 2 and paths.keys() == {"A", "D"} and self._names[name] == 1:
+                moves[paths["D"]] = paths["A"]
+        return moves
+
+    @cached_property
+    def _names(self) -> Counter[str]:
+        """How many of today's programs have each name."""
+        return Counter(posixpath.basename(path) for path in self._tree.files if suffix_of(path) in PROGRAMS)
 
     def authors(self, path: str) -> dict[str, str]:
         """The commit that wrote each line of a file, by the line's stripped text."""

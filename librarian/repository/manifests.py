@@ -12,6 +12,8 @@ from typing import Any
 Entries = Iterator[tuple[str, str]]  # a name, and the versions allowed as the manifest writes them
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)?")
+# People say "GRDB" for `GRDB.swift`, and "LiveView" for `phoenix_live_view`.
+_ECOSYSTEM = re.compile(r"(?i)\.swift$|^(?:swift|phoenix)[-_](?=\w+[-_]\w)")
 _JSON_SECTIONS = (
     *("dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "catalog"),
     *("require", "require-dev"),
@@ -99,7 +101,13 @@ _READERS: dict[str, Callable[[str], Entries]] = {
     "*.csproj": _DOTNET,
     "*.fsproj": _DOTNET,
     "Directory.*.props": _DOTNET,
-    "Package.swift": _by_pattern(r"""url:\s*"[^"]*/([\w.-]+?)(?:\.git)?",\s*(?:from:\s*"([\d.]+))?"""),
+    "Package.swift": _by_pattern(
+        r"""url:\s*"[^"]*/([\w.-]+?)(?:\.git)?",\s*(?:(?:\.upToNext\w+\()?(?:from|exact):\s*"([\d.]+))?"""
+    ),
+    # The only small file that lists the packages of an Xcode project.
+    "Package.resolved": _by_pattern(
+        r'"location" ?: "[^"]*/([\w.-]+?)(?:\.git)?",\s*"state" ?: \{[^{}]*?(?:"version" ?: "([\d.]+)"\s*)?\}'
+    ),
     "Podfile": _by_pattern(r"""^\s*pod\s+["']([\w.-]+)[^"']*["'](?:,\s*["']([^"']+))?"""),
     "pubspec.yaml": _by_pattern(r"^  (\w+): *([\^>=]*\d[\w.+-]*)"),
 }
@@ -137,12 +145,13 @@ def keys_of(name: str) -> set[str]:
     """What people call a package: its name, or that less its owner or a part that only packaging needs."""
     name = re.sub(r"/v\d+$", "", name)
     owner, _, own = name.rpartition("/")
-    if own in ("core", "framework", "client", "test", "kit", "cli", "sdk", "js"):
+    if own in ("core", "framework", "client", "test", "kit", "cli", "sdk", "js", "framework-bundle"):
         called = {name, owner.rpartition("/")[2], owner.lstrip("@").removesuffix("js") + own}
     elif owner.startswith("@"):
         called = {name}
     else:
         called = {name, own, re.sub(r"-(?:starter-parent|bom|core)$|^org\.", "", own)}
+        called.add(_ECOSYSTEM.sub("", own))
     return {package_key(each.replace("springframework", "spring")) for each in called} - {""}
 
 

@@ -3,8 +3,11 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+
+from librarian.repository.file_kinds import NAMED_BY_PATH, suffix_of
+from librarian.repository.words import parts_of
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _MOST_WILDCARDS = 4  # each one multiplies the ways in which a match can be tried
@@ -67,6 +70,21 @@ class Paths:
         for name, paths in self._by_name.items():
             found[loose_stem(name)] += paths
         return found
+
+    def of_module(self, segments: Sequence[str]) -> list[str]:
+        """The files and folders that a module's whole name would mean, as `Shop.OrderBook` does."""
+        wanted = [loose_stem(f"{segment}.") for segment in segments]
+        return [
+            path
+            for path in self.with_stem(f"{segments[-1]}.")
+            if suffix_of(path) in ("", *NAMED_BY_PATH)
+            and [loose_stem(part) for part in path.split("/")][-len(wanted) :] == wanted
+        ]
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Of all the names of files and folders."""
+        return {word for name in self._by_name for word in parts_of(name)}
 
     def matching(self, glob: str) -> list[str] | None:
         """The paths whose end matches a pattern of `*`, `**` and `?`. None if it has too many of those."""

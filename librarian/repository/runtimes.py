@@ -56,6 +56,11 @@ RUNTIMES = (
     ),
     Runtime("PHP", "php", {"composer.json": rf'"php"\s*:\s*{_FROM}'}, {".php-version": f"^{_V}"}),
     Runtime("Elixir", "elixir", {"mix.exs": rf"\belixir:\s*{_FROM}"}, {}),
+    Runtime("Erlang(?:/OTP)?|OTP", "erlang|otp", {}, {}),
+    *(
+        Runtime(f"{level}Sdk(?:Version)?", "", {}, {"*.gradle*": rf"\b{level}Sdk(?:Version)?[ =(]+(\d+)"})
+        for level in ("min", "target", "compile")
+    ),
     Runtime(
         "Java|JDK",
         "java|jdk|eclipse-temurin",

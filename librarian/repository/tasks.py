@@ -14,6 +14,11 @@ _MAKE_RULE = re.compile(r"^([^\s:=#][^:=#\n]*+)::?+(?!=)", re.MULTILINE)
 _MAKE_COMPUTES = re.compile(
     r"^(?:[-s]?include\s+(?!\.env)|\.DEFAULT\s*:|[^\s:=#]*\$[({][^:=\n]*+(?::(?!=)|$))", re.MULTILINE
 )
+# How Laravel and Symfony name a command. A schedule only calls one.
+_PHP_COMMAND = (
+    r"(?:\$(?:signature|name|defaultName) =|(?<!Schedule::)(?<!schedule->)[cC]ommand\(|->setName\()"
+    r"""\s*(?:name: )?['"]([\w:-]+)"""
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +38,7 @@ class Runner:
 
 def _make(_: str, text: str) -> set[str]:
     text = text.replace("\\\n", " ")
-    rules = (rule for rule in _MAKE_RULE.findall(text))
-    tasks = {name.replace("%", "*") for rule in rules for name in rule.split()}
+    tasks = {name.replace("%", "*") for rule in _MAKE_RULE.findall(text) for name in rule.split()}
     if _MAKE_COMPUTES.search(text):  # any word that it assigns may become a target
         assigned = (line.partition("=")[2] for line in text.split("\n") if not line.startswith("\t"))
         tasks |= {ANY, *(word for words in assigned for word in words.split())}
@@ -105,8 +109,21 @@ def _rake(_: str, text: str) -> set[str]:
 def _mix(_: str, text: str) -> set[str]:
     """Aliases, and modules such as `Mix.Tasks.Shop.SeedDb`, which is `shop.seed_db`."""
     modules = re.findall(r"defmodule Mix\.Tasks\.([\w.]+)", text)
-    aliases = re.findall(r"""^\s+"?([\w.]+)"?: [\["&]""", text.partition("defp aliases")[2], re.MULTILINE)
+    aliases = re.findall(
+        r"""^\s+"?([\w.]+)"?: [\["&]""", re.split(r"defp? aliases|$", text, maxsplit=1)[1], re.MULTILINE
+    )
     return {ANY, *aliases, *(re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", module).lower() for module in modules)}
+
+
+def _django(path: str, text: str) -> set[str]:
+    return {ANY, path.rpartition("/")[2].removesuffix(".py")} if text else {ANY}
+
+
+def _compose(_: str, text: str) -> set[str]:
+    """Each person may add services in a file of their own."""
+    services = re.search(r"(?m)^services:.*\n((?:[ #].*\n?|\n)*+)", text)
+    keys = re.findall(r"(?m)^( +)([\w.-]+):", services[1]) if services else []
+    return {ANY, *(name for indent, name in keys if indent == keys[0][0])}
 
 
 def _keys(parse: Callable[[str], Any], *trail: str) -> Callable[[str, str], Iterable[str]]:
@@ -145,10 +162,12 @@ RUNNERS = {
     "mix": _runner("task", r"mix\.exs|mix/tasks/.+\.ex", "mix.exs", _mix),
     "artisan": _runner(
         "command",
-        r"Console/.+\.php|routes/console\.php",
+        r"(?:Console|Commands?)/.+\.php|routes/console\.php",
         "console class",
-        _open_ended(r"""(?:signature = |command\()['"]([\w:-]+)"""),
+        _open_ended(_PHP_COMMAND),
     ),
+    "django": _runner("command", r"management/commands/\w+\.py", "management command", _django),
+    "compose": _runner("service", r"[\w.-]*compose[\w.-]*\.ya?ml", "compose file", _compose),
     "gradle": _runner(
         "task",
         r"[^/]+\.gradle(?:\.kts)?",

@@ -1,29 +1,14 @@
 """The shell commands that a passage shows, word by word."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from librarian.checks.claims.passages import Form, Mention, Passage
+from librarian.repository.paths import joined
+from librarian.repository.words import word_set
 
-_SHELLS = frozenset(
-    {
-        "",
-        "bash",
-        "sh",
-        "shell",
-        "zsh",
-        "fish",
-        "console",
-        "terminal",
-        "powershell",
-        "pwsh",
-        "ps1",
-        "cmd",
-        "bat",
-    }
-)
+_SHELLS = {"", *word_set("bash sh shell zsh fish console terminal powershell pwsh ps1 cmd bat")}
 _WORD = re.compile(
     r"""(?P<end>&&|\|\||[;|\n])|(?P<comment>#[^\n]*+)|\\\n|(?:"[^"\n]*+"|'[^'\n]*+'|[^\s;|&\\]|\\(?=\S))++"""
 )
@@ -88,15 +73,14 @@ def _commands(script: Mention) -> Iterator[Command]:
                 words.append(script.part(*match.span()))
             continue
         if len(words) > 1 and words[0].text in ("cd", "pushd", "ssh"):
-            target = words[1].text
-            stays = words[0].text != "ssh" and folder is not None
-            moved = posixpath.normpath(f"{folder}/{target}".lstrip("/"))
-            leaves = target.startswith(ELSEWHERE) and not (
-                target.startswith("..") and not moved.startswith("..")
-            )
-            folder = (
-                moved.removeprefix(".") if moved == "." and stays else moved if stays and not leaves else None
-            )
+            folder = None if words[0].text == "ssh" else _after_cd(folder, words[1].text)
         elif words and folder is not None:
             yield Command(tuple(words), folder)
         words = []
+
+
+def _after_cd(folder: str | None, target: str) -> str | None:
+    """None if it is no longer known to be in the repository."""
+    if folder is None or (target.startswith(ELSEWHERE) and not target.startswith("..")):
+        return None
+    return joined(folder, target)

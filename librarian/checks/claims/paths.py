@@ -7,11 +7,14 @@ from enum import Enum, auto
 
 from librarian.checks.claims.commands import Command
 from librarian.checks.claims.passages import CODE_SPAN, HIDDEN, Form, Mention, Passage
-from librarian.repository.file_kinds import DOCUMENTS, PROGRAMS, SETTINGS, suffix_of
+from librarian.repository.file_kinds import BUNDLES, DOCUMENTS, PROGRAMS, SETTINGS, suffix_of
+from librarian.repository.words import word_set
 
 WRITTEN = PROGRAMS | DOCUMENTS | SETTINGS  # the extensions of files that people write and commit
+_OF_PATHS = WRITTEN | BUNDLES
 _LONGEST_PATH = 300
 _PATH = re.compile(r"(?:\.{1,2}/|/)*+\.?[\w*][\w.+*-]*+(?:/\.?[\w@*(\[][\w.+@*()\[\]-]*+)*+/?")
+_SPACED = re.compile(r"[A-Z][a-z][\w.+-]*+(?:[ /]\w[\w.+-]*+)++")  # `Shop App/Views/Cart.swift`
 _PLACE_IN_FILE = re.compile(r"(?:#|::|:(?=\w)).*", re.DOTALL)
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|sh|app|co|in|rs|cloud|local)/|localhost\b")
 _LINK = re.compile(r"\[[^\[\]]*+\]\((?:<([^<>]++)>|(?:mdc:)?([^()\s]++))[^()]*+\)")
@@ -27,6 +30,7 @@ _READERS = re.compile(
     r"python[\d.]*|node|bun|deno|tsx|ts-node|ruby|php|perl|bash|sh|zsh|pwsh|source|\.|pytest|vitest|jest|rspec"
     r"|cat|less|head|tail|ls|open|code|vim|chmod|dotnet|go|cargo|swift|mix|uv|poetry|npx|pip3?|mypy|ruff"
 )
+_NEED_NO_FILE_HERE = word_set("rm mv mkdir touch echo curl wget docker scp GET POST")
 _OUTPUT = re.compile(r"\d?>+|-o|--out\S*|--dest\S*|tee")
 
 
@@ -79,6 +83,8 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
         is_label = span.after(3).startswith("`](")
         if not is_label and (" " not in _PLACE_IN_FILE.sub("", span.text) or "{" in span.text):
             yield from _named(span.stripped("@" * ("." in span.text)), Shown.CODE)
+        elif _SPACED.fullmatch(span.text) and "/" in span.text and suffix_of(span.text) in WRITTEN:
+            yield NamedPath(span, span.text, Shown.ARGUMENT)  # it may be a command, so only history can tell
     for word in _WORD.finditer(_LINK.sub(lambda link: HIDDEN * len(link[0]), uncoded)):
         if "://" not in word[0] and ("/" in word[0] or "." in word[0].rstrip(".")):
             yield from _in_prose(Mention(passage, *word.span()))
@@ -96,23 +102,13 @@ def _in_prose(word: Mention) -> Iterator[NamedPath]:
 
 def _in_command(command: Command) -> Iterator[NamedPath]:
     reads = _READERS.fullmatch(command.program)
-    if command.program in (
-        "rm",
-        "mv",
-        "mkdir",
-        "touch",
-        "echo",
-        "curl",
-        "wget",
-        "docker",
-        "scp",
-        "GET",
-        "POST",
-    ):
+    if command.program in _NEED_NO_FILE_HERE:
         return
     for before, word in zip((None, *command.words), command.words, strict=False):
         word = word.stripped("\"'", "\"'")
-        if "/" in word.text or (reads and suffix_of(word.text) in PROGRAMS):
+        if suffix_of(word.text) in BUNDLES and command.program in ("xcodebuild", "open", "xed"):
+            yield from _named(word, Shown.INPUT, command)
+        elif "/" in word.text or (reads and suffix_of(word.text) in PROGRAMS):
             is_output = before is not None and _OUTPUT.fullmatch(before.text)
             is_input = before is None or (reads and not (before.text.startswith("--") or command.has("init")))
             if not is_output:
@@ -125,5 +121,5 @@ def _named(mention: Mention, shown: Shown, command: Command | None = None) -> It
     if (braces := _BRACES.fullmatch(mention.text)) and "," in braces[2] and "*" not in mention.text:
         names = [f"{braces[1]}{choice.strip()}{braces[3]}" for choice in braces[2].split(",")]
     for name in names:
-        if is_path(name) and ("/" in name or suffix_of(name) in WRITTEN or name.endswith("file")):
+        if is_path(name) and ("/" in name or suffix_of(name) in _OF_PATHS or name.endswith("file")):
             yield NamedPath(mention, name, shown, command)

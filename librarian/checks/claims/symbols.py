@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.passages import Form, Mention, Passage
-from librarian.checks.claims.paths import WRITTEN
+from librarian.repository.file_kinds import is_extension
 from librarian.repository.words import parts_of, word_set
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 # `Owner.name`, with whatever may follow a name: arguments, type parameters, an arity, a value.
 _IN_CODE = re.compile(
-    rf"(?:(?:class|struct|interface|enum|trait|def|func?|fn|new|await) |[@$.:<&]|\$\{{)?"
-    rf"(?P<owners>(?:{_NAME}(?:\(\))?(?:\.|::|#|->|\\))*+)(?P<name>{_NAME})"
+    rf"(?:(?:class|struct|interface|enum|trait|def|func?|fn|new|await) |<\.|[@$.:<&\\]|\$\{{)?"
+    rf"(?P<owners>(?:{_NAME}(?:\(\))?(?:\.|::|#|->|\\|(?<=Controller)@))*+)(?P<name>{_NAME})"
     r"(?P<rest>[?!]?(?:<[^()]*>|\[[^()]*\])?(?:\(.*\).*|/\d|\s*=.*|: .*|\s*/?>|\})?;?)",
     re.DOTALL,
 )
@@ -21,7 +21,7 @@ _IN_CODE = re.compile(
 _IN_PROSE = re.compile(
     r"(?<![\w./@$<{-])(?P<owners>(?:[A-Z]\w*+(?:\.|::)(?=\w))*+)"
     r"(?P<name>(?:[A-Z][a-z0-9]++){2,}+|[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++)++|[A-Za-z]\w++(?=\(\)))"
-    r"(?P<rest>\(\))?(?![\w/*>}]|\.\w|-(?![a-z]+ed\b))"
+    r"(?P<rest>\(\))?(?![\w/>}]|\*(?!\*)|\.\w|-(?![a-z]+ed\b))"
 )
 _MADE_IN_SAMPLE = re.compile(
     r"\b(?:def|fn|func|function|class|struct|interface|type|const|let|var) (\w+)|\b([a-z]\w*+) :?= "
@@ -29,6 +29,11 @@ _MADE_IN_SAMPLE = re.compile(
 _USED_IN_SAMPLE = re.compile(r"(?<![\w/-])(?:[A-Z]\w++(?![/-])|[a-z]\w++(?=\())")
 _NO_CODE = frozenset({"", "text", "txt", "markdown", "md", "mermaid", "diff"})
 _PLACEHOLDER_PARTS = word_set("foo bar baz my your some xxx xyz example sample something x y")
+# Members that a language gives to its types, and that no project writes down.
+_EVERY_TYPE_HAS = word_set(
+    "new init self class Type prototype name toString hashCode equals copy clone default builder",
+    "values valueOf entries cases from tryFrom value allCases rawValue hashValue objectWillChange __struct__",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +90,7 @@ def _in_prose(within: Mention, prose: str) -> Iterator[NamedSymbol]:
 def _symbols(within: Mention, match: re.Match[str], *, in_code: bool) -> Iterator[NamedSymbol]:
     """The name, and before it each owner that reads as a type."""
     owners = list(re.finditer(_NAME, match["owners"]))
-    is_file = owners and not match["rest"] and match["name"].lower() in WRITTEN
+    is_file = owners and not match["rest"] and is_extension(match["name"].lower())
     parts = {part for name in (*(owner[0] for owner in owners), match["name"]) for part in parts_of(name)}
     if is_file or parts & _PLACEHOLDER_PARTS or match["name"].endswith("_") or len(match[0]) > 300:
         return
@@ -94,5 +99,7 @@ def _symbols(within: Mention, match: re.Match[str], *, in_code: bool) -> Iterato
         if owner[0][0].isupper():
             start = match.start("owners") + owner.start()
             yield NamedSymbol(within.part(start, start + len(owner[0])), names[:place], False, in_code)
+    if owners and match["name"] in _EVERY_TYPE_HAS:
+        return
     is_called = bool(re.search(r"^[^=:]*\(|^[?!]?/\d", match["rest"] or ""))
     yield NamedSymbol(within.part(*match.span("name")), names, is_called, in_code)

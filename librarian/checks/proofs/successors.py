@@ -70,11 +70,18 @@ def replaced_in_place(words: str, before: str, after: str, shape: str) -> str | 
 
 
 def renamed_task(name: str, before: str, after: str, added: Collection[str]) -> str | None:
-    """The new task whose line, or the line below that, is the old one's."""
+    """The new task that does what the old one did."""
 
     def recipe(text: str, task: str) -> str | None:
         found = re.search(rf"""^\W*{re.escape(task)}["']?\s*[:=]\s*+(.+)""", text, re.MULTILINE)
         return found[1].rstrip(", ") if found else None
 
-    own = recipe(before, name)
-    return the_one(task for task in added if own and recipe(after, task) == own)
+    def body(text: str, task: str) -> list[str]:
+        """Where tasks are written as code: the words from its name to the end of the second line below."""
+        found = re.search(rf"""(?<=["':]){re.escape(task)}(?![\w:.-])(.*(?:\n.*){{0,2}})""", text)
+        return re.findall(r"\w+", found[1]) if found else []
+
+    if own := recipe(before, name):
+        return the_one(task for task in added if recipe(after, task) == own)
+    words = body(before, name)
+    return the_one(task for task in added if len(words) > 2 and body(after, task) == words)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from librarian.checks.case import Case
 from librarian.checks.claims.passages import Mention
 from librarian.repository.definitions import Source
+from librarian.repository.file_kinds import LANGUAGES, suffix_of
 from librarian.repository.history import Commit, History
 from librarian.repository.usage import uses
 
@@ -25,6 +26,7 @@ def removal_of(case: Case, mention: Mention, words: str, *, roughly: bool = Fals
         users = past.users(words, own_only=True)
         own = list(islice((path for path in users if words in past.source(path).text), _MOST_FILES))
         if own:
+            own.sort(key=lambda path: suffix_of(path) not in LANGUAGES)  # a program's line says more
             path = next((path for path in own if _defines(past.source(path), words)), own[0])
             names = [path] if path in case.repository.paths else history.names_of(path)
             found = (_last_use(history, words, name) for name in reversed(names))

@@ -80,7 +80,11 @@ def _count_declarations(file: str, word: str, repository: Repository) -> int:
 
 
 def count_manifests(repository: Repository) -> int:
-    own = (path for path in repository.manifests if "/" in path and not path.endswith((".txt", ".props")))
+    own = (
+        path
+        for path in repository.manifests
+        if "/" in path and not path.endswith((".txt", ".props", ".resolved"))
+    )
     return len({posixpath.dirname(path) for path in own})
 
 

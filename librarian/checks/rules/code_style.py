@@ -32,7 +32,7 @@ _COVERAGE_SAID = re.compile(
 )
 _COVERAGE_SET = re.compile(r"(?:fail[-_]under|\b(?:lines|statements|branches|functions))\W{1,4}(\d\d)\b")
 _LEVEL_SAID, _LEVEL_SET = (
-    re.compile(r"PHPStan\W{1,4}(?:at )?[Ll]evel (\d+)"),
+    re.compile(r"(?i)(?:PHPStan|Larastan)\W{1,4}(?:[a-z]+\W{1,3}){0,3}level\W{1,3}(\d+)"),
     re.compile(r"\blevel: (\d+|max)"),
 )
 _SETTINGS = (

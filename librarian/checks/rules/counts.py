@@ -134,7 +134,7 @@ def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) 
     ):
         yield from in_folder(case.repository, beside[0])
         return
-    namesakes = [path for name in sorted(called) for path in paths.ending(name) if paths.is_folder(path)]
+    namesakes = [path for name in sorted(called) for path in paths.with_stem(name) if paths.is_folder(path)]
     namesakes = [path for path in namesakes if not is_sample(path) and not is_test(f"{path}/")]
     for above in (*beside, *folders_above(case, number.passage), case.homes[0]):
         if near := [

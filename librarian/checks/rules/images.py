@@ -7,7 +7,7 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Mention, Passage
 from librarian.checks.claims.stance import is_affirmed
 from librarian.checks.proofs.missing import the_one
-from librarian.repository.file_kinds import is_sample
+from librarian.repository.file_kinds import is_code, is_sample
 
 _TAGGED = re.compile(
     r"(?:\bFROM (?:--\S+ )?|\bimage: ['\"]?|`)(?:[\w.-]+/)*([a-z][\w.-]*):(v?\d[\w.-]*\w|\d)(?![\w:/])"
@@ -46,8 +46,9 @@ def _claims(passage: Passage) -> Iterator[tuple[str, Mention]]:
 def _tags(case: Case, image: str) -> dict[str, str]:
     """With where each is first used. A build's last stage is the one that runs, so it comes first."""
     tags: dict[str, str] = {}
-    for path in case.repository.holders(image):
-        code = case.repository.source(path).code if _NAMES_IMAGES.search(path) and not is_sample(path) else ""
+    for path in case.repository.paths.named(_NAMES_IMAGES):
+        source = case.repository.source(path)
+        code = source.code if f"{image}:" in source.text and is_code(path) and not is_sample(path) else ""
         for match in reversed(list(_TAGGED.finditer(code))):
             if match[1] == image:
                 tags.setdefault(match[2], f"{path}:{code.count(chr(10), 0, match.start()) + 1}")

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Form, Mention, Passage
+from librarian.checks.claims.passages import HIDDEN, Form, Mention, Passage
 from librarian.checks.claims.stance import Stance, is_affirmed, sentence_around, stance_of
 from librarian.checks.proofs.missing import the_one
 from librarian.checks.proofs.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
-from librarian.repository.file_kinds import PROGRAMS, is_sample, suffix_of
+from librarian.repository.file_kinds import PROGRAMS, suffix_of
 from librarian.repository.history import Commit
-from librarian.repository.manifests import declared_in, is_manifest, keys_of, package_key
+from librarian.repository.manifests import declared_in, keys_of, package_key
 from librarian.repository.usage import uses
 from librarian.repository.words import parts_of
 
@@ -26,6 +25,7 @@ _PACKAGE = re.compile(r"(?:[\w.-]+:)?(@?[A-Za-z][\w./-]*\w)(?:[:@<>=~^ ]+v?\d[\w
 _TITLE = re.compile(r"(?<![\w./-])[A-Z][\w.-]*\w(?: [A-Z][\w.-]*\w)?")
 # These only say which version a package would have. What is left in them is not thereby used.
 _CATALOGUE = re.compile(r"pnpm-workspace\.yaml|Directory\.Packages\.props")
+_LABEL = re.compile(rf"[\s*|-]*+[A-Z][\w /&-]{{2,30}}[*]*+[:|][\s*{HIDDEN}]*+")
 _FEW_FILES = 3  # in more, it is hardly just a comment that was left behind
 _FENCED = {
     "xml": "pom.xml",
@@ -38,7 +38,6 @@ _FIRST_WORD = re.compile(r"[a-z@][\w./-]*\w(?=[*`]*(?:\s*$|\s*[:(<>=~—–]| - 
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    repository = case.repository
     for passage in case.claims.passages:
         yield from _in_quoted_manifest(case, passage)
         if passage.form in (Form.FENCE, Form.HEADING):
@@ -47,29 +46,39 @@ def check(case: Case) -> Iterator[Disproof]:
             _STACK.search(above.text[:200]) for above in (*passage.headings[-2:], *passage.lead_ins)
         )
         for name in _names(passage):
-            if not (
-                is_listed
-                or name.after(3).strip()[:1].isdigit()
-                or _USES.search(sentence_around(name)[0][-40:])
-            ):
-                continue
-            if _is_there(repository, name.text) or not is_affirmed(name):
-                continue
-            if dropped := _dropped(repository, name.text):
-                commit, path, new = dropped
-                why = f"`{name.text}` left `{path}` in {commit.named}"
-                yield Disproof(
-                    name,
-                    why,
-                    new if name.text.islower() and name.before(1) != ":" else None,
-                    commit,
-                    group=f"{name.text} is gone",
-                )
-            elif is_listed and name.start == passage.opening and (used := _was_imported(case, name)):
-                why = f"no code uses `{name.text}`, which left `{used.before.path}` in {used.commit.named}"
-                yield Disproof(name, why, None, used.commit, group=f"{name.text} is gone")
-            elif is_listed and name.start == passage.opening and _has_true_fellows(case, name):
-                yield Disproof(name, f"no manifest has `{name.text}`, and no code uses it")
+            if (is_listed or _is_said_to_be_used(name)) and (found := _judged(case, name, is_listed)):
+                yield found
+
+
+def _is_said_to_be_used(name: Mention) -> bool:
+    """As in "React 18", "built with React", "Jest for tests" and "Tests: Jest"."""
+    before, after = sentence_around(name)
+    has_a_role = name.start == name.passage.opening and re.match(r"[`*]* for ", after)
+    is_labelled = name.passage.form is not Form.PARAGRAPH and _LABEL.fullmatch(before)
+    return bool(
+        name.after(3).strip()[:1].isdigit() or _USES.search(before[-40:]) or has_a_role or is_labelled
+    )
+
+
+def _judged(case: Case, name: Mention, is_listed: bool) -> Disproof | None:
+    repository, gone = case.repository, f"{name.text} is gone"
+    is_an_entry = is_listed and name.start == name.passage.opening and name.text.islower()
+    if _is_declared(repository, name.text):
+        return None
+    # The manifests' past is asked first: it rules out nearly every word, at less cost than the code would.
+    removals = repository.left_manifests.get(package_key(name.text), [])
+    if not (removals or is_an_entry) or not is_affirmed(name) or _is_in_the_code(repository, name.text):
+        return None
+    if dropped := _dropped(repository, name.text, removals):
+        commit, path, new = dropped
+        fix = new if name.text.islower() and name.before(1) != ":" else None
+        return Disproof(name, f"`{name.text}` left `{path}` in {commit.named}", fix, commit, group=gone)
+    if is_an_entry and (used := _was_imported(case, name)):
+        why = f"no code uses `{name.text}`, which left `{used.before.path}` in {used.commit.named}"
+        return Disproof(name, why, None, used.commit, group=gone)
+    if is_an_entry and _has_true_fellows(case, name):
+        return Disproof(name, f"no manifest has `{name.text}`, and no code uses it")
+    return None
 
 
 def _in_quoted_manifest(case: Case, passage: Passage) -> Iterator[Disproof]:
@@ -96,11 +105,13 @@ def _names(passage: Passage) -> Iterator[Mention]:
             yield from (whole.part(*word.span()) for word in re.finditer(r"\S+", title[0]))
 
 
-def _is_there(repository: Repository, name: str) -> bool:
+def _is_declared(repository: Repository, name: str) -> bool:
     key = package_key(name)
     alike = (each for called, declared in repository.packages.items() if key in called for each in declared)
-    if len(key) < 3 or any(not _CATALOGUE.search(each.where) for each in alike):
-        return True
+    return len(key) < 3 or any(not _CATALOGUE.search(each.where) for each in alike)
+
+
+def _is_in_the_code(repository: Repository, name: str) -> bool:
     spelt = name.removesuffix(".js").replace(" ", "-")
     holders = [path for path in repository.holders(spelt) if not _CATALOGUE.search(path)]
     if len(holders) > _FEW_FILES or repository.paths.with_stem(f"{name}."):
@@ -108,33 +119,21 @@ def _is_there(repository: Repository, name: str) -> bool:
     return any(uses(repository.source(path), spelt) for path in holders)
 
 
-def _dropped(repository: Repository, name: str) -> tuple[Commit, str, str | None] | None:
+def _dropped(
+    repository: Repository, name: str, removals: list[tuple[Commit, str]]
+) -> tuple[Commit, str, str | None] | None:
     """The commit that took it out of a manifest, that manifest, and a package of a like name that came in."""
-    key, history = package_key(name), repository.history
-    manifests = tuple(path for path in repository.manifests if not is_sample(path))[:30]
-    manifests += tuple(path for path in history.deletions if is_manifest(path) and not is_sample(path))[:10]
-    for commit, path, lines in history.removed_lines(manifests):
-        if key in _squeezed(lines):
-            before, after = (
-                {each.name for each in declared_in(path, text)} for text in history.around(commit, path)
-            )
-            if gone := [old for old in before - after if key in keys_of(old)]:
-                words = set(parts_of(gone[0]))
-                return (
-                    commit,
-                    path,
-                    the_one(new for new in after - before if words.intersection(parts_of(new))),
-                )
+    for commit, path in removals:
+        texts = repository.history.around(commit, path)
+        before, after = ({each.name for each in declared_in(path, text)} for text in texts)
+        if gone := [old for old in before - after if package_key(name) in keys_of(old)]:
+            words = set(parts_of(min(gone)))
+            return commit, path, the_one(new for new in after - before if words.intersection(parts_of(new)))
     return None
 
 
-@lru_cache(4096)
-def _squeezed(lines: str) -> str:
-    return package_key(lines)
-
-
 def _was_imported(case: Case, name: Mention) -> Removal | None:
-    removal = removal_of(case, name, name.text) if name.text.islower() else None
+    removal = removal_of(case, name, name.text)
     imported = rf"(?m)^\s*(?:import|from|use|require|using)\b.*\b{re.escape(name.text)}\b"
     return removal if removal and re.search(imported, removal.before.text) else None
 
@@ -148,5 +147,4 @@ def _has_true_fellows(case: Case, name: Mention) -> bool:
         and (first := re.compile(r"[\w@./-]+").match(fellow.text, fellow.opening))
     ]
     declared = sum(package_key(other) in case.repository.packages for other in others)
-    is_spelt_so = name.text.islower() and suffix_of(name.text) not in PROGRAMS
-    return is_spelt_so and declared >= 2 and declared >= len(others) / 2
+    return suffix_of(name.text) not in PROGRAMS and declared >= 2 and declared >= len(others) / 2

@@ -8,23 +8,20 @@ from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form, Mention, Passage
 from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.proofs.missing import fate_of, the_one
-from librarian.repository.file_kinds import is_own_code, suffix_of
-from librarian.repository.paths import Paths, loose_stem
+from librarian.repository.file_kinds import NAMED_BY_PATH, is_own_code, suffix_of
+from librarian.repository.paths import loose_stem
 from librarian.repository.words import parts_of
 
 _WHOLE_NAME = re.compile(r"(?<![\w./\\:@-])[A-Za-z]\w*+(?:(?:\.|::|\\)[A-Za-z]\w*+){1,12}+(?![-\w]|/[a-z])")
-_IMPORTED = re.compile(r"(?:^\s*(?:from|import|use|alias)|\s-m) $")
-# In these languages a module's name says where its file is.
-_SUFFIXES = ("py", "ex", "php", "rb", "java", "kt", "rs")
+_IMPORTED = re.compile(r"(?:^\s*(?:from|import|use|alias)|\s-m) $|_MODULE=$")
 
 
 def check(case: Case) -> Iterator[Disproof]:
     for passage in case.claims.passages:
         for name in _names(passage):
             segments = re.split(r"\.|::|\\", name.text)
-            if suffix_of(name.text) in _SUFFIXES or stance_of(name) is Stance.SILENT or is_negated(name):
-                continue
-            if found := _judged(case, name, segments):
+            found = None if suffix_of(name.text) in NAMED_BY_PATH else _judged(case, name, segments)
+            if found and stance_of(name) is not Stance.SILENT and not is_negated(name):
                 yield found
 
 
@@ -32,32 +29,25 @@ def _names(passage: Passage) -> Iterator[Mention]:
     for match in _WHOLE_NAME.finditer(passage.text):
         name = Mention(passage, *match.span())
         is_imported = _IMPORTED.search(name.before(40).rpartition("\n")[2].rpartition("`")[2])
-        if is_imported or (passage.form is not Form.FENCE and name.before(1) == "`"):
+        if is_imported or (passage.form is not Form.FENCE and name.before(2).endswith(("`", "**"))):
             yield name
 
 
-def _files(paths: Paths, segments: list[str]) -> list[str]:
-    """The files and folders that these segments would name."""
-    wanted = [loose_stem(f"{segment}.") for segment in segments]
-    found = (path for path in paths.with_stem(f"{segments[-1]}.") if suffix_of(path) in ("", *_SUFFIXES))
-    return [
-        path for path in found if [loose_stem(part) for part in path.split("/")][-len(wanted) :] == wanted
-    ]
-
-
 def _judged(case: Case, name: Mention, segments: list[str]) -> Disproof | None:
-    repository = case.repository
-    known = max((n for n in range(1, len(segments) + 1) if _files(repository.paths, segments[:n])), default=0)
-    folders = (
-        [path for path in _files(repository.paths, segments[:known]) if is_own_code(f"{path}/x")]
-        if known
-        else []
-    )
-    # What follows a file's name is a symbol, which another rule looks for.
-    if known == len(segments) or not folders or not all(map(repository.paths.is_folder, folders)):
+    repository, paths = case.repository, case.repository.paths
+    known = max((n for n in range(1, len(segments) + 1) if paths.of_module(segments[:n])), default=0)
+    if known in (0, len(segments)):
+        return None
+    own = [path for path in paths.of_module(segments[:known]) if is_own_code(f"{path}/x")]
+    folders = list(filter(paths.is_folder, own))
+    # What follows a file's name is a symbol, which another rule looks for. Not so in Elixir, where
+    # `accounts.ex` stands beside `accounts/`, and only a module's name starts with a capital.
+    files = set(own).difference(folders)
+    if not folders or any(suffix_of(path) != "ex" or segments[known].islower() for path in files):
         return None
     module = name.part(0, next(m.end() for n, m in enumerate(re.finditer(r"\w+", name.text)) if n == known))
-    former = the_one(_files(repository.history.former, segments[: known + 1]))
+    formers = repository.history.former.of_module(segments[: known + 1])
+    former = the_one(formers) or the_one(filter(suffix_of, formers))
     # A package may offer under its own name what it no longer has a file for.
     fronts = (
         p

@@ -14,7 +14,7 @@ from librarian.checks.proofs.places import locate
 from librarian.checks.proofs.successors import near_name, renamed_definition, replaced_in_place
 from librarian.checks.proofs.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
-from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
+from librarian.repository.file_kinds import LANGUAGES, is_own_code, is_test, suffix_of
 from librarian.repository.manifests import package_key
 from librarian.repository.usage import uses
 from librarian.repository.words import fold, parts_of, shortenings
@@ -33,10 +33,22 @@ _MOST_FILES = 6  # that are parsed for one question
 def check(case: Case) -> Iterator[Disproof]:
     for symbols in case.claims.symbols.values():
         for symbol in symbols:
-            if symbol.is_distinctive and not _is_alive(case.repository, symbol.name):
+            if _is_worth_asking(case.repository, symbol) and not _is_alive(case.repository, symbol.name):
                 stance = stance_of(symbol.mention)
                 if stance is not Stance.SILENT and (found := _dead(case, symbol, stance)):
                     yield found
+
+
+def _is_worth_asking(repository: Repository, symbol: NamedSymbol) -> bool:
+    """A single word is, only if it reads as a type and a file of code was once named for it."""
+    if symbol.is_distinctive:
+        is_plural = not symbol.in_code and symbol.name[0].isupper() and symbol.name.endswith("s")
+        return not (is_plural and _is_alive(repository, symbol.name[:-1]))
+    if not (symbol.in_code and symbol.name.istitle()) or repository.holders(symbol.name, own_only=True):
+        return False
+    return any(
+        suffix_of(path) in LANGUAGES for path in repository.history.former.with_stem(f"{symbol.name}.")
+    )
 
 
 def _is_alive(repository: Repository, name: str) -> bool:
@@ -54,7 +66,7 @@ def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
     )
     if removal := removal_of(case, symbol.mention, symbol.name, roughly=is_weak):
         return _removed(case, symbol, stance, removal)
-    if symbol.is_sampled or is_negated(symbol.mention):
+    if symbol.is_sampled or not symbol.is_distinctive or is_negated(symbol.mention):
         return None
     homes, family = _homes(case, symbol), _family(case, symbol)
     defined = [found for path in homes for found in case.repository.source(path).definitions]
@@ -92,8 +104,14 @@ def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) 
 
 
 def _was_a_key(name: str, text: str) -> bool:
-    """Whether it was a field, a setting or a quoted name."""
-    return bool(re.search(rf"""["']{name}["']|^\s*(?:pub |readonly )?{name}\??\s*[:=]""", text, re.MULTILINE))
+    """Whether it was declared in a way that no grammar here counts as a definition."""
+    forms = (
+        rf"""["']{name}["']""",
+        rf"^\s*(?:pub |readonly )?{name}\??\s*[:=]",  # a field or a setting
+        rf"^\s*(?:\w+ :|@){name}(?:[ ,]|$)" if name.islower() else "",  # `field :total`, `@limit 3`
+        rf"^(?:model|enum|type|input|message|service|@interface) {name}\b",  # in a schema or a header
+    )
+    return any(re.search(form, text, re.MULTILINE) for form in forms if form)
 
 
 def _is_still_there(case: Case, name: str, path: str) -> bool:
@@ -164,6 +182,8 @@ def _owner_is_ours(case: Case, symbol: NamedSymbol) -> bool:
     """Whether its owner is a type or module of the project, with no members from elsewhere."""
     if not symbol.owners:
         return False
+    if _is_in_our_namespace(case, symbol):
+        return True
     owner = symbol.owners[-1]
     types = [found for _, found in case.repository.definitions(owner) if found.is_type]
     if types:
@@ -174,19 +194,44 @@ def _owner_is_ours(case: Case, symbol: NamedSymbol) -> bool:
     return is_module and bool(_homes(case, symbol))
 
 
+def _is_in_our_namespace(case: Case, symbol: NamedSymbol) -> bool:
+    """Whether it is a type whose owners spell a folder of the project, as `App\\Jobs` does `app/Jobs`."""
+    if not symbol.name[0].isupper() or symbol.is_constant or len(symbol.owners) < 2:
+        return False
+    paths = case.repository.paths
+    folders = [path for path in paths.of_module(symbol.owners) if is_own_code(f"{path}/x")]
+    return bool(folders) and all(map(paths.is_folder, folders))
+
+
 def _is_said_to_be_ours(case: Case, symbol: NamedSymbol, homes: list[str], family: set[str]) -> bool:
     if symbol.owners:
         return False
     if homes and symbol.mention.passage.form is Form.FENCE and (symbol.is_called or "_" in symbol.name):
         return True
-    if homes and not symbol.is_constant and (symbol.is_called or symbol.in_code):
-        return True
     if _names_a_dependency(case, symbol):
         return False
+    if homes and not symbol.is_constant and (symbol.is_called or symbol.in_code):
+        return True
     if symbol.is_constant and _shares_a_prefix(case, symbol):
         return True
     is_of_a_family = len(family) >= _FAMILY and symbol.in_code and symbol.mention.after(1) == "`"
-    return is_of_a_family or _is_described_as_ours(symbol) or has_true_fellows(case, symbol)
+    if is_of_a_family and not _may_be_a_frameworks(case, symbol, family):
+        return True
+    return _is_described_as_ours(symbol) or has_true_fellows(case, symbol)
+
+
+def _may_be_a_frameworks(case: Case, symbol: NamedSymbol, family: set[str]) -> bool:
+    """Where the family is built on a framework's type, such as SwiftUI's `View`, that has members too.
+
+    A member is then the project's only if its other words are all in the names of the project's files.
+    """
+    repository, (*words, last) = case.repository, parts_of(symbol.name)
+    base = last.capitalize()
+    files = (path for member in sorted(family)[:_FAMILY] for path in repository.paths.with_stem(member)[:1])
+    builds_on = re.compile(rf"(?:[:(<]|\bextends|\bimplements) ?{base}\b")
+    if not any(builds_on.search(repository.source(path).text) for path in files):
+        return False
+    return not repository.paths.words.issuperset(words)
 
 
 def _is_described_as_ours(symbol: NamedSymbol) -> bool:

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import NamedTuple
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.commands import ELSEWHERE, Command
 from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.stance import Stance, stance_of
+from librarian.checks.proofs.missing import the_one
 from librarian.checks.proofs.places import tail_of
 from librarian.checks.proofs.successors import near_name, renamed_task
 from librarian.repository.history import UNCOMMITTED, Commit
 from librarian.repository.manifests import package_key
 from librarian.repository.tasks import ANY, RUNNERS, Runner
+from librarian.repository.words import word_set
 
 NODE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _NAME = re.compile(r"[A-Za-z][\w:.-]*+(?<![:.-])")
@@ -31,6 +34,14 @@ _BUILT_IN = re.compile(
 )
 # Where a manager would also run a dependency's program, only such a name is surely a script's.
 _SCRIPT_LIKE = re.compile(r".*:.*|build|check|clean|dev|e2e|fmt|format|lint|test|type-?check|watch")
+_ON_SERVICES = word_set("exec run up logs build restart stop start")
+_CONSOLES = {"artisan": "artisan", "bin/console": "artisan", "manage.py": "django"}
+# Frameworks have tasks in these, beside any that a project adds.
+_SHARED_NAMESPACES = word_set(
+    "phx deps hex test compile release local archive escript profile make db migrate schema cache config",
+    "route view queue schedule event storage key auth model env lang install vendor package debug lint",
+    "secrets security assets",
+)
 
 
 class Call(NamedTuple):
@@ -73,14 +84,32 @@ def _calls(command: Command) -> Iterator[Call]:
         yield from (
             Call(RUNNERS[program], names.part(*name.span())) for name in re.finditer(r"[\w.]+", names.text)
         )
-    elif program == "php" and first and second and first.text == "artisan":
-        yield Call(RUNNERS["artisan"], second, is_plain=False)
     elif program in ("rake", "rails") and first:
         yield Call(RUNNERS["rake"], first, is_plain=False)
-    elif program in ("mix", "gradle", "gradlew", "fastlane") and first:
-        yield Call(
-            RUNNERS[program.removesuffix("w")], first if program == "mix" else operands[-1], is_plain=False
-        )
+    elif program == "mix" and first:
+        yield Call(RUNNERS["mix"], first, is_plain=False)
+    elif program in ("gradle", "gradlew", "fastlane"):
+        yield from (Call(RUNNERS[program.removesuffix("w")], name, is_plain=False) for name in operands)
+    else:
+        yield from _console_calls(command)
+        yield from _compose_calls(command)
+
+
+def _console_calls(command: Command) -> Iterator[Call]:
+    """These are run through anything: `php`, `sail`, `uv run python`, `docker compose exec app`."""
+    for word, following in pairwise([command.words[0], *command.operands()]):
+        if runner := _CONSOLES.get(word.text.removeprefix("./")):
+            yield Call(RUNNERS[runner], following, is_plain=False)
+
+
+def _compose_calls(command: Command) -> Iterator[Call]:
+    """After `exec` or `run`, one service is followed by a command of its own."""
+    operands = command.operands(("-e", "-u", "-w", "--profile"))
+    words = [word.text for word in operands]
+    verb = next((at for at, word in enumerate(words) if word in _ON_SERVICES), None)
+    if verb is not None and (command.program == "docker-compose" or words[0] == "compose"):
+        names = operands[verb + 1 :][: 1 if words[verb] in ("exec", "run") else None]
+        yield from (Call(RUNNERS["compose"], name, is_plain=False) for name in names)
 
 
 def _script_call(manager: str, name: Mention, is_told: bool) -> Iterator[Call]:
@@ -88,7 +117,9 @@ def _script_call(manager: str, name: Mention, is_told: bool) -> Iterator[Call]:
     if "." in name.text or name.text == "run" or (is_own and not is_told):
         return
     runs_scripts_alone = manager in ("npm", "composer") or (is_told and manager == "pnpm")
-    is_plain = (is_told and runs_scripts_alone) or bool(_SCRIPT_LIKE.fullmatch(name.text))
+    # Composer's plug-ins bring commands such as `recipes:update`.
+    telling = name.text.partition(":")[0] if manager == "composer" else name.text
+    is_plain = (is_told and runs_scripts_alone) or bool(_SCRIPT_LIKE.fullmatch(telling))
     yield Call(
         RUNNERS["composer" if manager == "composer" else "npm"], name, is_plain, not runs_scripts_alone
     )
@@ -111,13 +142,24 @@ def _judged(case: Case, call: Call) -> Disproof | None:
             return Disproof(call.task, f"{missing} was renamed to `{new}` in {commit.named}", new, commit)
         why = f"{missing} was removed in {commit.named}"
         return Disproof(call.task, why, near_name(name, tasks), commit, group=f"{name} is gone")
-    if not by_file or ANY in tasks or not call.is_plain:
+    if not ((by_file and call.is_plain and ANY not in tasks) or _is_in_our_namespace(case, call, tasks)):
         return None
     near = near_name(name, tasks)
     why = f"no {runner.called} has {missing}" + (f", but there is `{near}`" if near else "")
     return Disproof(
         call.task, why, near, sure=stance is Stance.ASSERTED or call.task.passage.form is Form.FENCE
     )
+
+
+def _is_in_our_namespace(case: Case, call: Call, tasks: set[str]) -> bool:
+    """Whether it starts as other tasks of the project do, `shop.` or `orders:`, and as no package's would."""
+    namespace = re.match(r"(\w+)[:.]", call.task.text)
+    if namespace is None or call.runner not in (RUNNERS["mix"], RUNNERS["artisan"]):
+        return False
+    key = package_key(namespace[1])
+    is_shared = key in _SHARED_NAMESPACES or any(key in package for package in case.repository.packages)
+    is_ours = not is_shared and any(task.startswith(namespace[0]) for task in tasks)
+    return is_ours and not case.repository.uses(call.task.text)
 
 
 def _removal(case: Case, call: Call) -> tuple[Commit, str | None] | None:
@@ -130,13 +172,15 @@ def _removal(case: Case, call: Call) -> tuple[Commit, str | None] | None:
     changes += [
         (commit, path)
         for commit, path, lines in history.removed_lines(tuple(files))
-        if last in package_key(lines)
+        if last in package_key(lines) or last in package_key(path)
     ]
     for commit, path in changes:
         before, after = history.around(commit, path)
-        old, new = runner.tasks_in(path, before), runner.tasks_in(path, after)
+        later = [*history.names_of(path), path][1] if history.deletions.get(path) == commit else path
+        old, new = runner.tasks_in(path, before) - {ANY}, runner.tasks_in(later, after) - {ANY}
         if name in old - new:
-            return commit, renamed_task(name, before, after, new - old)
+            is_its_file = later != path and old == {name}  # which git has followed to its new name
+            return commit, the_one(new) if is_its_file else renamed_task(name, before, after, new - old)
     return None
 
 

@@ -9,6 +9,7 @@ from librarian.checks.claims.stance import is_affirmed
 from librarian.checks.claims.symbols import NamedSymbol
 from librarian.checks.proofs.missing import the_one
 from librarian.repository.facts import Repository
+from librarian.repository.file_kinds import suffix_of
 from librarian.repository.words import parts_of
 
 _NUMBER = r"\d[\d_]*+(?:,\d{3})*(?:\.\d++)?"
@@ -23,7 +24,7 @@ _CELL = re.compile(rf"(?<=\|)\s*+[`\"']*+{_VALUE}")
 _ASSIGNED = (
     r"""["'\]) ]*+(?::\s*+[\w&'\[\]<>|.? ]{{1,30}}?\s*+=|:-|:?=|:|,|\?\?|\|\||or)"""
     r"""\s*+(?:(?:Field\()?default=)?"""
-    r"""(?:["'](?P<text>[\w./:-]+)["']|(?P<bare>{number}|(?i:true|false)))[ \t]*+(?:[,;)}}]|$)"""
+    r"""(?:["'](?P<text>[\w./:-]+)["']|(?P<bare>{number}|(?i:true|false))[Lf]?)[ \t]*+(?:[,;)}}]|$)"""
 ).format(number=_NUMBER.replace(r"(?:,\d{3})*", ""))
 _UNITS = (1, 100, 60, 1000, 1024, 3600, 60_000, 86_400, 1000**2, 1024**2, 3_600_000, 86_400_000, 1024**3)
 _MOST_FILES = 25  # a name in more is too common to have one value
@@ -38,6 +39,14 @@ def check(case: Case) -> Iterator[Disproof]:
 
 
 def _value_of(symbol: NamedSymbol) -> Mention | None:
+    match = _default_of(symbol)
+    # `DEBUG=1` tells what to set, not what is set.
+    if match is None and (symbol.is_constant or symbol.in_code) and symbol.mention.after(1) != "=":
+        match = _EQUALS.match(symbol.mention.passage.text, symbol.mention.end)
+    return Mention(symbol.mention.passage, *match.span("value")) if match else None
+
+
+def _default_of(symbol: NamedSymbol) -> re.Match[str] | None:
     passage, end = symbol.mention.passage, symbol.mention.end
     match = _DEFAULT.match(passage.text, end + (symbol.mention.after(1) == "`"))
     if passage.form is Form.ROW and symbol.mention.start == passage.opening:
@@ -47,10 +56,7 @@ def _value_of(symbol: NamedSymbol) -> Mention | None:
             if "default" in passage.column_at(cell.end()).lower()
         )
         match = match or next(cells, None)
-    # `DEBUG=1` tells what to set, not what is set.
-    if match is None and symbol.is_constant and symbol.mention.after(1) != "=":
-        match = _EQUALS.match(passage.text, end)
-    return Mention(passage, *match.span("value")) if match else None
+    return match
 
 
 def _judged(case: Case, symbol: NamedSymbol, value: Mention) -> Disproof | None:
@@ -61,6 +67,9 @@ def _judged(case: Case, symbol: NamedSymbol, value: Mention) -> Disproof | None:
     only = the_one(same_sort)
     written = case.when_written(value)
     was_so = written and any(each == _plain(value.text) for each in _assignments(written, symbol.name)[0])
+    # "`page_size` is 20" may tell what to pass. Only its past shows that it quoted the code.
+    if not (was_so or symbol.is_constant or _default_of(symbol)):
+        return None
     first, where = next(iter(same_sort.items()))
     # A number with a unit after it may be in another unit than the code's.
     has_unit = re.match(r"`? ?(?:[a-zA-Z]{1,3}|%|\w*(?:second|minute|hour|day)s?)\b", value.after(20))
@@ -82,6 +91,8 @@ def _assignments(repository: Repository, name: str) -> tuple[dict[str, str], set
     around: set[str] = set()
     for path in holders if len(holders) <= _MOST_FILES else ():
         code = repository.source(path).code
+        if suffix_of(path) == "ex":  # a module's attribute has its value with no sign between
+            code = re.sub(rf"(?m)^( *@{re.escape(name)}) ", r"\1 = ", code)
         for match in assigned.finditer(code):
             line = code.count("\n", 0, match.start()) + 1
             given.setdefault(_plain(match["text"] or match["bare"]), f"{path}:{line}")

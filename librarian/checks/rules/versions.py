@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from librarian.checks.case import Case, Disproof
@@ -10,7 +11,7 @@ from librarian.checks.claims.stance import is_affirmed, sentence_around
 from librarian.checks.proofs.missing import the_one
 from librarian.repository.file_kinds import is_sample
 from librarian.repository.manifests import Declared, package_key
-from librarian.repository.runtimes import RUNTIMES, Pin
+from librarian.repository.runtimes import RUNTIMES, Pin, Runtime
 from librarian.repository.words import word_set
 
 Version = tuple[int, ...]
@@ -32,6 +33,10 @@ _OF_A_VERSION = re.compile(
 _AS_SUBJECT = re.compile(
     r"[+`*]* (?!(?:is )?(?:required|needed|pinned|used|installed|based))"
     r"(?:[a-z]+ed|has|had|does|is|was|requires|needs|adds|supports|uses|removes|changes|breaks)\b"
+)
+# "PHP 8.1 enums" and "Swift 6 strict concurrency" name what a version brought, which later ones have too.
+_OF_ITS_FEATURES = re.compile(
+    r"[+`*]* (?:(?:[a-z]+ )?(?:syntax|concurrency|features|style|idioms)|[a-zA-Z-]{3,}s|type hints)\b"
 )
 _RANGE = re.compile(r"(?:\.x)?[`*]*\s*(?:[-–/,]|to|through|and|or|→|->)\s*v?\d")
 
@@ -100,11 +105,19 @@ def _wrong(claim: Claim, name: str, version: str | None, where: str, says: str) 
     return Disproof(claim.version, f"`{where}` says {says}", fix, group=group)
 
 
+@lru_cache(1024)
+def _runtime_called(name: str) -> Runtime | None:
+    joined = name.replace(" ", "")
+    return next((each for each in RUNTIMES if re.fullmatch(each.called, joined, re.IGNORECASE)), None)
+
+
 def _of_runtime(case: Case, claim: Claim) -> Disproof | None:
-    name = claim.names[-1]
-    runtime = next((each for each in RUNTIMES if re.fullmatch(each.called, name, re.IGNORECASE)), None)
-    is_word = name.islower() and "." not in claim.version.text
-    if runtime is None or is_word or _is_about_another_version(claim, name):
+    name = next((name for name in claim.names[-2:] if _runtime_called(name)), "")
+    runtime = _runtime_called(name)
+    # "go 2 steps" and "node 3" give no version.
+    if runtime is None or (name.islower() and name != runtime.called and "." not in claim.version.text):
+        return None
+    if _is_about_another_version(claim, name) or _OF_ITS_FEATURES.match(sentence_around(claim.version)[1]):
         return None
     said, pins = _numbers(claim.version.text), _nearest(case, case.repository.pins(runtime))
     if said[0] > 1000 or not pins:  # an edition
@@ -136,7 +149,8 @@ def _of_library(case: Case, claim: Claim) -> Disproof | None:
     is_marked = "." in claim.version.text or claim.version.before(1) in "v^~@=" or not name.islower()
     declared = [each for each in case.repository.packages[package_key(name)] if not is_sample(each.where)]
     declared = [each for each in declared if _base(each)]
-    if name.isupper() or package_key(name) in _SERVERS:
+    is_a_standard = name.isupper() and not any(name in each.name for each in declared)
+    if is_a_standard or package_key(name) in _SERVERS:
         return None
     if not is_marked or not declared or any(_allows(each, claim) for each in declared):
         return None
