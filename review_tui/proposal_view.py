@@ -142,7 +142,8 @@ def _sentences(view: View) -> list[str]:
 
 
 def outdated_note(proposal: Proposal) -> Text:
-    return guide(why_outdated(proposal) + " <relist> lists what waits." * bool(proposal.replaced_by))
+    has_successor = proposal.replaced_by and not proposal.flaw
+    return guide(why_outdated(proposal) + (" <relist> lists what waits." if has_successor else ""))
 
 
 def _group_keys(view: View) -> Iterator[RenderableType]:

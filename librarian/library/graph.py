@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import chain, pairwise
 
-from librarian.domain.errors import ModelUnavailable
+from librarian.domain.errors import ModelUnavailable, StoreError
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.names import plain_name, spellings
@@ -93,8 +93,7 @@ class _Gathering:
 
 def overview(context: Context, scope: str | None, limit: int) -> Graph:
     """The most useful proposals, the latest chains, and then the latest memories."""
-    gathering = _Gathering()
-    catch_up_names(context)
+    gathering, warnings = _Gathering(), _try_for_names(context)
     with context.read() as reader:
         queue = QueueReader(reader)
         for proposal in queue.by_number(queue.numbers(QueueFilter(scope=scope), limit=limit // 4)):
@@ -104,7 +103,16 @@ def overview(context: Context, scope: str | None, limit: int) -> Graph:
         gathering.follow(reader, gathering.add(_in_order(reader, retired), limit), limit * 7 // 8)
         latest = relations.latest_changed(reader.connection, State.ACTIVE, scope, limit)
         gathering.add(_in_order(reader, latest), limit)
-    return _drawn(context, gathering, None, ())
+    return _drawn(context, gathering, None, warnings)
+
+
+def _try_for_names(context: Context) -> list[str]:
+    """Gives a warning if the store cannot be written. The rest of a graph needs only to read it."""
+    try:
+        catch_up_names(context)
+    except StoreError as error:
+        return [f"the ties by name may be out of date: {error.message}"]
+    return []
 
 
 def named(context: Context, name: str, scope: str | None, limit: int) -> Graph:
@@ -119,8 +127,7 @@ def named(context: Context, name: str, scope: str | None, limit: int) -> Graph:
 
 def around(context: Context, recalling: Recalling, id: str, limit: int) -> Graph:
     """A memory, its chain and rivals, those that share a name, its neighbours in meaning, and theirs."""
-    gathering, warnings = _Gathering(), []
-    catch_up_names(context)
+    gathering, warnings = _Gathering(), _try_for_names(context)
     with context.read() as reader:
         focus = reader.get(id)
         gathering.found[focus.id] = focus

@@ -1,6 +1,12 @@
 """All that is remembered about a file or symbol."""
 
-from librarian.library import MemoryFilter
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from librarian.library import Library, MemoryFilter
+from librarian.store import sqlite_database
 
 TEXTS = (
     "Orders are priced in `src/shop/cart.py`.",
@@ -48,3 +54,13 @@ def test_the_graph_ties_the_memories_that_share_a_name(library, say):
     ties = [({edge.source, edge.target}, edge.name) for edge in graph.edges if edge.kind == "name"]
     assert (ties, graph.names["m1"]) == ([({"m1", "m3"}, "cart.py")], ["src/shop/cart.py"])
     assert "cart.py" in [edge.name for edge in library.insight.graph("m3").edges]
+
+
+@pytest.mark.sqlite_only("it locks the file")
+def test_a_store_that_cannot_be_written_still_gives_a_graph(library, say, monkeypatch):
+    (id,) = say("Orders are priced in `src/cart.py`.")
+    monkeypatch.setattr(sqlite_database, "BUSY_SECONDS", 0.01)
+    with closing(sqlite3.connect(library.home / "librarian.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        graph = Library(library.home).insight.graph()
+    assert [memory.id for memory in graph.memories] == [id] and "out of date" in graph.warnings[0]
