@@ -24,6 +24,8 @@ class Silences:
     def __init__(self, document: Document) -> None:
         self._by_line: dict[int, set[str]] = {}
         self._in_file: set[str] = set()
+        if not any("librarian" in raw.lower() for raw in document.text.lines):
+            return  # as in most files, which then need not be parsed
         spans = {n: line for line in document.lines for n in range(line.line, line.end_line + 1)}
         waiting: set[str] = set()
         for number, raw in enumerate(document.text.lines, 1):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from librarian.repository.file_kinds import NAMED_BY_PATH, suffix_of
+from librarian.repository.file_kinds import LANGUAGES, NAMED_BY_PATH, suffix_of
 from librarian.repository.words import parts_of
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -85,6 +85,18 @@ class Paths:
     def words(self) -> set[str]:
         """Of all the names of files and folders."""
         return {word for name in self._by_name for word in parts_of(name)}
+
+    def programs_ending_in(self, word: str) -> list[str]:
+        """The files of code whose name has several words, of which this is the last."""
+        return self._by_last_word.get(word, [])
+
+    @cached_property
+    def _by_last_word(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = defaultdict(list)
+        for name, paths in self._by_name.items():
+            if suffix_of(name) in LANGUAGES and len(parts := parts_of(name.partition(".")[0])) > 1:
+                found[parts[-1]] += paths
+        return found
 
     def matching(self, glob: str) -> list[str] | None:
         """The paths whose end matches a pattern of `*`, `**` and `?`. None if it has too many of those."""

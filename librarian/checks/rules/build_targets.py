@@ -32,6 +32,8 @@ def check(case: Case) -> Iterator[Disproof]:
                 and is_path(name.text.lstrip("@"))
                 and not _STANDS_FOR_ANY.fullmatch(name.text)
             )
-            is_there = repository.paths.with_stem(f"{name.text}.") or repository.holders(name.text)
-            if is_name and not is_there and is_affirmed(name):
+            if not is_name or repository.paths.with_stem(f"{name.text}."):
+                continue
+            is_there = repository.holders(name.text, own_only=True) or repository.holders(name.text)
+            if not is_there and is_affirmed(name):
                 yield Disproof(name, f"no {manifest} has `{name.text}`, and no file is named so")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import HIDDEN, Form, Mention, Passage
+from librarian.checks.claims.passages import Form, Mention, Passage
 from librarian.checks.claims.stance import Stance, is_affirmed, sentence_around, stance_of
 from librarian.checks.proofs.missing import the_one
 from librarian.checks.proofs.vanished import Removal, removal_of
@@ -25,7 +25,7 @@ _PACKAGE = re.compile(r"(?:[\w.-]+:)?(@?[A-Za-z][\w./-]*\w)(?:[:@<>=~^ ]+v?\d[\w
 _TITLE = re.compile(r"(?<![\w./-])[A-Z][\w.-]*\w(?: [A-Z][\w.-]*\w)?")
 # These only say which version a package would have. What is left in them is not thereby used.
 _CATALOGUE = re.compile(r"pnpm-workspace\.yaml|Directory\.Packages\.props")
-_LABEL = re.compile(rf"[\s*|-]*+[A-Z][\w /&-]{{2,30}}[*]*+[:|][\s*{HIDDEN}]*+")
+_LABEL = re.compile(r"[\s*|-]*+[A-Z][\w /&-]{2,30}[*]*+[:|][\s*`]*+")
 _FEW_FILES = 3  # in more, it is hardly just a comment that was left behind
 _FENCED = {
     "xml": "pom.xml",
@@ -52,12 +52,14 @@ def check(case: Case) -> Iterator[Disproof]:
 
 def _is_said_to_be_used(name: Mention) -> bool:
     """As in "React 18", "built with React", "Jest for tests" and "Tests: Jest"."""
-    before, after = sentence_around(name)
-    has_a_role = name.start == name.passage.opening and re.match(r"[`*]* for ", after)
-    is_labelled = name.passage.form is not Form.PARAGRAPH and _LABEL.fullmatch(before)
-    return bool(
-        name.after(3).strip()[:1].isdigit() or _USES.search(before[-40:]) or has_a_role or is_labelled
-    )
+    passage, before = name.passage, name.before(60)
+    if name.after(3).strip()[:1].isdigit():
+        return True
+    if name.start == passage.opening:
+        return name.after(8).lstrip("`*").startswith(" for ")
+    if passage.form is not Form.PARAGRAPH and name.start <= 60 and _LABEL.fullmatch(before):
+        return True
+    return bool(_USES.search(before) and _USES.search(sentence_around(name)[0][-40:]))
 
 
 def _judged(case: Case, name: Mention, is_listed: bool) -> Disproof | None:

@@ -71,9 +71,11 @@ def _not_in_its_file(case: Case, symbol: NamedSymbol, path: NamedPath) -> Dispro
 def _of_another_sort(case: Case, symbol: NamedSymbol, said: str) -> Disproof | None:
     """For the sorts of type that people do not mix up, as they do class, interface and type."""
     repository, sorts = case.repository, {}
-    for path, found in (
-        repository.definitions(symbol.name) if len(repository.holders(symbol.name)) < 200 else ()
-    ):
+    holders = repository.holders(symbol.name, own_only=True)
+    as_said = re.compile(rf"(?m)^[\w() \t]*\b{said} {symbol.name}\b")
+    if len(holders) >= 200 or any(as_said.search(repository.source(path).text) for path in holders):
+        return None
+    for path, found in repository.definitions(symbol.name):
         lines = "\n".join(repository.source(path).text.split("\n")[found.line - 1 : found.line + 4])
         keyword = re.search(rf"\b(enum|struct|trait|protocol) {symbol.name}\b", lines)
         sorts[keyword[1] if keyword else said] = f"{path}:{found.line}"

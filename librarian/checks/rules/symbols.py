@@ -168,13 +168,8 @@ def _family(case: Case, symbol: NamedSymbol) -> set[str]:
     parts = parts_of(symbol.name)
     if not symbol.name[0].isupper() or symbol.is_constant or len(parts) < 2:
         return set()
-    files = (
-        path for path in case.repository.paths.files if suffix_of(path) in LANGUAGES and not is_test(path)
-    )
-    stems = (posixpath.basename(path).partition(".")[0] for path in files)
-    alike = (
-        stem for stem in stems if fold(stem).endswith(parts[-1]) and parts_of(stem)[1:][-1:] == parts[-1:]
-    )
+    files = case.repository.paths.programs_ending_in(parts[-1])
+    alike = (posixpath.basename(path).partition(".")[0] for path in files if not is_test(path))
     return {stem if stem[0].isupper() else "".join(map(str.capitalize, parts_of(stem))) for stem in alike}
 
 

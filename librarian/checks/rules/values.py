@@ -89,7 +89,9 @@ def _assignments(repository: Repository, name: str) -> tuple[dict[str, str], set
     loose = re.compile("_?".join(parts_of(name)), re.IGNORECASE)
     given: dict[str, str] = {}
     around: set[str] = set()
-    for path in holders if len(holders) <= _MOST_FILES else ():
+    if len(holders) > _MOST_FILES or not any(name in repository.source(path).text for path in holders):
+        return given, around
+    for path in holders:
         code = repository.source(path).code
         if suffix_of(path) == "ex":  # a module's attribute has its value with no sign between
             code = re.sub(rf"(?m)^( *@{re.escape(name)}) ", r"\1 = ", code)
