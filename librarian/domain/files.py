@@ -5,6 +5,8 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from librarian.domain.roles import Entry, Role
+
 
 def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
     """How many items the two have in common at the start and, of the rest, at the end."""
@@ -32,6 +34,10 @@ class Tracking:
     readers: tuple[str, ...] = ()  # the agents that load the file, and "team" if it is not personal
     applies_to: str | None = None  # the folder or the globs that the file is limited to
     unattended: bool = False  # a dream may remove the line as an exact copy
+    role: Role = Role.INSTRUCTIONS
+    entry: Entry | None = None
+    is_detail: bool = False  # an entry's bookkeeping, such as "**Owner:** Neo": it is never judged
+    is_undated: bool = False  # all that is known is that it was said before it was recorded
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,6 +16,7 @@ from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Re
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
 from librarian.domain.recalled import Hit, Mode, Probe, Recall
+from librarian.domain.roles import Entry, Role
 from librarian.library.adopting import FoundFile
 from librarian.library.checkup import Check
 from librarian.library.context import Outcome
@@ -53,6 +54,7 @@ __all__ = [
     "DreamRunning",
     "DreamState",
     "Effect",
+    "Entry",
     "Event",
     "Evidence",
     "Feedback",
@@ -89,6 +91,7 @@ __all__ = [
     "Refused",
     "ReindexReport",
     "Revision",
+    "Role",
     "Settings",
     "Skipped",
     "Source",

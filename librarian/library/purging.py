@@ -252,7 +252,7 @@ def _in_tracked_files(context: Context, erasure: Erasure) -> Iterator[tuple[str,
         paths = [file.path for file in tracked.known_files(connection).values() if file.root]
     for path in paths:
         with suppress(OSError, BadInput):
-            document = Document(Path(path), atomic.read(Path(path)) or b"")
+            document = Document(Path(path), atomic.read(Path(path)) or b"", keeps_details=True)
             for line in lines_holding(document, _unwanted(erasure)):
                 yield f"{path}:{line}", document.text.lines[line - 1].strip()
 

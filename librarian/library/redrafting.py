@@ -42,7 +42,8 @@ class Draft:
     def document(self) -> Document:
         if self.read_as and self.read_as.data is self.data:
             return self.read_as
-        return Document(self.path, self.data or b"", self.file.folder if self.file else None)
+        folder, keeps_details = (self.file.folder, self.file.keeps_details) if self.file else (None, False)
+        return Document(self.path, self.data or b"", folder, keeps_details=bool(keeps_details))
 
     @property
     def texts(self) -> list[str]:

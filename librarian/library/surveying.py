@@ -11,7 +11,7 @@ from librarian.domain.errors import BadInput
 from librarian.domain.memory import Skipped
 from librarian.library.purged import IsPurged
 from librarian.services.tracking.loader import Loaded, identity_of, problem
-from librarian.sources.agent_files import atomic
+from librarian.sources.agent_files import atomic, roles
 from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.finding import find_agent_files
 from librarian.sources.agent_files.kinds import INDEX, AgentFile, describe
@@ -116,8 +116,9 @@ def _read(result: Survey, root: Root, known: File | None, found: AgentFile | Non
             result.skipped.append(Skipped(str(found.found_as), "it is a link to nothing"))
         elif data is None and known:
             (result.dropped if _was_unlisted(path) else result.missing).append(known)
-        elif data is not None and (found or (known and known.content != content_digest(data))):
-            loaded = Loaded(found or replace(describe(path), folder=place.folder), data)
+        elif data is not None and (found or (known and not _is_as_read(known, data))):
+            file = found or replace(describe(path), folder=place.folder)
+            loaded = Loaded(file, data, keeps_details=bool(known and known.keeps_details))
             if purged := lines_holding(loaded.document, result.is_purged):  # it would be stored again
                 raise BadInput(
                     f"line {purged[0]} holds purged text; the file is not read until that line is removed"
@@ -127,6 +128,10 @@ def _read(result: Survey, root: Root, known: File | None, found: AgentFile | Non
             result.readings.append(Reading(loaded, root, known, found))
     except (OSError, BadInput) as error:
         result.skipped.append(Skipped(str(path), problem(error)))
+
+
+def _is_as_read(known: File, data: bytes) -> bool:
+    return known.content == content_digest(data) and known.edition == roles.EDITION
 
 
 def _passed_over(document: Document) -> Iterator[Skipped]:

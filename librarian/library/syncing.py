@@ -15,6 +15,7 @@ from librarian.domain.text import exact_form
 from librarian.library.surveying import MISSING, Reading, Survey
 from librarian.library.writeback import placement
 from librarian.services.tracking.loader import identity_of, project_key
+from librarian.sources.agent_files import roles
 from librarian.sources.agent_files.alignment import Alignment, Seen, align
 from librarian.sources.agent_files.document import Document
 from librarian.store import intake, patches, tracked
@@ -78,6 +79,7 @@ def _registered(writer: Writer, reading: Reading) -> File:
         folder=found.folder,
         applies_to=None,
         content=known.content if known else None,
+        keeps_details=known.keeps_details if known else None,
     )
     tracked.save_file(connection, file)
     return file
@@ -123,9 +125,8 @@ class _Sync:
         for path, file in self._files.items():
             document = self._readings[path].document
             content = patches.save_content(self._connection, document.data)
-            tracked.save_file(
-                self._connection, replace(file, content=content, applies_to=document.applies_to)
-            )
+            read = replace(file, content=content, applies_to=document.applies_to, edition=roles.EDITION)
+            tracked.save_file(self._connection, read)
             tracked.place(self._connection, file, placements[path])
         left_from = {memory.source for memory, _ in found.moved}
         for file in missing:
@@ -164,7 +165,7 @@ class _Sync:
         last = patches.read_content(self._connection, self._files[path].content) if leaving else None
         if last is None:
             return
-        document = Document(Path(path), last)
+        document = Document(Path(path), last, keeps_details=True)
         codec, bom = document.text.encoding
         offsets = list(accumulate((len(raw.encode(codec)) for raw in document.text.lines), initial=len(bom)))
         for line in document.lines:

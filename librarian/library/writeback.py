@@ -65,7 +65,10 @@ class WriteBack:
 
 
 def placement(memory: str, document: "Document", line: "Line") -> tracked.Placement:
-    return tracked.Placement(memory, line.line, line.end_line, document.stands_alone(line))
+    removable = document.stands_alone(line)
+    return tracked.Placement(
+        memory, line.line, line.end_line, removable, line.role, line.entry, line.is_detail
+    )
 
 
 def diffs(made: Sequence[Patch]) -> Iterator[FileDiff]:

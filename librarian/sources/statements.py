@@ -42,7 +42,9 @@ class Statement:
     line: int  # counted from 1
     end_line: int  # its own last line, before any children
     headings: tuple[str, ...] = ()  # outermost first
+    heading_lines: tuple[int, ...] = ()  # where each of those stands
     lead_ins: tuple[str, ...] = ()  # the line that introduces its list, and the items that it is nested in
+    is_item: bool = False  # of a list
     has_children: bool = False  # items, code or a table hang from it
     done: bool | None = None  # its task box, if it has one
     too_deep: bool = False  # stands for lines past the nesting limit, which were not parsed
@@ -92,15 +94,16 @@ class _Walk:
     """Goes through the blocks in order, remembering the headings passed."""
 
     def __init__(self) -> None:
-        self._headings: dict[int, str] = {}
+        self._headings: dict[int, tuple[str, int]] = {}  # by level, each with its line
 
     def blocks(self, nodes: Sequence["Node"], lead_ins: tuple[str, ...]) -> Iterator[Statement]:
         introduced = lead_ins
         for index, node in enumerate(nodes):
             if node.type == "heading":
                 level = int(node.tag[1])
-                self._headings = {above: text for above, text in self._headings.items() if above < level}
-                self._headings[level] = _prose(node)[:_CONTEXT_CHARS]
+                self._headings = {above: each for above, each in self._headings.items() if above < level}
+                if title := _prose(node)[:_CONTEXT_CHARS]:
+                    self._headings[level] = title, _span(node)[0]
             elif node.type in ("paragraph", "html_block"):
                 text = _prose(node)
                 following = nodes[index + 1].type if index + 1 < len(nodes) else None
@@ -131,7 +134,7 @@ class _Walk:
         text = text[box.end() :] if box else text
         if text and not (rest and rest[0].type in _LISTS and is_label(text)):
             done = box[1] != " " if box else None
-            yield from self._statement(text, own, lead_ins, has_children=bool(rest), done=done)
+            yield from self._statement(text, own, lead_ins, is_item=True, has_children=bool(rest), done=done)
         yield from self.blocks(rest, (*lead_ins, _as_context(text)) if text else lead_ins)
 
     def _table(self, table: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
@@ -148,6 +151,7 @@ class _Walk:
         nodes: Sequence["Node"],
         lead_ins: tuple[str, ...],
         *,
+        is_item: bool = False,
         has_children: bool = False,
         done: bool | None = None,
     ) -> Iterator[Statement]:
@@ -156,8 +160,10 @@ class _Walk:
                 text=text,
                 line=_span(nodes[0])[0],
                 end_line=_span(nodes[-1])[1],
-                headings=tuple(filter(None, self._headings.values())),
+                headings=tuple(title for title, _ in self._headings.values()),
+                heading_lines=tuple(line for _, line in self._headings.values()),
                 lead_ins=tuple(filter(None, lead_ins)),
+                is_item=is_item,
                 has_children=has_children,
                 done=done,
             )

@@ -93,10 +93,11 @@ def lives(connection: Connection) -> Iterator[tuple[Any, list[dict[str, Any]]]]:
     source = case((o.file_id.is_(None), o.source)).label(
         "source"
     )  # a tracked file's path is not ours to erase
-    query = select(memories, source, o.external_id, o.heading.label("found_under")).outerjoin(origins)
+    query = select(memories, source, o.external_id, o.entry_title, o.heading.label("found_under"))
+    query = query.outerjoin(origins)
     for row in connection.execute(query.where(memories.c.purged_by.is_(None))).mappings().all():
         present = {name: row[name] for name in (*_WORDED, "tags")}
-        origin = {name: row[name] for name in ("source", "external_id", "found_under")}
+        origin = {name: row[name] for name in ("source", "external_id", "found_under", "entry_title")}
         yield row, [present, *past[row["id"]], origin]
 
 
@@ -110,12 +111,16 @@ def affected(connection: Connection, erasure: Erasure) -> tuple[dict[int, set[st
         named = row["uid"] in erasure.uids
         says_it = row["text"] in erasure.texts or erasure.is_in(row["text"])
         said_it = not says_it and any(state.get("text") in erasure.texts for state in words)
-        found = erasure.is_in(words if erasure.literal else [state.get("heading") for state in words])
+        found = erasure.is_in(words if erasure.literal else _titles(words))
         if named or said_it or (found and (erasure.literal or not says_it)):
             holding[row["id"]] = {state["text"] for state in words if "text" in state}
             if not named and not says_it:
                 cleaned.add(row["id"])
     return holding, cleaned
+
+
+def _titles(words: Iterable[dict[str, Any]]) -> list[str | None]:
+    return [state.get(name) for state in words for name in ("heading", "entry_title")]
 
 
 def erase(
@@ -165,6 +170,7 @@ def _cleaned(connection: Connection, memory: Memory, erasure: Erasure) -> Memory
             "text_digest": digest(memory.text),
             "heading": heading,
             "external_id": clean(row.external_id),
+            "entry_title": clean(row.entry_title),
         }
         values["source"] = row.source if row.file_id else clean(row.source)
         if any(getattr(row, name) != value for name, value in values.items()):  # its key is a digest of those

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
+from librarian.domain.roles import Entry, Role
 from librarian.domain.scopes import free_scope
 from librarian.store import flaws, patches
 from librarian.store.memories import MemoryReader
@@ -38,6 +39,8 @@ class File:
     folder: str | None
     applies_to: str | None
     content: str | None  # the digest of the bytes that its memories are in step with
+    edition: int | None = None  # of the roles that its lines were given
+    keeps_details: bool | None = None
 
 
 class Placement(NamedTuple):
@@ -45,6 +48,9 @@ class Placement(NamedTuple):
     line: int
     end_line: int
     removable: bool
+    role: Role
+    entry: Entry | None
+    is_detail: bool
 
 
 def roots(connection: Connection) -> list[Root]:
@@ -174,8 +180,18 @@ def past_wordings(connection: Connection, ids: Iterable[str]) -> dict[str, dict[
 def place(connection: Connection, file: File, placements: Iterable[Placement]) -> None:
     """Where a line stands is no part of its memory's state: it shifts with every line above it."""
     rows = [
-        {"number": number(memory, "m"), "line": line, "end_line": end_line, "removable": removable}
-        for memory, line, end_line, removable in placements
+        {
+            "number": number(memory, "m"),
+            "line": line,
+            "end_line": end_line,
+            "removable": removable,
+            "role": role.value,
+            "entry_title": entry and entry.title,
+            "entry_line": entry and entry.line,
+            "entry_is_dated": entry and entry.is_dated,
+            "is_detail": is_detail,
+        }
+        for memory, line, end_line, removable, role, entry, is_detail in placements
     ]
     if rows:
         update = origins.update().where(_o.memory_id == bindparam("number"))

@@ -39,15 +39,23 @@ def find_pairs(
 
 def _memories(file: CheckedFile, ids: Iterator[str]) -> Iterator[Memory]:
     document = file.loaded.document
-    tracking = Tracking(readers=tuple(sorted(file.loaded.file.readers)), applies_to=document.applies_to)
+    readers = tuple(sorted(file.loaded.file.readers))
     for line in document.lines:
+        said = file.loaded.said_at(line)
+        tracking = Tracking(
+            readers=readers,
+            applies_to=document.applies_to,
+            role=line.role,
+            entry=line.entry,
+            is_undated=said is None,
+        )
         yield Memory(
             id=next(ids),
             text=line.text,
             scope=file.scope,
             type=document.record(line).type,
             heading=line.heading,
-            created_at=file.loaded.said_at(line),
+            created_at=said,
             source=file.name,
             line=line.line,
             tracking=tracking,

@@ -14,9 +14,9 @@ from librarian.sources.folders import why_unreadable
 class Loaded:
     """Raises `BadInput` for bytes that are no text, are past the limits, or hold an unresolved merge."""
 
-    def __init__(self, file: AgentFile, data: bytes) -> None:
+    def __init__(self, file: AgentFile, data: bytes, *, keeps_details: bool = False) -> None:
         self.file = file
-        self.document = Document(file.path, data, file.folder)
+        self.document = Document(file.path, data, file.folder, keeps_details=keeps_details)
         if marker := self.document.conflict_marker():
             raise BadInput(f"line {marker} begins a merge conflict; it is not read until that is resolved")
 

@@ -14,7 +14,9 @@ from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_tags, check_type
 from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NESTING
 from librarian.domain.memory import MemoryType, Record
+from librarian.domain.roles import Entry, Role
 from librarian.sources import markdown
+from librarian.sources.agent_files import roles
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
 from librarian.sources.agent_files.text import Text, bare
 from librarian.sources.dates import parse_time
@@ -41,6 +43,9 @@ class Line:
     end_line: int
     has_children: bool = False
     is_task: bool = False
+    role: Role = Role.INSTRUCTIONS
+    entry: Entry | None = None
+    is_detail: bool = False  # only in a document that keeps them
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +57,15 @@ class IndexEntry:
 
 
 class Document:
-    """Raises `BadInput` for bytes that are not a text file, or are past the limits."""
+    """Raises `BadInput` for bytes that are not a text file, or are past the limits.
 
-    def __init__(self, path: Path, data: bytes, folder: str | None = None) -> None:
+    An entry's details, such as "**Owner:** Neo", are no memories. `keeps_details` is for a file whose
+    details a store holds as memories already, and for looking at every statement.
+    """
+
+    def __init__(
+        self, path: Path, data: bytes, folder: str | None = None, *, keeps_details: bool = False
+    ) -> None:
         if len(data) > markdown.MAX_MARKDOWN_CHARS:
             raise BadInput(
                 f"it is larger than {markdown.MAX_MARKDOWN_CHARS // 1024**2} MB, the limit for Markdown"
@@ -64,7 +75,7 @@ class Document:
             raise BadInput(f"it has over {markdown.MAX_MARKDOWN_LINES:,} lines, the limit for Markdown")
         settings = front_matter([bare(line) for line in self.text.lines])
         self.settings = {field_key(name): value for name, value in settings.items()}
-        self._folder = folder
+        self._folder, self._keeps_details = folder, keeps_details
         self.applies_to = " ".join(filter(None, (folder, self._globs()))) or None
 
     def _globs(self) -> str:
@@ -94,13 +105,22 @@ class Document:
         text = " ".join(statement.text for statement in main)
         if not 0 < len(main) <= _TOPIC_STATEMENTS or len(text.encode()) > MAX_MEMORY_BYTES:
             return None
-        return Line(text=text, heading=None, line=main[0].line, end_line=main[-1].end_line)
+        return Line(text=text, heading=None, line=main[0].line, end_line=main[-1].end_line, role=self.role)
+
+    @cached_property
+    def role(self) -> Role:
+        """The file's own. A section of it may have another."""
+        is_index = 2 * len(self.index) >= len(self._statements) if self.index else False
+        role = roles.role_of_file(self.path, is_index=is_index)
+        is_note = self.settings.get("type", "").lower() in _TOPIC_TYPES and "description" in self.settings
+        return Role.TOPIC if is_note and role is not Role.STATUS else role
 
     @cached_property
     def lines(self) -> list[Line]:
         if self.topic:
             return [self.topic]
         entries = {entry.line for entry in self.index}
+        standings = roles.standings(self.path, self.role, self._statements, self.text.lines)
         return [
             Line(
                 text=statement.text.strip(),
@@ -109,9 +129,13 @@ class Document:
                 end_line=statement.end_line,
                 has_children=statement.has_children,
                 is_task=statement.done is not None,
+                role=role,
+                entry=entry,
+                is_detail=is_detail,
             )
-            for statement in self._statements
+            for statement, (role, entry, is_detail) in zip(self._statements, standings, strict=True)
             if not (statement.line in entries or is_label(statement.text) or _problem(statement))
+            and (self._keeps_details or not is_detail)
         ]
 
     @cached_property
@@ -144,11 +168,11 @@ class Document:
             return None
         if below and below[0].strip() and not (below[0].startswith("#") or _BULLET.match(below[0])):
             return None
-        shorter = Document(self.path, self.text.spliced(line.line - 1, line.line, []).encoded(), self._folder)
-        moved = (
-            replace(later, line=later.line - 1, end_line=later.end_line - 1) for later in self.lines[at + 1 :]
-        )
-        shorter.lines = [*self.lines[:at], *moved]
+        if line.is_detail or (roles.label_of(line.text) and not roles.label_of(self.lines[at - 1].text)):
+            return None  # its entry may depend on it
+        data = self.text.spliced(line.line - 1, line.line, []).encoded()
+        shorter = Document(self.path, data, self._folder, keeps_details=self._keeps_details)
+        shorter.lines = [*self.lines[:at], *(_moved_up(later, line.line) for later in self.lines[at + 1 :])]
         return shorter
 
     def stands_alone(self, line: Line) -> bool:
@@ -208,6 +232,13 @@ class Document:
             record = replace(record, tags=check_tags(cast(list[str], shared["tags"])))
         type = MemoryType.TASK if line.is_task else check_type(str(shared["type"] or MemoryType.FACT))
         return replace(record, type=type, pinned=bool(shared.get("pinned")))
+
+
+def _moved_up(line: Line, removed: int) -> Line:
+    entry = line.entry
+    if entry and entry.line > removed:
+        entry = replace(entry, line=entry.line - 1)
+    return replace(line, line=line.line - 1, end_line=line.end_line - 1, entry=entry)
 
 
 def _problem(statement: Statement) -> str | None:

@@ -21,7 +21,7 @@ def lines_holding(document: Document, is_unwanted: Callable[[str], bool]) -> lis
 
 
 def scrubbed(path: str, data: bytes, is_unwanted: Callable[[str], bool]) -> bytes:
-    document = Document(Path(path), data)
+    document = Document(Path(path), data, keeps_details=True)
     lines = list(document.text.lines)
     for number in lines_holding(document, is_unwanted):
         line = lines[number - 1]
