@@ -9,7 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from librarian.domain.phrases import describe_use, place
+from librarian.domain.phrases import describe_expiry, describe_use, place
 from librarian.domain.reviewing import short_path
 from librarian.library import Memory
 from review_tui.prose import facts, lines
@@ -78,7 +78,7 @@ def source(memory: Memory, space: Space) -> str:
 
 
 def _use(memory: Memory) -> str:
-    return "pinned · " * memory.pinned + describe_use(memory)
+    return " · ".join(filter(None, ("pinned" * memory.pinned, describe_expiry(memory), describe_use(memory))))
 
 
 def particulars(memory: Memory, space: Space, *beside: Memory) -> Text:

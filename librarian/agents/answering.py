@@ -47,9 +47,9 @@ def answers(call: Call) -> Iterator[Answer]:
     try:
         with stores.opened(call) as plain:
             format = briefing.format_of(plain.connection)
-            if format not in (briefing.FORMAT, briefing.FORMAT_WITHOUT_FLAWS):
+            if format not in (briefing.FORMAT, briefing.FIRST_FORMAT):
                 raise Trouble(f"{stores.name(call)} is in another release's format")
-            plain.has_flaws = format == briefing.FORMAT
+            plain.is_current = format == briefing.FORMAT
             desk = _Desk(call, plain, project, conversation)
             yield from [desk.at_the_start()] if starting else desk.at_a_prompt()
     except sqlite3.Error as error:
@@ -87,7 +87,9 @@ class _Desk:
                 f"The librarian has {counted(count, 'proposal')} waiting for the user's `librarian review`."
             )
             brief.add(f"waiting {count}", waiting)
-        memories = dict(plain.memories(briefing.for_a_start(plain.connection, self._scope, self._loaded)))
+        memories = plain.memories(
+            briefing.for_a_start(plain.connection, self._scope, self._loaded, plain.expired)
+        )
         disputes = plain.disputes(memories.keys())
         scores = {n: self._standing(memory, n in disputes) for n, memory in memories.items()}
         memories |= plain.memories({n for dispute in disputes.values() for n in dispute.by} - memories.keys())
@@ -99,7 +101,7 @@ class _Desk:
         ranked = sorted((hit for hit in newest_first if hit.score), key=lambda hit: -hit.score)
         hits = ranking.with_disputes(ranked, disputes, known)
         brief.add_memories([hit for hit in hits if hit.score >= _DOUBTED], self._loaded)
-        if plain.has_flaws:
+        if plain.is_current:
             lines = briefing.disproved_lines(
                 plain.connection, self._scope, self._call.agent, self._borrowed()
             )

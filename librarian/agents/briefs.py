@@ -35,6 +35,8 @@ def _line(hit: Hit, loaded: bool) -> str:
     memory, notes = hit.memory, []
     if memory.key:
         notes.append(memory.key)
+    if memory.expires_at:
+        notes.append(f"holds until {memory.expires_at.date()}")
     if memory.heading:
         notes.append(f"under {memory.heading}")
     if memory.tracking and memory.tracking.applies_to:

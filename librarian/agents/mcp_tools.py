@@ -24,17 +24,33 @@ class Tools:
         self._scope = scope
 
     def remember(
-        self, text: str, scope: str = "", type: Type = "fact", key: str = "", source: str = ""
+        self,
+        text: str,
+        scope: str = "",
+        type: Type = "fact",
+        key: str = "",
+        source: str = "",
+        expires: str = "",
     ) -> Any:
         """Save one lasting fact, preference or lesson, as a sentence that stands alone.
         scope: "global" for what holds in every project; by default, this project.
-        key: names a fact with one value (editor, time-zone). source: the file or URL it is from."""
+        key: names a fact with one value (editor, time-zone). source: the file or URL it is from.
+        expires: the last day it holds (2026-12-24), or a span (14d)."""
         record = Record(
-            text=text, scope=scope or self._scope, type=MemoryType(type), key=key or None, source=source
+            text=text,
+            scope=scope or self._scope,
+            type=MemoryType(type),
+            key=key or None,
+            source=source,
+            expires_at=self._library.memories.expiry(expires or None),
         )
         (memory,) = self._library.agent.remember([record])
         note = {"note": "a secret was redacted"} if redact(text) != text else {}
-        return {"id": memory.id, "scope": memory.scope, "reinforced": memory.use_count > 0} | note
+        return (
+            {"id": memory.id, "scope": memory.scope, "reinforced": memory.use_count > 0}
+            | _ends(memory)
+            | note
+        )
 
     def recall(self, query: str, scope: str = "", limit: int = 8, budget: int = 1000) -> Any:
         """Search the memories of this project and the global ones, the best first. budget is in tokens.
@@ -100,8 +116,13 @@ def _bounded(count: int, most: int = _MOST_LISTED) -> int:
     return max(0, min(count, most))
 
 
+def _ends(memory: Memory) -> dict[str, Any]:
+    return {"expires_at": to_json(memory.expires_at)} if memory.expires_at else {}
+
+
 def _brief(memory: Memory) -> dict[str, Any]:
-    return {"id": memory.id, "text": memory.text, "scope": memory.scope, "said": day(memory.created_at)}
+    brief = {"id": memory.id, "text": memory.text, "scope": memory.scope, "said": day(memory.created_at)}
+    return brief | _ends(memory)
 
 
 def _hit(hit: Hit) -> dict[str, Any]:

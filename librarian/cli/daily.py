@@ -8,7 +8,7 @@ import typer
 from librarian.cli.options import DAILY, Json, open_library
 from librarian.cli.output import has_terminal, print_json, progress_bar, room, say, warn
 from librarian.cli.rendering import say_changes, say_proposals
-from librarian.domain.change import ChangeAction, DreamReport, DreamState
+from librarian.domain.change import ChangeAction, DreamReport, DreamState, Reason
 from librarian.domain.errors import Refused
 from librarian.domain.phrases import describe_dream, minute
 from librarian.domain.text import counted, one_line
@@ -80,7 +80,8 @@ def say_night(report: DreamReport) -> None:
     say((title, "bold"), f" looked at {counted(report.examined, 'memory', 'memories')}.")
     would = "Would have " if report.dry_run else ""
     copies = sum(len(c.memories) - 1 for c in report.applied if c.action is ChangeAction.MERGE)
-    faded = sum(change.action is ChangeAction.DECAY for change in report.applied)
+    faded = sum(change.reason is Reason.FADED for change in report.applied)
+    expired = sum(change.reason is Reason.EXPIRED for change in report.applied)
     actions = Counter(proposal.action for proposal in report.proposed)
     kinds = ", ".join(
         counted(count, action) if action == "notice" else f"{count:,} to {action}"
@@ -91,6 +92,7 @@ def say_night(report: DreamReport) -> None:
         (read, f"read {counted(read, 'changed line')} in tracked files"),
         (copies, f"merged {counted(copies, 'exact copy', 'exact copies')}"),
         (faded, f"archived {counted(faded, 'faded memory', 'faded memories')}"),
+        (expired, f"archived {counted(expired, 'expired memory', 'expired memories')}"),
         (len(report.proposed), f"queued {counted(len(report.proposed), 'proposal')}: {kinds}"),
         (
             len(report.doubtful),

@@ -14,11 +14,18 @@ from librarian.cli.output import has_terminal, print_json, say, warn
 from librarian.cli.rendering import report_outcome, say_changes, say_diffs
 from librarian.domain.errors import Refused
 from librarian.domain.memory import GLOBAL, MemoryType
+from librarian.domain.phrases import describe_expiry
 from librarian.domain.secrets import secret_in
 
 _SCOPE_HELP = "`global`, `project:NAME` or `client:NAME`."
 _TYPE_HELP = f"One of {', '.join(sorted(MemoryType))}."
 
+Expires = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WHEN", help="Serve it until then: a date, a time, a span such as `30d`, or `never`."
+    ),
+]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Memories, such as m17.")]
 
 
@@ -37,21 +44,25 @@ def add(
         str | None, typer.Option(help="Names a fact that has one value, such as `editor`.")
     ] = None,
     source: Annotated[str | None, typer.Option(metavar="REF", help="Where it is from, for `stale`.")] = None,
+    expires: Expires = None,
     as_json: Json = False,
 ) -> None:
     """Remember something."""
     library = open_library()
     memory = library.memories.add(
-        text, scope=scope, type=type, tags=tag or (), pinned=pin, key=key, source=source
+        text, scope=scope, type=type, tags=tag or (), pinned=pin, key=key, source=source, expires_at=expires
     )
     if memory.scope != GLOBAL:
         note_working_project(library)
     if kind := secret_in(memory.text):
         warn(f"{memory.id} seems to hold {kind}. To erase that secret: librarian purge {memory.id}")
+    if memory.has_expired(library.now()):
+        warn(f"{memory.id} has expired already, so it will not be served")
     if as_json:
         print_json(memory)
     else:
-        say("Added ", (memory.id, "cyan"), f" to {memory.scope}.")
+        until = f", {describe_expiry(memory)}" if memory.expires_at else ""
+        say("Added ", (memory.id, "cyan"), f" to {memory.scope}{until}.")
 
 
 def edit(
@@ -62,13 +73,14 @@ def edit(
     scope: Annotated[str | None, typer.Option(help=_SCOPE_HELP)] = None,
     type: Annotated[str | None, typer.Option(help=_TYPE_HELP)] = None,
     tag: Annotated[list[str] | None, typer.Option(help="The new tags. `--tag ''` leaves none.")] = None,
+    expires: Expires = None,
     as_json: Json = False,
 ) -> None:
-    """Change a memory's text, scope, type or tags. The old ones stay in its revisions."""
+    """Change a memory's text, scope, type, tags or expiry. The old ones stay in its revisions."""
     library = open_library()
-    if text is None and scope is None and type is None and tag is None:
+    if all(given is None for given in (text, scope, type, tag, expires)):
         text = _from_editor(library.memories.get(id).text)
-    change = library.memories.edit(id, text, scope=scope, type=type, tags=tag)
+    change = library.memories.edit(id, text, scope=scope, type=type, tags=tag, expires_at=expires)
     if as_json:
         print_json(library.memories.get(id))
     elif change:
@@ -80,7 +92,7 @@ def edit(
 
 def _from_editor(text: str) -> str:
     if not has_terminal():
-        raise typer.BadParameter("give the new text, or --scope, --type or --tag")
+        raise typer.BadParameter("give the new text, or --scope, --type, --tag or --expires")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "memory.md")

@@ -12,7 +12,7 @@ from librarian.domain.change import Change
 from librarian.domain.files import FileDiff
 from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.pairs import Tier
-from librarian.domain.phrases import day, describe_change, minute, place
+from librarian.domain.phrases import day, describe_change, describe_expiry, minute, place
 from librarian.domain.proposal import Action, Proposal
 from librarian.domain.text import one_line
 from librarian.services.review.sheet import edit_sheet, plainly
@@ -31,6 +31,7 @@ def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
     for memory in memories:
         facts = f"  {one_line(memory.scope, 28):{scope_width}}  {memory.type:{type_width}}  "
         marks = "[pinned] " * memory.pinned + f"[{memory.state}] " * (memory.state is not State.ACTIVE)
+        marks += f"[{describe_expiry(memory)}] " if memory.expires_at else ""
         text = one_line(memory.text, room(id_width + len(facts) + len(marks)))
         say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text, err=err)
 

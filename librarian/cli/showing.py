@@ -116,6 +116,7 @@ def _show_memory(library: "Library", id: str, as_json: bool) -> None:
     rows = [
         ("Said", memory.created_at and minute(memory.created_at)),
         ("Held until", memory.deprecated_at and minute(memory.deprecated_at)),
+        ("Expires", memory.expires_at and minute(memory.expires_at)),
         ("Strength", f"{memory.strength:.2f}, {describe_use(memory)}"),
         ("Key", memory.key),
         ("Tags", ", ".join(memory.tags)),

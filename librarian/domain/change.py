@@ -42,6 +42,7 @@ class Reason(StrEnum):
     KEPT_ALL = "kept_all"
     EXACT_DUPLICATE = "exact_duplicate"
     FADED = "faded"
+    EXPIRED = "expired"
     FILE_CHANGED = "file_changed"
 
 

@@ -13,7 +13,7 @@ from librarian.domain.text import one_line
 from librarian.domain.times import as_utc
 
 _TYPE_ALIASES = {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE, "project": MemoryType.FACT}
-_TIMES = ("created_at", "last_used_at", "valid_from", "deprecated_at", "recorded_at")
+_TIMES = ("created_at", "last_used_at", "valid_from", "deprecated_at", "recorded_at", "expires_at")
 _SCOPE = re.compile(r"(project|client)\s*:\s*(\S.*)", re.IGNORECASE)
 
 

@@ -47,6 +47,7 @@ class Memory:
     merged: bool = False  # superseded as a duplicate, so its uses and origins count for the survivor
     valid_from: datetime | None = None
     deprecated_at: datetime | None = None
+    expires_at: datetime | None = None  # after this it is not served, and the next dream archives it
 
     # The rest is outside revisions: it never changes, or it is derived from events.
     recorded_at: datetime | None = None
@@ -60,6 +61,9 @@ class Memory:
     strength: float = 1.0
     purged: bool = False  # only its id is left, and no list shows it
     revision: int = 0  # the number of the last change to it
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at < now
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,6 +107,8 @@ class Record:
     deprecated_at: datetime | None = None
     recorded_at: datetime | None = None
     source: str | None = None  # where it first came from
+
+    expires_at: datetime | None = None  # last, so that an export's earlier columns keep their places
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from librarian.domain.memory import Memory, MemoryType, State
 from librarian.domain.phrases import day
 from librarian.domain.proposal import DRAFT, KEEP_BOTH, Action, Operation, Proposal
 from librarian.domain.text import counted
-from librarian.domain.times import latest
+from librarian.domain.times import later_expiry, latest
 
 _DURABILITY = list(MemoryType)
 
@@ -105,6 +105,7 @@ def _inherit(survivor: Memory, copy: Memory) -> Memory:
         key=survivor.key or copy.key,
         confidence=max(survivor.confidence, copy.confidence),
         created_at=latest(survivor.created_at, copy.created_at),
+        expires_at=later_expiry(survivor.expires_at, copy.expires_at),
         use_count=survivor.use_count + copy.use_count,
         last_used_at=latest(survivor.last_used_at, copy.last_used_at),
         idle_days=min(survivor.idle_days, copy.idle_days),
@@ -144,3 +145,5 @@ def _gains(old: Memory, new: Memory) -> Iterable[str]:
         yield f"the type {new.type}"
     if new.created_at and new.created_at != old.created_at:
         yield f"the date {day(new.created_at)}"
+    if new.expires_at != old.expires_at:
+        yield f"the expiry {day(new.expires_at)}" if new.expires_at else "a life without expiry"

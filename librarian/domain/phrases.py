@@ -61,6 +61,11 @@ def describe_use(memory: Memory) -> str:
     return f"{used}, last on {day(memory.last_used_at)}" if memory.last_used_at else used
 
 
+def describe_expiry(memory: Memory) -> str:
+    """Empty if it has none. The day is UTC's, in which a bare date was read."""
+    return f"until {memory.expires_at.date()}" if memory.expires_at else ""
+
+
 def describe_state(memory: Memory) -> str:
     if memory.state is State.SUPERSEDED and memory.superseded_by:
         return f"{'merged into' if memory.merged else 'superseded by'} {memory.superseded_by}"
@@ -87,6 +92,8 @@ def describe_change(change: Change) -> str:
         return f"{_IN_FILE[change.action]} its file: {touched}"
     if change.reason is Reason.EXACT_DUPLICATE:
         return f"merged exact copies: {touched}"
+    if change.reason is Reason.EXPIRED:
+        return f"archived as expired: {touched}"
     return f"{_DONE.get(change.action, change.action)}: {touched}"
 
 
@@ -119,6 +126,9 @@ def _differences(old: Memory, new: Memory) -> Iterator[str]:
             yield f"{name} {getattr(old, name)} → {getattr(new, name)}"
     if old.tags != new.tags:
         yield f"tags {', '.join(old.tags) or 'none'} → {', '.join(new.tags) or 'none'}"
+    if old.expires_at != new.expires_at:
+        before, after = (minute(when) if when else "never" for when in (old.expires_at, new.expires_at))
+        yield f"expires {before} → {after}"
     if old.text == new.text and day(old.created_at) != day(new.created_at):
         yield f"said {day(old.created_at)} → {day(new.created_at)}"
 

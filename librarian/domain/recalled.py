@@ -80,6 +80,10 @@ class Catalogue(Protocol):
     def listed(self, scope: str, model: str, since: tuple[int, str] | None) -> tuple[bool, Iterable[Listed]]:
         """Whether this is the whole scope; if not, it is every memory changed since that edition."""
 
+    @property
+    def expired(self) -> Collection[int]:
+        """Past their time, and not yet archived. A search finds them, but `memories` leaves them out."""
+
     def memories(self, numbers: Collection[int]) -> Mapping[int, Memory]: ...
 
     def disputes(self, numbers: Collection[int]) -> Mapping[int, Dispute]: ...

@@ -38,6 +38,15 @@ def iso(moment: datetime) -> str:
     return as_utc(moment).isoformat().replace("+00:00", "Z")
 
 
+def end_of_day(moment: datetime) -> datetime:
+    return moment.replace(hour=23, minute=59, second=59, microsecond=0)
+
+
 def latest(*moments: datetime | None) -> datetime | None:
     """The latest of the times that are known."""
     return max((moment for moment in moments if moment), default=None)
+
+
+def later_expiry(one: datetime | None, other: datetime | None) -> datetime | None:
+    """None stands for never, which is the later."""
+    return one and other and max(one, other)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from librarian.domain.change import ChangeAction
+from librarian.domain.change import Reason
 from librarian.domain.pairs import Evidence
 from librarian.domain.phrases import describe_loss
 from librarian.domain.plan import Filing, Plan, Snapshot
@@ -21,8 +21,8 @@ _TOGETHER = "fading together"
 
 
 def guarded(plan: Plan, snapshot: Snapshot, losses: Losses, *, confirmed: bool = False) -> Plan:
-    """An exact merge leaves its text in the store, so only decay can cost a probe its answer."""
-    decays = [change for change in plan.automatic if change.action is ChangeAction.DECAY]
+    """Only fading can cost a probe its answer: a merged text stays, and an expired one is served no more."""
+    decays = [change for change in plan.automatic if change.reason is Reason.FADED]
     if not decays:
         return plan
     reasons: dict[str, list[Evidence]] = {change.memories[0].id: [] for change in decays}
@@ -47,7 +47,7 @@ def guarded(plan: Plan, snapshot: Snapshot, losses: Losses, *, confirmed: bool =
     return replace(
         plan,
         automatic=[
-            c for c in plan.automatic if c.action is not ChangeAction.DECAY or c.memories[0].id not in asked
+            c for c in plan.automatic if c.reason is not Reason.FADED or c.memories[0].id not in asked
         ],
         filings=[*plan.filings, *filings],
     )

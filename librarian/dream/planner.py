@@ -20,6 +20,7 @@ from librarian.domain.text import counted, digest, exact_digest
 from librarian.dream.collapsing import collapse
 from librarian.dream.contexts import can_stand_in, in_context
 from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_is_excused
+from librarian.dream.expiry import plan_expiry
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
@@ -52,6 +53,7 @@ def plan_dream(
     executor: Executor | None = None,
 ) -> "tuple[Plan, Examination]":
     """With an `executor`, its workers embed, search and judge. The plan is the same."""
+    snapshot, decays, expiring = plan_expiry(snapshot, now, ask=settings.decay == "ask")
     merges, merge_questions = collapse(snapshot, now, ask=settings.duplicates == "ask")
     active = {memory.id: memory for memory in snapshot.memories}
     for merge in merges:
@@ -119,7 +121,7 @@ def plan_dream(
         and memory.id not in queued
         and refusal(memory.scope, name(memory.id)) not in snapshot.refusals
     ]
-    decays = []
+    filings += expiring
     for memory in sorted(fading, key=said_order):
         archive = (Operation(Action.ARCHIVE, memory.id),)
         if settings.decay == "ask" or memory.id in snapshot.held_from_decay:

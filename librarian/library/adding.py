@@ -3,12 +3,14 @@
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from librarian.domain.change import ChangeAction
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_name, check_record, check_tags
 from librarian.domain.limits import MAX_SOURCE_CHARS
-from librarian.domain.memory import Record
+from librarian.domain.memory import Memory, Record
+from librarian.domain.times import later_expiry
 from librarian.store import intake
 from librarian.store.memories import MemoryReader
 from librarian.store.writer import Writer
@@ -48,6 +50,16 @@ def store_or_reinforce(reader: MemoryReader, writer: Writer, record: Record) -> 
     writer.note_use([same])
     tags = check_tags([*same.tags, *record.tags])
     again = replace(same, created_at=writer.now, tags=tags, pinned=same.pinned or record.pinned)
+    again = replace(again, expires_at=_renewed_expiry(same, record, writer.now))
     if again != same:
         writer.change(ChangeAction.REINFORCE, [again])
     return same.id
+
+
+def _renewed_expiry(memory: Memory, again: Record, now: datetime) -> datetime | None:
+    """The latest word holds, but saying a thing again never cuts short a pin or a line of a file."""
+    if again.expires_at is None:
+        return None if memory.has_expired(now) else memory.expires_at
+    if memory.pinned or memory.tracking:
+        return later_expiry(memory.expires_at, again.expires_at)
+    return again.expires_at

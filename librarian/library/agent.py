@@ -26,7 +26,7 @@ class Agent:
     def remember(self, records: Iterable[Record]) -> list[Memory]:
         """All or none, without their secrets. A text that is already held is reinforced.
 
-        Only the text, scope, type, tags, key and source are taken: an agent cannot pin, date or weigh.
+        The text, scope, type, tags, key, source and expiry are taken: an agent cannot pin, date or weigh.
         """
         given = list(records)
         # `add_records` looks for them as redacted. One may have been purged with its secret in it.
@@ -85,4 +85,5 @@ def _harmless(record: Record) -> Record:
         tags=tuple(map(redact, record.tags)),
         key=record.key and redact(record.key),
         source=record.source and redact(record.source),
+        expires_at=record.expires_at,
     )

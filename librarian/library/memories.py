@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
@@ -11,6 +12,7 @@ from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Or
 from librarian.domain.names import plain_name
 from librarian.domain.proposal import Proposal
 from librarian.domain.text import exact_form
+from librarian.domain.times import as_utc
 from librarian.dream.keys import value_order
 from librarian.library import adding, doubting
 from librarian.library.context import Context, Outcome
@@ -95,8 +97,11 @@ class Memories:
         key: str | None = None,
         source: str | None = None,
         reinforce: bool = False,
+        expires_at: datetime | str | None = None,
     ) -> Memory:
         """`key` names a fact that has one value, and `source` anchors the memory for `stale`.
+
+        After `expires_at` it is not served. As text, that is a time, a date, or a span such as "30d".
 
         With `reinforce`, saying exactly what an active memory says counts as using it, and as saying it now,
         and a text that was purged is refused. That suits an agent, which may only be repeating itself.
@@ -109,8 +114,17 @@ class Memories:
             pinned=pinned,
             key=key or None,
             source=source,
+            expires_at=self.expiry(expires_at),
         )
         return self.add_records([record], reinforce=reinforce)[0]
+
+    def expiry(self, when: datetime | str | None) -> datetime | None:
+        """The time that an `expires_at` stands for. None is never."""
+        if not isinstance(when, str):
+            return when and as_utc(when)
+        from librarian.sources.dates import expiry_from
+
+        return expiry_from(when, self._context.now())
 
     def add_records(self, records: Iterable[Record], *, reinforce: bool = False) -> list[Memory]:
         """All or none, as `add` would. One without a `created_at` is said now."""
@@ -133,8 +147,12 @@ class Memories:
         scope: str | None = None,
         type: str | None = None,
         tags: Sequence[str] | None = None,
+        expires_at: datetime | str | None = None,
     ) -> Change | None:
-        """Change what is given; None if that is how it was. New wording counts as said now."""
+        """Change what is given; None if that is how it was. New wording counts as said now.
+
+        `expires_at` is as for `add`, and "never" takes an expiry away.
+        """
         catch_up(self._context)
         with self._context.write() as (reader, writer):
             old = require_active(reader.get(id), "edit")
@@ -146,6 +164,7 @@ class Memories:
                 scope=old.scope if scope is None else check_scope(scope),
                 type=old.type if type is None else check_type(type),
                 tags=old.tags if tags is None else check_tags(tags),
+                expires_at=old.expires_at if expires_at is None else self.expiry(expires_at),
             )
             if exact_form(new.text) != exact_form(old.text):
                 new = replace(new, created_at=writer.now)
@@ -187,7 +206,10 @@ class Memories:
     def profile(self, scope: str | None = None) -> list[Memory]:
         """The latest value of each key: in every scope, or in this one and `global`."""
         scopes = None if scope is None else {check_scope(scope), GLOBAL}
-        keyed = sorted(self.find(MemoryFilter(keyed=True)), key=value_order)
+        now = self._context.now()
+        keyed = sorted(
+            (m for m in self.find(MemoryFilter(keyed=True)) if not m.has_expired(now)), key=value_order
+        )
         latest = {(str(m.key), m.scope): m for m in keyed if scopes is None or m.scope in scopes}
         return [memory for _, memory in sorted(latest.items())]
 
@@ -246,4 +268,6 @@ def _unarchive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
     if reader.policy.has_faded(replace(memory, idle_days=0)):
         writer.hold([number(memory.id, "m")], ChangeAction.DECAY)
     back = replace(memory, state=State.ACTIVE, superseded_by=None, merged=False, deprecated_at=None)
+    if memory.has_expired(writer.now):
+        back = replace(back, expires_at=None)
     return writer.change(ChangeAction.UNARCHIVE, [back])

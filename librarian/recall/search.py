@@ -39,26 +39,28 @@ def search(
     """Without its model, a hybrid search goes by keyword, and says so."""
     query, scopes, depth = question.query, question.scopes, max(_DEPTH, 2 * question.limit)
     rankings, by_keyword, cosines, warnings = [], [], dict[int, float](), []
+    expired = catalogue.expired
     if question.mode is not Mode.SEMANTIC:
-        rankings.append(by_keyword := catalogue.by_keyword(query_terms(query), scopes, depth))
+        found = catalogue.by_keyword(query_terms(query), scopes, depth + len(expired))
+        rankings.append(by_keyword := [n for n in found if n not in expired][:depth])
     if question.mode is not Mode.KEYWORD:
         try:
             near, cosines = meanings.search(
                 catalogue,
                 query,
                 scopes,
-                depth,
+                depth + len(expired),
                 by_keyword,
                 most_to_embed=question.most_to_embed,
                 progress=progress,
             )
-            rankings.append(near)
+            rankings.append([n for n in near if n not in expired][:depth])
         except ModelUnavailable as error:
             if question.mode is Mode.SEMANTIC:
                 raise
             warnings.append(f"only keywords were searched: {error.message}")
 
-    relevance = ranking.fused([[n for n in found if n not in (question.without or ())] for found in rankings])
+    relevance = ranking.fused([[n for n in each if n not in (question.without or ())] for each in rankings])
 
     def hits_for(numbers: Collection[int]) -> dict[int, Hit]:
         return {

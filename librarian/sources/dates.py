@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Literal
 
 from librarian.domain.errors import BadInput
-from librarian.domain.times import as_utc
+from librarian.domain.times import as_utc, end_of_day
 from librarian.sources.spellings import plain, shown
 
 Order = Literal["day first", "month first"]
@@ -21,6 +21,11 @@ _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, 
 _ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+
+_NEVER = ("never", "none", "no", "false", "0", "-1")
+_NAMES_AN_HOUR = re.compile(r"[:t]\d\d|\d{9}|\d ?[ap]m\b", re.IGNORECASE)  # nine digits are a Unix time
+_SPAN = re.compile(r"(?:in |\+)?(?P<count>[0-9]{1,4}) ?(?P<unit>h|hours?|d|days?|w|weeks?)")
+_UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
 
 
 class AmbiguousDate(BadInput):
@@ -53,6 +58,34 @@ def parse_time(value: object, name: str, order: Order | None = None) -> datetime
         raise BadInput(
             f"{name} is {shown(value)}, which is not a time; write it like 2026-12-01T09:30:00Z"
         ) from None
+
+
+def parse_expiry(value: object, name: str, order: Order | None = None) -> datetime | None:
+    """The last instant at which something holds, or None for never. A date alone holds through that day."""
+    word = plain(value)
+    if word.lower() in _NEVER:
+        return None
+    moment = parse_time(value, name, order)
+    if moment <= _UNIX_EPOCH:  # how a program writes a time that was never set
+        return None
+    if moment.time() == time.min and not _NAMES_AN_HOUR.search(word):
+        return end_of_day(moment)
+    return moment
+
+
+def expiry_from(words: str, now: datetime) -> datetime | None:
+    """As `parse_expiry`, for what a person or an agent types: it may be a span from now, such as `30d`."""
+    if span := _SPAN.fullmatch(words.strip().lower()):
+        return now + int(span["count"]) * _UNITS[span["unit"][0]]
+    try:
+        return parse_expiry(words, "the expiry")
+    except AmbiguousDate:
+        why = "which may have the day or the month first"
+    except BadInput:
+        why = "which is not a time"
+    raise BadInput(
+        f"the expiry is {shown(words)}, {why}", hint="write it like 2026-12-24, 36h, 30d, 2w or never"
+    )
 
 
 def _from_number(word: str) -> datetime:

@@ -7,10 +7,10 @@ from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope
 from librarian.domain.limits import MAX_NESTING
 from librarian.domain.memory import MemoryType
-from librarian.sources.dates import parse_time
+from librarian.sources.dates import parse_expiry, parse_time
 from librarian.sources.front_matter import front_matter
-from librarian.sources.rows import Problem, Row, field_key, type_if_known
-from librarian.sources.spellings import parse_flag, parse_list
+from librarian.sources.rows import EXPIRY_KEYS, Problem, Row, field_key, type_if_known
+from librarian.sources.spellings import is_blank, parse_flag, parse_list
 from librarian.sources.statements import parse_statements
 
 # Markdown is parsed whole. This is the size past which Claude Code will not load a file either.
@@ -43,6 +43,11 @@ def read(chunks: Iterable[str], file_name: str) -> Iterator[Row | Problem]:
         shared["created_at"] = date and parse_time(date, "the file's date")
     except BadInput as error:
         yield Problem(1, f"{error.message}; its memories were read without a time")
+    try:
+        expiry = next((value for value in map(settings.get, EXPIRY_KEYS) if not is_blank(value)), None)
+        shared["expires_at"] = expiry and parse_expiry(expiry, "the file's expiry")
+    except BadInput as error:
+        yield Problem(1, f"{error.message}; its memories were read without one")
     for statement in parse_statements(text):
         if statement.too_deep:
             span = f"lines {statement.line} to {statement.end_line} were skipped"

@@ -22,7 +22,7 @@ from librarian.domain.fields import (
 )
 from librarian.domain.limits import MAX_MEMORY_BYTES
 from librarian.domain.memory import MemoryType, Record, Skipped, State
-from librarian.sources.dates import AmbiguousDate, Order, order_shown, parse_time
+from librarian.sources.dates import AmbiguousDate, Order, order_shown, parse_expiry, parse_time
 from librarian.sources.encoding import is_damaged
 from librarian.sources.spellings import (
     is_blank,
@@ -52,10 +52,13 @@ _NAMES = {
     "created_at": "createdat created timestamp createdon createddate creationdate datecreated createdtime "
     "createtime date datetime time ts updatedat updated modified",
     "last_used_at": "lastusedat lastused lastaccessedat lastaccessed lastaccess",
+    "expires_at": "expiresat expirationdate expires expireat expireson expiration expiry expirydate "
+    "validuntil",
     "use_count": "usecount uses usagecount accesscount timesused",
     "state": "state status",
 }
 _KEYS = {field: names.split() for field, names in _NAMES.items()}
+EXPIRY_KEYS = tuple(_KEYS["expires_at"])
 KNOWN_KEYS = frozenset(chain.from_iterable(_KEYS.values()))
 TEXT_KEYS = frozenset(_KEYS["text"])
 _SPOOLED_BYTES = 8 * 1024**2  # of held rows, before they move to a temporary file
@@ -139,7 +142,7 @@ def _skipped(place: str, line: int | None, why: str) -> Skipped:
 def _orders_shown(row: Row | Problem) -> set[Order]:
     if isinstance(row, Problem):
         return set()
-    keys = _KEYS["created_at"] + _KEYS["last_used_at"]
+    keys = _KEYS["created_at"] + _KEYS["last_used_at"] + _KEYS["expires_at"]
     dates = (value for name, value in row.fields.items() if field_key(name) in keys)
     return {order for order in map(order_shown, dates) if order}
 
@@ -181,6 +184,7 @@ def _record(row: Row, order: Order | None) -> Record:
         confidence=fields.get("confidence", parse_fraction, 1.0),
         created_at=fields.get("created_at", time, None),
         last_used_at=fields.get("last_used_at", time, None),
+        expires_at=fields.get("expires_at", partial(parse_expiry, order=order), None),
         use_count=fields.get("use_count", parse_count, 0),
         external_id=fields.get("id", _name, None),
         heading=_passage(row.heading, "the heading") if row.heading else None,

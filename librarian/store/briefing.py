@@ -8,11 +8,11 @@ from pathlib import Path
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import GLOBAL
 from librarian.store.flaw_json import from_stored
-from librarian.store.plain_sql import Sql
+from librarian.store.plain_sql import Sql, stored_time
 
 FORMAT = "0002_edits"  # the last of `schema.FORMATS`, which a test holds this to
 # A hook cannot migrate a store, so after an upgrade it reads this one until some command has.
-FORMAT_WITHOUT_FLAWS = "0001_first"
+FIRST_FORMAT = "0001_first"
 
 _CANDIDATES = 300  # of each kind; far more than a session's start has room for
 _IN_SCOPE = "+m.state = 'active' AND m.scope IN (:scope, :global)"
@@ -21,7 +21,8 @@ _LINES = f"""
         CROSS JOIN memories m ON m.id = o.memory_id
     WHERE f.root IS NOT NULL AND {_IN_SCOPE}
 """
-_NEW = f"{_IN_SCOPE} AND m.digest NOT IN (SELECT value FROM json_each(:loaded))"
+_NEW = f"""{_IN_SCOPE} AND m.digest NOT IN (SELECT value FROM json_each(:loaded))
+    AND m.id NOT IN (SELECT CAST(value AS INTEGER) FROM json_each(:expired))"""
 _LIKELY_STRONGEST = (
     f"""SELECT id FROM memories m WHERE {_NEW} AND (pinned OR type = 'lesson')
         ORDER BY pinned DESC, scope = :scope DESC, confidence DESC, id DESC""",
@@ -68,15 +69,16 @@ def disproved_lines(connection: Sql, scope: str, agent: str, also: Collection[Pa
     return [from_stored(json.loads(flaw)) for flaw in own]
 
 
-def for_a_start(connection: Sql, scope: str, loaded: Collection[str]) -> set[int]:
+def for_a_start(connection: Sql, scope: str, loaded: Collection[str], expired: Collection[int]) -> set[int]:
     """Pins, lessons, the surest, the project's last used, and the loaded lines that may be disputed."""
     values = {"scope": scope, "global": GLOBAL, "loaded": json.dumps(list(loaded))}
+    values["expired"] = json.dumps(list(expired))
     queries = (f"{query} LIMIT {_CANDIDATES}" for query in (*_LIKELY_STRONGEST, _QUARRELLING))
     return {number for query in queries for (number,) in connection.execute(query, values)}
 
 
 def waiting(connection: Sql, now: datetime) -> int:
-    return int(connection.execute(_WAITING, [f"{now:%Y-%m-%d %H:%M:%S.%f}"]).fetchone()[0])
+    return int(connection.execute(_WAITING, [stored_time(now)]).fetchone()[0])
 
 
 def uids(connection: Sql, numbers: Collection[int]) -> dict[int, str]:

@@ -150,6 +150,7 @@ def _memory(record: Record, id: int, successor: int | None) -> Memory:
         merged=record.merged and successor is not None,
         valid_from=record.valid_from,
         deprecated_at=record.deprecated_at,
+        expires_at=record.expires_at,
         recorded_at=record.recorded_at,
         use_count=max(0, record.use_count - record.inherited_uses),
         last_used_at=record.last_used_at,

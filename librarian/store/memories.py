@@ -20,6 +20,7 @@ from librarian.domain.files import Tracking
 from librarian.domain.ids import number, optional_id
 from librarian.domain.making import quick
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.roles import Entry, Role
 from librarian.domain.text import exact_form
 from librarian.domain.times import latest
 from librarian.store.memory_queries import (
@@ -126,16 +127,25 @@ class MemoryReader:
     def _memory(self, row: Any, usage: _Usage) -> Memory:
         # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
         id, text, scope, type, state, tags, pinned, confidence, created_at, heading, key, *rest = row
-        superseded_by, merged, valid_from, deprecated_at, recorded_at, revision, purged_by, *origin = rest
-        external_id, source, line, auto, removable, readers, applies_to = origin
+        superseded_by, merged, valid_from, deprecated_at, recorded_at, expires_at, *rest = rest
+        revision, purged_by, external_id, source, line, auto, removable, readers, applies_to, *standing = rest
         recorded_at = _instant(recorded_at)
         tracking = None
         if auto is not None:
+            role, title, title_line, is_dated, is_detail, dated_by_tracking = standing
             tracking = Tracking(
-                readers=tuple(readers.split()), applies_to=applies_to, unattended=auto and removable
+                readers=tuple(readers.split()),
+                applies_to=applies_to,
+                unattended=auto and removable,
+                role=Role(role or Role.INSTRUCTIONS),
+                entry=Entry(title=title or "", line=title_line, is_dated=is_dated) if title_line else None,
+                is_detail=bool(is_detail),
+                is_undated=not created_at or bool(dated_by_tracking and _instant(created_at) == recorded_at),
             )
         touched_at = max(recorded_at, usage.touched_at) if usage.touched_at else recorded_at
         idle_days = days_after(self._active_days(scope), touched_at.date())
+        strength = self.policy.strength(type, confidence, pinned or bool(tracking), usage.times, idle_days)
+        expires_at = expires_at and _instant(expires_at)
         return _Memory(
             id=f"m{id}",
             text=text,
@@ -152,6 +162,7 @@ class MemoryReader:
             merged=merged,
             valid_from=valid_from and _instant(valid_from),
             deprecated_at=deprecated_at and _instant(deprecated_at),
+            expires_at=expires_at,
             recorded_at=recorded_at,
             external_id=external_id,
             source=source,
@@ -160,7 +171,7 @@ class MemoryReader:
             use_count=usage.times,
             last_used_at=usage.last_used_at,
             idle_days=idle_days,
-            strength=self.policy.strength(type, confidence, pinned or bool(tracking), usage.times, idle_days),
+            strength=0.0 if expires_at and expires_at < self.now else strength,
             purged=purged_by is not None,
             revision=revision,
         )

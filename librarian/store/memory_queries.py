@@ -51,14 +51,16 @@ def days_until(*, of_every_scope: bool) -> Executable:
 
 def queries_for(ids: Select[Any]) -> Queries:
     m, u, copies = memories.c, uses.c, merged_copies(ids)
-    said, valid, deprecated, recorded = (
+    said, valid, deprecated, recorded, expires = (
         type_coerce(column, NullType())
-        for column in m["created_at", "valid_from", "deprecated_at", "recorded_at"]
+        for column in m["created_at", "valid_from", "deprecated_at", "recorded_at", "expires_at"]
     )
     rows = select(m.id, m.text, m.scope, m.type, m.state, cast(m.tags, String), m.pinned, m.confidence, said)
     rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, valid, deprecated, recorded)
-    rows = rows.add_columns(m.revision, m.purged_by, *origins.c["external_id", "source", "line"])
+    rows = rows.add_columns(expires, m.revision, m.purged_by, *origins.c["external_id", "source", "line"])
     rows = rows.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
+    rows = rows.add_columns(*origins.c["role", "entry_title", "entry_line", "entry_is_dated"])
+    rows = rows.add_columns(*origins.c["is_detail", "dated_by_tracking"])
     placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
     totals = func.sum(u.times), func.max(case((u.kind == USE, u.at))), func.max(u.at)
     return Queries(

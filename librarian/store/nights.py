@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, String, bindparam, cast, select
 
-from librarian.domain.change import Change, ChangeAction
+from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.errors import Refused
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, MemoryFilter, State
@@ -115,7 +115,8 @@ def carry_out(
         for change in plan.automatic
         if all(_is_as_seen(current[number(m.id, "m")], m) for m in change.memories)
     ]
-    applied, warnings = [], []
+    warnings = []
+    applied = [writer.apply_unasked(change, dream) for change in unchanged if change.reason is Reason.EXPIRED]
     for merge in (change for change in unchanged if change.action is ChangeAction.MERGE):
         try:
             applied.append(writer.apply_unasked(merge, dream))
@@ -132,7 +133,7 @@ def carry_out(
     filing.rescore(queue.connection, plan.rescored)
 
     # A use or a reopened proposal leaves no revision, and either one saves a memory from decay.
-    decays = {number(c.memories[0].id, "m"): c for c in unchanged if c.action is not ChangeAction.MERGE}
+    decays = {number(c.memories[0].id, "m"): c for c in unchanged if c.reason is Reason.FADED}
     pending = select(members.c.memory_id).join(proposals).where(proposals.c.state == ProposalState.PENDING)
     current = reader.by_number(decays.keys() - set(queue.connection.scalars(pending))) if decays else {}
     faded = {id for id, memory in current.items() if reader.policy.has_faded(memory)}

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 from librarian.domain.text import digest
 from librarian.store import audit, keyword_index
 from librarian.store.sql import batches, is_postgres
-from librarian.store.states import COLUMNS, TIMES
+from librarian.store.states import stored_columns
 from librarian.store.tables import active_days, change_items, changes, memories, proposals, revisions, uses
 
 
@@ -69,6 +69,4 @@ def _earlier_states(
 
 
 def _state(id: int, revision: int, before: dict[str, Any]) -> dict[str, Any]:
-    state = {name: before[name] for name in COLUMNS}
-    state |= {name: before[name] and datetime.fromisoformat(before[name]) for name in TIMES}
-    return state | {"number": id, "revision": revision, "digest": digest(before["text"])}
+    return stored_columns(before) | {"number": id, "revision": revision, "digest": digest(before["text"])}

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from librarian.domain.recalled import Dispute, Listed
 from librarian.domain.scopes import free_scope
 from librarian.store import keywords
 from librarian.store.flaw_json import from_stored
-from librarian.store.plain_sql import Sql
+from librarian.store.plain_sql import Sql, stored_time
 
 FILE_NAME = "librarian.db"
 
@@ -31,10 +32,12 @@ _LISTED = """
 """
 _MEMORIES = f"""
     SELECT m.id, m.text, m.scope, m.type, m.tags, m.pinned, m.confidence, m.created_at, m.heading, m.key,
-        o.external_id, o.source, o.line, CASE WHEN f.root IS NOT NULL THEN f.readers END, f.applies_to
+        {{expires_at}}, o.external_id, o.source, o.line,
+        CASE WHEN f.root IS NOT NULL THEN f.readers END, f.applies_to
     FROM memories m LEFT JOIN origins o ON o.memory_id = m.id LEFT JOIN files f ON f.id = o.file_id
     WHERE m.id IN {_NUMBERS} AND +m.state = 'active' ORDER BY m.id
 """
+_EXPIRED = "SELECT m.id FROM memories m WHERE m.expires_at < ? AND +m.state = 'active'"
 # As in `MemoryReader`, which a test holds this to: a survivor has the uses of the copies merged into it.
 _USAGE = f"""
     WITH RECURSIVE copies (survivor, id, recorded_at) AS (
@@ -84,12 +87,16 @@ def open_plain(home: Path, policy: DecayPolicy, now: datetime, patience: float) 
         yield PlainReader(connection, policy, now)
 
 
+def _instant(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored).replace(tzinfo=UTC) if stored else None
+
+
 class PlainReader:
     """A `Catalogue`. Each statement stands alone, so no lock is held while a model works."""
 
     def __init__(self, connection: Sql, policy: DecayPolicy, now: datetime) -> None:
         self.connection = connection
-        self.has_flaws = True  # a hook may meet a store from before there was that table
+        self.is_current = True  # a hook may meet a store in the first format, with no flaws and no expiry
         self._policy = policy
         self._now = now
         self._days: dict[str, list[date]] = {}
@@ -125,13 +132,20 @@ class PlainReader:
             query, {"scope": scope, "model": model, "since": since and since[0]}
         )
 
+    @cached_property
+    def expired(self) -> frozenset[int]:
+        rows = self.connection.execute(_EXPIRED, [stored_time(self._now)]) if self.is_current else ()
+        return frozenset(number for (number,) in rows)
+
     def memories(self, numbers: Collection[int]) -> dict[int, Memory]:
+        numbers = [number for number in numbers if number not in self.expired]
+        query = _MEMORIES.format(expires_at="m.expires_at" if self.is_current else "NULL")
         usage = {number: (times, max(touched)) for number, times, *touched in self._rows(_USAGE, numbers)}
-        return {row[0]: self._memory(row, *usage[row[0]]) for row in self._rows(_MEMORIES, numbers)}
+        return {row[0]: self._memory(row, *usage[row[0]]) for row in self._rows(query, numbers)}
 
     def _memory(self, row: Sequence[Any], uses: int, touched: str) -> Memory:
         number, text, scope, type, tags, pinned, confidence, created_at, heading, key, *origin = row
-        external_id, source, line, readers, applies_to = origin
+        expires_at, external_id, source, line, readers, applies_to = origin
         idle_days = days_after(self._active_days(scope), date.fromisoformat(touched[:10]))
         return Memory(
             id=f"m{number}",
@@ -141,7 +155,8 @@ class PlainReader:
             tags=() if tags == "[]" else tuple(json.loads(tags)),
             pinned=bool(pinned),
             confidence=confidence,
-            created_at=created_at and datetime.fromisoformat(created_at).replace(tzinfo=UTC),
+            created_at=_instant(created_at),
+            expires_at=_instant(expires_at),
             heading=heading,
             key=key,
             external_id=external_id,
@@ -166,17 +181,21 @@ class PlainReader:
         """From the updates, contested pairs and edits in the queue, and from later values of a key."""
         quarrels: dict[tuple[int, int | None], dict[int, str]] = defaultdict(dict)
         for proposal, keep, member, said in self._rows(_QUARRELS, numbers):
-            quarrels[proposal, keep][member] = said or ""
+            if self.expired.isdisjoint((member, keep)):
+                quarrels[proposal, keep][member] = said or ""
         found = {}
         for (_, keep), said in sorted(quarrels.items(), key=lambda quarrel: quarrel[0][1] is not None):
+            if len(said) < 2:
+                continue
             last = [member for member in said if said[member] == max(said.values())]
             winner = keep or (last[0] if len(last) == 1 and all(said.values()) else None)
             for member in said.keys() - {winner}:
                 found[member] = Dispute(
                     (winner,) if winner else tuple(sorted(said.keys() - {member})), bool(winner)
                 )
-        found |= {number: Dispute((later,), True) for number, later in self._rows(_NEWER_VALUES, numbers)}
-        for number, flaw in self._rows(_DISPROOFS, numbers) if self.has_flaws else ():
+        newer = self._rows(_NEWER_VALUES, numbers)
+        found |= {number: Dispute((later,), True) for number, later in newer if later not in self.expired}
+        for number, flaw in self._rows(_DISPROOFS, numbers) if self.is_current else ():
             dispute, proof = found.get(number, Dispute()), from_stored(json.loads(flaw)).proof(self._now)
             found[number] = dispute._replace(proofs=(*dispute.proofs, proof))
         return {number: found[number] for number in numbers if number in found}

@@ -14,7 +14,8 @@ from librarian.domain.ids import optional_id, optional_number
 from librarian.domain.memory import Memory, MemoryType, State
 from librarian.domain.times import iso
 
-TIMES = ("created_at", "valid_from", "deprecated_at")
+TIMES = ("created_at", "valid_from", "deprecated_at", "expires_at")
+_ADDED_LATER = ("expires_at",)  # in a stored form only when set
 _PLAIN = ("text", "scope", "type", "state", "tags", "pinned", "confidence", "heading", "key", "merged")
 COLUMNS = (*_PLAIN, *TIMES, "superseded_by")
 
@@ -31,14 +32,19 @@ def columns_of(memory: Memory) -> dict[str, Any]:
 
 def stored_form(columns: Mapping[Any, Any]) -> dict[str, Any]:
     """The state as the JSON that a revision holds."""
-    return {name: iso(value) if isinstance(value := columns[name], datetime) else value for name in COLUMNS}
+    names = (name for name in COLUMNS if name not in _ADDED_LATER or columns[name] is not None)
+    return {name: iso(value) if isinstance(value := columns[name], datetime) else value for name in names}
+
+
+def stored_columns(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The reverse of `stored_form`."""
+    values = {name: stored.get(name) for name in COLUMNS}
+    return values | {name: datetime.fromisoformat(stored[name]) for name in TIMES if values[name]}
 
 
 def with_state(memory: Memory, stored: Mapping[str, Any]) -> Memory:
     """The memory as a revision had it."""
-    values = {name: stored[name] for name in _PLAIN}
-    values |= {name: stored[name] and datetime.fromisoformat(stored[name]) for name in TIMES}
-    values |= {
+    values = stored_columns(stored) | {
         "type": MemoryType(stored["type"]),
         "state": State(stored["state"]),
         "tags": tuple(stored["tags"]),

@@ -56,6 +56,7 @@ class MemoryRow(_Row, table=True):
     merged: bool
     valid_from: datetime | None
     deprecated_at: datetime | None
+    expires_at: datetime | None = Field(index=True)
 
 
 class OriginRow(_Row, table=True):
@@ -75,6 +76,12 @@ class OriginRow(_Row, table=True):
     said_at: datetime | None
     file_id: int | None = Field(foreign_key="files.id", index=True)  # set for a line of a tracked file
     removable: bool | None  # whether that line can go without taking anything with it
+    role: str | None
+    entry_title: str | None
+    entry_line: int | None
+    entry_is_dated: bool | None
+    is_detail: bool | None
+    dated_by_tracking: bool | None  # the first release took the day of tracking for the time said
 
 
 class SourceRow(_Row, table=True):
@@ -99,6 +106,8 @@ class FileRow(_Row, table=True):
     folder: str | None
     applies_to: str | None
     content: str | None
+    edition: int | None  # of the roles that its lines were given
+    keeps_details: bool | None  # the first release made memories of an entry's details, and they stay
 
 
 class ProjectRow(_Row, table=True):

@@ -24,7 +24,7 @@ from librarian.domain.limits import MAX_RECALL, MAX_SOURCE_CHARS, MAX_TAGS, MAX_
 from librarian.domain.memory import GLOBAL
 from librarian.domain.proposal import SNOOZE_DAYS
 from librarian.domain.text import one_line
-from librarian.domain.times import as_utc
+from librarian.domain.times import as_utc, end_of_day
 from librarian.library import MemoryType, Mode, Record
 from librarian.web.replies import Page
 
@@ -60,6 +60,14 @@ def _moment(value: Any) -> datetime:
     return as_utc(moment)
 
 
+def _expiry(value: Any) -> datetime | None:
+    """A date alone holds through that day, as in an imported record."""
+    if value is None:
+        return None
+    moment = _moment(value)
+    return end_of_day(moment) if len(value) <= len("2026-12-01") else moment
+
+
 def _each_once(ids: list[str]) -> list[str]:
     """A memory's second rollback would undo its first."""
     for id, times in Counter(ids).most_common(1):
@@ -78,6 +86,7 @@ Phrase = Annotated[Text, Field(max_length=MAX_SOURCE_CHARS)]  # to filter by; SQ
 Scope = Annotated[str, AfterValidator(_placed(check_scope)), _like(_SCOPE, "project:shop")]
 Type = Annotated[MemoryType, BeforeValidator(_placed(check_type))]
 Time = Annotated[datetime, BeforeValidator(_moment)]
+Expiry = Annotated[datetime | None, BeforeValidator(_expiry)]
 Tags = Annotated[list[Text], Field(max_length=MAX_TAGS)]
 
 MemoryId = Annotated[Text, _like(f"m{_NUMBER}", "m1")]
@@ -140,6 +149,7 @@ class NewMemory(_Input):
     tags: Tags = []
     key: Text | None = None
     source: Text | None = None
+    expires_at: Expiry = Field(default=None, description="After this it is not served.")
     id: Text | StrictInt | None = Field(default=None, description="Kept as `external_id`.")
     pinned: bool = False
     confidence: float = Field(default=1, ge=0, le=1, strict=True)
@@ -163,6 +173,9 @@ class Edit(_Input):
     scope: Scope | None = None
     type: Type | None = None
     tags: Tags | None = None
+    expires_at: Annotated[
+        datetime | Literal["never"] | None, BeforeValidator(lambda v: v if v == "never" else _expiry(v))
+    ] = None
 
 
 class Mark(_Input):

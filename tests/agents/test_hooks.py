@@ -313,3 +313,13 @@ def test_a_project_that_an_agent_works_in_is_checked_though_no_file_is_tracked(d
     library.memories.add("Seed the database with `scripts/seed.sh`.", scope=SHOP)
     hook("PostToolUse", cwd=str(drifted.root), tool_name="Bash", tool_input={"command": "ls"})
     assert [proposal.where for proposal in library.dream().proposed] == ["m1:1"]
+
+
+def test_no_hook_serves_an_expired_memory(library, hook, clock):
+    library.memories.add(MIGRATIONS, scope=SHOP, pinned=True, expires_at="2026-12-24")
+    prompt = "How are the database migrations generated?"
+    assert "holds until 2026-12-24" in hook("SessionStart", source="startup")
+    assert MIGRATIONS in hook("UserPromptSubmit", session="two", prompt=prompt)
+    clock.advance(days=30)
+    assert hook("SessionStart", session="three", source="startup") == ""
+    assert hook("UserPromptSubmit", session="four", prompt=prompt) == ""

@@ -117,3 +117,11 @@ async def test_what_an_agent_remembers_is_held_against_its_project_and_recalled_
         (hit,), (waiting,) = await call(client, "recall", query="seed"), await call(client, "pending")
     assert "renamed to `tools/seed.sh`" in hit["disproved_by"][0]
     assert (waiting["where"], waiting["fix"]) == ("m1:1", "Seed the database with `tools/seed.sh`.")
+
+
+async def test_an_agent_can_say_until_when_a_memory_holds(library, tmp_path):
+    async with over_stdio(tmp_path) as client:
+        saved = await call(client, "remember", text=PORTS[0], expires="2020-12-24")
+        assert saved["expires_at"] == "2020-12-24T23:59:59Z"
+        assert await call(client, "recall", query="API port") == []
+        assert "which is not a time" in await call(client, "remember", text=PORTS[1], expires="soon")

@@ -58,3 +58,13 @@ def test_it_takes_edits_and_names_like_any_other(opened, drifted):
     opened.history.rollback(opened.queue.accept(proposal.id).id)
     assert opened.memories.count(MemoryFilter(about="build.sh")) == 1
     assert opened.upkeep.verify() == []
+
+
+def test_its_digests_hold_through_an_expiry_and_back(opened):
+    opened.sources.untrack(source.path for source in opened.sources.list())
+    (survivor,) = opened.memories.find(MemoryFilter(text="9090"))
+    change = opened.memories.edit(survivor.id, expires_at="30d")
+    assert opened.upkeep.verify() == []
+    opened.history.rollback(change.id)
+    opened.history.rollback("p1")
+    assert opened.upkeep.verify() == []

@@ -155,3 +155,16 @@ def test_observations_reach_the_spool_redacted_and_without_output(api, tmp_path)
         ("edit", None),
     ]
     assert not any(words in spooled for words in (SECRET, "private words", "\\u0000"))
+
+
+def test_an_agent_may_say_until_when_a_memory_holds(api, scope):
+    body = {"text": "Deploys are frozen.", "scope": scope, "expires_at": "2020-12-24"}
+    memory = api.agent.post("/api/memories", json=body).json()
+    assert memory["expires_at"] == "2020-12-24T23:59:59Z"
+    question = {"query": "are deploys frozen?", "scope": scope, "mode": "keyword"}
+    assert api.agent.post("/api/recall", json=question).json()["items"] == []
+    address = f"/api/memories/{memory['id']}"
+    assert api.agent.patch(address, json={"expires_at": "never"}).status_code == 403
+    assert api.operator.patch(address, json={"expires_at": "soon"}).status_code == 422
+    assert api.operator.patch(address, json={"expires_at": "never"}).json()["expires_at"] is None
+    assert len(api.agent.post("/api/recall", json=question).json()["items"]) == 1

@@ -14,7 +14,7 @@ from librarian.web.replies import Batch, Found, Page, found, reply
 
 router = APIRouter(prefix="/memories", tags=["memories"])
 
-_AGENT_FIELDS = ("text", "scope", "type", "tags", "key", "source")
+_AGENT_FIELDS = ("text", "scope", "type", "tags", "key", "source", "expires_at")
 _MAY_REFUSE = documented(409)
 
 
@@ -71,7 +71,9 @@ def update_memory(library: Acting, caller: Caller, id: MemoryId, body: Edit) -> 
     """A line of a tracked file is changed in its file too, and so is refused to an agent."""
     keep_to(caller, body.given(), ["text"])
     if is_operator(caller):
-        library.memories.edit(id, body.text, scope=body.scope, type=body.type, tags=body.tags)
+        library.memories.edit(
+            id, body.text, scope=body.scope, type=body.type, tags=body.tags, expires_at=body.expires_at
+        )
     elif body.text is not None:
         library.agent.reword(id, body.text)
     return reply(library.memories.get(id))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from librarian.domain.diff import against
-from librarian.domain.phrases import describe_state, describe_use, place
+from librarian.domain.phrases import describe_expiry, describe_state, describe_use, place
 from librarian.domain.reviewing import numbered, said, short_path
 from librarian.library import FileDiff, Memory
 
@@ -48,7 +48,7 @@ def card(memory: Memory, other: Memory | None = None) -> Card:
         memory=memory,
         words=[Words(*piece) for piece in against(memory.text, other.text) if piece.text],
         said=said(memory, other),
-        use=describe_use(memory),
+        use=" · ".join(filter(None, (describe_expiry(memory), describe_use(memory)))),
         source=place(memory.source and short_path(memory.source), memory.line),
         standing=describe_state(memory),
     )

@@ -1,4 +1,4 @@
-"""Proposals that edit a line, what the rules last found, and the names that memories mention."""
+"""Proposals that edit a line, what the rules last found, the names in memories, and expiry."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,6 +13,8 @@ _TEXT = sa.String().with_variant(sa.String(collation="C"), "postgresql")
 def upgrade() -> None:
     with op.batch_alter_table("patches") as patches:
         patches.alter_column("memory_id", existing_type=sa.Integer(), nullable=True)
+    op.add_column("memories", sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True))
+    op.create_index("ix_memories_expires_at", "memories", ["expires_at"])
     op.create_table(
         "flaws",
         sa.Column("proposal_id", sa.Integer(), nullable=False, autoincrement=False),
@@ -57,6 +59,26 @@ def upgrade() -> None:
         sa.Column("last_change", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("edition", name="pk_names_edition"),
     )
+    _add_roles()
     if op.get_bind().dialect.name == "postgresql":
         # The planner's statistics hold samples of a column, where a purge could not reach them.
         op.execute("ALTER TABLE names ALTER name SET STATISTICS 0")
+        op.execute("ALTER TABLE origins ALTER entry_title SET STATISTICS 0")
+
+
+def _add_roles() -> None:
+    """A file without an edition is read again, which gives its lines their roles."""
+    op.add_column("files", sa.Column("edition", sa.Integer(), nullable=True))
+    op.add_column("files", sa.Column("keeps_details", sa.Boolean(), nullable=True))
+    op.add_column("origins", sa.Column("role", _TEXT, nullable=True))
+    op.add_column("origins", sa.Column("entry_title", _TEXT, nullable=True))
+    op.add_column("origins", sa.Column("entry_line", sa.Integer(), nullable=True))
+    for flag in ("entry_is_dated", "is_detail", "dated_by_tracking"):
+        op.add_column("origins", sa.Column(flag, sa.Boolean(), nullable=True))
+    op.execute("UPDATE files SET keeps_details = TRUE")
+    op.execute(
+        """UPDATE origins SET dated_by_tracking = TRUE WHERE memory_id IN (
+            SELECT i.memory_id FROM change_items i JOIN changes c ON c.id = i.change_id
+            JOIN memories m ON m.id = i.memory_id WHERE c.action = 'track' AND m.created_at = m.recorded_at
+        )"""
+    )
