@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from librarian.domain.phrases import day, describe_state
-from librarian.domain.reviewing import unread_successor, why_edit, why_outdated
+from librarian.domain.reviewing import basis_of, unread_successor, why_edit, why_outdated
 from librarian.domain.text import counted, one_line
 from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, Tier
 from librarian.services.review.sheet import edit_sheet
@@ -22,6 +22,7 @@ from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
 _MOST_SENTENCES = 12
+_SHORT_REASON = 300
 _FEW = 3  # sentences or group members, where there is no room for all
 
 
@@ -60,7 +61,7 @@ def _evidence(view: View) -> Iterator[RenderableType]:
             else "·",
             GOOD if reason.weight > 0 else BAD if reason.weight else QUIET,
         )
-        grid.add_row(sign, Text(one_line(reason.detail, 2000 if view.space.full else 160)))
+        grid.add_row(sign, Text(one_line(reason.detail, 2000 if view.space.full else _SHORT_REASON)))
     if reasons and not view.proposal.flaw:
         yield labelled("Why", grid)
 
@@ -168,10 +169,9 @@ def proposal_detail(view: View) -> Detail:
     proposal = view.proposal
     asleep = proposal.snoozed_until and proposal.snoozed_until > view.library.now()
     sheet = edit_sheet(proposal) if proposal.flaw else None
-    sureness = f"{proposal.score:.0%} sure" if proposal.action is not Action.ARCHIVE else "faded"
     name = one_line(sheet.short_place, 200) if sheet else proposal.action
     about = facts(
-        sheet.kind if sheet else sureness,
+        sheet.kind if sheet and not proposal.filed_by else basis_of(proposal),
         "maybe" * (proposal.tier is Tier.MAYBE),
         counted(len(proposal.memories), "memory", "memories") * (len(proposal.memories) > 2),
         proposal.scope,

@@ -2,17 +2,20 @@
 
 from typing import Any, Literal
 
+from librarian.domain.errors import Refused
 from librarian.domain.fields import check_scope
 from librarian.domain.phrases import day
-from librarian.domain.proposal import for_agents
+from librarian.domain.proposal import for_agents, where_of
 from librarian.domain.secrets import redact
 from librarian.domain.text import one_line
 from librarian.library import Hit, Library, Memory, MemoryFilter, MemoryType, Proposal, Record, to_json
 
 Type = Literal["fact", "preference", "procedure", "task", "lesson", "reference", "discovery"]
 
+Ids = list[str]  # within `Tools`, `list` is the tool
+
 BASIC = ("remember", "recall", "feedback")
-MORE = ("get", "update", "list", "archive", "related", "status", "dream", "pending")
+MORE = ("get", "update", "list", "archive", "related", "status", "dream", "pending", "propose")
 OPERATOR = ("accept", "reject")
 
 _MOST_LISTED = 200
@@ -73,12 +76,12 @@ class Tools:
         return _brief(self._library.memories.get(id))
 
     def list(self, scope: str = "", limit: int = 50, offset: int = 0) -> Any:
-        """The active memories of a scope, the newest first."""
+        """The active memories of a scope, the newest first, with where each stands."""
         where = MemoryFilter(scope=check_scope(scope or self._scope))
         found = self._library.memories.find(
             where, limit=_bounded(limit), offset=_bounded(offset, 10**9), newest_first=True
         )
-        return [_brief(memory) for memory in found]
+        return [_brief(memory) | _place(memory) for memory in found]
 
     def archive(self, id: str) -> Any:
         """Put away a memory that no longer holds. It can be restored."""
@@ -103,8 +106,23 @@ class Tools:
         """The proposals that wait for the operator, the most useful first."""
         return [_proposal(proposal) for proposal in self._library.queue.pending(limit=_bounded(limit))]
 
+    def propose(
+        self, label: Literal["update", "duplicate", "stale"], memories: Ids, why: str, fix: str = ""
+    ) -> Any:
+        """Put a finding before the user. Nothing changes until they accept it. update: these cannot all hold.
+        duplicate: they say the same. stale: no longer true, or done. why: the proof, such as a file and line.
+        fix: for one stale memory, its whole text as it should read."""
+        report = self._library.propose([{"label": label, "memories": memories, "why": why, "fix": fix}])
+        if report.refused:
+            raise Refused(report.refused[0].why)
+        return _proposal(report.filed[0]) if report.filed else {"not_filed": report.known[0].why}
+
     def accept(self, id: str, keep: str = "") -> Any:
         """Carry out a proposal. keep: for a contested pair, the memory to keep, or "both"."""
+        if self._library.queue.get(id).filed_by:  # or an agent could write a person's files in two calls
+            raise Refused(
+                f"{id} was filed by an agent, so only the operator accepts it. Nothing was changed."
+            )
         return to_json(self._library.queue.accept(id, keep=keep or None))
 
     def reject(self, id: str) -> Any:
@@ -125,6 +143,11 @@ def _brief(memory: Memory) -> dict[str, Any]:
     return brief | _ends(memory)
 
 
+def _place(memory: Memory) -> dict[str, Any]:
+    place = {"where": memory.tracking and where_of(memory), "under": memory.heading}
+    return {name: value for name, value in place.items() if value}
+
+
 def _hit(hit: Hit) -> dict[str, Any]:
     doubts = {"disputed_by": hit.disputed_by, "disproved_by": [one_line(p, 200) for p in hit.disproved_by]}
     return _brief(hit.memory) | {name: doubt for name, doubt in doubts.items() if doubt}
@@ -132,10 +155,14 @@ def _hit(hit: Hit) -> dict[str, Any]:
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:
     edit = {"kind": proposal.kind, "where": proposal.where, "fix": for_agents(proposal).fix}
-    return {
-        "id": proposal.id,
-        "action": proposal.action,
-        "memories": [_brief(memory) for memory in proposal.memories],
-        "keep": proposal.keep,
-        "why": [reason.detail for reason in proposal.evidence],
-    } | (edit if proposal.kind else {})
+    return (
+        {
+            "id": proposal.id,
+            "action": proposal.action,
+            "memories": [_brief(memory) for memory in proposal.memories],
+            "keep": proposal.keep,
+            "why": [reason.detail for reason in proposal.evidence],
+        }
+        | (edit if proposal.kind else {})
+        | ({"filed_by": proposal.filed_by} if proposal.filed_by else {})
+    )

@@ -1,4 +1,4 @@
-"""Edits an agent's own settings files, so that it calls the hooks and the MCP server."""
+"""Edits an agent's own settings files, so that it calls the hooks and the MCP server, and adds a skill."""
 
 import difflib
 import json
@@ -26,6 +26,7 @@ from librarian.sources.encoding import detect_encoding
 Editor = Callable[[wiring.Table], None]
 
 _BOM = "\ufeff"
+_SKILL = "librarian-audit"
 _BACKUP = ".librarian-backup-"
 
 
@@ -34,6 +35,7 @@ class Edit:
     path: Path  # with links resolved
     before: bytes | None  # None: there is no file
     after: bytes | None
+    is_ours: bool = False  # just as we wrote it, so it needs no backup
 
     @property
     def diff(self) -> FileDiff:
@@ -59,7 +61,25 @@ def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
             servers: lambda settings: wiring.add_server(settings, agent, home),
         }
     )
-    return [edit for path, editor in editors.items() if (edit := _plan(path, editor, remove))]
+    edits = [_plan(path, editor, remove) for path, editor in editors.items()]
+    return [edit for edit in (*edits, _plan_skill(agent, home, remove)) if edit]
+
+
+def _plan_skill(agent: str, home: Path, remove: bool) -> Edit | None:
+    path = agent_folder(agent) / "skills" / _SKILL / "SKILL.md"
+    template = Path(__file__).with_name("audit_skill.md").read_text(encoding="utf-8")
+    ours = template.replace("--by AGENT", f"--by {agent}").replace("COMMAND", wiring.command(home)).encode()
+    try:
+        before = atomic.read(path := path.resolve())
+    except (OSError, RuntimeError) as error:
+        raise _unusable(path, error) from None
+    after = None if remove else ours
+    return None if before == after else Edit(path, before, after, is_ours=before == ours)
+
+
+def _unusable(path: Path, error: Exception) -> BadInput:
+    why = str(error.strerror).lower() if isinstance(error, OSError) else error
+    return BadInput(f"{path} cannot be used: {why}. Nothing was changed.", hint="mend it, and run this again")
 
 
 def _plan(path: Path, editor: Editor, remove: bool) -> Edit | None:
@@ -80,10 +100,7 @@ def _plan(path: Path, editor: Editor, remove: bool) -> Edit | None:
         elif remove and edited.strip() in ("", "{}") and not path.is_symlink():
             after = None
     except (OSError, ValueError, RuntimeError, tomlkit.exceptions.TOMLKitError) as error:
-        why = str(error.strerror).lower() if isinstance(error, OSError) else error
-        raise BadInput(
-            f"{path} cannot be used: {why}. Nothing was changed.", hint="mend it, and run this again"
-        ) from None
+        raise _unusable(path, error) from None
     return Edit(target, before, after)
 
 
@@ -145,7 +162,7 @@ def _original(path: Path, edited: str) -> bytes | None:
 
 
 def _laid_out(data: bytes | None) -> list[str]:
-    text = (data or b"").decode("utf-8-sig")
+    text = (data or b"").decode("utf-8-sig", "replace")
     with suppress(ValueError):
         text = json.dumps(json.loads(text), indent=2, ensure_ascii=False)
     return text.splitlines()
@@ -157,7 +174,7 @@ def carry_out(edits: Sequence[Edit], now: datetime) -> list[Path]:
     for edit in edits:
         try:
             edit.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if edit.before is not None:
+            if edit.before is not None and not edit.is_ours:
                 stem = f"{edit.path}{_BACKUP}{now:%Y%m%dT%H%M%S}"
                 backups.append(next(p for n in count(1) if not (p := Path(f"{stem}-{n}")).exists()))
                 atomic.replace(backups[-1], None, edit.before, 0o600)
@@ -165,4 +182,7 @@ def carry_out(edits: Sequence[Edit], now: datetime) -> list[Path]:
         except (OSError, atomic.ChangedMeanwhile) as error:
             why = str(error.strerror).lower() if isinstance(error, OSError) else error
             raise Refused(f"{edit.path} was left as it is: {why}", hint="run this again") from None
+        if edit.after is None and edit.path.parent.name == _SKILL:
+            with suppress(OSError):  # it holds something else too
+                edit.path.parent.rmdir()
     return backups

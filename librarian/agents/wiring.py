@@ -30,6 +30,11 @@ def _program() -> list[str]:
     return [script] if script else [sys.executable, "-P", "-m", "librarian"]
 
 
+def command(home: Path, *arguments: str) -> str:
+    """For a shell that has none of our variables."""
+    return shlex.join(["env", f"LIBRARIAN_HOME={home}", *_program(), *arguments])
+
+
 def _table(parent: Table, name: str) -> Table:
     table = parent.setdefault(name, {})
     if not isinstance(table, MutableMapping):
@@ -51,16 +56,14 @@ def add_hooks(settings: Table, agent: str, home: Path) -> None:
     for event in _EVENTS:
         if event == "PostToolUseFailure" and agent != CLAUDE:
             continue
-        words = ["env", f"LIBRARIAN_HOME={home}", *_program(), "hook", event, "--agent", agent]
+        line = command(home, "hook", event, "--agent", agent)
         if not isinstance(groups := events.setdefault(event, []), list):
             raise Misshapen(f"'hooks.{event}' is not a list")
         ours = [hook for group in groups for hook in _hooks_of(group) if _is_ours(hook)]
         for hook in ours:
-            hook["command"] = shlex.join(words)
+            hook["command"] = line
         if not ours:
-            groups.append(
-                {"hooks": [{"type": "command", "command": shlex.join(words), "timeout": _TIMEOUT_SECONDS}]}
-            )
+            groups.append({"hooks": [{"type": "command", "command": line, "timeout": _TIMEOUT_SECONDS}]})
 
 
 def remove_hooks(settings: Table) -> None:

@@ -28,11 +28,11 @@ def register(app: typer.Typer) -> None:
 def setup(
     agent: Annotated[Agent, typer.Argument(case_sensitive=False, help="The agent to connect.")],
     only_print: Annotated[bool, typer.Option("--print", help="Show the change, and make none.")] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Take the hooks and the server out.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take them all out again.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Add the hooks and the MCP server to an agent's settings. It shows the change, and backs up first."""
+    """Give an agent the hooks, the MCP server and the audit skill. It shows the change, and backs up."""
     from librarian.agents.setup import carry_out, plan_setup
     from librarian.domain.times import system_clock
     from librarian.settings import default_home

@@ -87,7 +87,7 @@ def purge(
         if as_json:
             print_json(preview)
         return
-    if not (preview.memories or preview.cleaned or preview.traces or preview.files):
+    if not (preview.memories or preview.cleaned or preview.traces or preview.files or preview.proposed):
         raise NotFound("nothing holds exactly that text. Nothing was changed.")
     confirm("Erase it for good? No rollback or backup will bring it back.", yes)
     report = library.forgetting.purge(ids or (), match=match)
@@ -130,5 +130,7 @@ def _say_preview(preview: "PurgePreview", *, err: bool) -> None:
     section("These hold it too, or do in another letter case, and stay", preview.spared)
     for place in preview.files:
         say(("In a tracked file, which is not edited: ", "bold"), one_line(place, 4000), err=err)
+    if preview.proposed:
+        say(f"It is in {counted(preview.proposed, 'text')} of proposals.", err=err)
     if preview.traces:
         say(f"It is in {counted(len(preview.traces), 'file')} of the home.", err=err)

@@ -1,5 +1,6 @@
-"""`pending`, `accept`, `reject` and `snooze`."""
+"""`pending`, `accept`, `reject`, `snooze` and `propose`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,7 +15,7 @@ from librarian.cli.options import (
     open_library,
     optional_scope,
 )
-from librarian.cli.output import confirm, print_json, say
+from librarian.cli.output import confirm, print_json, say, warn
 from librarian.cli.rendering import report_outcome, say_proposals
 from librarian.domain.edits import has_fix
 from librarian.domain.pairs import Tier
@@ -37,7 +38,7 @@ Group = Annotated[bool, typer.Option("--group", help="Also each proposal that sh
 
 
 def register(app: typer.Typer) -> None:
-    for command in (pending, accept, reject, snooze):
+    for command in (pending, accept, reject, snooze, propose):
         app.command(rich_help_panel=DECIDING)(command)
 
 
@@ -162,6 +163,34 @@ def snooze(
         print_json(library.queue.get(id))
     else:
         say(f"Snoozed until {minute(until)}." if days else "It is back in the queue.")
+
+
+def propose(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            readable=False, help="Lines of `label`, `memories`, `why` and perhaps `fix`. `-` is stdin."
+        ),
+    ],
+    by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who found them. By default, the actor.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Queue the updates, duplicates and stale lines that an agent has found. No memory changes."""
+    report = open_library().propose(Path("/dev/stdin") if file == Path("-") else file, by=by)
+    if as_json:
+        print_json(report.filed)
+    else:
+        say_proposals(report.filed)
+        next_step = (" Next: ", ("librarian review", "cyan")) if report.filed else ()
+        say(f"Filed {counted(len(report.filed), 'proposal')}.", *next_step)
+    for known in report.known:
+        warn(f"{known.where}: {known.why}")
+    for refused in report.refused:
+        say(("error: ", "red"), f"{refused.where}: {refused.why}", err=True)
+    if report.refused:
+        raise typer.Exit(1)
 
 
 def _filter(action: Action | None, scope: str | None, text: str | None, maybe: bool) -> QueueFilter:

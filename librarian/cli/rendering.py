@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.pairs import Tier
 from librarian.domain.phrases import day, describe_change, describe_expiry, minute, place
 from librarian.domain.proposal import Action, Proposal
+from librarian.domain.reviewing import basis_of
 from librarian.domain.text import one_line
 from librarian.services.review.sheet import edit_sheet, plainly
 
@@ -36,9 +38,20 @@ def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
         say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text, err=err)
 
 
+def say_memories_whole(memories: Sequence[Memory]) -> None:
+    """Under each file and heading, the id, the line and all of the text."""
+    for (source, heading), group in groupby(memories, lambda m: (m.tracking and m.source, m.heading)):
+        title = " > ".join(filter(None, (from_here(source) if source else "in no file", heading)))
+        say((one_line(title, 4000), "bold"))
+        for memory in group:
+            facts = [f"line {memory.line}" * bool(source), day(memory.created_at), describe_expiry(memory)]
+            text = memory.text.replace("\n", "\n    ")
+            say((f"  {memory.id}", "cyan"), (f"  {', '.join(filter(None, facts))}  ", "dim"), text)
+
+
 def say_proposal(proposal: Proposal) -> None:
     sheet = edit_sheet(proposal) if proposal.flaw else None
-    notes = [one_line(sheet.kind) if sheet else f"{proposal.score:.0%}", one_line(proposal.scope)]
+    notes = [*describe_basis(proposal), one_line(proposal.scope)]
     if proposal.tier is Tier.MAYBE:
         notes.append("maybe")
     if proposal.group and proposal.group_size > 1:
@@ -65,6 +78,12 @@ def say_proposal(proposal: Proposal) -> None:
         say(("  why    " + one_line("; ".join(reasons), room(9)), "dim"))
     for warning in proposal.warnings:
         say(("  " + warning, "yellow"))
+
+
+def describe_basis(proposal: Proposal) -> list[str]:
+    """Its kind, who filed it, or failing both its score."""
+    kind = [one_line(proposal.kind.replace("_", " "))] if proposal.kind else []
+    return [*kind, basis_of(proposal)] if proposal.filed_by else kind or [f"{proposal.score:.0%}"]
 
 
 def from_here(place: str) -> str:

@@ -16,7 +16,15 @@ from librarian.cli.options import (
     optional_scope,
 )
 from librarian.cli.output import print_json, room, say
-from librarian.cli.rendering import from_here, say_changes, say_diffs, say_edit, say_memories
+from librarian.cli.rendering import (
+    describe_basis,
+    from_here,
+    say_changes,
+    say_diffs,
+    say_edit,
+    say_memories,
+    say_memories_whole,
+)
 from librarian.domain.errors import NotFound, Refused
 from librarian.domain.fields import check_type
 from librarian.domain.ids import parse_id
@@ -31,7 +39,7 @@ from librarian.domain.phrases import (
     place,
 )
 from librarian.domain.proposal import Action, Proposal, ProposalState
-from librarian.domain.reviewing import why_outdated
+from librarian.domain.reviewing import file_order, why_outdated
 from librarian.domain.text import one_line
 from librarian.services.review.sheet import edit_sheet, how_to_settle
 
@@ -58,14 +66,21 @@ def list_memories(
     about: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only those that name this file or symbol.")
     ] = None,
+    project: Annotated[
+        bool, typer.Option("--project", help="Only the scope of this folder's project.")
+    ] = False,
+    long: Annotated[bool, typer.Option("--long", help="Whole texts, by file and heading.")] = False,
     limit: Limit = None,
     as_of: AsOf = None,
     as_json: Json = False,
 ) -> None:
     """List the active memories."""
+    if project and scope is not None:
+        raise typer.BadParameter("pass --project or --scope, but not both")
+    library = open_library()
     where = MemoryFilter(
         state=state or (None if every else State.ACTIVE),
-        scope=optional_scope(scope),
+        scope=library.note_project(".") if project else optional_scope(scope),
         type=None if type is None else check_type(type),
         tag=tag,
         text=text,
@@ -73,9 +88,11 @@ def list_memories(
         pinned=pinned or None,
         about=about,
     )
-    memories = open_library().memories.find(where, limit=limit, as_of=as_of)
+    memories = library.memories.find(where, limit=limit, as_of=as_of)
     if as_json:
         print_json(memories)
+    elif memories and long:
+        say_memories_whole(sorted(memories, key=file_order))
     elif memories:
         say_memories(memories)
     else:
@@ -150,9 +167,8 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
     if proposal.flaw:
         _show_edit(library, proposal)
         return
-    say(
-        (id, "cyan"), (f" {proposal.action}", "bold"), (f"  {proposal.state} · {proposal.score:.0%}\n", "dim")
-    )
+    about = " · ".join([proposal.state, *describe_basis(proposal)])
+    say((id, "cyan"), (f" {proposal.action}", "bold"), (f"  {about}\n", "dim"))
     for memory in proposal.memories:
         _say_memory(memory)
         facts = (
@@ -175,7 +191,7 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
 
 def _show_edit(library: "Library", proposal: Proposal) -> None:
     sheet = edit_sheet(proposal)
-    facts = [proposal.state, sheet.kind, proposal.scope, *sorted(proposal.members)]
+    facts = [proposal.state, *describe_basis(proposal), proposal.scope, *sorted(proposal.members)]
     say((f"{proposal.id} ", "cyan"), ("edit ", "bold"), from_here(sheet.place))
     say_edit(proposal, sys.maxsize // 8)
     say((" " * 9 + one_line(" · ".join(facts), 400), "dim"))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from librarian.domain import suggestion
 from librarian.domain.flaws import Flaw, Span
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import ProposalState
@@ -64,6 +65,8 @@ def tier_of(flaw: Flaw) -> Tier:
 
 
 def score_of(flaw: Flaw) -> float:
+    if flaw.kind == suggestion.STALE:
+        return suggestion.SCORE
     return 1.0 if flaw.sure else _UNSURE
 
 

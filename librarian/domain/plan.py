@@ -33,6 +33,7 @@ class Waiting(NamedTuple):
 class Snapshot:
     memories: Sequence[Memory]  # the active ones
     pending: Sequence[Waiting] = ()  # but for additions and edits
+    suggested: Sequence[Waiting] = ()  # filed by agents, edits too; none of these is in `pending`
     refusals: AbstractSet[Refusal] = frozenset()
     # Memories whose automatic merge or decay was rolled back.
     held_from_merge: AbstractSet[str] = frozenset()
@@ -42,7 +43,7 @@ class Snapshot:
     marks: Mapping[str, str] = field(default_factory=dict)
     seals: Mapping[str, str] = field(default_factory=dict)  # of each web of links, as it was last routed
     # From tonight's look at the files and repositories.
-    under_edit: AbstractSet[str] = frozenset()  # the memories that an `edit` proposal will be waiting on
+    under_edit: AbstractSet[str] = frozenset()  # the memories that an edit or an agent's proposal waits on
     excused: Mapping[str, AbstractSet[str]] = field(default_factory=dict)  # by kind, the lines to leave out
 
 

@@ -1,6 +1,6 @@
 """A change that waits for the operator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -62,10 +62,13 @@ class Proposal:
     replaced_by: str | None = None
     warnings: tuple[str, ...] = ()  # what accepting it would cost; only `pending` works these out
     fingerprint: str | None = None  # of what an `add` found: no two proposals share one
+    filed_by: str | None = None  # who gave it to `propose`; None for the librarian's own
 
-    # Only an `edit` has these. The first three are read off the flaw.
+    # An `edit` has these two, and so has the `archive` of a stale, finished or expired note.
     kind: str | None = None
     where: str | None = None  # `file:line`, or `m17:1` in a memory that is in no file
+
+    # Only an `edit` has these.
     fix: str | None = None  # the line as it would become
     flaw: Flaw | None = None
     file_scope: str | None = None  # for a line that is no memory
@@ -91,12 +94,34 @@ def archiving(memory: Memory, *reasons: Evidence) -> Proposal:
     )
 
 
+def archiving_together(memories: Sequence[Memory], kind: str, reasons: Iterable[Evidence]) -> Proposal:
+    """One decision on several notes, which are listed as they stand in their files."""
+    members = tuple(sorted(memories, key=lambda m: (m.source or "", m.line or 0, m.text)))
+    return Proposal(
+        action=Action.ARCHIVE,
+        label=None,
+        score=1.0,
+        memories=members,
+        keep=None,
+        evidence=tuple(reasons),
+        operations=tuple(Operation(Action.ARCHIVE, memory.id) for memory in members),
+        kind=kind,
+        where=where_of(members[0]),
+    )
+
+
+def where_of(memory: Memory, line: int = 1) -> str:
+    """`line` counts within a memory that is in no file."""
+    return f"{memory.source}:{memory.line}" if memory.tracking else f"{memory.id}:{line}"
+
+
 def with_flaw(proposal: Proposal, flaw: Flaw, now: datetime) -> Proposal:
     """The proof is worded here and never stored, since its age changes every day."""
+    own = next((memory for memory in proposal.memories if memory.id == flaw.source), None)
     return replace(
         proposal,
         kind=flaw.kind,
-        where=f"{flaw.source}:{flaw.line}",
+        where=where_of(own, flaw.line) if own else f"{flaw.source}:{flaw.line}",
         fix=flaw.fix,
         flaw=flaw,
         evidence=(Evidence(flaw.kind, flaw.proof(now), 1.0),) if flaw.why else (),

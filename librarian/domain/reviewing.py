@@ -31,7 +31,7 @@ class DiffLine(NamedTuple):
 
 def as_shown(proposal: Proposal) -> Sequence[Memory]:
     """A pair reads from earlier to later. A chain puts its survivor on top, where it is always in sight."""
-    if len(proposal.memories) <= 2:
+    if len(proposal.memories) <= 2 or proposal.action is Action.ARCHIVE:
         return proposal.memories
     latest_first = proposal.memories[::-1]
     return sorted(latest_first, key=lambda memory: memory.id != proposal.keep)
@@ -49,11 +49,25 @@ def fate_of(memory: Memory, proposal: Proposal, keep: str | None, drop: Collecti
     return "either" if keep is None else "keep" if memory.id == keep else "retire"
 
 
+def basis_of(proposal: Proposal) -> str:
+    """Whose word it rests on, or how sure the judge is."""
+    if proposal.filed_by:
+        return f"filed by {one_line(proposal.filed_by, 64)}"
+    if proposal.action is Action.ARCHIVE:
+        return proposal.kind or "faded"
+    return f"{proposal.score:.0%} sure"
+
+
 def said(memory: Memory, *others: Memory) -> str:
     """The day, and the time too if another was said on the same day."""
     when = memory.created_at
     close = any(other.id != memory.id and day(other.created_at) == day(when) for other in others)
     return minute(when) if when and close else day(when)
+
+
+def file_order(memory: Memory) -> tuple[str, int]:
+    """Each file from its top, after the memories that are in none."""
+    return (memory.source or "", memory.line or 0) if memory.tracking else ("", 0)
 
 
 def short_path(path: str) -> str:
@@ -72,6 +86,8 @@ def why_edit(proposal: Proposal, need: NeedsEdit) -> str:
 def why_outdated(proposal: Proposal) -> str:
     if proposal.flaw and proposal.replaced_by:
         return f"{proposal.replaced_by} was rejected, and that holds for the same words in this line."
+    if proposal.flaw and proposal.filed_by:
+        return "The memory has changed since this was filed."
     if proposal.flaw:
         return "The line has changed, or the repository no longer shows this. The next dream looks again."
     if proposal.replaced_by:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Automatic, Filing, Snapshot
-from librarian.domain.proposal import Action, archiving, refusal
+from librarian.domain.proposal import Action, archiving_together, refusal
 from librarian.domain.text import exact_digest
 from librarian.domain.times import iso
 from librarian.dream.ordering import said_order
@@ -29,9 +29,8 @@ def plan_expiry(snapshot: Snapshot, now: datetime, *, ask: bool) -> Expiry:
     plan = Expiry(replace(snapshot, memories=living), [], [])
     asked = {id for waiting in snapshot.pending if waiting.action is Action.ARCHIVE for id in waiting.members}
     for memory in sorted(expired, key=said_order):
-        question = archiving(
-            memory, Evidence("expired", f"it expired at {iso(memory.expires_at or now)}", 3.0)
-        )
+        why = Evidence("expired", f"it expired at {iso(memory.expires_at or now)}", 3.0)
+        question = archiving_together([memory], "expired", [why])
         if not (ask or memory.pinned or memory.tracking or memory.id in snapshot.held_from_decay):
             plan.decays.append(Automatic(ChangeAction.DECAY, Reason.EXPIRED, (memory,), question.operations))
         elif (

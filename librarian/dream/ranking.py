@@ -30,6 +30,8 @@ def ranked(proposal: Proposal) -> Proposal:
 
 
 def _stake(proposal: Proposal) -> float:
+    if proposal.action in (Action.EDIT, Action.ARCHIVE) and proposal.filed_by:
+        return _STAKES[Action.SUPERSEDE]  # a stale line misleads as much, but an agent's word is no proof
     if flaw := proposal.flaw:
         if not wrong_spans(flaw):
             return _OF_THE_FILE

@@ -141,6 +141,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     from librarian.dream.guard import guarded
     from librarian.dream.health import assess
     from librarian.dream.planner import plan_dream
+    from librarian.dream.suggestions import beside_suggestions
     from librarian.library.learning import Spooled
     from librarian.services.insight import names
     from librarian.services.night.findings import Holdings, file_findings
@@ -171,7 +172,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
             adviser(context, StoredCache(context.database), wishes.progress),
             executor,
         )
-    plan = guarded(plan, snapshot, wishes.losses, confirmed=wishes.confirmed)
+    plan = guarded(beside_suggestions(plan, snapshot), snapshot, wishes.losses, confirmed=wishes.confirmed)
     plan = replace(findings.sparing_files(plan), filings=(*plan.filings, *spooled.filings()))
 
     backup = None

@@ -16,7 +16,7 @@ from librarian.domain.proposal import Proposal
 from librarian.domain.recalled import Mode, Recall
 from librarian.domain.terms import tokens
 from librarian.domain.times import Clock, system_clock
-from librarian.library import adopting, dreaming, nights, status, transfer
+from librarian.library import adopting, dreaming, nights, status, suggestions, transfer
 from librarian.library.agent import Agent
 from librarian.library.context import Context
 from librarian.library.events import Events
@@ -201,6 +201,13 @@ class Library:
         from librarian.library import learning
 
         return learning.reflect(self._context, Path(transcript), scope, dry_run)
+
+    def propose(self, given: suggestions.Suggestions, *, by: str | None = None) -> suggestions.ProposeReport:
+        """Queue what an agent has found to be an update, a duplicate or stale. No memory changes.
+
+        Each is filed or refused by itself. They are marked as filed `by` that name, by default the actor's.
+        """
+        return suggestions.propose(self._context, given, by)
 
     def scope_of(self, folder: Path | str) -> str:
         """The scope of the project that the folder is in."""

@@ -32,6 +32,7 @@ from librarian.library.receipts import ReceiptCheck
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
 from librarian.library.status import Status
+from librarian.library.suggestions import ProposeReport
 from librarian.library.timeline import Difference, Story
 from librarian.library.tokens import Holder
 from librarian.library.transfer import ImportReport
@@ -83,6 +84,7 @@ __all__ = [
     "Probe",
     "Proposal",
     "ProposalState",
+    "ProposeReport",
     "QueueFilter",
     "Reason",
     "Recall",

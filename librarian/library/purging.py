@@ -44,6 +44,7 @@ class PurgePreview:
     spared: tuple[Memory, ...]  # these hold it too, or do in another letter case, and are not erased
     files: tuple[str, ...]  # tracked files that hold it, as path:line; a purge edits none
     traces: tuple[str, ...]  # the home's own files that hold it
+    proposed: int = 0  # the drafts, reasons and fixes in proposals that hold it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +72,14 @@ def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePre
         )
         spared = reader.by_number(set(near) - erased.keys())
         found = reader.by_number(erased)
+        drafts = sum(map(erasure.is_in, erasing.drafts(reader.connection)))
     return PurgePreview(
         memories=tuple(memory for id, memory in found.items() if id not in cleaned),
         cleaned=tuple(found[id] for id in sorted(cleaned)),
         spared=tuple(spared.values()),
         files=tuple(place for place, _ in _in_tracked_files(context, erasure)),
         traces=tuple(map(str, _traces(context.home, erasure))),
+        proposed=drafts,
     )
 
 

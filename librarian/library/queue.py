@@ -145,6 +145,8 @@ class Queue:
                 redraft.make(list(apply_operations(proposal.memories, operations, reader.now).values()))
             elif remedy.edit:
                 redraft.edit_line(remedy.edit)
+            else:
+                redraft.make(remedy.after)
         return list(diffs(redraft.patches))
 
     def effect(

@@ -51,8 +51,15 @@ def strings_in(value: Any) -> Iterator[str]:
 
 
 def drafts(connection: Connection) -> list[str]:
-    """The texts of all proposed memories."""
-    return [draft["text"] for draft in connection.scalars(select(proposals.c.draft)) if draft]
+    """The texts of all proposed memories, and the reasons and fixes that agents have filed."""
+    suggested = proposals.c.filed_by.is_not(None)
+    reasons = connection.scalars(select(proposals.c.evidence).where(suggested))
+    edits = (filed.flaw for filed in flaws.read(connection, suggested))
+    return [
+        *(draft["text"] for draft in connection.scalars(select(proposals.c.draft)) if draft),
+        *(reason["detail"] for evidence in reasons for reason in evidence),
+        *(words for flaw in edits for words in (flaw.why, flaw.fix) if words),
+    ]
 
 
 def fingerprint(key: bytes, text: str) -> str:
@@ -148,6 +155,8 @@ def erase(
     _delete(connection, tables.probes.c.id, _holding(connection, tables.probes.c.query, erasure))
     for id in _holding(connection, tables.dreams.c.warnings, erasure):
         connection.execute(tables.dreams.update().filter_by(id=id).values(warnings=[]))
+    for id in _holding(connection, proposals.c.filed_by, erasure):
+        connection.execute(proposals.update().filter_by(id=id).values(filed_by=PURGED))
     _erase_from_files(connection, scrub)
     _erase_flaws(connection, holding.keys(), erasure)
     add_fingerprints(connection, marks)

@@ -42,6 +42,7 @@ def file_proposals(
             | {"id": id, "state": ProposalState.PENDING, "dream_id": dream, "filed_at": now}
             | {"action": proposal.action, "label": proposal.label, "scope": proposal.scope}
             | {"draft": _draft(proposal), "fingerprint": proposal.fingerprint}
+            | {"kind": None if proposal.flaw else proposal.kind, "filed_by": proposal.filed_by}
             | {
                 "keep_id": optional_number(proposal.keep, "m"),
                 "operations": [

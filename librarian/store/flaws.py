@@ -20,6 +20,7 @@ from librarian.store.tables import changes, files, flaws, members, memories, pro
 
 _f, _p = flaws.c, proposals.c
 _UNDECIDED = (ProposalState.PENDING, ProposalState.OUTDATED)
+_BY_RULES = _p.filed_by.is_(None)  # no rule finds what an agent has filed, so none may withdraw it
 _FILED = (
     select(_p.id, _p.state, _p.scope, _p.priority, _p.replaced_by)
     .add_columns(_f.flaw, _f.stamp, _f.has_line, members.c.memory_id)
@@ -55,11 +56,11 @@ def of_file(connection: Connection, path: str) -> list[FiledFlaw]:
 
 
 def waiting_in(connection: Connection, scope: str) -> list[FiledFlaw]:
-    return read(connection, _p.scope == scope, _p.state == ProposalState.PENDING)
+    return read(connection, _BY_RULES, _p.scope == scope, _p.state == ProposalState.PENDING)
 
 
 def not_accepted(connection: Connection) -> list[FiledFlaw]:
-    return read(connection, _p.state != ProposalState.ACCEPTED)
+    return read(connection, _BY_RULES, _p.state != ProposalState.ACCEPTED)
 
 
 def decided_by(connection: Connection, change: int) -> list[FiledFlaw]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
-from sqlalchemy import Connection, String, bindparam, cast, select
+from sqlalchemy import ColumnElement, Connection, String, bindparam, cast, select
 
 from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.errors import Refused
@@ -33,7 +33,8 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
     marked = connection.execute(select(marks)).all()
     return Snapshot(
         memories=queue.reader.matching(MemoryFilter()),
-        pending=_waiting(connection),
+        pending=_waiting(connection, proposals.c.filed_by.is_(None) & (proposals.c.action != Action.EDIT)),
+        suggested=suggested(connection),
         refusals=queue.refusals(),
         held_from_merge={f"m{id}" for id, action in held if action == ChangeAction.MERGE},
         held_from_decay={f"m{id}" for id, action in held if action == ChangeAction.DECAY},
@@ -43,9 +44,13 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
     )
 
 
-def _waiting(connection: Connection) -> list[Waiting]:
+def suggested(connection: Connection) -> list[Waiting]:
+    return _waiting(connection, proposals.c.filed_by.is_not(None))
+
+
+def _waiting(connection: Connection, which: ColumnElement[bool]) -> list[Waiting]:
     p = proposals.c
-    pending, held = (p.state == ProposalState.PENDING) & (p.action != Action.EDIT), defaultdict(list)
+    pending, held = (p.state == ProposalState.PENDING) & which, defaultdict(list)
     places = select(members.c.proposal_id, members.c.memory_id).join(proposals).where(pending)
     for proposal, memory in connection.execute(places.order_by(members.c.position)).all():
         held[proposal].append(f"m{memory}")
@@ -165,7 +170,8 @@ def _still_holds(filing: Filing, wordings: dict[str, tuple[Any, ...]], refusals:
         return True
     if any(wordings.get(seen.id) != (seen.text, seen.scope, seen.created_at) for seen in proposal.memories):
         return False
-    names = {exact_digest(memory.text) for memory in proposal.memories} if refusals else set()
+    paired = refusals and proposal.action is not Action.ARCHIVE
+    names = {exact_digest(memory.text) for memory in proposal.memories} if paired else set()
     return not any(refusal(proposal.scope, *pair) in refusals for pair in combinations(names, 2))
 
 

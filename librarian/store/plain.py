@@ -54,13 +54,14 @@ _QUARRELS = f"""
         CROSS JOIN proposal_members other ON other.proposal_id = p.id
         CROSS JOIN memories m ON m.id = other.memory_id
     WHERE own.memory_id IN {_NUMBERS} AND p.state = 'pending' AND p.tier = 'likely'
-        AND p.action IN ('supersede', 'resolve')
+        AND p.action IN ('supersede', 'resolve') {{not_suggested}}
     ORDER BY p.id
 """
 _DISPROOFS = f"""
     SELECT own.memory_id, f.flaw FROM proposal_members own CROSS JOIN proposals p ON p.id = own.proposal_id
         CROSS JOIN flaws f ON f.proposal_id = p.id
     WHERE own.memory_id IN {_NUMBERS} AND p.state = 'pending' AND p.tier = 'likely' AND f.disproves
+        AND p.filed_by IS NULL
     ORDER BY p.id
 """
 _NEWER_VALUES = f"""
@@ -132,6 +133,11 @@ class PlainReader:
             query, {"scope": scope, "model": model, "since": since and since[0]}
         )
 
+    @property
+    def not_suggested(self) -> str:
+        """A condition on the proposal `p`. What one agent has filed sways nothing that another is served."""
+        return "AND p.filed_by IS NULL" if self.is_current else ""
+
     @cached_property
     def expired(self) -> frozenset[int]:
         rows = self.connection.execute(_EXPIRED, [stored_time(self._now)]) if self.is_current else ()
@@ -180,7 +186,9 @@ class PlainReader:
     def disputes(self, numbers: Collection[int]) -> dict[int, Dispute]:
         """From the updates, contested pairs and edits in the queue, and from later values of a key."""
         quarrels: dict[tuple[int, int | None], dict[int, str]] = defaultdict(dict)
-        for proposal, keep, member, said in self._rows(_QUARRELS, numbers):
+        for proposal, keep, member, said in self._rows(
+            _QUARRELS.format(not_suggested=self.not_suggested), numbers
+        ):
             if self.expired.isdisjoint((member, keep)):
                 quarrels[proposal, keep][member] = said or ""
         found = {}

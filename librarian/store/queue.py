@@ -22,6 +22,7 @@ from librarian.domain.proposal import (
     Refusal,
     refusal,
     refusals_among,
+    where_of,
     with_flaw,
 )
 from librarian.store.flaw_json import from_stored
@@ -123,6 +124,12 @@ class QueueReader:
         """Of every addition ever proposed, whatever became of it."""
         return set(self.connection.scalars(select(_p.fingerprint).where(_p.fingerprint.is_not(None))))
 
+    def refused_fixes(self) -> set[Refusal]:
+        """The texts for which an agent's fix was rejected."""
+        query = select(_p.scope, members.c.exact_digest).join(members).where(_p.filed_by.is_not(None))
+        rejected = query.where(_p.action == Action.EDIT, _p.state == ProposalState.REJECTED)
+        return {refusal(scope, name) for scope, name in self.connection.execute(rejected)}
+
     def refusals(self) -> set[Refusal]:
         """Every "no" in force: rejected proposals, and the members left out of accepted ones.
 
@@ -130,13 +137,19 @@ class QueueReader:
         """
         sparing = _p.id.in_(select(members.c.proposal_id).where(members.c.spared))
         decided = (_p.state == ProposalState.REJECTED) | ((_p.state == ProposalState.ACCEPTED) & sparing)
-        query = select(_p.id, _p.scope, _p.state, members.c.exact_digest, members.c.spared).join(members)
+        query = select(_p.id, _p.scope, _p.state, _p.action, *members.c["exact_digest", "spared"]).join(
+            members
+        )
         groups = defaultdict(list)
-        for id, scope, state, name, spared in self.connection.execute(
+        found: set[Refusal] = set()
+        for id, scope, state, action, name, spared in self.connection.execute(
             query.where(decided, _p.action != Action.EDIT)
         ):
-            groups[id, scope].append((name, spared or state == ProposalState.REJECTED))
-        found: set[Refusal] = set()
+            refused = spared or state == ProposalState.REJECTED
+            if action != Action.ARCHIVE:
+                groups[id, scope].append((name, refused))
+            elif refused:  # each note is to be left alone, which says nothing of its pairs
+                found.add(refusal(scope, name))
         for (_, scope), group in groups.items():
             names = {name for name, _ in group}
             if len(names) == 1 or all(spared for _, spared in group):
@@ -166,6 +179,9 @@ def _proposal(row: Any, held: list[Memory], sizes: Counter[_Group], now: datetim
         snoozed_until=row.snoozed_until,
         replaced_by=optional_id("p", row.replaced_by),
         fingerprint=row.fingerprint,
+        filed_by=row.filed_by,
+        kind=row.kind,
+        where=where_of(held[0]) if row.kind else None,
     )
     if row.flaw is None:
         return proposal

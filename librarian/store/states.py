@@ -44,7 +44,8 @@ def stored_columns(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 def with_state(memory: Memory, stored: Mapping[str, Any]) -> Memory:
     """The memory as a revision had it."""
-    values = stored_columns(stored) | {
+    values = stored_columns(stored)
+    values |= {
         "type": MemoryType(stored["type"]),
         "state": State(stored["state"]),
         "tags": tuple(stored["tags"]),

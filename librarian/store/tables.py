@@ -258,6 +258,8 @@ class ProposalRow(_Row, table=True):
     replaced_by: int | None
     draft: dict[str, Any] | None = Field(sa_type=JSON(none_as_null=True))  # the memory that an `add` proposes
     fingerprint: str | None = Field(unique=True)
+    kind: str | None  # why an `archive` is proposed; an edit's kind is its flaw's
+    filed_by: str | None  # set if it came through `propose`
 
 
 class MemberRow(_Row, table=True):

@@ -31,6 +31,7 @@ FOR_AGENTS = (
     ("GET", "/api/search"),
     ("POST", "/api/observations"),
     ("GET", "/api/pending"),
+    ("POST", "/api/proposals"),
 )
 _AGENT_PATHS = [(method, compile_path(path)[0]) for method, path in FOR_AGENTS]
 

@@ -209,6 +209,17 @@ class ToolCalls(_Input):
     calls: list[ToolCall] = Field(min_length=1, max_length=MOST_ITEMS, fail_fast=True)
 
 
+class NewProposal(_Input):
+    label: Literal["update", "duplicate", "stale"]
+    memories: Ids[MemoryId]
+    why: Text = Field(examples=["`config.py:12` sets the port to 9090."])
+    fix: Text | None = Field(default=None, description="The outdated memory's text, as it should read.")
+
+
+class NewProposals(_Input):
+    proposals: list[NewProposal] = Field(min_length=1, max_length=MOST_ITEMS, fail_fast=True)
+
+
 class Choice(_Input):
     keep: MemoryId | Literal["both"] | None = Field(default=None, description="Another survivor, or `both`.")
     drop: list[MemoryId] = Field(

@@ -76,7 +76,7 @@ async def test_over_http_every_tool_needs_the_token_and_none_resolves_a_proposal
     (tmp_path / "CLAUDE.md").write_text("- Use tabs.\n")
     library.sources.track([tmp_path / "CLAUDE.md"])
     async with over_http(library, "--tools", "all") as (client, url, headers):
-        more = {"get", "update", "list", "archive", "related", "status", "dream", "pending"}
+        more = {"get", "update", "list", "archive", "related", "status", "dream", "pending", "propose"}
         assert await names(client) == {"remember", "recall", "feedback"} | more
         assert (await call(client, "dream"))["proposed"] == (await call(client, "status"))["pending"] == 1
         assert (
@@ -125,3 +125,20 @@ async def test_an_agent_can_say_until_when_a_memory_holds(library, tmp_path):
         assert saved["expires_at"] == "2020-12-24T23:59:59Z"
         assert await call(client, "recall", query="API port") == []
         assert "which is not a time" in await call(client, "remember", text=PORTS[1], expires="soon")
+
+
+async def test_an_agent_lists_and_proposes_but_cannot_accept_its_own(library, tmp_path, monkeypatch):
+    monkeypatch.setenv("LIBRARIAN_MCP__MAY_RESOLVE", "true")
+    (shop := tmp_path.resolve() / "shop").joinpath(".git").mkdir(parents=True)
+    (notes := shop / "CLAUDE.md").write_text(f"## API\n\n- {PORTS[0]}\n")
+    library.sources.track([notes])
+    async with over_stdio(shop, "--tools", "all") as client:
+        (memory,) = await call(client, "list")
+        assert (memory["where"], memory["under"]) == (f"{notes}:3", "API")
+        finding = {"label": "stale", "memories": [memory["id"]], "why": "app.py:3", "fix": PORTS[1]}
+        proposal = await call(client, "propose", **finding)
+        assert (proposal["filed_by"], proposal["fix"], proposal["why"]) == ("agent", PORTS[1], ["app.py:3"])
+        assert "waits already" in (await call(client, "propose", **finding))["not_filed"]
+        assert "no memory m9" in await call(client, "propose", **finding | {"memories": ["m9"]})
+        assert "only the operator" in await call(client, "accept", id=proposal["id"])
+    assert PORTS[0] in notes.read_text()

@@ -1,6 +1,9 @@
 import json
+import re
 import subprocess
+import textwrap
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -37,7 +40,7 @@ def test_setup_is_idempotent_and_remove_leaves_nothing(cli, user, agent):
     assert cli("setup", agent).code == 1 and not files(user)
     assert cli("setup", agent, "--yes").code == 0
     written = files(user)
-    assert len(written) == 2
+    assert len(written) == 3
     assert cli("setup", agent, "--json").json["files"] == [] and files(user) == written
     assert cli("setup", agent, "--remove", "--yes").code == 0
     assert not files(user)
@@ -119,3 +122,26 @@ def test_a_file_that_is_not_understood_stops_everything(cli, user, agent, name, 
     done = cli("setup", agent, "--yes")
     assert done.code == 1 and str(path) in done.err
     assert files(user) == {path: text.encode()}
+
+
+@pytest.mark.sqlite_only("the database's URL is one of the variables")
+def test_the_skills_commands_run_as_it_writes_them(cli, library, user, tmp_path):
+    (shop := tmp_path / "shop").joinpath(".git").mkdir(parents=True)
+    (shop / "CLAUDE.md").write_text("## Notes\n" + "".join(f"- Note number {n}.\n" for n in range(1, 32)))
+    library.sources.track([shop])
+    cli("setup", "claude-code", "--yes")
+    skill = (path := user / ".claude/skills/librarian-audit/SKILL.md").read_text()
+    command, example = map(textwrap.dedent, re.findall(r"```sh\n(.*?)\n *```", skill, re.DOTALL))
+    listing = re.search(r"`(librarian list .*?)`", skill)[1]
+    script = f'librarian() {{ {command} "$@"; }}\n{listing}\n{example}\n'
+    bare = {"PATH": "/usr/bin:/bin", "HOME": str(user)}
+    done = subprocess.run(["sh", "-c", script], cwd=shop, env=bare, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert re.search(r"CLAUDE.md > Notes\n  m1  line 2, .* Note number 1\.", done.stdout)
+    assert [proposal.filed_by for proposal in library.queue.pending()] == ["claude"] * 4
+
+    path.write_text(skill + "My own step.\n")
+    (backup,) = (
+        p for p in cli("setup", "claude-code", "--remove", "--yes", "--json").json["backups"] if "SKILL" in p
+    )
+    assert not path.exists() and "My own step." in Path(backup).read_text()

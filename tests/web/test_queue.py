@@ -152,3 +152,13 @@ def test_a_backup_goes_into_the_home_and_nowhere_else(api, tmp_path):
     assert (api.home / "backups" / made["name"]).stat().st_size == made["bytes"] > 0
     assert api.operator.get("/api/backups").json()["items"][0] == made
     assert not (tmp_path / "copy.db").exists()
+
+
+def test_an_agent_files_proposals_in_its_own_name(api, post, scope):
+    (id,) = post("Ask Ana about the invoices.")
+    lines = [{"label": "stale", "memories": [each], "why": "she has left"} for each in (id, "m999999")]
+    report = api.agent.post("/api/proposals", json={"proposals": lines}).json()
+    ((filed,), (refused,)) = report["filed"], report["refused"]
+    assert (filed["action"], filed["filed_by"], refused["where"]) == ("archive", "agent", "item 2")
+    assert api.agent.post(f"/api/proposals/{filed['id']}/accept").status_code == 403
+    assert api.operator.post(f"/api/proposals/{filed['id']}/accept").json()["memories"] == [id]

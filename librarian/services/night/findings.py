@@ -54,6 +54,7 @@ class Findings:
 
     def added_to(self, snapshot: Snapshot, edits: EditPlan) -> Snapshot:
         under_edit = {memory for _, memory in edits.waiting if memory}
+        under_edit.update(*(waiting.members for waiting in snapshot.suggested))
         return replace(snapshot, under_edit=under_edit, excused=dict(self.excused))
 
     def sparing_files(self, plan: Plan) -> Plan:

@@ -9,6 +9,7 @@ from librarian.domain.edits import FiledFlaw, wrong_spans
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import ProposalState
+from librarian.domain.suggestion import STALE
 from librarian.dream.edits import matched
 from librarian.services.night import stamps
 from librarian.services.night.rules import read_files, run_on, why_left_alone
@@ -28,9 +29,10 @@ class Asked:
 
     @classmethod
     def read(cls, reader: MemoryReader, numbers: Iterable[int]) -> "Asked | None":
-        """None if no pending edit is among them."""
+        """None if no pending edit is among them. What an agent has filed, no rule can check."""
         connection = reader.connection
-        asked = [f for f in flaws.of_proposals(connection, numbers) if f.state is ProposalState.PENDING]
+        pending = (f for f in flaws.of_proposals(connection, numbers) if f.state is ProposalState.PENDING)
+        asked = [each for each in pending if each.flaw.kind != STALE]
         if not asked:
             return None
         scopes = {each.scope for each in asked}

@@ -35,16 +35,18 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
     """Without `can_go`, removing the line has been found to take more with it, and is not offered."""
     assert proposal.flaw is not None
     flaw = proposal.flaw if can_go else replace(proposal.flaw, removable=False)
-    in_file, spans = flaw.source not in proposal.members, wrong_spans(flaw)
+    spans = wrong_spans(flaw)
+    source, _, line = (proposal.where or f"{flaw.source}:{flaw.line}").rpartition(":")
+    in_file = source not in proposal.members
     draft = flaw.addition.text if flaw.addition else flaw.text
-    target = short_path(flaw.addition.path if flaw.addition else flaw.source)
-    place = f"{short_path(flaw.source)}:{flaw.line}" if in_file else flaw.source
+    target = short_path(flaw.addition.path if flaw.addition else source)
+    place = f"{short_path(source)}:{line}" if in_file else source
     added = flaw.addition and f"Added a line to {target}."
     right = _marked(flaw, fixed=True) if flaw.fix else ()
     return EditSheet(
         kind=flaw.kind.replace("_", " "),
-        title="This line is no longer true" if spans else "An agent may never read this",
-        place=f"{flaw.source}:{flaw.line}" if in_file else flaw.source,
+        title=_title(proposal, bool(spans)),
+        place=f"{source}:{line}" if in_file else source,
         short_place=place,
         wrong=_marked(flaw, fixed=False),
         right=(Piece(visible(draft), True),) if flaw.addition else right,
@@ -62,6 +64,12 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
             "removed": f"Removed {place}.",
         },
     )
+
+
+def _title(proposal: Proposal, has_wrong_words: bool) -> str:
+    if proposal.filed_by:
+        return "This line is said to be no longer true"
+    return "This line is no longer true" if has_wrong_words else "An agent may never read this"
 
 
 def _advice(flaw: Flaw) -> str:

@@ -6,10 +6,20 @@ from fastapi import APIRouter, Query, Response
 
 from librarian.domain.ids import number
 from librarian.domain.proposal import for_agents
-from librarian.library import Action, Change, QueueFilter, Tier
+from librarian.library import Action, Change, ProposeReport, QueueFilter, Tier
 from librarian.web.access import Acting, Caller, is_operator
 from librarian.web.errors import documented
-from librarian.web.inputs import Acceptance, Choice, Decisions, Paging, Phrase, ProposalId, Scope, Snooze
+from librarian.web.inputs import (
+    Acceptance,
+    Choice,
+    Decisions,
+    NewProposals,
+    Paging,
+    Phrase,
+    ProposalId,
+    Scope,
+    Snooze,
+)
 from librarian.web.outcomes import Outcome, outcome_reply
 from librarian.web.replies import Page, PendingProposal, ProposalDetail, Snoozed, extended, reply
 
@@ -46,6 +56,12 @@ def list_pending(
         for proposal in library.queue.pending(where, limit=window.limit, offset=window.offset)
     ]
     return reply(window.page(items, library.queue.count(where)))
+
+
+@router.post("/proposals", response_model=ProposeReport)
+def file_proposals(library: Acting, body: NewProposals) -> Response:
+    """Each is filed, in the caller's name, or refused by itself. No memory changes."""
+    return reply(library.propose([each.model_dump() for each in body.proposals]))
 
 
 @router.post("/proposals/resolve", response_model=Outcome)

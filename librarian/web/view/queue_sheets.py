@@ -68,6 +68,8 @@ class Effect:
 class ProposalSheet:
     row: ProposalRow
     score: float
+    filed_by: str | None
+    kind: str | None
     tier: Tier
     scope: str
     keep: str | None
@@ -131,6 +133,8 @@ def sheet(library: Library, id: str, keep: str | None, drop: Collection[str]) ->
     return ProposalSheet(
         row=_row(proposal, library.now()),
         score=proposal.score,
+        filed_by=proposal.filed_by,
+        kind=proposal.kind,
         tier=proposal.tier,
         scope=proposal.scope,
         keep=keep or proposal.keep,

@@ -42,3 +42,17 @@ def test_the_graph_shows_all_that_is_said_about_a_name(say, visit):
     operator.counts(".canvas .edge.name", 1)
     operator.page.goto(f"{operator.server.url}/#/graph/about:src%2Fcart.py")
     operator.counts(".canvas .node", 1)
+
+
+def test_an_agents_proposals_say_whose_they_are_and_their_words_stay_text(library, say, visit):
+    old, new, stale = say("Tests run under Jest.", "Check with vitest.", "Pages are cached for 5 minutes.")
+    why = "<img src=x> <accept>"
+    update = {"label": "update", "memories": [old, new], "why": why}
+    library.propose([update, {"label": "stale", "memories": [stale], "why": why, "fix": why}], by="claude")
+    operator = visit().sign_in()
+    for title in ("A later memory replaces", stale):
+        operator.sees(title, ".sheet-heading h2")
+        operator.sees("filed by claude", ".sheet-heading")
+        operator.sees(why)
+        operator.counts(".detail img, .sheet-heading .sure", 0)
+        operator.press("a")

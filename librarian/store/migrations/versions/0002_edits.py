@@ -15,6 +15,8 @@ def upgrade() -> None:
         patches.alter_column("memory_id", existing_type=sa.Integer(), nullable=True)
     op.add_column("memories", sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True))
     op.create_index("ix_memories_expires_at", "memories", ["expires_at"])
+    op.add_column("proposals", sa.Column("kind", _TEXT, nullable=True))
+    op.add_column("proposals", sa.Column("filed_by", _TEXT, nullable=True))
     op.create_table(
         "flaws",
         sa.Column("proposal_id", sa.Integer(), nullable=False, autoincrement=False),

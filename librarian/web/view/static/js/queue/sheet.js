@@ -26,9 +26,10 @@ export function proposalDetail(sheet) {
   );
   const sure = h("div.sure", h("span", h("b", percent(sheet.score)), " sure"), meter(sheet.score, "Confidence"));
   const effect = row.state === "pending" && outcome(sheet);
-  const tags = [badge(row.action), sheet.tier === "maybe" && badge("maybe", "caution")];
+  const tags = [badge(row.action), sheet.kind && badge(sheet.kind, "quiet"), doubt(sheet)];
+  const question = row.action === "archive" && sheet.size > 1 ? "These may no longer be needed" : QUESTIONS[row.action];
   return [
-    sheetHeading(QUESTIONS[row.action], [tags, about], row.action !== "archive" && sure),
+    sheetHeading(question, [tags, about], row.action !== "archive" && !sheet.filed_by && sure),
     row.state !== "pending" && settled(sheet),
     // A chain may be long, and what accepting does must stay in sight.
     sheet.size > 2 ? [effect, members(sheet)] : [members(sheet), effect],
@@ -36,10 +37,14 @@ export function proposalDetail(sheet) {
   ];
 }
 
+function doubt({ filed_by: filer, tier }) {
+  return filer ? badge(`filed by ${filer}`, "caution") : tier === "maybe" && badge("maybe", "caution");
+}
+
 /** A line that a rule finds fault with. It is drawn from its data alone, so a new rule needs nothing here. */
 function editDetail(sheet) {
   const { row, edit, members: own } = sheet;
-  const tags = [badge(edit.kind, "edit"), sheet.tier === "maybe" && badge("maybe", "caution")];
+  const tags = [badge(edit.kind, "edit"), doubt(sheet)];
   const about = facts(row.id, edit.title, clipped(sheet.scope, 60), row.snoozed_until && `snoozed until ${day(row.snoozed_until)}`);
   const card = (label, tone, pieces, added, ...aside) =>
     h(`article.card.tone-${tone}`, h("header", badge(label, tone), aside), marked(pieces.map(([text, changed]) => ({ text, changed })), added));
@@ -74,7 +79,7 @@ const settled = (sheet) => callout(sheet.row.state, capital(sheet.row.state), h(
 function members({ members: shown, size }) {
   const cards = shown.map(({ card, fate, goes, copies }) => memoryCard(card, { label: fate, added: !goes, copies }));
   const hidden = size - shown.reduce((sum, member) => sum + member.copies, 0);
-  if (size !== 2) return h("div.stack", cards, hidden > 0 && h("p.quiet", `and ${figure(hidden)} more`));
+  if (size !== 2 || shown[0].fate === "archive") return h("div.stack", cards, hidden > 0 && h("p.quiet", `and ${figure(hidden)} more`));
   const way = shown[1].fate === "keep" ? "→" : shown[0].fate === "keep" ? "←" : "or";
   return h("div.pair", cards[0], h("span.way", { "aria-hidden": "true" }, way), cards[1]);
 }
@@ -97,7 +102,7 @@ function outcome({ row, effect, keep, size }) {
     const gone = sentences.length - MOST_SENTENCES;
     sentences.splice(MOST_SENTENCES / 2, gone, `So it goes for ${figure(gone)} more.`);
   }
-  const adjust = size > 2 && h("p.quiet", guide("<other> picks another survivor; <leaveOut> leaves a member out."));
+  const adjust = size > 2 && h("p.quiet", guide(`${keep ? "<other> picks another survivor; " : ""}<leaveOut> leaves a member out.`));
   return [
     callout("accent", "If accepted", h("p", sentences.join(" ")), fileDiffs(effect.files), adjust),
     effect.careful && callout("caution", "Careful", h("p", effect.careful)),

@@ -1,0 +1,49 @@
+"""Which memory stays, when an agent or the reasoner has only said what a pair is."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from librarian.domain.memory import Memory
+from librarian.domain.roles import Role
+from librarian.domain.terms import words_of
+from librarian.dream.contexts import applies_to, can_stand_in
+from librarian.dream.ordering import said_order
+
+_AS_FULL = 0.9  # with this share of the fullest one's words, a duplicate can stand for it
+
+
+def said_at(memory: Memory) -> datetime | None:
+    return None if memory.tracking and memory.tracking.is_undated else memory.created_at
+
+
+def latest_of(memories: Sequence[Memory]) -> Memory | None:
+    """None if nothing shows which was said last."""
+    times = [said_at(memory) for memory in memories]
+    last = max(filter(None, times), default=None)
+    return memories[times.index(last)] if all(times) and times.count(last) == 1 else None
+
+
+def fullest_of(memories: Sequence[Memory]) -> Memory | None:
+    """None if no duplicate that says it all can take the others' places. Of equals, the latest."""
+    sizes = {memory.id: len(words_of(memory.text)) for memory in memories}
+    able = [
+        memory
+        for memory in memories
+        if sizes[memory.id] >= _AS_FULL * max(sizes.values())
+        and all(takes_place_of(memory, other) for other in memories if other is not memory)
+    ]
+    return max(able, key=lambda memory: (sizes[memory.id], said_order(memory)), default=None)
+
+
+def takes_place_of(survivor: Memory, other: Memory) -> bool:
+    """Whether all who load `other` would load the survivor, as early and wherever `other` applies."""
+    if not other.tracking:
+        return applies_to(survivor) is None
+    if not (survivor.tracking and can_stand_in(survivor, other)):
+        return False
+    if applies_to(survivor) not in (None, applies_to(other)):
+        return False
+    leaving, staying = other.tracking.role, survivor.tracking.role
+    if staying is Role.LOG and leaving not in (Role.LOG, Role.STATUS):
+        return False
+    return leaving is not Role.INSTRUCTIONS or staying is Role.INSTRUCTIONS or survivor.source == other.source
