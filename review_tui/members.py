@@ -19,7 +19,7 @@ from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import BAD, CAUTION, GOOD, QUIET
 
 _FATES = {"keep": GOOD, "retire": BAD, "archive": BAD, "either": CAUTION, "left out": QUIET}
-_FATES |= {"add": GOOD, "this project": CAUTION, "everywhere": CAUTION}
+_FATES |= {"add": GOOD, "this project": CAUTION, "everywhere": CAUTION, "inherited": CAUTION}
 _MOST_ROWS = 12  # the longest chain; only copies spelt in many ways come to more
 _ROWS_BELOW = 5  # for the outcome, and the start of the evidence
 

@@ -1,6 +1,5 @@
 """The two hooks that speak: at a session's start, and at each prompt."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING, cast
 
 from librarian.agents import relevance, skills, stores
 from librarian.agents.briefs import Brief, inert
-from librarian.agents.call import CLAUDE, Answer, Call, Trouble
+from librarian.agents.call import Answer, Call, Trouble
 from librarian.agents.conversation import Conversation
+from librarian.agents.own_files import own_files
 from librarian.discovery import spool
 from librarian.domain.errors import LibrarianError, ModelUnavailable
 from librarian.domain.ids import number
@@ -33,7 +33,6 @@ _MOST_TO_EMBED = 12  # of a scope's memories that no dream has seen yet
 _SKILLS_CONSIDERED, _MOST_SKILLS = 4, 2
 _DOUBTED = 2  # the standing of a disputed line that the agent has loaded
 _MOST_DISPROVED_LINES = 8  # of those that are no memory, at a start
-_CLAUDES_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 def answers(call: Call) -> Iterator[Answer]:
@@ -65,17 +64,9 @@ class _Desk:
         self._project = project
         self._conversation = conversation
         self._scope = plain.scope_of(project.identity)
-        self._loaded = briefing.loaded_lines(plain.connection, self._scope, call.agent, self._borrowed())
-
-    def _borrowed(self) -> list[Path]:
-        """Claude Code reads AGENTS.md where there is no file of its own."""
-        here = Path(self._call.cwd).resolve()
-        folders = (here, *here.parents)
-        own = {folder / name for folder in folders for name in _CLAUDES_OWN}
-        own.discard(Path.home().resolve() / ".claude" / "CLAUDE.md")
-        if self._call.agent != CLAUDE or any(map(os.path.exists, own)):
-            return []
-        return [folder / "AGENTS.md" for folder in (*folders, self._project.identity)]
+        own = own_files(plain.connection, self._scope, call.agent, project, Path(call.cwd).resolve())
+        self._files, self._loaded = own.files, own.digests
+        plain.withhold(own.withheld)
 
     def at_the_start(self) -> Answer:
         plain, room = self._plain, self._call.settings("hooks")["start_chars"]
@@ -102,9 +93,7 @@ class _Desk:
         hits = ranking.with_disputes(ranked, disputes, known)
         brief.add_memories([hit for hit in hits if hit.score >= _DOUBTED], self._loaded)
         if plain.is_current:
-            lines = briefing.disproved_lines(
-                plain.connection, self._scope, self._call.agent, self._borrowed()
-            )
+            lines = briefing.disproved_lines(plain.connection, self._scope, self._files)
             for flaw in lines[:_MOST_DISPROVED_LINES]:
                 brief.add_line(flaw, self._call.now)
         brief.add_memories([hit for hit in hits if hit.score < _DOUBTED], self._loaded)

@@ -1,6 +1,5 @@
 """The skills and commands that are installed for an agent."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
@@ -8,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from librarian.agents.call import CLAUDE
+from librarian.sources.agent_files.agent_settings import AgentSettings
+from librarian.sources.agent_files.table import BY_NAME
 from librarian.sources.front_matter import front_matter, front_matter_length
 
 _MOST_FILES = 300
@@ -25,8 +26,9 @@ class Skill(NamedTuple):
 
 
 def agent_folder(agent: str) -> Path:
-    named = os.environ.get("CLAUDE_CONFIG_DIR" if agent == CLAUDE else "CODEX_HOME")
-    return Path(named or Path.home() / f".{agent}").expanduser().absolute()
+    folder = AgentSettings().first_home(BY_NAME[agent])
+    assert folder
+    return folder
 
 
 def installed(agent: str, root: Path) -> list[Skill]:

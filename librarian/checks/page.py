@@ -5,8 +5,10 @@ from pathlib import Path
 
 from librarian.checks.silences import Exclusions, Silences
 from librarian.domain.memory import Memory
+from librarian.sources.agent_files.agent_settings import AgentSettings
 from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.kinds import AgentFile
+from librarian.sources.agent_files.limits import Allowance, allowances
 from librarian.sources.agent_files.text import bare
 
 
@@ -29,6 +31,11 @@ class Page:
     @cached_property
     def lines(self) -> list[str]:
         return [bare(line) for line in self.document.text.lines]
+
+    @cached_property
+    def allowances(self) -> list[Allowance]:
+        """How much of it each agent that has a limit loads."""
+        return allowances(self.file, AgentSettings()) if self.file else []
 
     @cached_property
     def _silences(self) -> Silences:

@@ -15,6 +15,7 @@ RULES = (
     Rule("index_links", "dead_link", needs_repository=False),
     Rule("unlisted_notes", "unlisted", needs_repository=False, about_the_file=True),
     Rule("load_limits", "too_long", needs_repository=False, about_the_file=True),
+    Rule("stranded_memory", "stranded", needs_repository=False, about_the_file=True),
     Rule("imports", "dead_reference", needs_repository=False),
     Rule("paths", "dead_reference"),
     Rule("globs", "dead_reference"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from librarian.checks.case import Case, Disproof
     from librarian.repository.facts import Repository
 
-EDITION = "2"  # raised when a rule or `names_in` changes, so that the next night looks again
+EDITION = "3"  # raised when a rule or `names_in` changes, so that the next night looks again
 # A replacement comes from the repository. Any other character could end a code span, a cell or a command.
 _FITS_IN_A_LINE = re.compile(r"[\w .,:/\\@*+=~%?!()\[\]-]+")
 
@@ -100,7 +100,14 @@ def _flaws(
 
 
 def _run(rule: Rule, case: "Case") -> "list[Disproof]":
-    return list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
+    disproofs = list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
+    if not (disproofs and case.page.file and case.page.file.loading.is_procedure):
+        return disproofs
+    from librarian.checks.procedures import is_about_this_repository
+
+    return [
+        replace(each, sure=each.sure and is_about_this_repository(case, rule, each)) for each in disproofs
+    ]
 
 
 def _agreed(here: "list[Disproof]", on_default: "list[Disproof]") -> "list[Disproof]":

@@ -10,9 +10,10 @@ from urllib.parse import unquote
 from librarian.daemon.child import librarian_command
 from librarian.domain.errors import BadInput
 from librarian.domain.text import digest, one_line
+from librarian.sources.agent_files.table import HOME_VARIABLES
 
-# Where the models are cached: without these, the first night would download them again.
-_CARRIED = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME")
+# Without these, a night would download the models again, and not know a moved agent's home for one.
+_CARRIED = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", *HOME_VARIABLES)
 _DATABASE_URL = "LIBRARIAN_DATABASE_URL"
 _PASSWORD = re.compile(r"://[^/@]*:.*@|password=")
 _PLAIN = re.compile(r"[\w/.+-]+", re.ASCII)

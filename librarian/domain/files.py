@@ -3,8 +3,9 @@
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from librarian.domain.loading import Loading
 from librarian.domain.roles import Entry, Role
 
 
@@ -32,6 +33,7 @@ class Tracking:
     """Marks a memory as a line of a person's file."""
 
     readers: tuple[str, ...] = ()  # the agents that load the file, and "team" if it is not personal
+    loading: Loading = field(default_factory=Loading)  # when each of them does
     applies_to: str | None = None  # the folder or the globs that the file is limited to
     unattended: bool = False  # a dream may remove the line as an exact copy
     role: Role = Role.INSTRUCTIONS

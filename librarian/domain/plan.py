@@ -42,6 +42,7 @@ class Snapshot:
     links: Mapping[tuple[str, str], Verdict] = field(default_factory=dict)  # by loser and winner
     marks: Mapping[str, str] = field(default_factory=dict)
     seals: Mapping[str, str] = field(default_factory=dict)  # of each web of links, as it was last routed
+    roots: Mapping[str, str] = field(default_factory=dict)  # each project's folder, by its scope
     # From tonight's look at the files and repositories.
     under_edit: AbstractSet[str] = frozenset()  # the memories that an edit or an agent's proposal waits on
     excused: Mapping[str, AbstractSet[str]] = field(default_factory=dict)  # by kind, the lines to leave out

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from librarian.domain.errors import NeedsEdit
 from librarian.domain.files import FileDiff
+from librarian.domain.loading import When
 from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.phrases import day, describe_state, minute
 from librarian.domain.proposal import Action, Proposal
@@ -18,6 +19,12 @@ _READERS = {
     "codex": "Codex",
     "openclaw": "OpenClaw",
     "team": "the rest of the team",
+}
+_LATER = {
+    When.GLOB: "loads only for some files",
+    When.CALL: "loads only when it is called for",
+    When.DEMAND: "loads only on demand",
+    When.NEVER: "is never loaded",
 }
 
 STAYING = ("keep", "either", "this project", "left out")  # their own words are marked as added
@@ -45,7 +52,8 @@ def fate_of(memory: Memory, proposal: Proposal, keep: str | None, drop: Collecti
     if proposal.action in (Action.ARCHIVE, Action.ADD):
         return proposal.action.value
     if proposal.action is Action.NOTICE:
-        return "everywhere" if memory.scope == GLOBAL else "this project"
+        wider = "everywhere" if memory.scope == GLOBAL else "inherited"
+        return "this project" if memory.id == proposal.memories[0].id else wider
     return "either" if keep is None else "keep" if memory.id == keep else "retire"
 
 
@@ -120,4 +128,9 @@ def unread_successor(leaving: Sequence[Memory], successor: Memory) -> str | None
         if left := sorted(set(memory.tracking.readers) - set(successor.tracking.readers)):
             who = " and ".join(_READERS.get(reader, reader.capitalize()) for reader in left)
             return f"{who[0].upper()}{who[1:]} will not read {successor.id}. Consider editing {name}."
+        kept, lost = successor.tracking.loading, memory.tracking.loading
+        for load in lost.loads:
+            when = When.CALL if kept.task not in (None, lost.task) else kept.when(load.agent, successor.line)
+            if when.rank > load.of_line(memory.line).rank or kept.task not in (None, lost.task):
+                return f"{successor.id} {_LATER[when]}, unlike this line. Consider editing {name}."
     return None

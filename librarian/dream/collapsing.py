@@ -11,7 +11,7 @@ from librarian.domain.plan import Automatic, Snapshot
 from librarian.domain.proposal import Action, Operation, Proposal, refusal
 from librarian.domain.text import exact_digest
 from librarian.domain.times import EARLIEST
-from librarian.dream.contexts import can_stand_in
+from librarian.dream.contexts import can_stand_in, widest_first
 from librarian.dream.duplicates import exact_groups
 from librarian.dream.excuses import DUPLICATE, is_excused
 from librarian.dream.ordering import said_order
@@ -44,7 +44,7 @@ def _by_survivor(group: list[Memory], snapshot: Snapshot, ask: bool) -> Iterator
     # the survivor alone, so there it has to be the last one said.
     if ask or any(memory.tracking for memory in group):
         group = sorted(group, key=lambda memory: memory.created_at or EARLIEST, reverse=True)
-    group = sorted(group, key=lambda m: (-len(m.tracking.readers) if m.tracking else 1, m.id not in held))
+    group = sorted(group, key=lambda m: (widest_first(m), m.id not in held))
     while group:
         survivor, *rest = group
         yield survivor, [m for m in rest if can_stand_in(survivor, m) and m.id not in held]

@@ -1,20 +1,67 @@
-"""What a line's file means for its pairs: who reads it, and where it applies."""
+"""What a line's file means for its pairs: who reads it, when, and where it applies."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from librarian.domain.loading import ANYONE, TEAM, Loading, When
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link
+from librarian.domain.proposal import Action, Operation
 from librarian.dream.duplicates import exact_groups
+from librarian.dream.procedures import as_it_holds, in_procedure
 
 _PARAPHRASE_LENGTH = 0.9  # this near its duplicate's length, either text can stand for the other
+_UNKNOWN = Loading()
 
 
 def can_stand_in(survivor: Memory, copy: Memory) -> bool:
-    """Whether everyone who reads the copy would still read the survivor."""
+    """Whether everyone who loads the copy would still load the survivor, and as early."""
     if copy.tracking is None:
-        return True
-    return survivor.tracking is not None and set(survivor.tracking.readers) >= set(copy.tracking.readers)
+        return not in_procedure(survivor)
+    if survivor.tracking is None or not set(survivor.tracking.readers) >= set(copy.tracking.readers):
+        return False
+    kept, lost = survivor.tracking.loading, copy.tracking.loading
+    if lost.is_procedure:  # it is written to be complete by itself, and so is each of its steps
+        return (survivor.source, survivor.heading) == (copy.source, copy.heading)
+    # A subagent loads the team's instructions beside its own notes.
+    is_shared = TEAM in survivor.tracking.readers and kept.when(ANYONE) is When.START
+    if kept.is_procedure or (kept.task != lost.task and (kept.task or not is_shared)):
+        return False
+    for agent in [load.agent for load in lost.loads] or [ANYONE]:
+        needed = lost.when(agent, copy.line)
+        if needed is When.NEVER and survivor.source != copy.source:
+            needed = When.START  # what this user's settings switch off, a teammate's may not
+        if kept.when(agent, survivor.line).rank > needed.rank:
+            return False
+    return applies_to(survivor) in (None, applies_to(copy))
+
+
+def widest_first(memory: Memory) -> tuple[int, bool, int]:
+    """A key that puts each of several copies before those that it can stand in for."""
+    loading = _loading(memory)
+    readers = len(memory.tracking.readers) if memory.tracking else -1
+    return -readers, loading.task is not None, loading.when(ANYONE, memory.line).rank
+
+
+def hidden_by(operations: Iterable[Operation], members: Mapping[str, Memory]) -> list[Memory]:
+    """The lines that these merges would take from someone who loads them."""
+    merges = (op for op in operations if op.action is Action.MERGE)
+    return [
+        members[op.memory] for op in merges if not can_stand_in(members[str(op.into)], members[op.memory])
+    ]
+
+
+def placing(memory: Memory) -> str:
+    """Changes whenever the functions here might answer differently about this memory."""
+    if memory.tracking is None:
+        return ""
+    loading = memory.tracking.loading
+    times = (load.of_line(memory.line) for load in loading.loads)
+    return " ".join(("file", *memory.tracking.readers, *times, loading.task or "", str(loading.inherited)))
+
+
+def _loading(memory: Memory) -> Loading:
+    return memory.tracking.loading if memory.tracking else _UNKNOWN
 
 
 def applies_to(memory: Memory) -> str | None:
@@ -29,7 +76,8 @@ def in_context(links: Iterable[Link], memories: Mapping[str, Memory]) -> Iterato
     twins: dict[str, list[Memory]] = defaultdict(list)
     if any(memory.tracking for memory in memories.values()):
         twins |= {memory.id: group for group in exact_groups(memories.values()) for memory in group}
-    for link in links:
+    held = (as_it_holds(link, memories[link.loser], memories[link.winner]) for link in links)
+    for link in filter(None, held):
         losers, winners = (twins[id] or [memories[id]] for id in (link.loser, link.winner))
         for loser in (
             losers if any(memory.tracking for memory in (*losers, *winners)) else [memories[link.loser]]

@@ -1,9 +1,10 @@
-"""A project's rule that contradicts a global one. Both stay: the operator is only told."""
+"""A project's rule that contradicts a global one, or a parent folder's. The operator is only told."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from librarian.domain.memory import GLOBAL, Memory
@@ -13,26 +14,31 @@ from librarian.domain.proposal import Action, Proposal
 if TYPE_CHECKING:
     from librarian.dream.examiner import Examination, Examiner
 
-_OVERRIDES = Evidence("other_scope", "a project's rule against a global one: an agent loads both", 0.0)
-
 
 def examine_across(
     memories: Iterable[Memory],
     fresh: Collection[str],
+    roots: Mapping[str, str],
     examiner: "Examiner",
     executor: Executor | None,
     spent: int,
 ) -> "Iterator[Examination]":
-    """Each project's lines beside the global ones. A link leads from the project's line to the global one."""
+    """Each project's lines beside the wider ones that load with them. A link leads to the wider line."""
     scopes = defaultdict(list)
     for memory in memories:
-        if memory.tracking:
+        if memory.tracking and not (memory.tracking.loading.task or memory.tracking.loading.private):
             # A heading in one file says little about a line in the other.
             scopes[memory.scope].append(replace(memory, scope=GLOBAL, heading=None))
     everywhere = scopes.pop(GLOBAL, [])
-    general = {memory.id for memory in everywhere}
-    for scope in sorted(scopes) if everywhere else ():
-        together = [*scopes[scope], *everywhere]
+    by_root = {PurePath(roots[scope]): lines for scope, lines in scopes.items() if scope in roots}
+    for scope in sorted(scopes):
+        above = (
+            line for folder in PurePath(roots.get(scope, "")).parents for line in by_root.get(folder, ())
+        )
+        wider = [*everywhere, *(line for line in above if line.tracking and line.tracking.loading.inherited)]
+        if not wider:
+            continue
+        general, together = {memory.id for memory in wider}, [*scopes[scope], *wider]
         new = {memory.id for memory in together if memory.id in fresh}
         found = examiner.examine(together, new, executor, spent)
         spent += found.nli_pairs
@@ -47,12 +53,14 @@ def examine_across(
 
 
 def notice(local: Memory, general: Memory, link: Link) -> Proposal:
+    other = "a global one" if general.scope == GLOBAL else "a parent folder's"
+    overrides = Evidence("other_scope", f"a project's rule against {other}: an agent loads both", 0.0)
     return Proposal(
         action=Action.NOTICE,
         label=Label.CONTESTED,
         score=link.verdict.score,
         memories=(local, general),
         keep=None,
-        evidence=(*link.verdict.evidence, _OVERRIDES),
+        evidence=(*link.verdict.evidence, overrides),
         operations=(),
     )

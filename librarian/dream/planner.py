@@ -18,13 +18,14 @@ from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
 from librarian.domain.text import counted, digest, exact_digest
 from librarian.dream.collapsing import collapse
-from librarian.dream.contexts import can_stand_in, in_context
+from librarian.dream.contexts import can_stand_in, hidden_by, in_context, placing
 from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_is_excused
 from librarian.dream.expiry import plan_expiry
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
 from librarian.dream.predecessors import outmatched
+from librarian.dream.procedures import not_worth_judging
 from librarian.dream.ranking import ranked
 from librarian.dream.routing import route
 from librarian.dream.webs import Webs
@@ -62,11 +63,12 @@ def plan_dream(
         del active[id]
 
     waiting_copies = {op.memory for question in merge_questions for op in question.operations}
-    judged = {id: memory for id, memory in active.items() if id not in waiting_copies}
+    left_out = waiting_copies | not_worth_judging(active.values())
+    judged = {id: memory for id, memory in active.items() if id not in left_out}
     judge = examiner.fingerprint
     marks = {id: _mark(memory, judge) for id, memory in judged.items()}
     fresh = {id: mark for id, mark in marks.items() if snapshot.marks.get(id) != mark}
-    examination = _examine(examiner, judged, fresh.keys(), executor)
+    examination = _examine(examiner, judged, fresh.keys(), snapshot.roots, executor)
     settled = judged.keys() - fresh.keys()
     standing = [pair for pair in snapshot.links if settled.issuperset(pair)]
 
@@ -80,6 +82,7 @@ def plan_dream(
     within, notices = list(key_links(judged.values())), []
     pending = [proposal for proposal in snapshot.pending if all(map(active.__contains__, proposal.members))]
     excused = excused_proposals(snapshot, pending) if snapshot.excused else set()
+    excused |= _now_hiding(pending, active)
     pending = [proposal for proposal in pending if proposal.id not in excused]
     found = [(link.loser, link.winner) for link in (*within, *examination.links)]
     webs = Webs([*standing, *found], judged, snapshot.refusals)
@@ -148,17 +151,20 @@ def plan_dream(
 
 def _mark(memory: Memory, judge: str) -> str:
     """Changes whenever the judge might answer differently about this memory."""
-    readers = " ".join(("file", *memory.tracking.readers)) if memory.tracking else ""
     said = memory.created_at.timestamp().hex() if memory.created_at else ""  # a datetime is slow to print
-    return digest(judge, memory.text, memory.scope, memory.heading or "", said, readers)
+    return digest(judge, memory.text, memory.scope, memory.heading or "", said, placing(memory))
 
 
 def _examine(
-    examiner: "Examiner", judged: Mapping[str, Memory], fresh: Collection[str], executor: Executor | None
+    examiner: "Examiner",
+    judged: Mapping[str, Memory],
+    fresh: Collection[str],
+    roots: Mapping[str, str],
+    executor: Executor | None,
 ) -> "Examination":
     found = examiner.examine(list(judged.values()), fresh, executor)
     found = replace(found, links=tuple(in_context(found.links, judged)))
-    across = examine_across(judged.values(), fresh, examiner, executor, found.nli_pairs)
+    across = examine_across(judged.values(), fresh, roots, examiner, executor, found.nli_pairs)
     for more in () if found.skipped else across:
         totals = {part.name: getattr(found, part.name) + getattr(more, part.name) for part in fields(found)}
         found = replace(found, **totals)
@@ -169,9 +175,17 @@ def _leaves_no_reader_short(proposal: Proposal) -> bool:
     """Two paraphrases of a third can end in one merge, though different agents read their files."""
     if not any(memory.tracking for memory in proposal.memories):
         return True
-    members = {memory.id: memory for memory in proposal.memories}
-    merges = (op for op in proposal.operations if op.action is Action.MERGE)
-    return all(can_stand_in(members[str(op.into)], members[op.memory]) for op in merges)
+    return not hidden_by(proposal.operations, {memory.id: memory for memory in proposal.memories})
+
+
+def _now_hiding(pending: Iterable[Waiting], active: Mapping[str, Memory]) -> set[str]:
+    """The merges whose survivor no longer loads as their other lines do."""
+    return {
+        p.id
+        for p in pending
+        if p.action is Action.MERGE
+        and not all(can_stand_in(active[str(p.keep)], active[id]) for id in p.members)
+    }
 
 
 def faded(memory: Memory) -> Evidence:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from librarian.domain.memory import GLOBAL, Skipped
+from librarian.domain.loading import TEAM
+from librarian.domain.memory import Skipped
 from librarian.library.context import Context
 from librarian.library.sources import Sources, TrackReport
 from librarian.store import tracked
@@ -19,12 +20,11 @@ class FoundFile:
     project: str | None  # its folder; None for a file that holds in every project
     state: Literal["new", "tracked", "untracked"]  # `untracked`: the operator has said to leave it alone
     source: str  # what to track for it: its folder, so that later files are found too, or else itself
-    moved: bool = False  # by `autoMemoryDirectory`, so that its place does not give its scope
+    moved: bool = False  # by a setting, such as `autoMemoryDirectory`
 
 
 def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list[Skipped]]:
     from librarian.sources.agent_files.finding import find_agent_files
-    from librarian.sources.agent_files.kinds import TEAM
     from librarian.sources.agent_files.machine import places
 
     roots, known = _tracked(context)
@@ -40,11 +40,11 @@ def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list
         # Tracking the folder would take back its untracked files, and reset the options of the others.
         whole = not any(str(file.path) in known for file in files)
         for file in files:
-            path, project = str(file.path), place.project if place.moved else file.project
+            path, project = str(file.path), place.project if place.agent else file.project
             tracking = bool(known[path].root) if path in known else str(place.path) in roots
             found[path] = FoundFile(
                 path=path,
-                agents=("claude",) if place.moved else tuple(sorted(file.readers - {TEAM})),
+                agents=(place.agent,) if place.agent else tuple(sorted(file.readers - {TEAM})),
                 project=str(project.identity) if project else None,
                 state="tracked" if tracking else "untracked" if path in known else "new",
                 source=str(place.path if whole else file.found_as),
@@ -65,7 +65,7 @@ def _tracked(context: Context) -> tuple[set[str], dict[str, tracked.File]]:
 def track_found(context: Context, files: Iterable[FoundFile]) -> TrackReport:
     by_scope: dict[str | None, list[str]] = defaultdict(list)
     for file in {file.source: file for file in files if file.state == "new"}.values():
-        by_scope[_scope(context, file) if file.moved else None].append(file.source)
+        by_scope[_scope(context, file.project) if file.moved and file.project else None].append(file.source)
     reports = [Sources(context).track(paths, scope=scope) for scope, paths in by_scope.items()]
     return TrackReport(
         files=tuple(file for report in reports for file in report.files),
@@ -74,8 +74,6 @@ def track_found(context: Context, files: Iterable[FoundFile]) -> TrackReport:
     )
 
 
-def _scope(context: Context, file: FoundFile) -> str:
-    if file.project is None:
-        return GLOBAL
+def _scope(context: Context, project: str) -> str:
     with context.write() as (_, writer):
-        return tracked.scope_for(writer.connection, file.project)
+        return tracked.scope_for(writer.connection, project)

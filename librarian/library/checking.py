@@ -42,6 +42,8 @@ def check(
     if statements > 1 and (baseline is None or baseline.has_new_lines):
         pairs, unjudged = _pairs(files, _with_nli_if_asked(settings, nli), now, maybe, progress)
         pairs = [pair for pair in pairs if baseline is None or any(map(baseline.is_new, pair.memories))]
+        own = {file.name for file in files if not file.is_parents}
+        pairs = [pair for pair in pairs if any(memory.source in own for memory in pair.memories)]
         skipped += unjudged
     by_name = {file.name: file for file in files}
     findings = list(filter(None, (_unsilenced(pair, by_name) for pair in pairs)))
@@ -49,7 +51,7 @@ def check(
     findings = [pair for pair in findings if baseline is None or any(map(baseline.is_new, pair.memories))]
     silenced = len(pairs) - len(findings)
 
-    checked = check_pages([file.page for file in files])
+    checked = check_pages([file.page for file in files if not file.is_parents])
     flaws = [flaw for flaw in checked.flaws if maybe or flaw.sure]
     silenced += sum(maybe or flaw.sure for flaw in checked.silenced)
     skipped += checked.skipped

@@ -41,6 +41,7 @@ class Sources:
         With `auto`, a dream may remove exact copies from them unasked.
         """
         from librarian.library import surveying
+        from librarian.sources.agent_files.finding import parent_files
 
         scope = None if scope is None else check_scope(scope)
         known, survey, roots = _known(self._context)[1], surveying.Survey(recogniser(self._context)), []
@@ -50,6 +51,12 @@ class Sources:
                 survey.skipped.append(Skipped(str(given), "it holds none of the files that agents load"))
             elif any(reading.root == root for reading in survey.readings):
                 roots.append(root)
+        # Other projects may load a parent folder's file too, so it takes none of this one's options.
+        for parent in parent_files(Path(root.path) for root in list(roots)):
+            if (root := tracked.Root(str(parent.resolve()), None, False)).path not in known:
+                surveying.admit(survey, root, known, again=False, given=parent)
+                if any(reading.root == root for reading in survey.readings):
+                    roots.append(root)
         with self._context.write() as (reader, writer):
             for root in roots:
                 tracked.save_root(writer.connection, root)

@@ -1,20 +1,21 @@
 """Reads the tracked files that have changed. It waits on disks and git, so no transaction is open."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from librarian.domain.errors import BadInput
-from librarian.domain.memory import Skipped
+from librarian.domain.loading import ANYONE, parse_readers, stored_readers
+from librarian.domain.memory import GLOBAL, Skipped
 from librarian.library.purged import IsPurged
 from librarian.services.tracking.loader import Loaded, identity_of, problem
 from librarian.sources.agent_files import atomic, roles
 from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.finding import find_agent_files
 from librarian.sources.agent_files.kinds import INDEX, AgentFile, describe
+from librarian.sources.agent_files.readers import joined
 from librarian.sources.agent_files.scrubbing import lines_holding
 from librarian.sources.agent_files.text import Text
 from librarian.store.patches import content_digest
@@ -42,8 +43,8 @@ class Survey:
     missing: list[File] = field(default_factory=list)
     dropped: list[File] = field(default_factory=list)  # topic files deleted along with their index lines
     skipped: list[Skipped] = field(default_factory=list)
-    readers: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # of each file found
-    new_readers: dict[str, str] = field(default_factory=dict)  # of the files whose importers have changed
+    found: dict[str, AgentFile] = field(default_factory=dict)  # by path, all that a search came upon
+    new_readers: dict[str, str] = field(default_factory=dict)  # as stored, where they have changed
 
 
 def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *, search: bool) -> Survey:
@@ -65,20 +66,39 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
 
 
 def _new_readers(result: Survey, known: dict[str, File], roots: dict[str, Root]) -> Iterator[tuple[str, str]]:
-    """An import, added or removed, changes who reads a file that has not changed itself."""
+    """An import, a setting or a file beside it changes who reads a file that has not changed itself."""
     unread = {skip.where for skip in result.skipped}
     # A search misses the imports of a file that it could not read, or that was tracked through a link.
     unsure = unread | {
         file.root
         for path, file in known.items()
-        if path in unread or (path in roots and not result.readers[path].issuperset(file.readers.split()))
+        if path in unread or (path in roots and _came_by_a_link(file, result.found.get(path)))
     }
     for path, file in known.items():
         if file.root and Path(path).exists():
-            before = set(file.readers.split())
-            readers = result.readers[path] | before if file.root in unsure else result.readers[path]
-            if readers != before:
-                yield path, " ".join(sorted(readers))
+            earlier = file.readers if file.root in unsure else ""
+            readers = readers_of(result.found[path], earlier) if path in result.found else earlier
+            if readers != file.readers:
+                yield path, readers
+
+
+def _came_by_a_link(file: File, found: AgentFile | None) -> bool:
+    """Whether it has readers that neither its own name nor an import explains."""
+    readers, loading = parse_readers(file.readers)
+    return not (loading.imported or (found and found.readers.issuperset(readers)))
+
+
+def readers_of(found: AgentFile, earlier: str) -> str:
+    """As the store keeps them, with those of the `earlier` readers that the search did not come upon."""
+    readers, loading = parse_readers(earlier)
+    others = tuple(load for load in loading.loads if load.agent not in {*found.readers, ANYONE})
+    joined = found.loading.joined(replace(loading, loads=others)) if others else found.loading
+    return stored_readers({*found.readers, *readers}, joined)
+
+
+def is_exposed(known: File, found: AgentFile) -> bool:
+    """Whether an agent's private notes are in the scope that every agent is served from."""
+    return known.scope == GLOBAL and found.loading.private
 
 
 def admit(
@@ -93,14 +113,17 @@ def admit(
             result.skipped.append(found)
             continue
         path, file = str(found.path), known.get(str(found.path))
-        result.readers[path] |= found.readers
+        result.found[path] = joined(result.found[path], found) if path in result.found else found
+        is_misplaced = file and file.root == root.path and not root.scope and is_exposed(file, found)
         holder = holders.setdefault(identity_of(found), path)
         if holder != path and Path(holder).exists() and Path(holder).resolve() != found.path:
             if again:
                 result.skipped.append(Skipped(path, f"this file is tracked in another worktree, as {holder}"))
         elif os.fsencode(path).decode(errors="replace") != path:
             result.skipped.append(Skipped(path, "its name is not valid UTF-8"))
-        elif (file is None or again) and found.path not in taken:
+        elif is_misplaced or ((file is None or again) and found.path not in taken):
+            if found.path in taken:  # it has changed too, and this reading takes the place of that one
+                result.readings = [each for each in result.readings if each.document.path != found.path]
             _read(result, root, file, found)
     return bool(everything)
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.files import Patch
-from librarian.domain.memory import GLOBAL, Memory, Skipped, State
+from librarian.domain.memory import Memory, Skipped, State
 from librarian.domain.text import exact_form
-from librarian.library.surveying import MISSING, Reading, Survey
+from librarian.library.surveying import MISSING, Reading, Survey, is_exposed, readers_of
 from librarian.library.writeback import placement
 from librarian.services.tracking.loader import identity_of, project_key
 from librarian.sources.agent_files import roles
@@ -65,17 +65,19 @@ def _registered(writer: Writer, reading: Reading) -> File:
     if found is None:
         assert known is not None
         return known
-    scope = reading.root.scope or (known.scope if known and known.root else None)
+    keeps_scope = known and known.root and not is_exposed(known, found)
+    scope = reading.root.scope or (known.scope if known and keeps_scope else None)
     if scope is None:
-        scope = tracked.scope_for(connection, key) if (key := project_key(found)) else GLOBAL
-    readers = found.readers | set(known.readers.split() if known and known.root else ())
+        scope = (
+            tracked.scope_for(connection, key) if (key := project_key(found)) else found.scope_without_project
+        )
     file = File(
         id=known.id if known else tracked.new_file_id(connection),
         path=str(found.path),
         root=reading.root.path,
         identity=identity_of(found),
         scope=scope,
-        readers=" ".join(sorted(readers)),
+        readers=readers_of(found, known.readers if known and known.root else ""),
         folder=found.folder,
         applies_to=None,
         content=known.content if known else None,

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Collection
 from datetime import datetime
-from pathlib import Path
+from typing import NamedTuple
 
 from librarian.domain.flaws import Flaw
+from librarian.domain.loading import Loading, parse_readers
 from librarian.domain.memory import GLOBAL
 from librarian.store.flaw_json import from_stored
 from librarian.store.plain_sql import Sql, stored_time
@@ -16,10 +17,12 @@ FIRST_FORMAT = "0001_first"
 
 _CANDIDATES = 300  # of each kind; far more than a session's start has room for
 _IN_SCOPE = "+m.state = 'active' AND m.scope IN (:scope, :global)"
-_LINES = f"""
-    SELECT m.digest, f.path, f.readers FROM files f CROSS JOIN origins o ON o.file_id = f.id
-        CROSS JOIN memories m ON m.id = o.memory_id
-    WHERE f.root IS NOT NULL AND {_IN_SCOPE}
+_FILES = """
+    SELECT id, identity, readers, folder FROM files WHERE root IS NOT NULL AND scope IN (:scope, :global)
+"""
+_LINES = """
+    SELECT o.file_id, o.line, m.id, m.digest FROM origins o CROSS JOIN memories m ON m.id = o.memory_id
+    WHERE o.file_id IN (SELECT CAST(value AS INTEGER) FROM json_each(?)) AND +m.state = 'active'
 """
 _NEW = f"""{_IN_SCOPE} AND m.digest NOT IN (SELECT value FROM json_each(:loaded))
     AND m.id NOT IN (SELECT CAST(value AS INTEGER) FROM json_each(:expired))"""
@@ -38,8 +41,7 @@ _QUARRELLING = f"""
         AND {_IN_SCOPE} AND m.digest IN (SELECT value FROM json_each(:loaded))
 """
 _DISPROVED_LINES = """
-    SELECT f.flaw, files.path, files.readers FROM proposals p CROSS JOIN flaws f ON f.proposal_id = p.id
-        CROSS JOIN files ON files.id = f.file_id
+    SELECT f.flaw, f.file_id FROM proposals p CROSS JOIN flaws f ON f.proposal_id = p.id
     WHERE p.state = 'pending' AND p.tier = 'likely' AND f.disproves AND p.scope IN (:scope, :global)
         AND NOT EXISTS (SELECT 1 FROM proposal_members own WHERE own.proposal_id = p.id)
     ORDER BY p.priority DESC, p.id
@@ -50,23 +52,31 @@ _WAITING = """
 """
 
 
+class File(NamedTuple):
+    id: int
+    identity: str  # its path, in the main worktree if it is in a repository
+    loading: Loading
+    folder: str | None
+
+
 def format_of(connection: Sql) -> str:
     return str(connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
 
 
-def loaded_lines(connection: Sql, scope: str, agent: str, also: Collection[Path]) -> set[str]:
-    """The digests of the lines in the tracked files that the agent reads for itself."""
-    paths = set(map(str, also))
-    rows = connection.execute(_LINES, {"scope": scope, "global": GLOBAL})
-    return {digest for digest, path, readers in rows if agent in readers.split() or path in paths}
+def tracked_files(connection: Sql, scope: str) -> list[File]:
+    rows = connection.execute(_FILES, {"scope": scope, "global": GLOBAL})
+    return [File(id, identity, parse_readers(readers)[1], folder) for id, identity, readers, folder in rows]
 
 
-def disproved_lines(connection: Sql, scope: str, agent: str, also: Collection[Path]) -> list[Flaw]:
-    """The flaws that wait in the agent's own files, on lines that are no memory, such as those of a fence."""
-    paths = set(map(str, also))
+def lines_of(connection: Sql, files: Collection[int]) -> list[tuple[int, int, int, str]]:
+    """Each active memory of these files: its file, its line, its number and its digest."""
+    return list(connection.execute(_LINES, [json.dumps(list(files))]))
+
+
+def disproved_lines(connection: Sql, scope: str, files: Collection[int]) -> list[Flaw]:
+    """The flaws that wait in these files, on lines that are no memory, such as those of a fence."""
     rows = connection.execute(_DISPROVED_LINES, {"scope": scope, "global": GLOBAL})
-    own = (flaw for flaw, path, readers in rows if agent in readers.split() or path in paths)
-    return [from_stored(json.loads(flaw)) for flaw in own]
+    return [from_stored(json.loads(flaw)) for flaw, file in rows if file in files]
 
 
 def for_a_start(connection: Sql, scope: str, loaded: Collection[str], expired: Collection[int]) -> set[int]:

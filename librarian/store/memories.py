@@ -18,6 +18,7 @@ from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
 from librarian.domain.files import Tracking
 from librarian.domain.ids import number, optional_id
+from librarian.domain.loading import parse_readers
 from librarian.domain.making import quick
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
 from librarian.domain.roles import Entry, Role
@@ -133,8 +134,10 @@ class MemoryReader:
         tracking = None
         if auto is not None:
             role, title, title_line, is_dated, is_detail, dated_by_tracking = standing
+            readers, loading = parse_readers(readers)
             tracking = Tracking(
-                readers=tuple(readers.split()),
+                readers=readers,
+                loading=loading,
                 applies_to=applies_to,
                 unattended=auto and removable,
                 role=Role(role or Role.INSTRUCTIONS),

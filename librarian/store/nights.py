@@ -16,7 +16,7 @@ from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.plan import Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import DRAFT, Action, Proposal, ProposalState, Refusal, refusal
 from librarian.domain.text import exact_digest
-from librarian.store import filing
+from librarian.store import filing, tracked
 from librarian.store.queue import QueueReader
 from librarian.store.sql import batches, insert_all, insert_missing
 from librarian.store.tables import holds, links, marks, members, memories, proposals
@@ -41,6 +41,7 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
         links=_Links(connection),
         marks={f"m{id}": mark for id, mark, _ in marked},
         seals={f"m{id}": seal for id, _, seal in marked if seal},
+        roots=tracked.project_roots(connection),
     )
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.files import Tracking
+from librarian.domain.loading import parse_readers
 from librarian.domain.memory import GLOBAL, Memory, MemoryType
 from librarian.domain.recalled import Dispute, Listed
 from librarian.domain.scopes import free_scope
@@ -143,6 +144,10 @@ class PlainReader:
         rows = self.connection.execute(_EXPIRED, [stored_time(self._now)]) if self.is_current else ()
         return frozenset(number for (number,) in rows)
 
+    def withhold(self, numbers: Collection[int]) -> None:
+        """Serve these no more than if they had expired."""
+        self.expired = self.expired.union(numbers)
+
     def memories(self, numbers: Collection[int]) -> dict[int, Memory]:
         numbers = [number for number in numbers if number not in self.expired]
         query = _MEMORIES.format(expires_at="m.expires_at" if self.is_current else "NULL")
@@ -152,6 +157,7 @@ class PlainReader:
     def _memory(self, row: Sequence[Any], uses: int, touched: str) -> Memory:
         number, text, scope, type, tags, pinned, confidence, created_at, heading, key, *origin = row
         expires_at, external_id, source, line, readers, applies_to = origin
+        names, loading = parse_readers(readers or "")
         idle_days = days_after(self._active_days(scope), date.fromisoformat(touched[:10]))
         return Memory(
             id=f"m{number}",
@@ -170,7 +176,7 @@ class PlainReader:
             line=line,
             tracking=None
             if readers is None
-            else Tracking(readers=tuple(readers.split()), applies_to=applies_to),
+            else Tracking(readers=names, loading=loading, applies_to=applies_to),
             use_count=uses,
             idle_days=idle_days,
             strength=self._policy.strength(type, confidence, pinned or readers is not None, uses, idle_days),

@@ -42,10 +42,14 @@ def tracked(cli):
 def test_every_agents_memory_is_found_and_nothing_else(cli, user_home, shop, tmp_path, write, commit):
     blog, notes = tmp_path / "blog", tmp_path / "notes"
     everywhere = [".claude/CLAUDE.md", ".claude/rules/a.md", ".codex/AGENTS.md", ".gemini/GEMINI.md"]
-    everywhere += [".copilot/copilot-instructions.md", ".openclaw/workspace/MEMORY.md"]
-    everywhere += [".openclaw/workspace/memory/2026-01-01.md"]
+    everywhere += [".copilot/copilot-instructions.md", ".claude/skills/a/SKILL.md", ".roo/rules/a.md"]
+    everywhere += [".claude/agent-memory/tester/MEMORY.md", "Documents/Cline/Rules/a.md"]
+    private = [".openclaw/workspace/MEMORY.md", ".openclaw/workspace/memory/2026-01-01.md"]
     local = ["CLAUDE.md", "api/AGENTS.md", ".cursor/rules/a.mdc", ".github/copilot-instructions.md"]
+    local += [".claude/commands/a.md", ".serena/memories/a.md", "memory-bank/a.md", ".clinerules"]
     wanted = {write(user_home / name, RULE): "global" for name in everywhere}
+    wanted |= {write(user_home / name, RULE): "client:openclaw" for name in private}
+    wanted[write(user_home / ".codex/memories/MEMORY.md", RULE)] = "client:codex"
     wanted |= {write(shop / name, RULE): "project:shop" for name in local}
     wanted[write(user_home / f".claude/projects/{encoded(blog)}/memory/a.md", RULE)] = "project:blog"
     wanted |= {
@@ -57,6 +61,8 @@ def test_every_agents_memory_is_found_and_nothing_else(cli, user_home, shop, tmp
         user_home / "diary.md",
         user_home / ".claude/plans/a.md",
         notes / "a.md",
+        user_home / ".codex/memories/rollout_summaries/a.md",
+        shop / ".claude/skills/a/reference.md",
     ):
         write(path, RULE)
     write(user_home / "code/unvisited/CLAUDE.md", RULE)

@@ -34,8 +34,8 @@ def _in_repository(case: Case, target: str, inner: str, *, mention: Mention) -> 
     assert case.page.file
     fate = fate_of(case.repository, inner)
     if target in case.repository.paths and not fate.commit:
-        # Only Claude Code and Gemini read an import from the importing file. Others start at the root.
-        if not case.page.file.readers & {"claude", "gemini"}:
+        # Only Claude Code's and Gemini's instructions import from their own file. Others start at the root.
+        if not case.page.file.readers & {"claude", "gemini"} or case.page.file.loading.task:
             return
         fate = Fate(
             inner, f"an import starts at its own file, so this means `{inner}`, which is not there", target

@@ -8,11 +8,11 @@ from pathlib import Path
 from librarian.checks.page import Page
 from librarian.checks.silences import Exclusions
 from librarian.domain.errors import BadInput
-from librarian.domain.memory import GLOBAL, Skipped
+from librarian.domain.memory import Skipped
 from librarian.domain.phrases import place
 from librarian.domain.scopes import free_scope
 from librarian.services.tracking.loader import Loaded, identity_of, load, problem, project_key
-from librarian.sources.agent_files.finding import find_agent_files
+from librarian.sources.agent_files.finding import find_agent_files, parent_files
 from librarian.sources.agent_files.kinds import AgentFile
 
 
@@ -22,6 +22,7 @@ class CheckedFile:
     scope: str
     loaded: Loaded
     page: Page
+    is_parents: bool  # from a folder above those named: only its pairs with their lines are reported
 
 
 def read_files(paths: Sequence[Path]) -> tuple[list[CheckedFile], list[Skipped]]:
@@ -33,7 +34,10 @@ def read_files(paths: Sequence[Path]) -> tuple[list[CheckedFile], list[Skipped]]
 
     files, skipped = [], []
     named, seen, scopes = {path.absolute() for path in paths}, set(), dict[str, str]()
-    for file in find_agent_files(paths, is_excluded):
+    found = find_agent_files(paths, is_excluded)
+    own = {file.path for file in found if isinstance(file, AgentFile)}
+    above = find_agent_files(parent_files(paths), is_excluded)
+    for file in (*found, *(file for file in above if isinstance(file, AgentFile) and file.path not in own)):
         if isinstance(file, Skipped):
             skipped.append(file)
             continue
@@ -52,7 +56,8 @@ def read_files(paths: Sequence[Path]) -> tuple[list[CheckedFile], list[Skipped]]
             continue
         skipped += [Skipped(place(name, line), why) for line, why in loaded.document.problems()]
         page = Page.of_file(file, loaded.document)
-        files.append(CheckedFile(name, scopes[key] if key else GLOBAL, loaded, page))
+        scope = scopes[key] if key else file.scope_without_project
+        files.append(CheckedFile(name, scope, loaded, page, is_parents=file.path not in own))
     return files, skipped
 
 

@@ -29,7 +29,10 @@ def find_pairs(
     lines = {memory.id: memory for file in files for memory in _memories(file, ids)}
     # An undated line is judged as just said, as the night does. It is reported without a date.
     judged = [memory if memory.created_at else replace(memory, created_at=now) for memory in lines.values()]
-    plan, examination = plan_dream(Snapshot(memories=judged), examiner, _AlwaysAsk(), DecayPolicy({}), now)
+    roots = {file.scope: str(project.identity) for file in files if (project := file.loaded.file.project)}
+    plan, examination = plan_dream(
+        Snapshot(memories=judged, roots=roots), examiner, _AlwaysAsk(), DecayPolicy({}), now
+    )
     proposals = [
         replace(filing.proposal, memories=tuple(lines[memory.id] for memory in filing.proposal.memories))
         for filing in plan.filings
@@ -44,6 +47,7 @@ def _memories(file: CheckedFile, ids: Iterator[str]) -> Iterator[Memory]:
         said = file.loaded.said_at(line)
         tracking = Tracking(
             readers=readers,
+            loading=file.loaded.file.loading,
             applies_to=document.applies_to,
             role=line.role,
             entry=line.entry,

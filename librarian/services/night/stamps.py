@@ -29,6 +29,8 @@ def surroundings(subject: Subject) -> str:
         paths += (f"{root}/{name}" for name in listed)
     if subject.project:
         paths.append(str(subject.project.root / PROJECT_FILE))
+        parts.append(str(os.path.isdir(subject.project.root)))  # noqa: PTH112 (it never raises)
+    parts.append(str(subject.settings.limits_set(subject.project.root if subject.project else None)))
     for path in sorted(set(paths)):
         with suppress(OSError):
             status = os.lstat(path)

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from librarian.domain.loading import parse_readers
 from librarian.domain.memory import GLOBAL, Memory
-from librarian.sources.agent_files.kinds import AgentFile, agent_homes, agent_of, describe
+from librarian.sources.agent_files.agent_settings import AgentSettings
+from librarian.sources.agent_files.kinds import AgentFile, agent_of, describe
 from librarian.sources.agent_files.projects import Project, project_of
 from librarian.store import tracked
 
@@ -41,6 +43,7 @@ class Subject:
     project: Project | None  # None for the files that hold in every project
     files: list[tracked.File] = field(default_factory=list)
     memories: list[Memory] = field(default_factory=list)  # in no file
+    settings: AgentSettings = field(default_factory=AgentSettings)
 
     @property
     def key(self) -> str:
@@ -51,14 +54,14 @@ class Subject:
         return self.project.root if self.project and self.project.in_git else None
 
     def agent_file(self, file: tracked.File) -> AgentFile:
-        path = Path(file.path)
-        return AgentFile(
-            path, self._link_to(file) or path, frozenset(file.readers.split()), self.project, file.folder
-        )
+        path, (readers, loading) = Path(file.path), parse_readers(file.readers)
+        found_as = self._link_to(file) or path
+        return AgentFile(path, found_as, frozenset(readers), self.project, file.folder, loading)
 
     def _link_to(self, file: tracked.File) -> Path | None:
         """A CLAUDE.md may be a link to a file elsewhere. What it imports may then stand beside either."""
-        for folder in [self.project.root / (file.folder or "")] if self.project else agent_homes():
+        homes = () if self.project else (home.folder for home in self.settings.homes)
+        for folder in [self.project.root / (file.folder or "")] if self.project else homes:
             with suppress(OSError), os.scandir(folder) as entries:
                 for link in sorted(Path(entry.path) for entry in entries if entry.is_symlink()):
                     if agent_of(link) and os.path.realpath(link) == file.path:
@@ -69,14 +72,15 @@ class Subject:
 def subjects(known: Whereabouts, memories: Iterable[Memory]) -> list[Subject]:
     """A memory whose project is not on this machine is in none."""
     found: dict[tuple[str, Project | None], Subject] = {}
+    settings = AgentSettings()
 
     def subject(scope: str, project: Project | None) -> Subject:
-        return found.setdefault((scope, project), Subject(scope, project))
+        return found.setdefault((scope, project), Subject(scope, project, settings=settings))
 
     by_folder: dict[tuple[Path, str | None, str], Project | None] = {}
     for file in known.files:
         if (place := (Path(file.path).parent, file.root, file.scope)) not in by_folder:
-            by_folder[place] = _project_of_file(file, known)
+            by_folder[place] = _project_of_file(file, known, settings)
         subject(file.scope, by_folder[place]).files.append(file)
     homes = {
         scope: subject(scope, project).memories
@@ -89,10 +93,10 @@ def subjects(known: Whereabouts, memories: Iterable[Memory]) -> list[Subject]:
     return [each for each in found.values() if each.files or each.memories]
 
 
-def _project_of_file(file: tracked.File, known: Whereabouts) -> Project | None:
+def _project_of_file(file: tracked.File, known: Whereabouts, settings: AgentSettings) -> Project | None:
     """The store has a file's real path. If it was found through a link, only its scope tells whose it is."""
     root = Path(str(file.root))
-    project = describe(Path(file.path), root if root.is_dir() else None).project
+    project = describe(Path(file.path), root if root.is_dir() else None, settings).project
     if known.given_scopes.get(str(root)) == file.scope:
         return project
     if file.scope == GLOBAL:

@@ -52,7 +52,8 @@ def behind_auto_memory(folder: Path) -> Project | None:
     return None
 
 
-def _encoded(path: Path) -> str:
+def encoded(path: Path) -> str:
+    """As Claude Code names a project's folder under `projects/`."""
     return re.sub(r"[^A-Za-z0-9]", "-", str(path))
 
 
@@ -63,7 +64,7 @@ def _from_transcripts(folder: Path) -> Path | None:
                 with suppress(ValueError, TypeError, KeyError, RecursionError):
                     working = Path(json.loads(line)["cwd"])
                     if working.is_absolute():
-                        named = (path for path in working.parents if _encoded(path) == folder.name)
+                        named = (path for path in working.parents if encoded(path) == folder.name)
                         return next(named, working)
     return None
 
@@ -72,8 +73,8 @@ def _decoded(start: Path, name: str) -> Path | None:
     """The encoding cannot be reversed, but the folders that exist can be encoded and compared."""
     with suppress(OSError):
         for entry in sorted(start.iterdir()):
-            encoded = _encoded(entry)
-            on_the_way = (name + "-").startswith(encoded + "-") and entry.is_dir()
-            if on_the_way and (found := entry if encoded == name else _decoded(entry, name)):
+            own = encoded(entry)
+            on_the_way = (name + "-").startswith(own + "-") and entry.is_dir()
+            if on_the_way and (found := entry if own == name else _decoded(entry, name)):
                 return found
     return None
