@@ -7,7 +7,7 @@ from dataclasses import replace
 from rich.text import Text
 
 from librarian.domain.phrases import day
-from librarian.domain.reviewing import as_shown, short_path, why_edit
+from librarian.domain.reviewing import as_shown, fewest_members, short_path, why_edit
 from librarian.domain.text import counted, one_line
 from librarian.library import KEEP_BOTH, Action, Change, NeedsEdit, Outcome, Proposal, QueueFilter
 from librarian.services.review.sheet import edit_sheet
@@ -153,12 +153,12 @@ class Decider:
             drop = choice.drop ^ {id}
             if id == (choice.keep or proposal.keep):
                 self._desk.say(guide(f"{id} is the survivor. Pick another with <other> first."))
-            elif len(proposal.memories) - len(drop) < 2:
+            elif len(proposal.memories) - len(drop) < fewest_members(proposal):
                 self._desk.say(guide("That would leave nothing to do. <reject> leaves them all alone."))
             else:
                 self._adjust(proposal, replace(choice, drop=drop))
 
-        if len(proposal.memories) > 2:
+        if len(proposal.memories) > fewest_members(proposal):
             self._pick_member("Leave out, or put back, which one?", proposal, toggle)
         else:
             self._desk.say(guide("Only a chain has members to spare. <reject> leaves this one alone."))

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from librarian.domain.diff import against, compare
 from librarian.domain.phrases import day, describe_use
-from librarian.domain.reviewing import STAYING, as_shown, fate_of, said
+from librarian.domain.reviewing import STAYING, as_shown, fate_of, said, set_against
 from librarian.domain.text import counted
 from librarian.library import Action, Memory, Proposal
 from review_tui.agenda import Choice
@@ -34,6 +34,7 @@ class Members:
         return fate_of(memory, self.proposal, self.choice.keep, self.choice.drop)
 
     def _text(self, memory: Memory, other: Memory, room: int | None) -> Text:
+        other = set_against(memory, other, self.proposal)
         return marked(against(memory.text, other.text), added=self._fate(memory) in STAYING, room=room)
 
     def side_by_side(self) -> RenderableType:

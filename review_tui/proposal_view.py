@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from librarian.domain.phrases import day, describe_state
-from librarian.domain.reviewing import basis_of, unread_successor, why_edit, why_outdated
+from librarian.domain.reviewing import basis_of, fewest_members, unread_successor, why_edit, why_outdated
 from librarian.domain.text import counted, one_line
 from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, Tier
 from librarian.services.review.sheet import edit_sheet
@@ -46,7 +46,8 @@ def _memories(view: View) -> Iterator[RenderableType]:
         yield from edit_view.line_and_proof(edit_sheet(view.proposal), view.space)
         return
     members = Members(view.proposal, view.choice, view.space)
-    yield members.stacked() if len(view.proposal.memories) > 2 else members.side_by_side()
+    is_a_list = len(view.proposal.memories) > fewest_members(view.proposal)
+    yield members.stacked() if is_a_list else members.side_by_side()
 
 
 def _evidence(view: View) -> Iterator[RenderableType]:
@@ -135,7 +136,7 @@ def _if_accepted(view: View) -> Iterator[RenderableType]:
 
 def _sentences(view: View) -> list[str]:
     sentences = view.library.queue.preview(view.proposal, keep=view.choice.keep, drop=view.choice.drop)
-    retiring = len(sentences) - 1 - len(view.choice.drop)  # these come first
+    retiring = len(sentences) - bool(view.keep) - len(view.choice.drop)  # these come first
     most = _MOST_SENTENCES if view.space.airy else _FEW
     if retiring > most and not view.space.full:
         sentences[1:retiring] = [f"{retiring - 1:,} more are retired too."]
@@ -159,6 +160,12 @@ def _group_keys(view: View) -> Iterator[RenderableType]:
 def _chain_keys(view: View) -> Iterator[RenderableType]:
     if view.proposal.state is ProposalState.PENDING and view.keep and len(view.proposal.memories) > 2:
         yield labelled("Adjust", guide("<other> picks another survivor; <leave_out> leaves a member out."))
+    elif (
+        view.proposal.state is ProposalState.PENDING
+        and view.proposal.clears_a_section
+        and view.proposal.memories[1:]
+    ):
+        yield labelled("Adjust", guide("<leave_out> keeps a line that is still wanted."))
 
 
 SECTIONS: tuple[Section, ...] = (_memories, _evidence, _group_members)

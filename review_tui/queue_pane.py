@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
+from librarian.domain.reviewing import fewest_members
 from librarian.domain.text import counted, one_line
 from librarian.library import Action, Proposal, ProposalState, QueueFilter, Tier
 from librarian.services.review.sheet import headline
@@ -106,7 +107,7 @@ class QueuePane(Pane[Proposal | str]):
             "skip": isinstance(item, Proposal),
             "other": bool(proposal and proposal.keep),
             "remove": bool(proposal and proposal.flaw and proposal.flaw.removable and proposal.fix is None),
-            "leave_out": bool(proposal and len(proposal.memories) > 2),
+            "leave_out": bool(proposal and len(proposal.memories) > fewest_members(proposal)),
             "accept_group": bool(proposal and proposal.group_size > 1),
             "reject_group": bool(proposal and proposal.group_size > 1),
             "more": bool(self.agenda.unlisted),

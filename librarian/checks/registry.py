@@ -39,6 +39,7 @@ RULES = (
     Rule("code_style", "wrong_value"),
     Rule("counts", "wrong_count"),
 )
-PAIR_KINDS = ("conflict", "duplicate", "notice")  # the judge's findings, which may be silenced as these are
+# The findings that no rule makes, which may be silenced as these are.
+PAIR_KINDS = ("conflict", "duplicate", "notice", "finished")
 ALL_KINDS = frozenset({*PAIR_KINDS, *(rule.kind for rule in RULES)})
 OF_THE_FILE = frozenset(rule.kind for rule in RULES if rule.about_the_file)

@@ -73,9 +73,13 @@ def say_proposal(proposal: Proposal) -> None:
         if memory.tracking:
             say((" " * (len(lead) + 8) + one_line(place(memory.source, memory.line), 4000), "dim"))
     if (hidden := len(proposal.memories) - _MEMBERS_SHOWN) > 0:
-        say((f"  and {hidden:,} earlier", "dim"))
-    if reasons := [reason.detail for reason in proposal.evidence if reason.weight > 0][:_REASONS_SHOWN]:
-        say(("  why    " + one_line("; ".join(reasons), room(9)), "dim"))
+        say((f"  and {hidden:,} above" if proposal.clears_a_section else f"  and {hidden:,} earlier", "dim"))
+    reasons = [reason.detail for reason in proposal.evidence if reason.weight > 0]
+    if proposal.kind or proposal.filed_by:  # a proof is read whole
+        for reason in reasons:
+            say(("  why    " + one_line(reason, 4000), "dim"))
+    elif reasons:
+        say(("  why    " + one_line("; ".join(reasons[:_REASONS_SHOWN]), room(9)), "dim"))
     for warning in proposal.warnings:
         say(("  " + warning, "yellow"))
 

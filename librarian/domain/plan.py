@@ -22,11 +22,12 @@ class Waiting(NamedTuple):
     priority: float
     tier: Tier
     group: str | None
+    kind: str | None = None
 
     @classmethod
     def of(cls, p: Proposal) -> "Waiting":
         members = [memory.id for memory in p.memories]
-        return cls(str(p.id), p.action, members, p.keep, bool(p.label), p.priority, p.tier, p.group)
+        return cls(str(p.id), p.action, members, p.keep, bool(p.label), p.priority, p.tier, p.group, p.kind)
 
 
 @dataclass(frozen=True, kw_only=True)

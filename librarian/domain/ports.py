@@ -30,11 +30,16 @@ class ModelCache(Protocol):
 
 class FileEditor(Protocol):
     def stage(
-        self, after: Sequence[Memory], undoes: Collection[int], edit: LineEdit | None = None
+        self,
+        after: Sequence[Memory],
+        undoes: Collection[int],
+        edit: LineEdit | None = None,
+        tidy: bool = False,
     ) -> tuple[Sequence[Memory], list[Patch]]:
         """Prepare the edits that give tracked memories these states in their files, or raise `Refused`.
 
         Also gives the memories as their files will have them, and with those any that an `edit` changes.
+        With `tidy`, they are being archived, and whatever they leave empty in their files goes too.
         """
 
     def follow(self, made: Sequence[Patch]) -> None:

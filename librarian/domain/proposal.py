@@ -12,6 +12,7 @@ from librarian.domain.pairs import Evidence, Label, Tier
 
 KEEP_BOTH = "both"
 SNOOZE_DAYS = 7
+FINISHED = "finished"  # the kind of a proposal to archive work that was done
 DRAFT = "new"  # the id of a proposed memory, which is in no store until it is accepted
 
 
@@ -76,6 +77,11 @@ class Proposal:
     @property
     def scope(self) -> str:
         return self.memories[0].scope if self.memories else self.file_scope or GLOBAL
+
+    @property
+    def clears_a_section(self) -> bool:
+        """Whether accepting it also removes the headings and labels that its lines leave empty."""
+        return self.action is Action.ARCHIVE and self.kind is not None
 
     @property
     def members(self) -> frozenset[str]:

@@ -57,6 +57,16 @@ def fate_of(memory: Memory, proposal: Proposal, keep: str | None, drop: Collecti
     return "either" if keep is None else "keep" if memory.id == keep else "retire"
 
 
+def set_against(memory: Memory, other: Memory, proposal: Proposal) -> Memory:
+    """The member whose words it is compared with. The lines of a section are no versions of each other."""
+    return memory if proposal.action is Action.ARCHIVE else other
+
+
+def fewest_members(proposal: Proposal) -> int:
+    """With fewer left in it, accepting would do nothing."""
+    return 1 if proposal.action is Action.ARCHIVE else 2
+
+
 def basis_of(proposal: Proposal) -> str:
     """Whose word it rests on, or how sure the judge is."""
     if proposal.filed_by:

@@ -6,7 +6,7 @@ from datetime import datetime
 from librarian.domain.memory import Memory
 from librarian.domain.roles import Role
 from librarian.domain.terms import words_of
-from librarian.dream.contexts import applies_to, can_stand_in
+from librarian.dream.contexts import can_stand_in
 from librarian.dream.ordering import said_order
 
 _AS_FULL = 0.9  # with this share of the fullest one's words, a duplicate can stand for it
@@ -36,14 +36,7 @@ def fullest_of(memories: Sequence[Memory]) -> Memory | None:
 
 
 def takes_place_of(survivor: Memory, other: Memory) -> bool:
-    """Whether all who load `other` would load the survivor, as early and wherever `other` applies."""
-    if not other.tracking:
-        return applies_to(survivor) is None
-    if not (survivor.tracking and can_stand_in(survivor, other)):
-        return False
-    if applies_to(survivor) not in (None, applies_to(other)):
-        return False
-    leaving, staying = other.tracking.role, survivor.tracking.role
-    if staying is Role.LOG and leaving not in (Role.LOG, Role.STATUS):
-        return False
-    return leaving is not Role.INSTRUCTIONS or staying is Role.INSTRUCTIONS or survivor.source == other.source
+    """Whether all who load `other` would load the survivor. History never stands for a lasting line."""
+    is_history = survivor.tracking is not None and survivor.tracking.role is Role.LOG
+    lasts = other.tracking is None or other.tracking.role not in (Role.LOG, Role.STATUS)
+    return can_stand_in(survivor, other) and not (is_history and lasts)

@@ -107,7 +107,7 @@ def plan_dream(
         within = [link for link in within if not link_is_excused(snapshot, link)]
     routed = list(map(ranked, filter(_leaves_no_reader_short, route(judged, within, apart))))
     wanted = [*map(ranked, merge_questions), *routed, *map(ranked, notices)]
-    filings, rescored = _reconcile(wanted, (p for p in pending if p.members[0] not in at_rest))
+    filings, rescored = _reconcile(wanted, (p for p in pending if p.labelled and p.members[0] not in at_rest))
     seals = dict.fromkeys(snapshot.seals.keys() - at_rest, "")
     seals |= webs.seal(at_rest, map(Waiting.of, routed)) if sealing else {}
 

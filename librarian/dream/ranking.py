@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from librarian.domain.edits import has_fix, wrong_spans
-from librarian.domain.proposal import Action, Proposal
+from librarian.domain.proposal import FINISHED, Action, Proposal
 
 # A conflict misleads an agent; a duplicate only costs it tokens; a faded memory costs least.
 _STAKES = {
@@ -18,6 +18,7 @@ _STAKES = {
 # A line that the code disproves is the surest thing in a morning, and with a fix it takes one key. A fault of
 # the whole file, such as its length, makes no line untrue.
 _WITH_A_FIX, _DISPROVED, _OF_THE_FILE = 3.0, 1.5, 0.7
+_FINISHED = 0.9  # an agent may set about it again
 # A pin puts a memory in front of the agent at every start, which is about this much use.
 _USES_OF_A_PIN = 10
 
@@ -32,6 +33,8 @@ def ranked(proposal: Proposal) -> Proposal:
 def _stake(proposal: Proposal) -> float:
     if proposal.action in (Action.EDIT, Action.ARCHIVE) and proposal.filed_by:
         return _STAKES[Action.SUPERSEDE]  # a stale line misleads as much, but an agent's word is no proof
+    if proposal.kind == FINISHED:
+        return _FINISHED
     if flaw := proposal.flaw:
         if not wrong_spans(flaw):
             return _OF_THE_FILE

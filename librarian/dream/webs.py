@@ -51,7 +51,7 @@ class Webs:
     def _seals(self, webs: Iterable[str], proposals: Iterable[Waiting]) -> dict[str, str]:
         """A web with a key or a file's line in it gets none, since more than its links decides for it."""
         asked = defaultdict(list)
-        for _, action, members, keep, labelled, priority, tier, _ in proposals:
+        for _, action, members, keep, labelled, priority, tier, *_ in proposals:
             if labelled:
                 asked[self._web_of.get(members[0])].append(f"{action} {members} {keep} {priority} {tier}")
         found = {}

@@ -13,7 +13,7 @@ from librarian.domain.memory import Memory, Skipped
 from librarian.domain.pairs import Evidence, Tier
 from librarian.domain.phrases import place
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.proposal import Proposal
+from librarian.domain.proposal import FINISHED, Action, Proposal
 from librarian.dream.excuses import CONFLICT, KINDS
 from librarian.library.findings import CheckReport, Finding
 from librarian.services.check.files import CheckedFile, read_files, shown
@@ -50,6 +50,13 @@ def check(
     # Again, since the one new line of a chain may be the one that a comment took out.
     findings = [pair for pair in findings if baseline is None or any(map(baseline.is_new, pair.memories))]
     silenced = len(pairs) - len(findings)
+
+    if baseline is None or baseline.has_new_lines:
+        finished, excused = _finished(files, findings, now)
+        findings += [
+            each for each in finished if baseline is None or any(map(baseline.is_new, each.memories))
+        ]
+        silenced += excused
 
     checked = check_pages([file.page for file in files if not file.is_parents])
     flaws = [flaw for flaw in checked.flaws if maybe or flaw.sure]
@@ -98,6 +105,20 @@ def _pairs(
     examiner = (Examiner if is_thorough else ShortlistExaminer)(settings, MemoryCache(), progress=progress)
     proposals, skipped = find_pairs(files, examiner, now)
     return [_of_proposal(p) for p in map(tempered, proposals) if maybe or p.tier is Tier.LIKELY], skipped
+
+
+def _finished(
+    files: Sequence[CheckedFile], pairs: Sequence[Finding], now: datetime
+) -> tuple[list[Finding], int]:
+    """As at night, less what an update among the `pairs` retires already."""
+    from librarian.services.check.finished import find_finished
+
+    updates = (pair for pair in pairs if pair.action is Action.SUPERSEDE and pair.tier is Tier.LIKELY)
+    outdated = {memory.id for pair in updates for memory in pair.memories if memory.id != pair.keep}
+    proposals, silenced = find_finished(files, now)
+    own = {file.name for file in files if not file.is_parents}
+    kept = (p for p in proposals if p.memories[0].source in own and not p.members <= outdated)
+    return [replace(_of_proposal(p), kind=FINISHED, where=str(p.where)) for p in kept], silenced
 
 
 def _of_proposal(proposal: Proposal) -> Finding:

@@ -145,6 +145,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     from librarian.library.learning import Spooled
     from librarian.services.insight import names
     from librarian.services.night.findings import Holdings, file_findings
+    from librarian.services.night.finished import add_finished_work
     from librarian.services.night.rules import run_rules
 
     record, spooled = sources.look(context, search=True), Spooled(context)
@@ -172,6 +173,7 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
             adviser(context, StoredCache(context.database), wishes.progress),
             executor,
         )
+    plan = add_finished_work(plan, snapshot, held, findings, recogniser(context), now)
     plan = guarded(beside_suggestions(plan, snapshot), snapshot, wishes.losses, confirmed=wishes.confirmed)
     plan = replace(findings.sparing_files(plan), filings=(*plan.filings, *spooled.filings()))
 

@@ -142,7 +142,8 @@ class Queue:
             redraft = Redraft(reader, {})
             if (remedy := _remedy(proposal, reader.now, keep, drop, None, remove)) is None:
                 operations = choose_operations(proposal, *_choice(keep, drop))
-                redraft.make(list(apply_operations(proposal.memories, operations, reader.now).values()))
+                after = list(apply_operations(proposal.memories, operations, reader.now).values())
+                (redraft.clear_away if proposal.clears_a_section else redraft.make)(after)
             elif remedy.edit:
                 redraft.edit_line(remedy.edit)
             else:

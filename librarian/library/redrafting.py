@@ -14,7 +14,7 @@ from librarian.domain.files import Patch, shared_ends
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, State
 from librarian.domain.text import exact_form, one_line
-from librarian.sources.agent_files import atomic, editing, line_edits
+from librarian.sources.agent_files import atomic, editing, leftovers, line_edits
 from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.kinds import INDEX
 from librarian.sources.agent_files.merging import carried_over
@@ -83,6 +83,25 @@ class Redraft:
                     self._follow(
                         old, new, [p for p in undone if p.memory == old.id], [] if undoes else successors
                     )
+
+    def clear_away(self, after: Sequence[Memory]) -> None:
+        """Archives lines as a section: the lead-ins, labels and headings that they leave empty go too."""
+        current = self._reader.by_number(number(memory.id, "m") for memory in after if memory.tracking)
+        for path in sorted({str(memory.source) for memory in current.values()}):
+            with _editing(path):
+                draft = self._draft(path)
+                going = {memory.id for memory in current.values()}
+                lines = list(zip(draft.order, draft.document.lines, strict=True))
+                for id, was in reversed(lines):  # so that what is nested goes before what it hangs from
+                    if id in going:
+                        self._remove(self._draft(path), current[number(id, "m")], [], tidy=True)
+                    elif was.has_children and was.text.rstrip("*_ ").endswith(":"):
+                        self._remove_if_bare(self._draft(path), id)
+
+    def _remove_if_bare(self, draft: Draft, lead_in: str) -> None:
+        if not (self._line(draft, lead_in).has_children or (memory := self._reader.get(lead_in)).pinned):
+            self._remove(draft, memory, [], tidy=True)
+            self._followers[lead_in] = replace(memory, state=State.ARCHIVED)
 
     def edit_line(self, edit: LineEdit) -> None:
         with _editing(edit.path):
@@ -217,8 +236,12 @@ class Redraft:
                 lineage.edit(patch.memory or _NO_MEMORY, patch.start, patch.end, patch.replacement or b"")
         return lineage
 
-    def _remove(self, draft: Draft, memory: Memory, successors: Sequence[str]) -> None:
+    def _remove(self, draft: Draft, memory: Memory, successors: Sequence[str], *, tidy: bool = False) -> None:
         document, line = draft.document, self._line(draft, memory.id)
+        if tidy and not (document.topic or editing.holds_markup(document, line)):
+            tidied = leftovers.without(document, line, _details(document))
+            if self._adopt(draft, memory.id, None, [tidied.encoded()]):
+                return
         copied = any(exact_form(text) == exact_form(memory.text) for text in successors)
         if line.has_children:
             loss = "what is nested under it"
@@ -315,6 +338,14 @@ class Redraft:
                 f"{path} has changes that could not be read. {_SAFE}", hint="`librarian dream` says why"
             )
         return draft
+
+
+def _details(document: Document) -> set[int]:
+    """The numbers of the lines that are an entry's details, and no memories."""
+    whole = Document(document.path, document.data, keeps_details=True)
+    held = {line.line for line in document.lines}
+    details = (line for line in whole.lines if line.line not in held)
+    return {number for line in details for number in range(line.line, line.end_line + 1)}
 
 
 @contextmanager

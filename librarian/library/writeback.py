@@ -26,7 +26,11 @@ class WriteBack:
         self._drafts: dict[str, Draft] = {}
 
     def stage(
-        self, after: Sequence[Memory], undoes: Collection[int], edit: LineEdit | None = None
+        self,
+        after: Sequence[Memory],
+        undoes: Collection[int],
+        edit: LineEdit | None = None,
+        tidy: bool = False,
     ) -> tuple[Sequence[Memory], list[Patch]]:
         in_files = edit or any(memory.tracking for memory in after)
         if not (in_files or patches.of_lines(self._reader.connection, undoes)):
@@ -34,7 +38,10 @@ class WriteBack:
         from librarian.library.redrafting import Redraft
 
         redraft = Redraft(self._reader, self._drafts)
-        redraft.make(after, undoes)
+        if tidy:
+            redraft.clear_away(after)
+        else:
+            redraft.make(after, undoes)
         if edit:
             redraft.edit_line(edit)
         self._drafts |= redraft.drafts

@@ -26,6 +26,11 @@ def unfinished_operation(root: Path) -> str | None:
     return next((operation for marker, operation in _MARKERS.items() if (folder / marker).exists()), None)
 
 
+def references(root: Path) -> str:
+    """A line for each branch and tag: its commit and its name."""
+    return (git(root, "for-each-ref", "--format=%(objectname) %(refname)") or b"").decode(errors="replace")
+
+
 def default_commit(root: Path) -> str | None:
     """The tip of the default branch: the local one or its remote's, whichever is ahead.
 

@@ -41,6 +41,7 @@ def accept(
         after.values(),
         reason=Reason.ACCEPTED if operations else Reason.KEPT_ALL,
         decision=decision,
+        tidy=proposal.clears_a_section,
     )
 
 

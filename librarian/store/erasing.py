@@ -14,7 +14,7 @@ from librarian.domain.change import Change, ChangeAction
 from librarian.domain.files import Patch
 from librarian.domain.ids import number
 from librarian.domain.memory import PURGED, Memory, State
-from librarian.domain.proposal import ProposalState
+from librarian.domain.proposal import FINISHED, ProposalState
 from librarian.domain.terms import query_terms, words_of
 from librarian.domain.text import digest, exact_digest, exact_form
 from librarian.store import flaws, patches, tables
@@ -146,7 +146,8 @@ def erase(
     change = writer.purge([*blanks, *(_cleaned(connection, old[id], erasure) for id in cleaned)])
     writer.reindex()
 
-    _erase_proposals(connection, holding.keys(), {exact_digest(old[id].text) for id in cleaned}, erasure)
+    kept = {exact_digest(old[id].text) for id in cleaned}
+    _erase_proposals(connection, holding.keys(), kept, {memory.scope for memory in old.values()}, erasure)
     _delete(
         connection, tables.vectors.c.digest, {digest(text) for texts in holding.values() for text in texts}
     )
@@ -211,9 +212,9 @@ def _holding(
 
 
 def _erase_proposals(
-    connection: Connection, holding: Collection[int], kept: set[str], erasure: Erasure
+    connection: Connection, holding: Collection[int], kept: set[str], scopes: set[str], erasure: Erasure
 ) -> None:
-    """`kept` are the digests of the wordings that stay."""
+    """`kept` are the digests of the wordings that stay, and `scopes` those that the memories were in."""
     numbers: set[int | None] = {
         *_holding(
             connection, proposals.c.evidence, erasure, lambda reasons: [each["detail"] for each in reasons]
@@ -231,6 +232,9 @@ def _erase_proposals(
             changes.c.id.in_(made_by), changes.c.action == ChangeAction.ADD
         )
         numbers.update(connection.scalars(added))
+    # The proof that work is finished may quote the start of any note of its scope.
+    finished = select(proposals.c.id, proposals.c.scope).where(proposals.c.kind == FINISHED)
+    numbers.update(id for id, scope in connection.execute(finished) if scope in scopes)
     for some in batches(numbers - {None}):
         for row in connection.execute(select(proposals).where(proposals.c.id.in_(some))).all():
             values: dict[str, Any] = {"evidence": [], "group_name": None}

@@ -55,7 +55,9 @@ def _waiting(connection: Connection, which: ColumnElement[bool]) -> list[Waiting
     places = select(members.c.proposal_id, members.c.memory_id).join(proposals).where(pending)
     for proposal, memory in connection.execute(places.order_by(members.c.position)).all():
         held[proposal].append(f"m{memory}")
-    query = select(p.id, p.action, p.keep_id, p.label, p.priority, p.tier, p.group_name).where(pending)
+    query = select(p.id, p.action, p.keep_id, p.label, p.priority, p.tier, p.group_name, p.kind).where(
+        pending
+    )
     rows = connection.execute(query.order_by(p.priority.desc(), p.id)).all()
     return [
         Waiting(
@@ -67,8 +69,9 @@ def _waiting(connection: Connection, which: ColumnElement[bool]) -> list[Waiting
             priority,
             _TIERS[tier],
             group,
+            kind,
         )
-        for id, action, keep, label, priority, tier, group in rows
+        for id, action, keep, label, priority, tier, group, kind in rows
         if id in held
     ]
 

@@ -69,12 +69,13 @@ class Writer:
         decision: Decision | None = None,
         undoes: Collection[int] = (),
         edit: LineEdit | None = None,
+        tidy: bool = False,
     ) -> Change:
         """Give memories the states in `after`, at a person's request. Their files follow.
 
         An `edit` works the other way round: it changes a line of a file, and the memories follow.
         """
-        after, made = self._files.stage(list(after), undoes, edit)
+        after, made = self._files.stage(list(after), undoes, edit, tidy)
         done = self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
         self._files.follow(made)
         return done

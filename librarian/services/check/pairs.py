@@ -25,8 +25,7 @@ def find_pairs(
     files: Sequence[CheckedFile], examiner: Examiner, now: datetime
 ) -> tuple[list[Proposal], list[Skipped]]:
     """Also gives the work that a missing model prevented."""
-    ids = (f"m{number}" for number in count(1))
-    lines = {memory.id: memory for file in files for memory in _memories(file, ids)}
+    lines = {memory.id: memory for memory in memories_of(files)}
     # An undated line is judged as just said, as the night does. It is reported without a date.
     judged = [memory if memory.created_at else replace(memory, created_at=now) for memory in lines.values()]
     roots = {file.scope: str(project.identity) for file in files if (project := file.loaded.file.project)}
@@ -38,6 +37,12 @@ def find_pairs(
         for filing in plan.filings
     ]
     return proposals, [Skipped(*work.split(": ", 1)) for work in examination.skipped]
+
+
+def memories_of(files: Sequence[CheckedFile]) -> list[Memory]:
+    """As a store would hold them. Their ids hold for one report."""
+    ids = (f"m{number}" for number in count(1))
+    return [memory for file in files for memory in _memories(file, ids)]
 
 
 def _memories(file: CheckedFile, ids: Iterator[str]) -> Iterator[Memory]:

@@ -29,6 +29,7 @@ _WORDS_BEFORE_LINK = 3  # "See", or a label; after more, the line says something
 _NUMBERED = re.compile(r"[\s>]*+\d+[.)]\s")
 _TOPIC_TYPES = ("user", "feedback", "project", "reference")
 _TOPIC_STATEMENTS = 3  # a topic file that says more than this is a list of facts, whatever its top says
+_TITLE = re.compile(r"#|\*\*[^*]++(?:(?<=:)\*\*|\*\*:)\s*+$")  # a heading, or a bold line that does for one
 _RATIONALE = re.compile(r"[\s*_#-]*+(?:why|how to apply)[*_]*+\s*+(?::|$)", re.IGNORECASE)
 _INDEX_LINK = re.compile(r"\[[^\[\]]*+\]\(<?(?!\w++://)([^)>#]+?\.md)>?(?:#[^)]*+)?\)", re.IGNORECASE)
 
@@ -97,9 +98,7 @@ class Document:
             return None
         end = next((n for n, line in enumerate(self.text.lines) if _RATIONALE.match(line)), None)
         after = self.text.lines[end:] if end is not None else ()
-        if any(
-            line.startswith("#") and not _RATIONALE.match(line) for line in after
-        ):  # other subjects follow
+        if any(_TITLE.match(line) and not _RATIONALE.match(line) for line in after):  # other subjects follow
             return None
         main = self._statements if end is None else parse_statements("".join(self.text.lines[:end]))
         text = " ".join(statement.text for statement in main)

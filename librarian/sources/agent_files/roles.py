@@ -58,9 +58,9 @@ _STATUS_TITLE = re.compile(
     r"(?:issues?|bugs?|questions?|items?|tasks?|work|problems?|gaps?|decisions?)\b"
     r"|(?:current|active)(?: work)? (?:focus|status|state|work|tasks?|sprint|phase|milestone)\b"
     r"|what['’]?s (?:left|next)|remaining\b"
-    r"|(?:to-?dos?|(?:work )?in progress|wip|next|pending|planned|upcoming|blockers|blocked|backlog|roadmap"
-    rf"|future (?:work|plans|\w+ments)|tech(?:nical)? debt|follow-?ups?|action items|(?:project )?status)"
-    rf"{_TITLE_ENDS})",
+    r"|(?:to[- ]?dos?|(?:work )?in progress|wip|next|pending|planned|upcoming|blockers|blocked|backlog"
+    r"|roadmap|future (?:work|plans|\w+ments)|tech(?:nical)? debt|follow-?ups?|action items"
+    rf"|(?:project )?status){_TITLE_ENDS})",
     re.IGNORECASE,
 )
 

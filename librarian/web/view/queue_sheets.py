@@ -10,6 +10,8 @@ from librarian.domain.reviewing import (
     STAYING,
     as_shown,
     fate_of,
+    fewest_members,
+    set_against,
     unread_successor,
     why_edit,
     why_outdated,
@@ -74,6 +76,7 @@ class ProposalSheet:
     scope: str
     keep: str | None
     size: int
+    fewest: int  # of its members that must stay in it
     members: list[Member]
     evidence: list[Evidence]
     group: str | None
@@ -139,6 +142,7 @@ def sheet(library: Library, id: str, keep: str | None, drop: Collection[str]) ->
         scope=proposal.scope,
         keep=keep or proposal.keep,
         size=len(proposal.memories),
+        fewest=fewest_members(proposal),
         members=_members(proposal, keep, drop),
         evidence=sorted(proposal.evidence, key=lambda reason: -abs(reason.weight)),
         group=proposal.group,
@@ -166,7 +170,7 @@ def _members(proposal: Proposal, keep: str | None, drop: Collection[str]) -> lis
     shown = list(copies.items())[:_MOST_MEMBERS]
     return [
         Member(
-            card=card(same[0], shown[abs(at - 1) % len(shown)][1][0]),
+            card=card(same[0], set_against(same[0], shown[abs(at - 1) % len(shown)][1][0], proposal)),
             fate=fate,
             goes=fate not in STAYING,
             copies=len(same),

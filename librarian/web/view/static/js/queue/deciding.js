@@ -128,13 +128,13 @@ export class Decider {
   }
 
   async leaveOut(sheet) {
-    if (sheet.size <= 2) return say(guide("Only a chain has members to spare. <reject> leaves this one alone."));
+    if (sheet.size <= sheet.fewest) return say(guide("Only a chain has members to spare. <reject> leaves this one alone."));
     const id = await pick("Leave out, or put back, which one?", sheet.members.map(option));
     if (!id) return false;
     const { keep, drop: was } = this.agenda.choice(sheet.row.id);
     const drop = was.includes(id) ? was.filter((each) => each !== id) : [...was, id];
     if (id === sheet.keep) return say(guide(`${id} is the survivor. Pick another with <other> first.`));
-    if (sheet.size - drop.length < 2) return say(guide("That would leave nothing to do. <reject> leaves them all alone."));
+    if (sheet.size - drop.length < sheet.fewest) return say(guide("That would leave nothing to do. <reject> leaves them all alone."));
     return this.#adjust(sheet, { keep, drop });
   }
 

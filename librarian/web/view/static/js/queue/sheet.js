@@ -76,15 +76,15 @@ export function whySettled({ row, decision, effect }) {
 
 const settled = (sheet) => callout(sheet.row.state, capital(sheet.row.state), h("p", whySettled(sheet)));
 
-function members({ members: shown, size }) {
+function members({ members: shown, size, fewest }) {
   const cards = shown.map(({ card, fate, goes, copies }) => memoryCard(card, { label: fate, added: !goes, copies }));
   const hidden = size - shown.reduce((sum, member) => sum + member.copies, 0);
-  if (size !== 2 || shown[0].fate === "archive") return h("div.stack", cards, hidden > 0 && h("p.quiet", `and ${figure(hidden)} more`));
+  if (size !== 2 || fewest < 2) return h("div.stack", cards, hidden > 0 && h("p.quiet", `and ${figure(hidden)} more`));
   const way = shown[1].fate === "keep" ? "→" : shown[0].fate === "keep" ? "←" : "or";
   return h("div.pair", cards[0], h("span.way", { "aria-hidden": "true" }, way), cards[1]);
 }
 
-function outcome({ row, effect, keep, size }) {
+function outcome({ row, effect, keep, size, fewest }) {
   if (row.action === "resolve" && !keep) {
     return callout("caution", "Your call", h("p", guide("Nothing shows which is later. Press <accept> to keep one, or both.")));
   }
@@ -102,7 +102,7 @@ function outcome({ row, effect, keep, size }) {
     const gone = sentences.length - MOST_SENTENCES;
     sentences.splice(MOST_SENTENCES / 2, gone, `So it goes for ${figure(gone)} more.`);
   }
-  const adjust = size > 2 && h("p.quiet", guide(`${keep ? "<other> picks another survivor; " : ""}<leaveOut> leaves a member out.`));
+  const adjust = size > fewest && h("p.quiet", guide(`${keep ? "<other> picks another survivor; " : ""}<leaveOut> leaves a member out.`));
   return [
     callout("accent", "If accepted", h("p", sentences.join(" ")), fileDiffs(effect.files), adjust),
     effect.careful && callout("caution", "Careful", h("p", effect.careful)),

@@ -95,7 +95,7 @@ export class QueueTab extends Pane {
     if (name === "other") return sheet?.edit ? null : Boolean(sheet?.keep);
     // These have no button at all unless they apply.
     if (name === "remove") return (sheet?.edit?.removable && !sheet.edit.has_fix) || null;
-    if (name === "leaveOut") return sheet?.size > 2 || null;
+    if (name === "leaveOut") return sheet?.size > sheet?.fewest || null;
     if (name.endsWith("Group")) return sheet?.peers.length > 0 || null;
     return !DECISIONS.includes(name) || Boolean(sheet);
   }

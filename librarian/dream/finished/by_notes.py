@@ -1,0 +1,126 @@
+"""Proof from later notes: one says that the work is done, or a later plan has taken a plan's place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+
+from librarian.domain.memory import Memory
+from librarian.domain.phrases import day
+from librarian.domain.reviewing import short_path
+from librarian.domain.text import one_line
+from librarian.dream.direction import said_at
+from librarian.dream.finished import wording
+from librarian.dream.finished.open_work import OpenWork
+from librarian.dream.ordering import said_order
+
+_MOST_WORDS = 80  # a longer note has any to-do's words somewhere
+_DAY = re.compile(r"20\d\d-\d\d-\d\d")
+_ROUND = re.compile(r"\b(session|cycle|iteration)\W{1,3}(\d{1,6})\b(?!-)", re.IGNORECASE)
+
+
+def is_later(note: Memory, other: Memory) -> bool:
+    """A file's own dated titles come first, since one commit may bring several entries."""
+    mine, theirs = _position(note), _position(other)
+    if mine and theirs and mine[0] == theirs[0] and mine != theirs:
+        return mine > theirs
+    said, before = said_at(note), _said_by(other)
+    return bool(said and before and said > before)
+
+
+def _said_by(memory: Memory) -> datetime | None:
+    return memory.created_at or memory.recorded_at
+
+
+def _position(memory: Memory) -> tuple[str, int] | None:
+    """What its entry's title counts in, and how far: days, or one file's sessions."""
+    title = _entry_title(memory)
+    if found := _ROUND.search(title):
+        return f"{memory.source} {found[1].lower()}", int(found[2])
+    dated = _DAY.search(title)
+    return ("day", int(dated[0].replace("-", ""))) if dated else None
+
+
+def _entry_title(memory: Memory) -> str:
+    """Empty unless it is dated."""
+    entry = memory.tracking.entry if memory.tracking else None
+    return entry.title if entry and entry.is_dated else ""
+
+
+class Reports:
+    """A scope's notes that say that something is done."""
+
+    def __init__(self, memories: Iterable[Memory], ticked: Collection[str]) -> None:
+        self._by_term: dict[str, list[Memory]] = defaultdict(list)
+        for memory in memories:
+            if _reports(memory, ticked):
+                for term in wording.terms_of(memory.text):
+                    self._by_term[term].append(memory)
+
+    def finishing(self, work: OpenWork) -> list[Memory]:
+        """The earliest first."""
+        # A report holds three quarters of the gist, so it holds one of any quarter and a term more.
+        rarest = sorted((self._by_term.get(term, []) for term in work.gist), key=len)[
+            : len(work.gist) // 4 + 1
+        ]
+        notes = {note.id: note for holders in rarest for note in holders}
+        own = {line.id for line in work.lines}
+        later = (note for id, note in notes.items() if id not in own and is_later(note, work.lines[0]))
+        fitting = (note for note in later if wording.is_about(work.gist, note.text))
+        return sorted(fitting, key=said_order)
+
+
+def _reports(memory: Memory, ticked: Collection[str]) -> bool:
+    if memory.id in ticked or "done" in memory.tags:
+        return True
+    text, title = memory.text, (memory.heading or "").rpartition(" > ")[2]
+    is_done = wording.SAYS_DONE.search(text) or (title and wording.DONE_TITLE.search(title))
+    return bool(is_done) and len(text.split()) <= _MOST_WORDS and not wording.UNFINISHED.search(text)
+
+
+def describe_report(note: Memory) -> str:
+    place = f"in {short_path(str(note.source))}, " if note.tracking else ""
+    when = f"{day(note.created_at)}: " if said_at(note) else ""
+    return f'a later note says that it is done ({place}{when}"{one_line(note.text, 160)}")'
+
+
+def replaced_plans(works: Sequence[OpenWork], lines: Iterable[Memory]) -> Iterator[tuple[OpenWork, str]]:
+    """The to-dos of one dated entry, where a later entry of the file has a list of the same title.
+
+    One goes if it was for a session that has come. A whole list goes if the later ones repeat all the rest.
+    """
+    lists: dict[tuple[str | None, str], dict[int, list[Memory]]] = defaultdict(lambda: defaultdict(list))
+    for line in lines:
+        if (position := _position(line)) and line.heading:
+            lists[_list_of(line)][position[1]].append(line)
+    for work in works:
+        first, position = work.lines[-1], _position(work.lines[-1])
+        if not (work.is_title and position and all(_list_of(m) == _list_of(first) for m in work.lines[1:])):
+            continue
+        entries = lists[_list_of(first)]
+        latest = max(entries, default=0)
+        if latest <= position[1]:
+            continue
+        later = [wording.terms_of(m.text) for at, own in entries.items() if at > position[1] for m in own]
+        title = one_line(_entry_title(entries[latest][0]), 80)
+        items = [line for line in work.lines if _list_of(line) == _list_of(first)]
+        gone_by = [line for line in items if _is_for_a_past_round(line, position, latest)]
+        if all(line in gone_by or _is_repeated(line, later) for line in items):
+            yield (
+                work,
+                f'later entries, up to "{title}", have this list too, with all of it that is still to do',
+            )
+
+
+def _list_of(line: Memory) -> tuple[str | None, str]:
+    return line.source, (line.heading or "").rpartition(" > ")[2].casefold()
+
+
+def _is_for_a_past_round(line: Memory, position: tuple[str, int], latest: int) -> bool:
+    rounds = [(f"{line.source} {unit.lower()}", int(number)) for unit, number in _ROUND.findall(line.text)]
+    return bool(rounds) and all(unit == position[0] and position[1] < n <= latest for unit, n in rounds)
+
+
+def _is_repeated(line: Memory, later: Sequence[frozenset[str]]) -> bool:
+    terms = wording.terms_of(line.text)
+    return bool(terms) and any(terms <= other for other in later)
