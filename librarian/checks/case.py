@@ -9,7 +9,7 @@ from pathlib import Path
 from librarian.checks.claims import Claims
 from librarian.checks.claims.passages import Form, Mention, Passage
 from librarian.checks.page import Page
-from librarian.domain.flaws import Addition
+from librarian.domain.flaws import Addition, Move
 from librarian.repository.facts import Repository
 from librarian.repository.history import Commit
 
@@ -23,15 +23,18 @@ class Disproof:
     sure: bool = True
     group: str | None = None  # by default, the replacement's
     addition: Addition | None = None
-    is_hint: bool = (
-        False  # too weak even for a doubt: it counts only if another line shows the same name dead
-    )
+    move: Move | None = None
+    claim: str | None = None  # what a "no" is about, where that is not the wrong words
+    only_advice: bool = False
+    # Too weak even for a doubt: it counts only if another line shows the same name dead.
+    is_hint: bool = False
 
 
 class Case:
     """One page against one repository."""
 
-    def __init__(self, claims: Claims, repository: Repository | None) -> None:
+    def __init__(self, claims: Claims, repository: Repository | None, *, at_night: bool = False) -> None:
+        self.at_night = at_night  # its findings go to the queue, so they need not be faults
         self.claims = claims
         self.page: Page = claims.page
         self._repository = repository

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from librarian.domain.edits import SHARED_RULE
+
 
 class Rule(NamedTuple):
     module: str  # in `librarian.checks.rules`; imported only when there is something to check
@@ -41,5 +43,5 @@ RULES = (
 )
 # The findings that no rule makes, which may be silenced as these are.
 PAIR_KINDS = ("conflict", "duplicate", "notice", "finished")
-ALL_KINDS = frozenset({*PAIR_KINDS, *(rule.kind for rule in RULES)})
+ALL_KINDS = frozenset({*PAIR_KINDS, SHARED_RULE, *(rule.kind for rule in RULES)})
 OF_THE_FILE = frozenset(rule.kind for rule in RULES if rule.about_the_file)

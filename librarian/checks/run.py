@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from librarian.checks.case import Case, Disproof
     from librarian.repository.facts import Repository
 
-EDITION = "3"  # raised when a rule or `names_in` changes, so that the next night looks again
+EDITION = "4"  # raised when a rule or `names_in` changes, so that the next night looks again
 # A replacement comes from the repository. Any other character could end a code span, a cell or a command.
 _FITS_IN_A_LINE = re.compile(r"[\w .,:/\\@*+=~%?!()\[\]-]+")
 
@@ -34,15 +34,15 @@ class Checked:
 
 def check_pages(pages: Sequence[Page], *, at: str | None = None) -> Checked:
     """Hold the pages against their repositories' working trees or, given `at`, against that commit."""
-    return _check(pages, at, on_default_branch_too=False)
+    return _check(pages, at, at_night=False)
 
 
 def check_for_the_night(pages: Sequence[Page]) -> Checked:
     """As `check_pages`, less what each repository's default branch does not disprove as well."""
-    return _check(pages, None, on_default_branch_too=True)
+    return _check(pages, None, at_night=True)
 
 
-def _check(pages: Sequence[Page], at: str | None, *, on_default_branch_too: bool) -> Checked:
+def _check(pages: Sequence[Page], at: str | None, *, at_night: bool) -> Checked:
     by_root: dict[Path | None, list[Page]] = defaultdict(list)
     skipped: list[Skipped] = []
     for page in pages:
@@ -58,9 +58,9 @@ def _check(pages: Sequence[Page], at: str | None, *, on_default_branch_too: bool
             skipped.append(
                 Skipped(f"the claims about {root}", "git is missing, or cannot read the repository")
             )
-        default = default_commit(root) if root and repository and on_default_branch_too else None
+        default = default_commit(root) if root and repository and at_night else None
         for page in own:
-            for flaw in _flaws(page, repository, default, skipped):
+            for flaw in _flaws(page, repository, default, skipped, at_night=at_night):
                 (silenced if page.silences(flaw.kind, flaw.line) else heard).append(flaw)
     return Checked(tuple(heard), tuple(silenced), tuple(skipped))
 
@@ -77,13 +77,18 @@ def _open(root: Path, at: str | None, pages: Iterable[Page]) -> "Repository | No
 
 
 def _flaws(
-    page: Page, repository: "Repository | None", default: str | None, skipped: list[Skipped]
+    page: Page,
+    repository: "Repository | None",
+    default: str | None,
+    skipped: list[Skipped],
+    *,
+    at_night: bool,
 ) -> list[Flaw]:
     from librarian.checks.case import Case
     from librarian.checks.claims import Claims
 
     claims = Claims(page)
-    case = Case(claims, repository)
+    case = Case(claims, repository, at_night=at_night)
     found: list[tuple[Rule, Disproof]] = []
     for rule in RULES:
         if rule.needs_repository and repository is None:
@@ -166,7 +171,7 @@ def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[
             source=page.name,
             line=line,
             text=page.lines[line - 1] if page.lines else "",
-            claim=claim,
+            claim=disproof.claim or claim,
             why=disproof.why,
             spans=spans,
             changed_at=disproof.commit.at if disproof.commit else None,
@@ -174,5 +179,7 @@ def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[
             sure=disproof.sure,
             removable=not rule.about_the_file,
             addition=disproof.addition,
+            move=disproof.move,
+            only_advice=disproof.only_advice,
         )
     return iter(flaws.values())

@@ -1,13 +1,18 @@
 """`health`."""
 
+from collections.abc import Sequence
+
 import typer
 
 from librarian.cli.options import DAILY, Json, open_library
 from librarian.cli.output import print_json, progress_bar, say, warn
 from librarian.domain.phrases import day, sparkline
-from librarian.domain.text import counted
+from librarian.domain.reviewing import short_path
+from librarian.domain.start_cost import StartCost
+from librarian.domain.text import counted, one_line
 
 _GOOD, _FAIR = 90, 70
+_COSTS_SHOWN = 12
 
 
 def register(app: typer.Typer) -> None:
@@ -36,5 +41,18 @@ def health(as_json: Json = False) -> None:
     say(("Tokens  ", "bold"), f"about {now.tokens_active:,} in the active memories")
     say(f"  consolidation has taken {now.tokens_saved_by_consolidation:,} out of them")
     say(f"  budgets have cut {now.tokens_saved_by_recall:,} from recalls")
+    _say_start_costs(now.tokens_at_start)
     for step in now.advice or ["There is nothing to do."]:
         say(("Next    ", "bold"), step)
+
+
+def _say_start_costs(costs: Sequence[StartCost]) -> None:
+    if costs:
+        say(("Start   ", "bold"), "about this many tokens load from each agent's own files, every time")
+    for cost in costs[:_COSTS_SHOWN]:
+        place = one_line(cost.scope or "everywhere", 28)
+        largest = f"  {cost.files[0].tokens:,} from {short_path(cost.files[0].path)}" if cost.files else ""
+        cut = f"  {cost.tokens_cut:,} more are cut" if cost.tokens_cut else ""
+        say(f"  {cost.title:12}{place:28}{cost.tokens:>8,}", (largest, "dim"), (cut, "yellow"))
+    if len(costs) > _COSTS_SHOWN:
+        say((f"  and {len(costs) - _COSTS_SHOWN:,} smaller, which --json lists", "dim"))

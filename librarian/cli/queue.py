@@ -117,7 +117,10 @@ def accept(
         left = library.queue.get_many(set(chosen) - set(decided))
         if contested := sum(proposal.flaw is None for proposal in left):
             say(f"Leaving {counted(contested, 'contested proposal')} for you to pick from.", err=True)
-        if unfixed := len(left) - contested:
+        if moving := sum(bool(proposal.flaw and has_fix(proposal.flaw)) for proposal in left):
+            edits = counted(moving, "edit that changes", "edits that change")
+            say(f"Leaving {edits} when a rule loads: `librarian review` shows each.", err=True)
+        if unfixed := len(left) - contested - moving:
             advice = "`librarian review` rewrites or removes each line"
             say(f"Leaving {counted(unfixed, 'edit')} with no sure fix: {advice}.", err=True)
         chosen = decided

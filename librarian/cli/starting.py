@@ -80,7 +80,9 @@ def _say_found(found: Sequence["FoundFile"]) -> None:
         say("No agent's memory was found. Run this in a project, or ", ("librarian track PATH", "cyan"))
     projects: dict[str, dict[tuple[Path, str], list[FoundFile]]] = defaultdict(lambda: defaultdict(list))
     for file in found:
-        projects[file.project or ""][Path(file.path).parent, file.state].append(file)
+        path = Path(file.path)
+        folder = path.parents[1] if path.name == "SKILL.md" else path.parent  # each skill has one of its own
+        projects[file.project or ""][folder, file.state].append(file)
     for project, folders in sorted(projects.items()):
         say((_short(project) if project else "Every project", "bold"))
         for (folder, state), files in folders.items():

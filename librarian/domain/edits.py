@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, replace
 
 from librarian.domain import suggestion
-from librarian.domain.flaws import Flaw, Span
+from librarian.domain.flaws import Flaw, Move, Span
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import ProposalState
 from librarian.domain.text import digest
 
 LINE_BREAK = re.compile(r"\r\n?|\n")
+SHARED_RULE = "shared_rule"  # the kind of a rule that several projects have, and the global file lacks
 _NO_REPOSITORY = "edited"  # a stamp that matches none
 _UNSURE = 0.4  # a rule gives no probability: this only ranks its doubts among the judge's
 
@@ -48,6 +49,8 @@ class LineEdit:
     old: str = ""
     new: str | None  # None: the line is removed
     typed: bool = False  # the operator's own words, which count as said now
+    heading: str | None = None  # for a line that is added as a memory, to a file that may not exist yet
+    move: Move | None = None  # the lines from this one on go to a topic file, and `new` is their pointer
 
 
 def claim_key(flaw: Flaw) -> str:
@@ -71,4 +74,9 @@ def score_of(flaw: Flaw) -> float:
 
 
 def has_fix(flaw: Flaw) -> bool:
-    return flaw.fix is not None or flaw.addition is not None
+    return flaw.fix is not None or flaw.addition is not None or flaw.move is not None
+
+
+def needs_a_look(flaw: Flaw) -> bool:
+    """Its fix changes when a rule loads, so it is not accepted along with all the others."""
+    return flaw.kind == SHARED_RULE or (flaw.move is not None and not flaw.move.only_history)

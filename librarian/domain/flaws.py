@@ -21,6 +21,21 @@ class Addition:
 
     path: str
     text: str
+    heading: str | None = None  # to put above it, if it would otherwise stand under another
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Move:
+    """Lines that go word for word into a new topic file, from their flaw's own line on."""
+
+    path: str  # of that file
+    title: str
+    lines: int
+    ends_with: str  # a mark of the last of them, since an edit may have taken some out meanwhile
+    pointer: str  # the line that takes their place
+    heading: str | None = None  # stays above the pointer, where whole sections go
+    shortens: bool = False  # they are an index's entries, and a short form of each stays
+    only_history: bool = False  # so no rule goes out of sight
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +52,8 @@ class Flaw:
     sure: bool = True
     removable: bool = True  # whether taking the line out would settle it
     addition: Addition | None = None  # the fix, where that is not in this line
+    move: Move | None = None  # the fix, for a file that is too long
+    only_advice: bool = False  # nothing is wrong yet
 
     @property
     def fix(self) -> str | None:

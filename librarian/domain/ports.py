@@ -1,7 +1,7 @@
 """What the lower layers need from the ones above, passed in so that imports still point down."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from librarian.domain.edits import LineEdit
 from librarian.domain.files import Patch
@@ -28,6 +28,14 @@ class ModelCache(Protocol):
         """Keep one JSON value for each ordered pair of digests."""
 
 
+class Arrival(NamedTuple):
+    """A new memory, numbered by the caller inside this transaction."""
+
+    memory: Memory
+    uid: str
+    origin: Mapping[str, Any] | None = None
+
+
 class FileEditor(Protocol):
     def stage(
         self,
@@ -35,11 +43,12 @@ class FileEditor(Protocol):
         undoes: Collection[int],
         edit: LineEdit | None = None,
         tidy: bool = False,
-    ) -> tuple[Sequence[Memory], list[Patch]]:
+    ) -> tuple[Sequence[Memory], list[Patch], list[Arrival]]:
         """Prepare the edits that give tracked memories these states in their files, or raise `Refused`.
 
         Also gives the memories as their files will have them, and with those any that an `edit` changes.
-        With `tidy`, they are being archived, and whatever they leave empty in their files goes too.
+        Last come the memories that it adds. With `tidy`, the memories are being archived, and whatever
+        they leave empty in their files goes too.
         """
 
     def follow(self, made: Sequence[Patch]) -> None:

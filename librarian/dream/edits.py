@@ -106,7 +106,7 @@ def _claim(flaw: Flaw) -> tuple[str, str]:
 
 
 def _saying(flaw: Flaw) -> tuple[object, ...]:
-    return *_claim(flaw), flaw.text, flaw.fix, flaw.addition
+    return *_claim(flaw), flaw.text, flaw.fix, flaw.addition, flaw.move
 
 
 def _place(found: Found) -> tuple[str, str, int]:

@@ -40,7 +40,7 @@ def assess(
     waiting = [rescored.get(p.id, p) for p in snapshot.pending if p.id not in replaced]
     waiting += [Waiting.of(filing.proposal) for filing in plan.filings]
     waiting = [proposal for proposal in waiting if proposal.tier is Tier.LIKELY]
-    flawed = [(flaw, memory) for flaw, memory in edits.waiting if flaw.sure]
+    flawed = [(flaw, memory) for flaw, memory in edits.waiting if flaw.sure and not flaw.only_advice]
     other_lines = {f"{flaw.source}:{flaw.line}" for flaw, memory in flawed if memory is None}
     counting = active.keys() | other_lines
     found = {

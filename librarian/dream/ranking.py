@@ -37,7 +37,7 @@ def _stake(proposal: Proposal) -> float:
         return _FINISHED
     if flaw := proposal.flaw:
         if not wrong_spans(flaw):
-            return _OF_THE_FILE
+            return _STAKES[Action.ADD] if flaw.only_advice else _OF_THE_FILE
         return _WITH_A_FIX if has_fix(flaw) else _DISPROVED
     harmful = "harmful" in [reason.signal for reason in proposal.evidence]
     return 1.0 if harmful else _STAKES[proposal.action]

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from librarian.domain.ports import Progress
 from librarian.domain.proposal import QueueFilter
+from librarian.domain.start_cost import StartCost
 from librarian.domain.terms import tokens
 from librarian.domain.text import counted
 from librarian.dream.health import Part, assess
@@ -38,11 +39,13 @@ class Health:
     tokens_saved_by_consolidation: int  # by which the active memories are shorter, each time all are loaded
     tokens_saved_by_recall: int  # that budgets have cut from recalls, in all
     warnings: tuple[str, ...]
+    tokens_at_start: tuple[StartCost, ...] = ()  # for each agent, everywhere and in each tracked project
 
 
 def measure(context: Context, progress: Progress) -> Health:
     """Memories that no dream has seen are judged now, or a store that never dreamt would look perfect."""
     from librarian.dream.planner import plan_dream
+    from librarian.services.insight.start_costs import start_costs
     from librarian.services.night.findings import Holdings
     from librarian.services.night.rules import run_rules
 
@@ -70,6 +73,7 @@ def measure(context: Context, progress: Progress) -> Health:
         tokens_saved_by_consolidation=tidied,
         tokens_saved_by_recall=cut,
         warnings=(*(f"the score leaves out {work}" for work in examination.skipped), *findings.warnings),
+        tokens_at_start=tuple(start_costs(held.whereabouts.roots.items())),
     )
 
 

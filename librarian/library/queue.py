@@ -141,6 +141,7 @@ class Queue:
             decisions.require_pending(proposal, "accept")
             redraft = Redraft(reader, {})
             if (remedy := _remedy(proposal, reader.now, keep, drop, None, remove)) is None:
+                _require_nothing_hidden(proposal, keep, drop)
                 operations = choose_operations(proposal, *_choice(keep, drop))
                 after = list(apply_operations(proposal.memories, operations, reader.now).values())
                 (redraft.clear_away if proposal.clears_a_section else redraft.make)(after)
@@ -248,6 +249,7 @@ def _accept(
 ) -> Change:
     decisions.require_pending(proposal, "accept", writer.connection)
     if (remedy := _remedy(proposal, writer.now, keep, drop, text, remove)) is None:
+        _require_nothing_hidden(proposal, keep, drop)
         return decisions.accept(writer, proposal, *_choice(keep, drop), text)
     if text is None and not remove and (doubt := doubts.get(str(proposal.id))):
         raise Refused(
@@ -255,6 +257,22 @@ def _accept(
             hint=f"try again later, or `librarian accept {proposal.id} --text 'NEW LINE'`",
         )
     return decisions.accept_edit(writer, proposal, remedy.after, remedy.edit)
+
+
+def _require_nothing_hidden(proposal: Proposal, keep: str | None, drop: Collection[str]) -> None:
+    """A survivor may have come to load later since the night. Picking another is the operator's own call."""
+    keep, drop = _choice(keep, drop)
+    if keep not in (None, proposal.keep) or not any(memory.tracking for memory in proposal.memories):
+        return
+    from librarian.dream.contexts import hidden_by
+
+    members = {memory.id: memory for memory in proposal.memories}
+    if hidden := hidden_by(choose_operations(proposal, keep, drop), members):
+        raise Refused(
+            f"accepting {proposal.id} would hide {hidden[0].id}: the line to be kept does not load as early, "
+            "or for all its readers. Nothing was changed.",
+            hint="`librarian dream` looks at the files as they now are",
+        )
 
 
 def _remedy(

@@ -11,10 +11,13 @@ from pathlib import Path
 from librarian.domain.edits import LineEdit
 from librarian.domain.errors import BadInput, NeedsEdit, Refused
 from librarian.domain.files import Patch, shared_ends
+from librarian.domain.flaws import Move
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, State
+from librarian.domain.ports import Arrival
 from librarian.domain.text import exact_form, one_line
-from librarian.sources.agent_files import atomic, editing, leftovers, line_edits
+from librarian.library import rearrange
+from librarian.sources.agent_files import atomic, editing, leftovers, line_edits, moves
 from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.kinds import INDEX
 from librarian.sources.agent_files.merging import carried_over
@@ -64,14 +67,19 @@ class Redraft:
         self._followers: dict[str, Memory] = {}  # what the edit of one line made of the file's memories
         self.drafts: dict[str, Draft] = {}
         self.patches: list[Patch] = []
+        self.arrivals: list[Arrival] = []
+        self.rearranged: list[str] = []  # the files that have other memories than they had
 
     def make(self, after: Sequence[Memory], undoes: Collection[int] = ()) -> None:
-        for patch in patches.of_lines(self._reader.connection, undoes):
+        if made := patches.of_lines(self._reader.connection, undoes):
             (filed,) = flaws.decided_by(self._reader.connection, min(undoes))  # no dream edits a line
             if not filed.flaw.addition:  # the flaw has followed its file through any rename
-                patch = replace(patch, path=filed.flaw.source)
-            with _editing(patch.path):
-                if self._take_back(patch, after):
+                made[-1] = replace(made[-1], path=filed.flaw.source)
+            with _editing(made[-1].path):
+                if len(made) > 1 or (filed.flaw.addition and filed.flaw.addition.heading):
+                    self._rearrange_back(made, after)
+                    return
+                if self._take_back(made[0], after):
                     return
         current = self._reader.by_number(number(memory.id, "m") for memory in after if memory.tracking)
         undone = patches.of_changes(self._reader.connection, undoes) if current else []
@@ -106,8 +114,14 @@ class Redraft:
     def edit_line(self, edit: LineEdit) -> None:
         with _editing(edit.path):
             draft = self._draft(edit.path)
+            if edit.heading:
+                self._add_rule(draft, edit)
+                return
             if draft.data is None:
                 raise Refused(f"{edit.path} is missing. {_SAFE}")
+            if edit.move:
+                self._move(draft, edit.line or 0, edit.move)
+                return
             data = line_edits.applied(draft.document, edit).encoded()
             # Typed words that close a fence, say, may turn code into a memory and a memory into code.
             reshapes = edit.typed and draft.file and replace(draft, data=data).starts != draft.starts
@@ -119,6 +133,45 @@ class Redraft:
                     hint="edit the file yourself; the next dream reads it",
                 )
             self._remove_whole(draft, edit)
+
+    def _add_rule(self, draft: Draft, edit: LineEdit) -> None:
+        new = replace(draft, data=line_edits.applied(draft.document, edit).encoded())
+        if new.texts[:-1] != draft.texts or not new.texts:
+            raise Refused(f"at the end of {draft.path}, that line would not read as one memory. {_SAFE}")
+        if exact_form(new.texts[-1]) in map(exact_form, draft.texts):
+            raise Refused(f"{draft.path} has that line already. {_SAFE}", hint="librarian dream")
+        self._take(rearrange.rearranged(self._reader, [new]), [draft])
+
+    def _move(self, source: Draft, line: int, move: Move) -> None:
+        topic = self._draft(move.path)
+        if topic.data is not None or topic.path.is_symlink():
+            raise Refused(f"{move.path} exists already. {_SAFE}", hint="`librarian dream` picks another name")
+        topic = rearrange.as_topic_of(source, topic, self._reader)
+        rest, part = moves.moved(source.document, line, move)
+        new = [replace(topic, data=part.encoded()), replace(source, data=rest.encoded())]
+        self._take(rearrange.rearranged(self._reader, new), [topic, source])
+
+    def _rearrange_back(self, made: Sequence[Patch], after: Sequence[Memory]) -> None:
+        old = [self._draft(patch.path) for patch in made]
+        new = list(filter(None, map(rearrange.undone, made, old)))
+        if len(new) < len(old):
+            changed = next(draft.path for draft in old if draft.path not in [each.path for each in new])
+            raise Refused(
+                f"{changed} has changed since, so its lines cannot be put back. {_SAFE}",
+                hint="roll back the later change to it first, or edit the files yourself",
+            )
+        present = {id for draft in old for id in draft.order}
+        returning = [memory for memory in after if memory.state is State.ACTIVE and memory.id not in present]
+        self._take(rearrange.rearranged(self._reader, new, returning, made), old)
+
+    def _take(self, result: rearrange.Rearranged | None, old: Sequence[Draft]) -> None:
+        if result is None:
+            raise Refused(f"editing {old[-1].path} would change its other lines. {_SAFE}")
+        for before, draft in zip(old, result.drafts, strict=True):
+            self._record(before, None, draft)
+            self.rearranged.append(str(draft.path))
+        self._followers |= {memory.id: memory for memory in result.changed}
+        self.arrivals += result.arrivals
 
     def _remove_whole(self, draft: Draft, edit: LineEdit) -> None:
         """The line was all of a memory, which is archived."""

@@ -46,6 +46,10 @@ class Survey:
     found: dict[str, AgentFile] = field(default_factory=dict)  # by path, all that a search came upon
     new_readers: dict[str, str] = field(default_factory=dict)  # as stored, where they have changed
 
+    def note(self, found: AgentFile) -> None:
+        path = str(found.path)
+        self.found[path] = joined(self.found[path], found) if path in self.found else found
+
 
 def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *, search: bool) -> Survey:
     """What changed in the tracked files. With `search`, tracked folders are looked through for new ones."""
@@ -60,8 +64,13 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
             admit(result, root, known, again=False)
         elif root.path not in known and not any(file.root == root.path for file in known.values()):
             result.skipped.append(Skipped(root.path, MISSING))
-    if search:
-        result.new_readers = dict(_new_readers(result, known, by_path))
+    if not search:  # an edit may have changed who loads what in its scope, which an accept has to know
+        edited = {reading.known.scope for reading in result.readings if reading.known}
+        known = {path: file for path, file in known.items() if file.root and file.scope in edited}
+        for found in find_agent_files(Path(str(root)) for root in {file.root for file in known.values()}):
+            if isinstance(found, AgentFile):
+                result.note(found)
+    result.new_readers = dict(_new_readers(result, known, by_path))
     return result
 
 
@@ -113,7 +122,7 @@ def admit(
             result.skipped.append(found)
             continue
         path, file = str(found.path), known.get(str(found.path))
-        result.found[path] = joined(result.found[path], found) if path in result.found else found
+        result.note(found)
         is_misplaced = file and file.root == root.path and not root.scope and is_exposed(file, found)
         holder = holders.setdefault(identity_of(found), path)
         if holder != path and Path(holder).exists() and Path(holder).resolve() != found.path:

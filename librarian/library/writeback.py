@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from librarian.domain.edits import LineEdit
 from librarian.domain.files import FileDiff, Patch
 from librarian.domain.memory import Memory
+from librarian.domain.ports import Arrival
 from librarian.store import audit, patches, tracked
 from librarian.store.memories import MemoryReader
 
@@ -31,10 +32,10 @@ class WriteBack:
         undoes: Collection[int],
         edit: LineEdit | None = None,
         tidy: bool = False,
-    ) -> tuple[Sequence[Memory], list[Patch]]:
+    ) -> tuple[Sequence[Memory], list[Patch], list[Arrival]]:
         in_files = edit or any(memory.tracking for memory in after)
         if not (in_files or patches.of_lines(self._reader.connection, undoes)):
-            return after, []
+            return after, [], []
         from librarian.library.redrafting import Redraft
 
         redraft = Redraft(self._reader, self._drafts)
@@ -45,7 +46,19 @@ class WriteBack:
         if edit:
             redraft.edit_line(edit)
         self._drafts |= redraft.drafts
-        return redraft.as_written(after), redraft.patches
+        for (
+            path
+        ) in redraft.rearranged:  # the next step of this transaction must find each line in its new file
+            if file := (draft := redraft.drafts[path]).file:
+                tracked.save_file(self._reader.connection, file)
+                self._place(draft, file)
+        return redraft.as_written(after), redraft.patches, redraft.arrivals
+
+    def _place(self, draft: "Draft", file: tracked.File) -> None:
+        lines = zip(draft.order, draft.document.lines, strict=True)
+        tracked.place(
+            self._reader.connection, file, (placement(id, draft.document, line) for id, line in lines)
+        )
 
     def follow(self, made: Sequence[Patch]) -> None:
         for patch in made:
@@ -57,9 +70,7 @@ class WriteBack:
         """Write the files. Returns the journal's note, to be removed once the database has committed."""
         for draft in self._drafts.values():
             if draft.file:
-                lines = zip(draft.order, draft.document.lines, strict=True)
-                placements = (placement(id, draft.document, line) for id, line in lines)
-                tracked.place(self._reader.connection, draft.file, placements)
+                self._place(draft, draft.file)
                 tracked.save_content(
                     self._reader.connection, draft.file, draft.data, draft.document.applies_to
                 )

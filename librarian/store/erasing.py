@@ -255,6 +255,7 @@ def _erase_flaws(connection: Connection, holding: Collection[int], erasure: Eras
     for filed in flaws.read(connection):
         flaw = filed.flaw
         words = [flaw.text, flaw.claim, flaw.why, flaw.group, flaw.fix, flaw.addition and flaw.addition.text]
+        words += [flaw.move.title, flaw.move.heading, flaw.move.pointer] if flaw.move else []
         if (filed.memory and number(filed.memory, "m") in holding) or erasure.is_in(words, any_case=True):
             erased.append(filed)
     flaws.erase(connection, erased)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from librarian.domain.flaws import Addition, Flaw, Span
+from librarian.domain.flaws import Addition, Flaw, Move, Span
 from librarian.domain.times import iso
 
 
@@ -18,5 +18,6 @@ def from_stored(stored: Mapping[str, Any]) -> Flaw:
         "spans": tuple(Span(**span) for span in stored["spans"]),
         "changed_at": stored["changed_at"] and datetime.fromisoformat(stored["changed_at"]),
         "addition": stored["addition"] and Addition(**stored["addition"]),
+        "move": stored.get("move") and Move(**stored["move"]),
     }
     return Flaw(**{**stored, **parsed})

@@ -8,7 +8,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
-from librarian.domain.edits import LINE_BREAK, FiledFlaw, claim_key, has_fix, score_of, tier_of, wrong_spans
+from librarian.domain.edits import (
+    LINE_BREAK,
+    FiledFlaw,
+    claim_key,
+    has_fix,
+    needs_a_look,
+    score_of,
+    tier_of,
+    wrong_spans,
+)
 from librarian.domain.flaws import Flaw
 from librarian.domain.ids import number, optional_id, optional_number
 from librarian.domain.memory import PURGED, State
@@ -61,6 +70,10 @@ def waiting_in(connection: Connection, scope: str) -> list[FiledFlaw]:
 
 def not_accepted(connection: Connection) -> list[FiledFlaw]:
     return read(connection, _BY_RULES, _p.state != ProposalState.ACCEPTED)
+
+
+def accepted(connection: Connection) -> list[FiledFlaw]:
+    return read(connection, _BY_RULES, _p.state == ProposalState.ACCEPTED)
 
 
 def decided_by(connection: Connection, change: int) -> list[FiledFlaw]:
@@ -127,7 +140,7 @@ def _columns(flaw: Flaw, stamp: str | None, has_line: bool) -> dict[str, Any]:
         "flaw": to_stored(flaw),
         "stamp": stamp,
         "has_line": has_line,
-        "has_fix": has_fix(flaw),
+        "has_fix": has_fix(flaw) and not needs_a_look(flaw),
         "disproves": bool(wrong_spans(flaw)),
     }
 

@@ -71,6 +71,12 @@ def add_lines(writer: Writer, action: ChangeAction, lines: Sequence[Found]) -> C
     )
 
 
+def new_line(record: Record, id: int, path: str, file: int) -> Arrival:
+    """A line that an edit is adding to a tracked file."""
+    uid = uuid.uuid4().hex
+    return Arrival(_memory(record, id, None), uid, origin(record, path, uid) | {"file_id": file})
+
+
 def add(writer: Writer, record: Record, decision: Decision | None = None) -> Change:
     memory, uid = _memory(record, next_id(writer.connection, memories), None), uuid.uuid4().hex
     arrival = Arrival(memory, uid, origin(record, record.source, uid) if record.source else None)

@@ -283,7 +283,7 @@ class FlawRow(_Row, table=True):
     flaw: dict[str, Any] = Field(sa_type=JSON)
     stamp: str | None
     has_line: bool
-    has_fix: bool
+    has_fix: bool  # one that `accept --all` may apply
     disproves: bool  # the line itself is wrong, and not only its file
     salt: bytes  # keys the audit log's digest of its edit, as a memory's salt does
 

@@ -15,6 +15,7 @@ from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
+from librarian.domain.ports import Arrival as Arrival
 from librarian.domain.ports import FileEditor
 from librarian.domain.text import digest, exact_form
 from librarian.store import filing, flaws, keyword_index, patches, tables
@@ -33,14 +34,6 @@ class Decision(NamedTuple):
     proposal: int
     before: str
     after: str
-
-
-class Arrival(NamedTuple):
-    """A new memory, numbered by the caller inside this transaction."""
-
-    memory: Memory
-    uid: str
-    origin: Mapping[str, Any] | None = None
 
 
 class Writer:
@@ -75,7 +68,8 @@ class Writer:
 
         An `edit` works the other way round: it changes a line of a file, and the memories follow.
         """
-        after, made = self._files.stage(list(after), undoes, edit, tidy)
+        after, made, added = self._files.stage(list(after), undoes, edit, tidy)
+        arrivals = [*arrivals, *added]
         done = self._mutate(action, reason, after, made, arrivals=arrivals, decision=decision, undoes=undoes)
         self._files.follow(made)
         return done
@@ -107,7 +101,7 @@ class Writer:
         if not allowed or not all(line.unattended and change.action is ChangeAction.MERGE for line in lines):
             raise AssertionError(f"a dream may not {change.action} these memories unasked")
         after = list(apply_operations(change.memories, change.operations, self.now).values())
-        staged, made = self._files.stage(after, ())
+        staged, made, _ = self._files.stage(after, ())
         done = self._mutate(change.action, change.reason, staged, made, dream=dream)
         self._files.follow(made)
         return done

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -116,6 +117,37 @@ def test_a_memory_cannot_leave_its_line_or_the_frame(library, say, hook):
     opening, _, line, closing = hook("SessionStart").splitlines()
     assert (opening, closing) == (OPENING, CLOSING)
     assert line.count("<") == 1 and "List<T>" in line and "\x1b" not in line
+
+
+def test_a_topic_file_and_a_line_past_the_limit_are_not_taken_for_loaded(library, shop, hook, tmp_path):
+    memory = tmp_path / "claude/projects" / re.sub(r"\W|_", "-", str(shop)) / "memory"
+    memory.mkdir(parents=True)
+    (memory / "MEMORY.md").write_text("- Sign every release.\n" + "# x\n" * 200 + "- Deploy on Tuesdays.\n")
+    (memory / "migrations.md").write_text(MIGRATIONS)
+    library.sources.track([memory])
+    context = hook("SessionStart")
+    assert MIGRATIONS in context and "Tuesdays" in context and "Sign" not in context
+
+
+@pytest.mark.parametrize("tracked", ["", "AGENTS.md"])
+@pytest.mark.parametrize(("claude_md", "given"), [(None, False), ("@AGENTS.md", False), ("# Shop", True)])
+def test_agents_md_is_given_only_if_claude_does_not_load_it(library, shop, hook, tracked, claude_md, given):
+    (shop / "AGENTS.md").write_text("- Sign every release.\n")
+    if claude_md:
+        (shop / "CLAUDE.md").write_text(claude_md)
+    library.sources.track([shop / tracked])
+    assert ("Sign every release." in hook("SessionStart")) == given
+
+
+def test_neither_a_skills_steps_nor_another_agents_private_notes_are_given(library, shop, hook, tmp_path):
+    for path in (shop / ".claude/skills/db/SKILL.md", tmp_path / "codex/memories/MEMORY.md"):
+        path.parent.mkdir(parents=True)
+        path.write_text(MIGRATIONS)
+    library.sources.track([shop])
+    library.sources.track([tmp_path / "codex"], scope="global")
+    assert hook("SessionStart") == ""
+    assert "[m" not in hook("UserPromptSubmit", prompt="how are database migrations generated?")
+    assert MIGRATIONS in hook("SessionStart", "--agent", "codex", session="two")
 
 
 def test_lines_that_the_agent_loads_are_given_only_when_disputed(library, shop, hook, clock):

@@ -3,13 +3,15 @@ import subprocess
 
 import pytest
 
+from librarian.sources.agent_files.table import HOME_VARIABLES
+
 
 @pytest.fixture(autouse=True)
 def user_home(tmp_path, monkeypatch):
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for name in HOME_VARIABLES:
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "user"
 

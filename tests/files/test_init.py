@@ -46,7 +46,13 @@ def test_every_agents_memory_is_found_and_nothing_else(cli, user_home, shop, tmp
     everywhere += [".claude/agent-memory/tester/MEMORY.md", "Documents/Cline/Rules/a.md"]
     private = [".openclaw/workspace/MEMORY.md", ".openclaw/workspace/memory/2026-01-01.md"]
     local = ["CLAUDE.md", "api/AGENTS.md", ".cursor/rules/a.mdc", ".github/copilot-instructions.md"]
-    local += [".claude/commands/a.md", ".serena/memories/a.md", "memory-bank/a.md", ".clinerules"]
+    local += [
+        ".claude/skills/a/SKILL.md",
+        ".claude/commands/a.md",
+        ".serena/memories/a.md",
+        "memory-bank/a.md",
+        ".clinerules",
+    ]
     wanted = {write(user_home / name, RULE): "global" for name in everywhere}
     wanted |= {write(user_home / name, RULE): "client:openclaw" for name in private}
     wanted[write(user_home / ".codex/memories/MEMORY.md", RULE)] = "client:codex"
@@ -63,6 +69,7 @@ def test_every_agents_memory_is_found_and_nothing_else(cli, user_home, shop, tmp
         notes / "a.md",
         user_home / ".codex/memories/rollout_summaries/a.md",
         shop / ".claude/skills/a/reference.md",
+        shop / ".claude/skills/a/AGENTS.md",
     ):
         write(path, RULE)
     write(user_home / "code/unvisited/CLAUDE.md", RULE)

@@ -13,7 +13,7 @@ from librarian.checks.claims.paths import Shown
 from librarian.checks.claims.stance import is_affirmed, may_be_made
 from librarian.checks.proofs.missing import the_one
 from librarian.repository.paths import loose_stem
-from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
+from librarian.sources.agent_files.kinds import INSTRUCTIONS, is_index
 
 _CODE_OR_LINK = re.compile(
     r"`++[^`]*+`*+|\]\(<?(?!\w++:|[/~])([^()<>#]+?\.md)>?(?:[#\s][^()]{0,200}+)?\)", re.I
@@ -21,7 +21,7 @@ _CODE_OR_LINK = re.compile(
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    if case.page.file is None or case.page.file.path.name != INDEX:
+    if case.page.file is None or not is_index(case.page.file.path):
         return
     folder = case.page.file.path.parent
     notes = defaultdict(list)

@@ -19,7 +19,7 @@ from librarian.checks.proofs.places import (
 )
 from librarian.checks.proofs.unknown_paths import fate_of_unknown, is_plainly_ours
 from librarian.repository.file_kinds import DOCUMENTS, PROGRAMS, suffix_of
-from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
+from librarian.sources.agent_files.kinds import INSTRUCTIONS, is_index
 
 _PERSONAL = re.compile(r"\.local\.\w+$|^MEMORY\.md$")  # each person has their own
 
@@ -37,9 +37,9 @@ def check(case: Case) -> Iterator[Disproof]:
 
 def _is_for_this_rule(case: Case, path: NamedPath) -> bool:
     """Globs, and an index's pointers to its notes, have rules of their own."""
-    is_index = case.page.file is not None and case.page.file.path.name == INDEX
+    in_index = case.page.file is not None and is_index(case.page.file.path)
     is_pointer = path.shown is Shown.LINK or ("/" not in path.name and path.name.endswith(".md"))
-    return "*" not in path.name and not (is_index and is_pointer)
+    return "*" not in path.name and not (in_index and is_pointer)
 
 
 def _with_its_label(path: NamedPath, found: Disproof) -> Iterator[Disproof]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
-from librarian.domain.edits import FiledFlaw
+from librarian.domain.edits import SHARED_RULE, FiledFlaw
 from librarian.domain.ids import number
 from librarian.domain.memory import State
 from librarian.domain.plan import Filing, Plan, Snapshot
@@ -27,6 +27,8 @@ class Holdings:
     looks: Mapping[str, Look]
     filed: Sequence[FiledFlaw]
     last_change: int
+    made_global: AbstractSet[str]  # the claims of the shared rules that have been accepted
+    untracked: AbstractSet[str]  # the files that the operator has said to leave alone
 
     @classmethod
     def read(cls, connection: Connection) -> "Holdings":
@@ -36,6 +38,8 @@ class Holdings:
             looks.read(connection),
             flaws.not_accepted(connection),
             audit.head(connection).id,
+            {each.flaw.claim for each in flaws.accepted(connection) if each.flaw.kind == SHARED_RULE},
+            {path for path, file in tracked.known_files(connection).items() if not file.root},
         )
 
 

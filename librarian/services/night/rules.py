@@ -18,6 +18,7 @@ from librarian.repository.state import unfinished_operation
 from librarian.services.night import stamps
 from librarian.services.night.excuses import excused_lines
 from librarian.services.night.findings import Findings, Holdings
+from librarian.services.night.shared_rules import shared_rules
 from librarian.services.night.subjects import Subject, subjects
 from librarian.services.tracking.loader import Loaded
 from librarian.sources.agent_files import atomic
@@ -48,6 +49,7 @@ def run_rules(
         own = (m for m in lines[flaw.source] if (m.line or 0) <= flaw.line <= held.line_ends[m.id])
         return by_id.get(flaw.source) or next(own, None)
 
+    readable: dict[str, bytes] = {}
     for done, subject in enumerate(every):
         progress("Checking the repositories", done, len(every))
         contents, unreadable = read_files(subject)
@@ -60,6 +62,7 @@ def run_rules(
             result.left_alone.update(file.path for file in subject.files)
             result.unchecked |= {*contents, *(memory.id for memory in subject.memories)}
             continue
+        readable |= contents
         stamp, last = stamps.surroundings(subject), held.looks.get(subject.key)
         whole_stamp = digest(stamp, stamps.of_files(subject, contents))
         if last and last.stamp == whole_stamp:
@@ -77,6 +80,7 @@ def run_rules(
         result.found += [Found(flaw, subject.scope, memory_of(flaw), stamp) for flaw in flaws]
         result.unchecked |= run.unchecked
         result.warnings += run.problems
+    result.found += shared_rules(every, lines, readable, held)
 
     # A teammate's machine may have the repository that this one lacks.
     scopes = {subject.scope for subject in every if subject.memories}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
-from librarian.domain.edits import FiledFlaw, wrong_spans
+from librarian.domain.edits import SHARED_RULE, FiledFlaw, wrong_spans
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import ProposalState
@@ -66,6 +66,12 @@ def _recheck(
 ) -> None:
     if reason := why_left_alone(subject):
         result.doubts |= {each.proposal: reason for each in own}
+        return
+    # Any other edit of its file would make the rules choose other lines to move, so the accept checks those.
+    own, waiting = (
+        [f for f in some if not (f.flaw.move or f.flaw.kind == SHARED_RULE)] for some in (own, waiting)
+    )
+    if not own:
         return
     stamp = stamps.surroundings(subject)
     # No stamp covers the texts themselves, and whether a note is listed depends on those.

@@ -35,7 +35,20 @@ def remedy(proposal: Proposal, now: datetime, *, text: str | None = None, remove
     typed = text is not None
     if flaw.addition and not remove:
         new = flaw.addition.text if text is None else _as_line(flaw.addition.text, text)
-        return Remedy(edit=LineEdit(proposal=id, path=flaw.addition.path, line=None, new=new, typed=typed))
+        path, heading = flaw.addition.path, flaw.addition.heading
+        return Remedy(edit=LineEdit(proposal=id, path=path, line=None, new=new, typed=typed, heading=heading))
+    if flaw.move:
+        pointer = flaw.move.pointer if text is None else _as_line(flaw.move.pointer, text)
+        if f"{Path(flaw.move.path).name})" not in pointer:
+            raise BadInput(
+                f"the new text is the pointer, so it has to keep its link to the topic file. {_SAFE}"
+            )
+        move = replace(flaw.move, pointer=pointer)
+        return Remedy(
+            edit=LineEdit(
+                proposal=id, path=flaw.source, line=flaw.line, old=flaw.text, new=pointer, move=move
+            )
+        )
     line = None if remove else flaw.fix if text is None else _as_line(flaw.text, text)
     if line == flaw.text:
         raise Refused(f"the line reads that way already. {_SAFE}", hint=f"librarian reject {id}")

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from librarian.domain.diff import Piece, Side
-from librarian.domain.edits import has_fix, wrong_spans
-from librarian.domain.flaws import Flaw
+from librarian.domain.edits import SHARED_RULE, has_fix, wrong_spans
+from librarian.domain.flaws import Flaw, Move
 from librarian.domain.proposal import Proposal
 from librarian.domain.reviewing import short_path
-from librarian.domain.text import one_line, visible
+from librarian.domain.text import counted, one_line, visible
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,8 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
     spans = wrong_spans(flaw)
     source, _, line = (proposal.where or f"{flaw.source}:{flaw.line}").rpartition(":")
     in_file = source not in proposal.members
+    if flaw.move:
+        return _move_sheet(proposal, flaw, flaw.move)
     draft = flaw.addition.text if flaw.addition else flaw.text
     target = short_path(flaw.addition.path if flaw.addition else source)
     place = f"{short_path(source)}:{line}" if in_file else source
@@ -66,7 +68,30 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
     )
 
 
+def _move_sheet(proposal: Proposal, flaw: Flaw, move: Move) -> EditSheet:
+    done = f"Moved {counted(move.lines, 'line')} to {short_path(move.path)}."
+    return EditSheet(
+        kind=flaw.kind.replace("_", " "),
+        title="These lines would load only on demand",
+        place=f"{flaw.source}:{flaw.line}",
+        short_place=f"{short_path(flaw.source)}:{flaw.line}",
+        wrong=_marked(flaw, fixed=False),
+        right=(Piece(visible(move.pointer), True),),
+        right_label="Leave",
+        proof=" ".join(reason.detail for reason in proposal.evidence),
+        has_fix=True,
+        removable=False,
+        draft=move.pointer,
+        selection=(len(move.pointer),) * 2,
+        editing=f"Saving moves the lines to {short_path(move.path)}, and leaves this pointer.",
+        advice="Nothing is removed. <accept> moves the lines, and <edit> rewords their pointer first.",
+        done=dict.fromkeys(("fixed", "rewritten", "removed"), done),
+    )
+
+
 def _title(proposal: Proposal, has_wrong_words: bool) -> str:
+    if proposal.kind == SHARED_RULE:
+        return "This rule could hold in every project"
     if proposal.filed_by:
         return "This line is said to be no longer true"
     return "This line is no longer true" if has_wrong_words else "An agent may never read this"
@@ -114,6 +139,8 @@ def headline(proposal: Proposal) -> str:
 def how_to_settle(proposal: Proposal, *, can_go: bool = True) -> str:
     """On the command line."""
     id, sheet = proposal.id, edit_sheet(proposal, can_go=can_go)
+    if proposal.flaw and proposal.flaw.move:
+        return f"`librarian accept {id}` moves the lines"
     if sheet.has_fix:
         return f"`librarian accept {id}` applies the fix"
     if not any(piece.changed for piece in sheet.wrong):
@@ -127,6 +154,16 @@ def describe_edit(proposal: Proposal, *, remove: bool = False) -> str:
     flaw, sheet = proposal.flaw, edit_sheet(proposal)
     if remove:
         return f"The line is removed from {sheet.short_place.rpartition(':')[0] or sheet.short_place}."
+    if flaw and flaw.move:
+        lines, stays = (
+            counted(flaw.move.lines, "line"),
+            "a short form of each" if flaw.move.shortens else "a pointer",
+        )
+        return (
+            f"{lines} move word for word to the new file {short_path(flaw.move.path)}, and {stays} stays. "
+            "From then on they load only on demand, not at every start."
+        )
     if flaw and flaw.addition:
-        return f"A line is added to {short_path(flaw.addition.path)}."
+        stay = " The projects keep their lines." if flaw.kind == SHARED_RULE else ""
+        return f"A line is added to {short_path(flaw.addition.path)}.{stay}"
     return f"{sheet.short_place} is fixed."

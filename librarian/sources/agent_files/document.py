@@ -17,7 +17,8 @@ from librarian.domain.memory import MemoryType, Record
 from librarian.domain.roles import Entry, Role
 from librarian.sources import markdown
 from librarian.sources.agent_files import roles
-from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS
+from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS, is_index
+from librarian.sources.agent_files.table import MOVED
 from librarian.sources.agent_files.text import Text, bare
 from librarian.sources.dates import parse_time
 from librarian.sources.front_matter import front_matter
@@ -96,6 +97,8 @@ class Document:
         typed, named = self.settings.get("type", "").lower() in _TOPIC_TYPES, "description" in self.settings
         if typed + named + (self.path.parent.name == "memory") < 2 or self.path.name == INDEX:
             return None
+        if self.path.name.endswith(MOVED):  # its lines stay the memories that they were
+            return None
         end = next((n for n, line in enumerate(self.text.lines) if _RATIONALE.match(line)), None)
         after = self.text.lines[end:] if end is not None else ()
         if any(_TITLE.match(line) and not _RATIONALE.match(line) for line in after):  # other subjects follow
@@ -109,8 +112,8 @@ class Document:
     @cached_property
     def role(self) -> Role:
         """The file's own. A section of it may have another."""
-        is_index = 2 * len(self.index) >= len(self._statements) if self.index else False
-        role = roles.role_of_file(self.path, is_index=is_index)
+        mostly_links = 2 * len(self.index) >= len(self._statements) if self.index else False
+        role = roles.role_of_file(self.path, is_index=mostly_links)
         is_note = self.settings.get("type", "").lower() in _TOPIC_TYPES and "description" in self.settings
         return Role.TOPIC if is_note and role is not Role.STATUS else role
 
@@ -139,8 +142,12 @@ class Document:
 
     @cached_property
     def index(self) -> list[IndexEntry]:
-        """The lines of a memory index, which point to memories and are none themselves."""
-        statements = self._statements if self.path.name == INDEX else []
+        """The lines of a memory index, which point to memories and are none themselves.
+
+        Any other file has such a line where a part was moved out of it.
+        """
+        every = is_index(self.path)
+        statements = [each for each in self._statements if every or f"{MOVED})" in each.text]
         entries = []
         for statement in statements:
             links = list(_INDEX_LINK.finditer(statement.text))

@@ -20,6 +20,7 @@ MAX_FOLDERS = 200_000
 _BUILT = frozenset({"vendor", "target", "dist", "build", "third_party"})
 # OpenClaw's own dreaming writes these.
 _OTHERS_WORK = frozenset({"DREAMS.md", ".dreams", "dreaming"})
+_SKILL = "SKILL.md"
 _IN_FOLDERS = [kind for agent in AGENTS for kind in agent.in_projects if "/" in kind.pattern]
 _AGENTS_FOLDERS = frozenset(kind.pattern.partition("/")[0] for kind in _IN_FOLDERS)
 
@@ -91,6 +92,8 @@ def _walk(start: Path, settings: AgentSettings) -> tuple[list[Path], list[Path]]
             if not (homes[folder].is_moved and is_repository):  # the rest are plugins, plans and transcripts
                 folders.clear()
                 continue
+        if _SKILL in files and is_agents(folder / _SKILL, settings, root):
+            files, folders[:] = [_SKILL], []  # even an AGENTS.md there is the skill's reference material
         names = {kind.pattern for agent in AGENTS for kind in settings.kinds(agent, root)} if files else set()
         for file in sorted(files):
             is_markdown = file.lower().endswith(MARKDOWN)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +22,6 @@ INSTRUCTIONS = frozenset(kind.glob.lower() for _, kind in _IN_PROJECTS if not se
 # What the agents' files and folders start with. Most of a repository's files can be ruled out by this.
 _FIRST_WORDS = tuple({re.split(r"[/*]", kind.glob)[0].lower() for _, kind in _IN_PROJECTS})
 _DOCUMENTS = ("doc", "docs")
-_STRAY = Kind("", When.DEMAND, notes=True)
 
 
 class Match(NamedTuple):
@@ -56,11 +54,6 @@ def agent_of(path: Path) -> str | None:
     if is_auto_memory(path) and path.suffix.lower() in MARKDOWN:
         return "claude"
     return next((match.agent.name for match in _in_project(path, None, None) if not match.kind.notes), None)
-
-
-def is_procedure(path: Path) -> bool:
-    """Whether it is a skill, a command or a subagent's prompt, in a project or in an agent's usual home."""
-    return any(match.kind.task and not match.kind.notes for match in _in_project(path, None, None))
 
 
 def is_auto_memory(path: Path) -> bool:
@@ -98,7 +91,7 @@ def describe(found_as: Path, within: Path | None = None, settings: AgentSettings
         project = repository_of(anchor) or _plain_project(
             anchor, within.resolve() if within else anchor, False
         )
-        matches = list(_beside_an_index(place))
+        matches = _beside_an_index(place)
         return AgentFile(
             path,
             found_as,
@@ -162,14 +155,15 @@ def _in_project(path: Path, root: Path | None, settings: AgentSettings | None) -
     return [match for start, match in found if start == min(start for start, _ in found)]
 
 
-def _beside_an_index(path: Path) -> Iterator[Match]:
+def _beside_an_index(path: Path) -> list[Match]:
     index, topic = UNKNOWN_AGENT.in_projects
     if path.name == INDEX:
         # With daily notes in a folder beside it, it is content, as OpenClaw's is, and its limit is not known.
         is_content = os.path.isdir(path.with_name("memory"))  # noqa: PTH112 (it never raises)
-        yield Match(UNKNOWN_AGENT, Kind(INDEX, notes=True) if is_content else index, path.parent)
-    elif any(os.path.isfile(folder / INDEX) for folder in path.parents[: 1 + (path.parent.name == "memory")]):  # noqa: PTH113
-        yield Match(UNKNOWN_AGENT, topic, path.parent)
+        return [Match(UNKNOWN_AGENT, Kind(INDEX, notes=True) if is_content else index, path.parent)]
+    indexes = (folder / INDEX for folder in path.parents[: 2 if path.parent.name == "memory" else 1])
+    is_topic = path.name.endswith(MOVED) or any(map(os.path.isfile, indexes))
+    return [Match(UNKNOWN_AGENT, topic, path.parent)] if is_topic else []
 
 
 def _loading(matches: list[Match], path: Path, settings: AgentSettings, project: Project | None) -> Loading:

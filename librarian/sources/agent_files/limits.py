@@ -51,13 +51,14 @@ class Allowance:
             room -= self.size_of(line)
         return None
 
-    def in_words(self, name: str) -> str:
+    def in_words(self) -> str:
         """As in "Codex loads 32 KiB of AGENTS.md"."""
         limit, amounts = self.limit, [f"{self.limit.lines} lines"] if self.limit.lines else []
         if limit.size is not None and limit.in_bytes:
             amounts.append(f"{limit.size:,} bytes" if limit.size % 1024 else f"{limit.size // 1024} KiB")
         elif limit.size is not None:
             amounts.append(f"{limit.size:,} characters")
+        name = self.kind.pattern.rpartition("/")[2]
         verb = "advises at most" if limit.only_advised else "loads the first" if limit.lines else "loads"
         words = f"{self.agent.title} {verb} {' or '.join(amounts)} of {name}"
         words += f" (`{limit.setting.rpartition('.')[2]}`)" if limit.setting else ""

@@ -8,6 +8,7 @@ from librarian.domain.memory import PURGED
 from librarian.sources.agent_files import editing
 from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.merging import carried_over, differences
+from librarian.sources.agent_files.outline import outline
 from librarian.sources.agent_files.text import Text, bare
 from librarian.sources.statements import block_tokens, parse_statements
 
@@ -26,7 +27,9 @@ def applied(document: Document, edit: LineEdit) -> Text:
     """Raises `Refused` if the line is not as it was, or cannot go by itself."""
     text, count = document.text, len(document.text.lines)
     if edit.line is None:
-        return text.spliced(count, count, [f"{edit.new}{text.ending}"])
+        return text.spliced(
+            count, count, [f"{line}{text.ending}" for line in (*_lead_in(text, edit), edit.new)]
+        )
     if edit.line > count or bare(raw := text.lines[edit.line - 1]) != edit.old:
         raise Refused(f"the line of {edit.proposal} has changed. {_SAFE}", hint="librarian dream")
     if edit.new is not None:
@@ -47,6 +50,21 @@ def applied(document: Document, edit: LineEdit) -> Text:
     if wrapped and (len(editing.sentences(own.text)) > 1 or any(map(_CAPITAL.match, wrapped))):
         raise cannot_remove(edit, "the rest of its paragraph")
     return editing.without(document, line)
+
+
+def _lead_in(text: Text, edit: LineEdit) -> list[str]:
+    """What keeps an added memory from reading as part of the file's last section or paragraph."""
+    if edit.heading is None or not text.lines:
+        return []
+    last = max(
+        (piece for piece in outline(text).walk() if piece.level and piece.parent),
+        key=lambda piece: piece.start,
+        default=None,
+    )
+    blank = [""] if text.lines[-1].strip() else []
+    if last and last.title != edit.heading:
+        return [*blank, f"## {edit.heading}", ""]
+    return [] if text.lines[-1].startswith("- ") else blank
 
 
 def cannot_remove(edit: LineEdit, loss: str) -> Refused:

@@ -1,8 +1,9 @@
 """Completes who reads some files, and when, from what is in them: front matter, length and imports."""
 
+import glob
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from librarian.sources.agent_files.imports import MAX_HOPS, imported_file, impor
 from librarian.sources.agent_files.kinds import AgentFile, describe
 from librarian.sources.agent_files.limits import allowances
 from librarian.sources.agent_files.projects import repository_of
+from librarian.sources.agent_files.table import MOVED
 from librarian.sources.agent_files.text import Text, bare
 from librarian.sources.front_matter import front_matter
 
@@ -29,7 +31,8 @@ def with_readers(
 ) -> list[AgentFile]:
     """Two names for one file, such as a CLAUDE.md that links to AGENTS.md, give one file with both readers.
 
-    What the files import comes after them. An excluded file is left out, and is not opened.
+    What the files import comes after them, and then what was moved out of them.
+    An excluded file is left out, and is not opened.
     """
     found: dict[Path, AgentFile] = {}
     for file in (_by_its_text(file, settings) for file in described if not is_excluded(file)):
@@ -37,7 +40,28 @@ def with_readers(
     importers = [file for file in found.values() if any(match.kind.imports for match in file.matches)]
     for start in sorted(importers, key=lambda file: len(file.folder or "")):  # the widest first
         _add_imported(start, found, settings, is_excluded)
+    for file in list(found.values()):
+        for part in (part for part in _moved_parts(file) if not is_excluded(part)):
+            if part.path not in found or not found[part.path].readers:
+                found[part.path] = part
     return list(found.values())
+
+
+def on_demand(loading: Loading) -> Loading:
+    """How a topic file loads, if it was moved out of a file that loads so."""
+    loads = tuple(Load(load.agent, When.DEMAND) for load in loading.loads)
+    return Loading(loads=loads, task=loading.task, private=loading.private)
+
+
+def _moved_parts(file: AgentFile) -> Iterator[AgentFile]:
+    for kind in (match.kind for match in file.matches if match.kind.limit):
+        for folder in {file.path.parent, file.path.parent / (kind.topics or "")}:
+            with suppress(OSError):
+                for path in sorted(folder.glob(f"{glob.escape(file.path.stem)}.*{MOVED}")):
+                    if not path.is_symlink():
+                        yield replace(
+                            file, path=path, found_as=path, loading=on_demand(file.loading), matches=()
+                        )
 
 
 def lines_of(path: Path) -> tuple[str, ...]:

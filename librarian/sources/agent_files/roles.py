@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from librarian.domain.roles import Entry, Role
 from librarian.sources.agent_files.kinds import INDEX, agent_of, is_auto_memory
+from librarian.sources.agent_files.table import MOVED
 from librarian.sources.statements import Statement
 
 EDITION = 1  # raise it when lines get other roles or entries, so that tracked files are read again
@@ -86,6 +87,8 @@ def role_of_file(path: Path, *, is_index: bool = False) -> Role:
     """`is_index`: most of its lines are links to notes."""
     if path.name == INDEX:
         return Role.INDEX if is_index else Role.INSTRUCTIONS
+    if path.name.endswith(MOVED):
+        return Role.INDEX if is_index else Role.TOPIC
     if (agent_of(path) and not is_auto_memory(path)) or _is_procedure(path):
         return Role.INSTRUCTIONS
     place = "/".join(path.parts[-2:])

@@ -22,10 +22,6 @@ def _subagents(folder: str, suffix: str = ".md") -> Kind:
     return Kind(f"{folder}/**/{{name}}{suffix}", When.CALL, task="subagent", listed=True)
 
 
-def _moved_from(stem: str) -> Kind:
-    return Kind(f"{stem}.*{MOVED}", When.DEMAND, notes=True)
-
-
 def _memory(folder: str, like: Kind) -> tuple[Kind, Kind]:
     """An index that loads at the start, and the topic files beside it."""
     return (
@@ -78,15 +74,12 @@ AGENTS = (
             replace(_CLAUDE_MD, pattern=".claude/CLAUDE.md"),
             _CLAUDE_MD,
             replace(_CLAUDE_MD, pattern="CLAUDE.local.md", personal=True),
-            _moved_from(".claude/CLAUDE"),
-            _moved_from("CLAUDE"),
         ),
         homes=(
             Home(
                 ("$CLAUDE_CONFIG_DIR", "~/.claude"),
                 (
                     replace(_CLAUDE_MD, reach=None),
-                    _moved_from("CLAUDE"),
                     _CLAUDE_RULES,
                     _skills("skills"),
                     _commands("commands", listed=True),
@@ -128,7 +121,6 @@ AGENTS = (
                 behind=("AGENTS.override.md",),
                 fallbacks="project_doc_fallback_filenames",
             ),
-            _moved_from("AGENTS"),
         ),
         homes=(
             Home(
@@ -273,7 +265,6 @@ AGENTS = (
                     ),
                     # A daily note loads for two days at most.
                     Kind("memory/*.md", When.DEMAND, notes=True, private=True),
-                    replace(_moved_from("*"), private=True),
                     replace(_skills("skills"), private=True),
                 ),
             ),

@@ -1,5 +1,8 @@
 """The tabs that only show: charts, the graph and playback, and every tab of an empty store."""
 
+import os
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -88,3 +91,19 @@ def test_an_empty_store_says_what_to_do_on_a_phone_and_the_theme_is_kept(visit):
     page.reload()
     operator.settle()
     assert light != dark == ground()
+
+
+def test_health_shows_what_each_agent_loads_at_a_start(library, visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/AGENTS.md").write_text(f"# {'x' * 1021}\n" * 40)
+    library.sources.track([tmp_path / "shop"])
+    operator = visit().sign_in()
+    operator.press("4")
+    row = operator.page.locator(".panel", has_text="At every start").locator(
+        "tr.tone-caution", has_text="Codex"
+    )
+    expect(row).to_contain_text("project:shop")
+    expect(row).to_contain_text("2,048 cut")
+    assert operator.spills() == []

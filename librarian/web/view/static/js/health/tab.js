@@ -6,7 +6,7 @@ import { pickScope } from "../dialogs.js";
 import { fill, h, scrolling, svg } from "../dom.js";
 import { emptyState, memoryLines, meter } from "../parts.js";
 import * as rest from "../rest.js";
-import { capital, counted, facts, figure, memories } from "../words.js";
+import { capital, clipped, counted, facts, figure, memories } from "../words.js";
 import { decayChart, forecastChart, strengthChart, trendChart } from "./charts.js";
 
 const panel = (title, about, ...body) => h("section.panel", h("header", h("h2", title), h("p.quiet", about)), body);
@@ -96,5 +96,19 @@ function scorePanels(health) {
       h("ul.advice", advice.map((line) => h("li", guide(line))), warnings.map((line) => h("li.caution", capital(line)))),
     ),
     panel("Night by night", "The score as each dream left it", health.trend.length ? trendChart(health) : h("p.quiet.pending", guide("No dream yet. `librarian dream` runs the first."))),
+    health.tokens_at_start.length > 0 && startPanel(health.tokens_at_start),
   ];
+}
+
+function startPanel(costs) {
+  const row = ({ title, scope, tokens, tokens_cut: cut, files }) =>
+    h(
+      `tr.tone-${cut ? "caution" : "good"}`,
+      { title: files.map((file) => `${figure(file.tokens)}  ${file.path}`).join("\n") },
+      h("th", { scope: "row" }, title),
+      h("td.quiet", h("bdi", clipped(scope ?? "everywhere", 40))),
+      h("td", meter(tokens / costs[0].tokens, `${title}: share of the largest`)),
+      h("td.cost", figure(tokens), cut > 0 && h("span.quiet", ` and ${figure(cut)} cut`)),
+    );
+  return panel("At every start", "Tokens that each agent loads from its own files", h("div.score-parts", h("table", h("tbody", costs.map(row)))));
 }
