@@ -13,9 +13,10 @@ from librarian.judge.forest import Forest, Signals
 _ARGUES_FOR = """old_subject_kept new_subject_known same_subject old_head_kept new_head_known best_lead
     worst_lead lead_as_successor lead_as_predecessor lead_in_new_batch lead_in_old_batch announces disowns
     denial opposites reversed rival_named one_valued timing same_neighbour same_qualifier program_changed
-    batch_rewrites same_edit whole_inside"""
+    batch_rewrites same_edit whole_inside shared_terms old_covered same_key known_clash"""
 _ARGUES_AGAINST = """best_rank worst_rank family other_qualifier lone_qualifier own_cases many_valued adds
-    events other_subject label_echo argument_changed argument_added echoes crossed chained"""
+    events other_subject label_echo argument_changed argument_added echoes crossed chained
+    logs parallel_headings other_key other_row headings_name_code follows_heading template old_depended_on"""
 _DIRECTIONS = dict.fromkeys(_ARGUES_FOR.split(), 1) | dict.fromkeys(_ARGUES_AGAINST.split(), -1)
 _DIGITS = 3
 

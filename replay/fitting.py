@@ -12,7 +12,7 @@ from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.dream.surroundings import NEIGHBOUR_SIGNALS, SCOPE_SIGNALS
 from librarian.judge.doubt import HOPELESS
 from librarian.judge.focus import focus
-from librarian.judge.model import Judge
+from librarian.judge.model import Judge, load_judge
 from librarian.judge.second_look import UNREAD
 from librarian.nlp.centring import CentredEmbedder
 from librarian.nlp.nli import CachedNli
@@ -86,6 +86,7 @@ def _cheap_judge(examples: Examples, rows: NDArray[np.bool_]) -> Judge:
         among=fit_forest(signals, list(signals), related, in_store * passed, trees=160, depth=5),
         conflict=fit_forest(signals, own, conflict, by_itself * related, trees=80, depth=3, monotone=False),
         second_look=UNREAD,
+        lines=load_judge()[0].lines,  # `replay.fit.lines` fits these, on files
     )
 
 

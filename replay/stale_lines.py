@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from librarian.domain.text import exact_form, one_line
-from librarian.library import CheckReport, Settings
+from librarian.library import CheckReport
 from librarian.library.checking import check
 from librarian.sources.agent_files.document import Document, Line
+from replay.scratch import defaults_with
 
 PLACES = ("beside", "at the end")
 _AT_ONCE = 6  # stale lines in one copy of a file: few enough to leave it the file that it was
@@ -54,19 +55,19 @@ def put_back(document: Document, stale: Sequence[Stale], place: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def _checked(name: str, text: str) -> CheckReport:
+def _checked(name: str, text: str, judge: Path | None) -> CheckReport:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_text(text)
-        report = check([path], Settings(), datetime.now(UTC))
+        report = check([path], defaults_with(judge=judge), nli=False, now=datetime.now(UTC))
     if report.skipped:
         raise SystemExit(f"{report.skipped[0].where}: {report.skipped[0].why}")
     return report
 
 
-def _outcomes(document: Document, stale: Sequence[Stale], place: str) -> Iterator[str]:
+def _outcomes(document: Document, stale: Sequence[Stale], place: str, judge: Path | None) -> Iterator[str]:
     rounds = -(-len(stale) // _AT_ONCE)
     for batch in (stale[start::rounds] for start in range(rounds)):
-        findings = _checked(document.path.name, put_back(document, batch, place)).findings
+        findings = _checked(document.path.name, put_back(document, batch, place), judge).findings
         for text, successor in batch:
             pair = {exact_form(text), exact_form(successor.text)}
             kinds = {f.kind for f in findings if pair <= {exact_form(m.text) for m in f.memories}}
@@ -77,13 +78,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path)
     parser.add_argument("history", type=Path)
+    parser.add_argument("--left-out", type=Path, help="a folder with NAME.json, a judge fitted without NAME")
     given = parser.parse_args()
     statements = findings = 0
     totals: dict[str, Counter[str]] = {place: Counter() for place in PLACES}
     for path in sorted(given.files.glob("*.md")):
         project, _, name = path.name.rpartition("__")
         document = Document(Path(name), path.read_bytes())
-        report = _checked(name, path.read_text())
+        judge = given.left_out and given.left_out / f"{project.partition('__')[2]}.json"
+        judge = judge if judge and judge.exists() else None  # a project with no stale line was not fitted on
+        report = _checked(name, path.read_text(), judge)
         pairs = [finding for finding in report.findings if finding.label]
         statements, findings = statements + report.statements, findings + len(pairs)
         print(f"{project}: {len(pairs)} findings in {report.statements} statements")
@@ -94,7 +98,7 @@ def main() -> None:
         store = given.history / f"{project}.jsonl"
         stale = stale_lines(document, store) if store.exists() else []
         for place in PLACES:
-            totals[place] += (outcomes := Counter(_outcomes(document, stale, place)))
+            totals[place] += (outcomes := Counter(_outcomes(document, stale, place, judge)))
             print(f"  stale lines {place}: {dict(outcomes)}", flush=True)
     print(f"\nAs they are: {findings} findings to read in {statements} statements")
     for place, outcomes in totals.items():

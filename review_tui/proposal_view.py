@@ -107,7 +107,7 @@ def _effect(view: View) -> Iterator[RenderableType]:
             "Your call", guide("Nothing shows which is later. Press <accept> to keep one, or both.")
         )
     elif proposal.action is Action.NOTICE:
-        advice = "An agent loads both. <accept> only acknowledges it; <edit> edits one of the lines."
+        advice = "Both stay. <accept> only acknowledges it; <edit> edits one of the lines."
         yield labelled("Notice", guide(advice))
     else:
         yield from _if_accepted(view)

@@ -112,6 +112,8 @@ def _fate(proposal: Proposal, memory: Memory) -> Part:
     if proposal.action is Action.ADD:
         return "add   ", "green"
     if proposal.action is Action.NOTICE:
+        if len({member.scope for member in proposal.memories}) == 1:
+            return "stays ", "yellow"
         wider = "global" if memory.scope == GLOBAL else "parent"
         return "here  " if memory.id == proposal.memories[0].id else wider, "yellow"
     return ("keep  ", "green") if memory.id == proposal.keep else ("retire", "red")

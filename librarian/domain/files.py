@@ -36,6 +36,7 @@ class Tracking:
     loading: Loading = field(default_factory=Loading)  # when each of them does
     applies_to: str | None = None  # the folder or the globs that the file is limited to
     unattended: bool = False  # a dream may remove the line as an exact copy
+    stands_alone: bool = True  # it is no step, task or parent of other lines
     role: Role = Role.INSTRUCTIONS
     entry: Entry | None = None
     is_detail: bool = False  # an entry's bookkeeping, such as "**Owner:** Neo": it is never judged

@@ -24,7 +24,7 @@ def choose_operations(
         raise BadInput(f"{named} is not in {proposal.id}, which holds {', '.join(ids)}. Nothing was changed.")
     if proposal.action is Action.NOTICE and keep not in (None, KEEP_BOTH):
         raise Refused(
-            f"{proposal.id} is a notice: no memory supersedes one of another scope. Nothing was changed.",
+            f"{proposal.id} is a notice: neither memory can take the other's place. Nothing was changed.",
             hint="edit or archive the one that is wrong",
         )
     if keep == KEEP_BOTH or proposal.action is Action.NOTICE:

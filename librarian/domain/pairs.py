@@ -32,7 +32,7 @@ class Verdict:
     score: float  # the probability that the two are a duplicate or a conflict
     evidence: tuple[Evidence, ...] = ()
     tier: Tier = Tier.LIKELY
-    substitution: str | None = None  # "bun → pnpm": what replaced what, from the loser to the winner
+    substitution: str | None = None  # what links of one cause share: "bun → pnpm", or a repeated entry
 
 
 @dataclass(frozen=True, slots=True)

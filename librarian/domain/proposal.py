@@ -22,7 +22,7 @@ class Action(StrEnum):
     RESOLVE = "resolve"
     ARCHIVE = "archive"
     ADD = "add"
-    NOTICE = "notice"  # a project's line against a global one; accepting it changes neither
+    NOTICE = "notice"  # a line against a global one or a later log; accepting it changes neither
     EDIT = "edit"  # a rule finds fault with one line
 
 

@@ -52,6 +52,8 @@ def fate_of(memory: Memory, proposal: Proposal, keep: str | None, drop: Collecti
     if proposal.action in (Action.ARCHIVE, Action.ADD):
         return proposal.action.value
     if proposal.action is Action.NOTICE:
+        if len({member.scope for member in proposal.memories}) == 1:
+            return "stays"
         wider = "everywhere" if memory.scope == GLOBAL else "inherited"
         return "this project" if memory.id == proposal.memories[0].id else wider
     return "either" if keep is None else "keep" if memory.id == keep else "retire"

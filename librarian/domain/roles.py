@@ -1,7 +1,10 @@
 """What a line of a file is for. That decides what may be proposed about it."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+LABEL = re.compile(r"\*\*([^*:`]{1,40}+)(?::\*\*|\*\*:)")
 
 
 class Role(StrEnum):
@@ -19,3 +22,9 @@ class Entry:
     title: str
     line: int  # of the title; it tells two entries of one file apart
     is_dated: bool = False  # it records a day or a session, so even its status lines are of that time
+
+
+def label_of(text: str) -> str | None:
+    """The "Learning" of "**Learning:** …"."""
+    found = LABEL.match(text)
+    return found[1].strip() if found else None

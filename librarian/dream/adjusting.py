@@ -5,19 +5,24 @@ lift every pair, and flood the queue with ones that nobody has seen. So the unde
 memories take part too, as anchors: lifting one has a price.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from librarian.domain.memory import Memory
 from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.dream.candidates import Shelf, distinct
 from librarian.dream.pairing import measured
+from librarian.dream.pairs.lines import Lines
+from librarian.dream.pairs.notes import among_notes, note_candidates
 from librarian.dream.votes import Answer, Vote, by_scene, shares
 from librarian.judge.doubt import HOPELESS
-from librarian.judge.forest import probability
-from librarian.judge.model import load_judge
+from librarian.judge.forest import Odds, probability
+from librarian.judge.lines import line_odds
+from librarian.judge.model import Judge, load_judge
+from librarian.judge.pairs import Pairs
 from librarian.judge.weighing import weigh
 from librarian.nlp.centring import CentredEmbedder
 from librarian.settings import ModelSettings
@@ -55,11 +60,9 @@ def take_sample(
     for done, (scene, some, members) in enumerate(scenes):
         progress("reading your decisions", done, len(scenes))
         wanted = {scene.texts(*vote.pair): vote for vote in some}
-        memories, rows = distinct(scene.memories.values(), members)
-        shelf = Shelf(memories, embedder.vectors([memory.text for memory in memories]))
-        for pairs in measured(shelf, *shelf.candidates(rows), judge.worthy):
-            table = np.column_stack([pairs.signals[name] for name in names]).astype(float)
-            related = weigh(judge, pairs).related
+        for pairs, related in _weighed(list(scene.memories.values()), members, judge, embedder):
+            lacking = np.zeros(len(pairs))
+            table = np.column_stack([pairs.signals.get(name, lacking) for name in names]).astype(float)
             for old, new, row, own in zip(pairs.old, pairs.new, table, related, strict=True):
                 if (texts := scene.texts(old.id, new.id)) in wanted:
                     voted[wanted[texts]] = row.copy()
@@ -72,6 +75,18 @@ def take_sample(
         {vote: row[usable] for vote, row in voted.items()},
         table[: len(anchors), usable],
     )
+
+
+def _weighed(
+    scope: Sequence[Memory], fresh: Collection[str], judge: Judge, embedder: CentredEmbedder
+) -> Iterator[tuple[Pairs, Odds]]:
+    memories, rows = distinct(among_notes(scope), fresh)
+    if rows and len(memories) > 1:
+        shelf = Shelf(memories, embedder.vectors([memory.text for memory in memories]))
+        for pairs in measured(shelf, *note_candidates(shelf, rows), judge.worthy):
+            yield pairs, weigh(judge, pairs).related
+    for pairs in Lines(scope).measured(fresh):
+        yield pairs, line_odds(judge, pairs.signals)
 
 
 def adjust(

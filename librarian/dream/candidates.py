@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from librarian.domain.memory import Memory
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.spreading import ALONE, Crew
 from librarian.domain.text import exact_form, loose_form
 from librarian.domain.times import EARLIEST
-from librarian.dream.nearest import NEIGHBOURS, NOBODY, Space
+from librarian.dream.nearest import NEIGHBOURS, NOBODY, Space, WordSpace
+from librarian.dream.ordering import is_undated, said_by
 from librarian.dream.term_index import Rows, TermIndex
 from librarian.nlp.embedder import Vectors
 
@@ -53,19 +55,19 @@ def _lateness(memory: Memory) -> tuple[datetime, str, str]:
 class Shelf:
     """The distinct memories of one scope, with neighbours found as they are asked for."""
 
-    def __init__(
-        self, memories: Sequence[Memory], vectors: Vectors, crew: Crew = ALONE, space: type[Space] = Space
-    ) -> None:
+    def __init__(self, memories: Sequence[Memory], vectors: Vectors | None, crew: Crew = ALONE) -> None:
+        """With no `vectors`, neighbours are found by their terms alone, and copies count among them."""
         self.memories = memories
         self.crew = crew
         texts, headings = [m.text for m in memories], [m.heading for m in memories]
-        self.times = np.array([m.created_at.timestamp() if m.created_at else np.nan for m in memories])
+        self.times = np.array([said.timestamp() if said else np.nan for said in map(said_by, memories)])
+        self._undated = np.array(list(map(is_undated, memories)))
         _, batch, sizes = np.unique(self.times, return_inverse=True, return_counts=True)
         self.batch_sizes = sizes[batch]  # how many were said at the same moment
         self._by_time = np.argsort(self.times, kind="stable")
         self.terms = TermIndex(texts, self.times)
         self.lengths = np.array(list(map(len, texts)))
-        self.space = space(texts, headings, vectors, self.terms)
+        self.space = WordSpace(self.terms) if vectors is None else Space(texts, headings, vectors, self.terms)
         self.neighbours = np.zeros((len(memories), NEIGHBOURS), dtype=np.intp)
         self.closeness = np.full((len(memories), NEIGHBOURS), NOBODY, dtype=np.float32)
         self._searched = np.zeros(len(memories), dtype=bool)
@@ -87,6 +89,10 @@ class Shelf:
         """On a worker, give the shelf its space back."""
         self.space, self.terms = space, space.terms
         return self
+
+    def are_in_order(self, old: Rows, new: Rows) -> NDArray[np.bool_]:
+        """Whether each `new` is known to have been said after its `old`."""
+        return np.asarray((self.times[old] < self.times[new]) & ~self._undated[new])
 
     def said_at(self, moment: float) -> Rows:
         start, end = (self.times.searchsorted(moment, side, self._by_time) for side in ("left", "right"))

@@ -9,9 +9,10 @@ from librarian.domain.operations import apply_operations
 from librarian.domain.pairs import Evidence, Label
 from librarian.domain.plan import Automatic, Snapshot
 from librarian.domain.proposal import Action, Operation, Proposal, refusal
+from librarian.domain.roles import label_of
 from librarian.domain.text import exact_digest
 from librarian.domain.times import EARLIEST
-from librarian.dream.contexts import can_stand_in, widest_first
+from librarian.dream.contexts import is_history, is_open_work, may_merge_into, widest_first
 from librarian.dream.duplicates import exact_groups
 from librarian.dream.excuses import DUPLICATE, is_excused
 from librarian.dream.ordering import said_order
@@ -25,16 +26,28 @@ def collapse(snapshot: Snapshot, now: datetime, *, ask: bool) -> tuple[list[Auto
             continue
         group = [memory for memory in group if not is_excused(snapshot, DUPLICATE, [memory.id])]
         for survivor, copies in _by_survivor(group, snapshot, ask):
-            asked = [copy for copy in copies if ask or (copy.tracking and not copy.tracking.unattended)]
-            if unasked := [
-                copy for copy in copies if not ask and (not copy.tracking or copy.tracking.unattended)
-            ]:
+            asked = [
+                c for c in copies if (ask or not _goes_unasked(c, survivor)) and _of_one_day(c, survivor)
+            ]
+            if unasked := [copy for copy in copies if not ask and _goes_unasked(copy, survivor)]:
                 merge = Automatic(ChangeAction.MERGE, Reason.EXACT_DUPLICATE, *_merging(survivor, unasked))
                 merges.append(merge)
                 survivor = apply_operations(merge.memories, merge.operations, now)[survivor.id]
             if asked:
                 questions.append(_question(survivor, asked))
     return merges, questions
+
+
+def _goes_unasked(copy: Memory, survivor: Memory) -> bool:
+    if copy.tracking is None:
+        return True
+    return copy.tracking.unattended and (_of_one_day(copy, survivor) or not label_of(copy.text))
+
+
+def _of_one_day(copy: Memory, survivor: Memory) -> bool:
+    """A line of a dated entry may be all that says so of that day. Whether it is, the judge decides."""
+    entry, other = (memory.tracking and memory.tracking.entry for memory in (copy, survivor))
+    return not (entry and entry.is_dated) or entry == other
 
 
 def _by_survivor(group: list[Memory], snapshot: Snapshot, ask: bool) -> Iterator[tuple[Memory, list[Memory]]]:
@@ -44,11 +57,11 @@ def _by_survivor(group: list[Memory], snapshot: Snapshot, ask: bool) -> Iterator
     # the survivor alone, so there it has to be the last one said.
     if ask or any(memory.tracking for memory in group):
         group = sorted(group, key=lambda memory: memory.created_at or EARLIEST, reverse=True)
-    group = sorted(group, key=lambda m: (widest_first(m), m.id not in held))
+    group = sorted(group, key=lambda m: (is_history(m), widest_first(m), is_open_work(m), m.id not in held))
     while group:
         survivor, *rest = group
-        yield survivor, [m for m in rest if can_stand_in(survivor, m) and m.id not in held]
-        group = [memory for memory in rest if not can_stand_in(survivor, memory)]
+        yield survivor, [m for m in rest if may_merge_into(survivor, m) and m.id not in held]
+        group = [memory for memory in rest if not may_merge_into(survivor, memory)]
 
 
 def _merging(survivor: Memory, copies: Sequence[Memory]) -> tuple[tuple[Memory, ...], tuple[Operation, ...]]:

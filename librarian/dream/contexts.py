@@ -1,4 +1,4 @@
-"""What a line's file means for its pairs: who reads it, when, and where it applies."""
+"""What a line's file means for its pairs: who reads it and when, where it applies, and its role."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,8 +7,10 @@ from librarian.domain.loading import ANYONE, TEAM, Loading, When
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link
 from librarian.domain.proposal import Action, Operation
+from librarian.domain.roles import Role
 from librarian.dream.duplicates import exact_groups
-from librarian.dream.procedures import as_it_holds, in_procedure
+from librarian.dream.ordering import is_later
+from librarian.dream.procedures import in_procedure
 
 _PARAPHRASE_LENGTH = 0.9  # this near its duplicate's length, either text can stand for the other
 _UNKNOWN = Loading()
@@ -36,6 +38,29 @@ def can_stand_in(survivor: Memory, copy: Memory) -> bool:
     return applies_to(survivor) in (None, applies_to(copy))
 
 
+def may_merge_into(survivor: Memory, copy: Memory) -> bool:
+    """The survivor must also last as long as the copy would. And an index repeats its topics on purpose."""
+    if (_role(survivor) is Role.INDEX) != (_role(copy) is Role.INDEX):
+        return False
+    if is_history(survivor) and not is_history(copy):
+        return False
+    if is_open_work(survivor) and not (is_open_work(copy) or is_history(copy)):
+        return False
+    return can_stand_in(survivor, copy)
+
+
+def is_history(memory: Memory) -> bool:
+    return _role(memory) is Role.LOG
+
+
+def is_open_work(memory: Memory) -> bool:
+    return _role(memory) is Role.STATUS
+
+
+def _role(memory: Memory) -> Role | None:
+    return memory.tracking.role if memory.tracking else None
+
+
 def widest_first(memory: Memory) -> tuple[int, bool, int]:
     """A key that puts each of several copies before those that it can stand in for."""
     loading = _loading(memory)
@@ -57,7 +82,9 @@ def placing(memory: Memory) -> str:
         return ""
     loading = memory.tracking.loading
     times = (load.of_line(memory.line) for load in loading.loads)
-    return " ".join(("file", *memory.tracking.readers, *times, loading.task or "", str(loading.inherited)))
+    line = memory.tracking
+    standing = str((line.role, line.entry and line.entry.title, line.stands_alone, loading.inherited))
+    return " ".join(("file", *line.readers, *times, loading.task or "", standing))
 
 
 def _loading(memory: Memory) -> Loading:
@@ -68,16 +95,15 @@ def applies_to(memory: Memory) -> str | None:
     return memory.tracking.applies_to if memory.tracking else None
 
 
-def in_context(links: Iterable[Link], memories: Mapping[str, Memory]) -> Iterator[Link]:
-    """The judge's links, as they hold for files.
+def for_each_copy(links: Iterable[Link], memories: Mapping[str, Memory]) -> Iterator[Link]:
+    """The links between notes, as they hold for files.
 
-    The judge sees one of several equal texts, but a stale line is stale in each file that has it.
+    The judge sees one of several equal notes, but a stale line is stale in each file that has it.
     """
     twins: dict[str, list[Memory]] = defaultdict(list)
     if any(memory.tracking for memory in memories.values()):
         twins |= {memory.id: group for group in exact_groups(memories.values()) for memory in group}
-    held = (as_it_holds(link, memories[link.loser], memories[link.winner]) for link in links)
-    for link in filter(None, held):
+    for link in links:
         losers, winners = (twins[id] or [memories[id]] for id in (link.loser, link.winner))
         for loser in (
             losers if any(memory.tracking for memory in (*losers, *winners)) else [memories[link.loser]]
@@ -88,12 +114,8 @@ def in_context(links: Iterable[Link], memories: Mapping[str, Memory]) -> Iterato
             winner = winner if loser.tracking or winner.tracking else memories[link.winner]
             if applies_to(loser) != applies_to(winner):
                 continue
-            if link.verdict.label is not Label.DUPLICATE or can_stand_in(winner, loser):
-                if link.verdict.label is not Label.UPDATE or not _is_later(loser, winner):
+            if link.verdict.label is not Label.DUPLICATE or may_merge_into(winner, loser):
+                if link.verdict.label is not Label.UPDATE or not is_later(loser, winner):
                     yield Link(loser.id, winner.id, link.verdict)
-            elif can_stand_in(loser, winner) and len(loser.text) >= _PARAPHRASE_LENGTH * len(winner.text):
+            elif may_merge_into(loser, winner) and len(loser.text) >= _PARAPHRASE_LENGTH * len(winner.text):
                 yield Link(winner.id, loser.id, link.verdict)
-
-
-def _is_later(memory: Memory, other: Memory) -> bool:
-    return bool(memory.created_at and other.created_at and memory.created_at > other.created_at)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +17,17 @@ from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.domain.spreading import ALONE, Crew
 from librarian.domain.text import digest, exact_form
 from librarian.dream.candidates import Shelf, chunks, distinct
+from librarian.dream.contexts import for_each_copy
 from librarian.dream.first_look import hopeful
 from librarian.dream.pairing import alone
+from librarian.dream.pairs.lines import Lines
+from librarian.dream.pairs.notes import among_notes, note_candidates
+from librarian.dream.pairs.roles import by_roles
 from librarian.dream.term_index import Rows
 from librarian.judge.doubt import doubtful, in_doubt
 from librarian.judge.focus import focus
 from librarian.judge.forest import probability
+from librarian.judge.lines import line_links
 from librarian.judge.model import Judge, load_judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import ruled_odds
@@ -68,8 +73,13 @@ class Examiner:
         *,
         tuned: Path | None = None,
         progress: Progress = no_progress,
+        embeds_all: bool = True,
     ) -> None:
-        """With no `settings`, it has the shipped embedder and judge, and no NLI model."""
+        """With no `settings`, it has the shipped embedder and judge, and no NLI model.
+
+        Lines of files are judged without vectors. `embeds_all` makes theirs all the same, for recall.
+        """
+        self._embeds_all = embeds_all
         models = settings.models if settings else None
         self._judge, self._edition = load_judge(models.judge if models else None, tuned)
         self._progress = progress
@@ -94,10 +104,30 @@ class Examiner:
         An `executor` changes where the work is done, and nothing about the result. `spent` is how much of
         the night's NLI budget has gone.
         """
-        before, crew = self._embedder.embedded, Crew(executor)
-        judge = crew.share(self._judge)
+        fresh, scopes = frozenset(fresh), defaultdict(list)
+        for memory in memories:
+            if not (memory.tracking and memory.tracking.is_detail):
+                scopes[memory.scope].append(memory)
+        touched = [scopes[scope] for scope in sorted({m.scope for m in memories if m.id in fresh})]
+        notes = self._examine_notes(touched, fresh, Crew(executor), spent)
+        by_id = {memory.id: memory for members in touched for memory in members}
+        links, candidates = list(for_each_copy(notes.links, by_id)), notes.candidates
+        for lines in map(Lines, touched):
+            for pairs in lines.measured(fresh, self._progress):
+                links += line_links(self._judge, pairs)
+            candidates += lines.candidates
+        standing = (by_roles(link, by_id[link.loser], by_id[link.winner]) for link in links)
+        return replace(notes, links=tuple(filter(None, standing)), candidates=candidates)
+
+    def _examine_notes(
+        self, scopes: Sequence[Sequence[Memory]], fresh: Collection[str], crew: Crew, spent: int
+    ) -> Examination:
+        before, judge = self._embedder.embedded, crew.share(self._judge)
         try:
-            weighed, candidates = self._first_look(memories, frozenset(fresh), crew, judge)
+            weighed, candidates = self._first_look(scopes, fresh, crew, judge)
+            if self._embeds_all:
+                lines = (m for members in scopes for m in members if m.tracking and m.id in fresh)
+                self._embedder.vectors([line.text for line in lines], crew)
         except ModelUnavailable as error:
             return Examination(skipped=(f"near duplicates and conflicts: {error.message}",))
         left = self._nli_budget - spent if self._nli else 0
@@ -132,15 +162,11 @@ class Examiner:
         return alone(pairs, self._embedder.vectors([text for pair in pairs for text in pair]))
 
     def _first_look(
-        self, memories: Sequence[Memory], fresh: Collection[str], crew: Crew, judge: object
+        self, scopes: Sequence[Sequence[Memory]], fresh: Collection[str], crew: Crew, judge: object
     ) -> tuple[Weighed, int]:
         """The pairs that the cheap signals do not rule out, and the number of candidates."""
-        scopes = defaultdict(list)
-        for memory in memories:
-            scopes[memory.scope].append(memory)
-        touched = sorted({memory.scope for memory in memories if memory.id in fresh})
-        shelves = [distinct(scopes[scope], fresh) for scope in touched]
-        shelves = [(members, changed) for members, changed in shelves if len(members) > 1]
+        shelves = [distinct(among_notes(members), fresh) for members in scopes]
+        shelves = [(members, changed) for members, changed in shelves if len(members) > 1 and changed]
         if not shelves:
             return Weighed.joined([]), 0
         batches: list[Weighed] = []
@@ -155,7 +181,7 @@ class Examiner:
         vectors = self._embedder.vectors([memory.text for members, _ in scopes for memory in members], crew)
         for members, changed in scopes:
             shelf, vectors = Shelf(members, vectors[: len(members)], crew), vectors[len(members) :]
-            yield shelf, *shelf.candidates(changed, self._progress)
+            yield shelf, *note_candidates(shelf, changed, self._progress)
 
     def _second_look(self, weighed: Weighed, asked: NDArray[np.intp], crew: Crew = ALONE) -> Weighed:
         if not self._nli or not len(asked):

@@ -1,11 +1,9 @@
 """The exact search for a scope's neighbours: a blocked matrix product, and the best of each line."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from librarian.domain.text import exact_form
 from librarian.dream.term_index import GRAIN, Rows, TermIndex
@@ -16,8 +14,6 @@ NOBODY = -1.0  # the closeness of a neighbour that is not there
 _ROWS_WHILE_CACHED = 8  # their scores are worked on while the processor's cache holds them
 _CELLS_WHILE_CACHED = 1 << 18
 _GROUPS = 512  # at least, of a line's scores
-# Cosines of terms, and the usual cosine of the vectors at each, among neighbours in real agents' files.
-_COSINE_BY_TERMS = (0, 0.25, 0.5, 1), (0.25, 0.5, 0.68, 0.95)
 
 
 class Neighbours(NamedTuple):
@@ -61,14 +57,11 @@ class Space:
             scores = product(self._vectors, block, room)
             for start in range(0, len(block), step):
                 rows, lines = block[start : start + step], scores[start : start + step]
-                self._add_terms(rows, lines)
+                self.terms.add_overlap(rows, lines)
                 self._hide_copies(rows, lines)
                 found.append(_best(lines, min(NEIGHBOURS, size)))
         best, close = map(np.concatenate, zip(*found, strict=True))
         return Neighbours(best, np.maximum(close / (2 * GRAIN**2), NOBODY))
-
-    def _add_terms(self, rows: Rows, lines: Vectors) -> None:
-        self.terms.add_overlap(rows, lines)
 
     def _hide_copies(self, rows: Rows, lines: Vectors) -> None:
         """A text is no neighbour of itself, and one repeated under many headings counts once or twice."""
@@ -78,25 +71,11 @@ class Space:
             line[self._copies[self._headings[self._copies] != self._headings[row]]] = -np.inf
 
 
-class SketchedSpace(Space):
-    """Where a text has no vector, only zeros, its cosines are estimated from those of the terms."""
+class WordSpace(Space):
+    """Every vector is zero, so that closeness is half the cosine of the terms. No copy is hidden."""
 
-    @cached_property
-    def _lacking(self) -> NDArray[np.bool_]:
-        return np.asarray(~self._vectors.any(axis=1))
-
-    def cosine(self, a: Rows, b: Rows) -> Vectors:
-        estimated = _estimated(self.terms.cosine(a, b))
-        return np.where(self._lacking[a] | self._lacking[b], estimated, super().cosine(a, b))
-
-    def _add_terms(self, rows: Rows, lines: Vectors) -> None:
-        super()._add_terms(rows, lines)
-        estimated = np.rint(_estimated(lines / np.float32(GRAIN**2)) * GRAIN**2)
-        np.add(lines, estimated, out=lines, where=self._lacking[rows, None] | self._lacking)
-
-
-def _estimated(term_cosines: Vectors) -> Vectors:
-    return np.interp(term_cosines, *_COSINE_BY_TERMS).astype(np.float32)
+    def __init__(self, terms: TermIndex) -> None:
+        super().__init__([], [], np.zeros((len(terms), 1), dtype=np.float32), terms)
 
 
 def product(vectors: Vectors, block: Rows, room: Vectors) -> Vectors:

@@ -1,4 +1,4 @@
-"""A project's rule that contradicts a global one, or a parent folder's. The operator is only told."""
+"""A rule that a global one, a parent folder's or a later log contradicts. The operator is only told."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -7,12 +7,16 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from librarian.domain.files import Tracking
 from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.pairs import Evidence, Label, Link, Tier
 from librarian.domain.proposal import Action, Proposal
+from librarian.judge.layout import is_of_a_day
 
 if TYPE_CHECKING:
     from librarian.dream.examiner import Examination, Examiner
+
+_IN_A_LOG = Evidence("in_a_log", "the later one is in a log, which cannot take a rule's place", 0.0)
 
 
 def examine_across(
@@ -26,9 +30,10 @@ def examine_across(
     """Each project's lines beside the wider ones that load with them. A link leads to the wider line."""
     scopes = defaultdict(list)
     for memory in memories:
-        if memory.tracking and not (memory.tracking.loading.task or memory.tracking.loading.private):
-            # A heading in one file says little about a line in the other.
-            scopes[memory.scope].append(replace(memory, scope=GLOBAL, heading=None))
+        if (line := memory.tracking) and not (
+            line.loading.task or line.loading.private or is_of_a_day(memory)
+        ):
+            scopes[memory.scope].append(_as_global(memory, line))
     everywhere = scopes.pop(GLOBAL, [])
     by_root = {PurePath(roots[scope]): lines for scope, lines in scopes.items() if scope in roots}
     for scope in sorted(scopes):
@@ -52,7 +57,14 @@ def examine_across(
         yield replace(found, links=tuple(links))
 
 
+def _as_global(memory: Memory, tracking: Tracking) -> Memory:
+    """A wider rule holds in every folder of the project too."""
+    heading = memory.heading if memory.heading != tracking.applies_to else None
+    return replace(memory, scope=GLOBAL, heading=heading, tracking=replace(tracking, applies_to=None))
+
+
 def notice(local: Memory, general: Memory, link: Link) -> Proposal:
+    """`general` is a wider rule, or else a later log of the same scope."""
     other = "a global one" if general.scope == GLOBAL else "a parent folder's"
     overrides = Evidence("other_scope", f"a project's rule against {other}: an agent loads both", 0.0)
     return Proposal(
@@ -61,6 +73,6 @@ def notice(local: Memory, general: Memory, link: Link) -> Proposal:
         score=link.verdict.score,
         memories=(local, general),
         keep=None,
-        evidence=(*link.verdict.evidence, overrides),
+        evidence=(*link.verdict.evidence, _IN_A_LOG if local.scope == general.scope else overrides),
         operations=(),
     )

@@ -56,7 +56,7 @@ def alone(texts: Sequence[tuple[str, str]], vectors: Vectors) -> Pairs:
 
 def _in_order(shelf: Shelf, a: Rows, b: Rows) -> tuple[Rows, Rows]:
     """The earlier of each pair, and the later. Where times do not say, the shorter and the longer."""
-    earlier, later = shelf.times[a] < shelf.times[b], shelf.times[a] > shelf.times[b]
+    earlier, later = shelf.are_in_order(a, b), shelf.are_in_order(b, a)
     swap = later | (~earlier & (shelf.lengths[a] > shelf.lengths[b]))
     return np.where(swap, b, a), np.where(swap, a, b)
 
@@ -71,7 +71,7 @@ def measure(shelf: Shelf, batch: Batch, screen: Screen | None, read: Callable[[s
     memories = shelf.memories
     places, compared = [], []
     values: list[float] = []
-    dated = shelf.times[old] < shelf.times[new]
+    dated = shelf.are_in_order(old, new)
     for a, b, known in zip(old.tolist(), new.tolist(), dated.tolist(), strict=True):
         if not known and read(memories[a].text).news > read(memories[b].text).news:
             a, b = b, a

@@ -13,17 +13,19 @@ from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
 from librarian.domain.memory import Memory
 from librarian.domain.operations import apply_operations
-from librarian.domain.pairs import Evidence, Link
+from librarian.domain.pairs import Evidence, Link, Tier
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
 from librarian.domain.text import counted, digest, exact_digest
 from librarian.dream.collapsing import collapse
-from librarian.dream.contexts import can_stand_in, hidden_by, in_context, placing
+from librarian.dream.contexts import can_stand_in, hidden_by, placing
 from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_is_excused
 from librarian.dream.expiry import plan_expiry
 from librarian.dream.keys import key_links
 from librarian.dream.notices import examine_across, notice
 from librarian.dream.ordering import said_order
+from librarian.dream.pairs.entries import by_whole_entries
+from librarian.dream.pairs.roles import only_tells
 from librarian.dream.predecessors import outmatched
 from librarian.dream.procedures import not_worth_judging
 from librarian.dream.ranking import ranked
@@ -92,12 +94,15 @@ def plan_dream(
     for link in (*astir, *examination.links):
         if active[link.loser].key and active[link.winner].key:
             continue  # their keys say more than their wording can
-        if active[link.loser].scope == active[link.winner].scope:
+        loser, winner = active[link.loser], active[link.winner]
+        if loser.scope == winner.scope and not only_tells(link, loser, winner):
             within.append(link)
-        elif not (apart(link.loser, link.winner) or is_excused(snapshot, NOTICE, (link.loser, link.winner))):
-            notices.append(notice(active[link.loser], active[link.winner], link))
+        elif link.verdict.tier is Tier.LIKELY and not (
+            apart(loser.id, winner.id) or is_excused(snapshot, NOTICE, (loser.id, winner.id))
+        ):
+            notices.append(notice(loser, winner, link))
     doubted = outmatched(within)
-    within = [doubted.get((link.loser, link.winner), link) for link in within]
+    within = by_whole_entries([doubted.get((link.loser, link.winner), link) for link in within], judged)
     if adviser:
         within = adviser.revised([link for link in within if not apart(link.loser, link.winner)], judged)
         examination = replace(
@@ -163,7 +168,6 @@ def _examine(
     executor: Executor | None,
 ) -> "Examination":
     found = examiner.examine(list(judged.values()), fresh, executor)
-    found = replace(found, links=tuple(in_context(found.links, judged)))
     across = examine_across(judged.values(), fresh, roots, examiner, executor, found.nli_pairs)
     for more in () if found.skipped else across:
         totals = {part.name: getattr(found, part.name) + getattr(more, part.name) for part in fields(found)}

@@ -156,5 +156,5 @@ def _propose(links: Sequence[Link], memories: Mapping[str, Memory], place: Mappi
         evidence=evidence,
         operations=tuple(operations),
         tier=lead.tier,
-        group=lead.substitution if lead.label is Label.UPDATE else None,
+        group=lead.substitution if lead.label is not Label.CONTESTED else None,
     )

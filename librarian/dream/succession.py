@@ -7,7 +7,7 @@ from datetime import datetime
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link
 from librarian.domain.times import latest
-from librarian.dream.ordering import said_order
+from librarian.dream.ordering import is_undated, said_by, said_order
 
 _PARAPHRASE_LENGTH = 0.75  # much shorter than its duplicate, a text is a fragment of it, not a paraphrase
 
@@ -40,6 +40,8 @@ class Succession:
             roots = self.root(link.loser), self.root(link.winner)
             first, second = sorted((self._memories[id] for id in roots), key=said_order)
             enough = _PARAPHRASE_LENGTH * max(len(first.text), len(second.text))
+            if first.tracking or second.tracking:
+                continue  # a line goes only where the judge has seen that nothing is lost
             if updated.isdisjoint(roots) and len(self._memories[link.loser].text) >= enough:
                 if len(second.text) < enough:
                     first, second = second, first
@@ -51,12 +53,15 @@ class Succession:
         said: dict[str, datetime | None] = {}
         for id in self.steps:
             root = self.root(id)
-            said[root] = latest(said.get(root), memories[root].created_at, memories[id].created_at)
+            said[root] = latest(said.get(root), said_by(memories[root]), said_by(memories[id]))
         moved = []
         for link in links:
             loser, winner = self.root(link.loser), self.root(link.winner)
-            old, new = (said.get(id, memories[id].created_at) for id in (loser, winner))
-            if link.verdict.label is Label.UPDATE and old and new and old > new:
+            old, new = (said.get(id, said_by(memories[id])) for id in (loser, winner))
+            is_renewed = old and new and old > new and not is_undated(memories[loser])
+            if link.verdict.label is Label.DUPLICATE and loser != link.loser and memories[loser].tracking:
+                continue  # what its copy repeats, the fuller line may not
+            if link.verdict.label is Label.UPDATE and is_renewed:
                 moved.append(Link(winner, loser, replace(link.verdict, substitution=None)))
             elif (loser, winner) == (link.loser, link.winner):
                 moved.append(link)

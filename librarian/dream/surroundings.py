@@ -35,7 +35,7 @@ def neighbour_signals(shelf: Shelf, old: Rows, new: Rows) -> dict[str, Column]:
     close = shelf.closeness[old, np.minimum(old_rank, NEIGHBOURS - 1)]
     cosine = shelf.space.cosine(old, new)
     then, now = shelf.times[old], shelf.times[new]
-    apart = then < now
+    apart = shelf.are_in_order(old, new)
     # When all of a scope was written at once, as a single file is, that says nothing about a pair.
     together = (then == now) & (shelf.times != shelf.times[0]).any()
 

@@ -37,7 +37,7 @@ class TermIndex:
         rows = np.repeat(np.arange(len(texts)), self._sizes)
 
         self.count = counts = np.bincount(self._terms, minlength=len(self.ids))
-        rarity = np.log((len(texts) + _UNSEEN_TEXTS) / (counts + 1))
+        self.rarity = rarity = np.log((len(texts) + _UNSEEN_TEXTS) / (counts + 1))
         lengths = np.sqrt(np.bincount(rows, rarity[self._terms] ** 2, minlength=len(texts)))
         self._weights = np.rint(GRAIN * rarity[self._terms] / lengths[rows]).astype(np.float32)
 
@@ -47,6 +47,9 @@ class TermIndex:
         said = times[self._holders]
         self.first_said = np.fmin(np.fmin.reduceat(said, self._term_starts), np.inf)  # if never dated
         self.last_said = np.fmax(np.fmax.reduceat(said, self._term_starts), -np.inf)
+
+    def __len__(self) -> int:
+        return len(self._sizes)
 
     def of(self, rows: Rows) -> tuple[Rows, Rows]:
         """Every term of these rows, each after the place of its row among them."""

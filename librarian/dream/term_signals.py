@@ -37,7 +37,7 @@ def term_signals(shelf: Shelf, old: Rows, new: Rows, compared: Sequence[Comparis
     before, after = _Terms(*index.of(old)), _Terms(*index.of(new))
     lost, gained = before.among(after, invert=True), after.among(before, invert=True)
     then, now = shelf.times[old], shelf.times[new]
-    dated = (then < now) & (len(shelf.memories) > 2)
+    dated = shelf.are_in_order(old, new) & (len(shelf.memories) > 2)
 
     def least(side: _Terms, values: NDArray[Any], otherwise: float) -> NDArray[np.float64]:
         found = np.full(size, np.inf)

@@ -1,17 +1,21 @@
 """Lines two statements up, and finds what differs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from librarian.judge import cues
 from librarian.judge.focus import focus
-from librarian.judge.lexicon import OPPOSITES, SMALL_OPPOSITES
+from librarian.judge.lexicon import ALL, EXTENTS, NEGATING_PREFIXES, OPPOSITES, SMALL_OPPOSITES
 from librarian.judge.statement import Statement, terms_of
 from librarian.judge.words import LITERAL, NAME, NUMBER, PLAIN, Word, spell_out
 
 _LONGEST_SWAP = 4  # words on a side; more is a rewrite, not a substitution
+_BARE = ("count", "version")  # the jobs of a number without a unit
+_SHORTEST_ROOT = 3  # letters of a stem
 
 
 class Swap(NamedTuple):
@@ -66,7 +70,7 @@ class Comparison:
         incoming = [word for word in arrived if word.job and word.key not in new.untrue]
         self.numbers = _same_job(outgoing, incoming, numbers=True) if incoming else None
         self.rivals = _same_job(outgoing, incoming, numbers=False) if incoming else None
-        self.opposites = _opposites(old, new) if old.opposable else None
+        self.opposites = (_opposites(old, new) if old.opposable else None) or self._prefixed()
         self.qualifiers = [
             (min(members), min(new.qualifiers[kind]))
             for kind, members in old.qualifiers.items()
@@ -80,7 +84,7 @@ class Comparison:
         """Whether one value stands in the place of another, or one text denies what the other says."""
         if self.numbers or self.rivals or self.reversed or self.turned or not self.old.content:
             return True
-        if self.taken_back or (self.close and (self._bounds_cross() or self._denials_cross())):
+        if self.taken_back or self.extent_changed or self.crossed:
             return True
         if self.old.content_keys == self.new.content_keys:  # `a > b` and `a < b`
             return self._code_differs()
@@ -89,6 +93,27 @@ class Comparison:
             for was, now in self.swaps
             if len(was) == len(now) <= 2
         )
+
+    @property
+    def crossed(self) -> bool:
+        """Whether the same words set opposite bounds, or each rules out what the other asks for."""
+        return self.close and (self._bounds_cross() or self._denials_cross())
+
+    @property
+    def extent_changed(self) -> bool:
+        """Whether they say the same of all and of a few, or one of them says "only"."""
+        differing = self.old.extents.keys() ^ self.new.extents.keys()
+        if not differing:
+            return False
+        lost, gained = (
+            [w for w in side if w.text.lower() not in EXTENTS] for side in (self.lost, self.gained)
+        )
+        if differing == {ALL}:  # against a number
+            counted, rest = (gained, lost) if ALL in self.old.extents else (lost, gained)
+            return not rest and [word.job for word in counted] == ["count"]
+        if self.old.extents and self.new.extents:
+            return len(lost) <= 1 and len(gained) <= 1
+        return not lost and not gained
 
     @property
     def values_differ(self) -> bool:
@@ -159,19 +184,42 @@ class Comparison:
         """Whether the two are the same but for a word or two in one place, which may well be a value."""
         return len(self.gaps) == len(self.swaps) == 1 and max(map(len, self.gaps[0])) <= 2
 
+    @property
+    def counts_one_thing(self) -> bool:
+        """Whether the changed numbers have a unit, or a word beside them, in common: "port 80", "port 90"."""
+        if not self.numbers:
+            return False
+        (was,), (now,) = self.numbers
+        bare = was.job in _BARE or now.job in _BARE
+        return not bare or not beside(self.old, was).isdisjoint(beside(self.new, now))
+
+    @property
+    def swapped_values(self) -> Swap | None:
+        """The first place where a few words with a value stand for a few with another of its sort."""
+        short = (swap for swap in self.swaps if max(len(swap.was), len(swap.now)) <= _LONGEST_SWAP)
+        return next(filter(_are_values_of_a_sort, short), None)
+
     def substitution(self) -> tuple[str, str] | None:
         """What replaced what, cut down to the part that differs, so that one event gives one pair."""
-        for found in (self.rivals, self.numbers, self.turned, self.opposites):
+        numbers = self.numbers if self.counts_one_thing else None
+        for found in (self.rivals, numbers, self.turned, self.opposites):
             if found:
                 return _spelt(found.was), _spelt(found.now)
-        short = [swap for swap in self.swaps if max(len(swap.was), len(swap.now)) <= _LONGEST_SWAP]
-        valued = [swap for swap in short if min(max(word.sort for word in side) for side in swap) >= NAME]
-        if valued:
-            was, now = ([word for word in side if word.sort >= NAME] for side in valued[0])
+        if valued := self.swapped_values:
+            was, now = ([word for word in side if word.sort >= NAME] for side in valued)
             return _trim_paths(_spelt(was), _spelt(now))
-        if len(self.swaps) == 1 and short:
-            return _spelt(short[0].was), _spelt(short[0].now)
+        if len(self.swaps) == 1 and max(map(len, self.swaps[0])) <= _LONGEST_SWAP:
+            return _spelt(self.swaps[0].was), _spelt(self.swaps[0].now)
         return None
+
+    def _prefixed(self) -> Swap | None:
+        """ "Standard" and "non-standard", or "safe" and "unsafe"."""
+        for was, now in self.gaps:
+            if len(was) == len(now) == 1 and _negates(was[0].key, now[0].key):
+                return Swap(was, now)
+        if found := _under_a_prefix(self.new, self.old):
+            return Swap(found[1], found[0])
+        return _under_a_prefix(self.old, self.new)
 
     def _bounds_cross(self) -> bool:
         """As in "up to 500" and "over 500"."""
@@ -195,6 +243,18 @@ def compare(old: str, new: str, read: Callable[[str], Statement] = Statement) ->
     return Comparison(read(old), read(new))
 
 
+def beside(statement: Statement, word: Word) -> set[str]:
+    """The keys of a content word and of its two neighbours."""
+    place = statement.content_keys.index(word.key)
+    return set(statement.content_keys[max(place - 1, 0) : place + 2])
+
+
+def _are_values_of_a_sort(swap: Swap) -> bool:
+    """Both sides hold a number, or both a name or a piece of code."""
+    was, now = (max(word.sort for word in side) for side in swap)
+    return min(was, now) >= NAME and (was is NUMBER) == (now is NUMBER)
+
+
 def _missing(one: Statement, other: Statement) -> list[Word]:
     """The content words of one that the other has in no form, not even inside an identifier."""
     return [
@@ -211,8 +271,7 @@ def _same_job(lost: Sequence[Word], gained: Sequence[Word], *, numbers: bool) ->
         if word.job and word.job in arrivals:
             return Swap([word], [arrivals[word.job]])
     if numbers:  # Node 18 and Node 20.11
-        bare = ("count", "version")
-        was, now = ([word for word in side if word.job in bare] for side in (lost, gained))
+        was, now = ([word for word in side if word.job in _BARE] for side in (lost, gained))
         if was and now:
             return Swap(was[:1], now[:1])
     return None
@@ -223,6 +282,21 @@ def _opposites(old: Statement, new: Statement) -> Swap | None:
         against = OPPOSITES[key].intersection(new.opposable).difference(old.opposable)
         if against and key not in new.opposable:
             return Swap([old.words[old.keys.index(key)]], [new.words[new.keys.index(min(against))]])
+    return None
+
+
+def _negates(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return len(short) >= _SHORTEST_ROOT and long.endswith(short) and long[: -len(short)] in NEGATING_PREFIXES
+
+
+def _under_a_prefix(one: Statement, other: Statement) -> Swap | None:
+    """A word that has "non-" before it in one text, and stands bare in the other."""
+    if "non" not in one.by_key or "non" in other.by_key:
+        return None
+    for prefix, word in pairwise(one.words):
+        if prefix.key == "non" and word.key in other.by_key and one.keys.count(word.key) == 1:
+            return Swap([replace(word, text=f"{prefix.text}-{word.text}")], [other.by_key[word.key]])
     return None
 
 

@@ -54,6 +54,11 @@ _DAYS = word_set(
     september october november december jan feb apr jun jul aug sep oct nov dec monday tuesday wednesday
     thursday friday saturday sunday"""
 )
+# What was tried once stays tried, whatever is tried next.
+_TRIED = word_set(
+    "benchmarked checked confirmed measured observed profiled reproduced tested tried validated verified"
+)
+_BEFORE_A_REPORT = frozenset({"", "was", "were", "been", "i", "we"})
 _PAST = word_set("""was were had took ran went broke hit got saw met spent found lost fell""")
 
 
@@ -131,6 +136,8 @@ def bound(keys: Sequence[str], number: str) -> int:
 
 def reports_event(words: Sequence[Word], lowered: Sequence[str]) -> bool:
     """Whether the text tells what happened at one time, which nothing later can make untrue."""
+    if any(word in _TRIED and before in _BEFORE_A_REPORT for before, word in pairwise(["", *lowered])):
+        return True
     dated = not _DAYS.isdisjoint(lowered) or any(
         word.text.count("-") == 2 or word.text[0] == "#" for word in words if word.sort is NUMBER
     )

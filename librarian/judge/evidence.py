@@ -1,21 +1,25 @@
 """Says in plain words why the judge thinks so. A weight is the log-odds that a group of signals added."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 
+from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label
+from librarian.domain.roles import Role
 from librarian.domain.text import one_line
+from librarian.judge.clashes import clash_of, opening_of
 from librarian.judge.comparison import Comparison
-from librarian.judge.edits import drops_an_item
 from librarian.judge.forest import Odds
+from librarian.judge.layout import section_of, standing
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import rulings
-from librarian.judge.words import NAME, NEGATION, NUMBER, Word, spell_out
+from librarian.judge.words import NAME, NEGATION, NUMBER, spell_out
 
 _MOST = 4
 _SLIGHT = 0.25  # log-odds; less is not worth a line
 _MOST_OF_IT = 0.6
-_WIDTH = 40  # of a quoted span
+_WIDTH, _QUOTE = 40, 90  # characters of a name, and of a side of a conflict
 
 # The signals behind each reason. Those not listed measure how much of the wording is shared.
 _GROUPS = {
@@ -38,6 +42,19 @@ _GROUPS = {
     "similar_meaning": "cosine closeness",
 }
 _GROUP_OF = {signal: group for group, signals in _GROUPS.items() for signal in signals.split()}
+_PLACES = {
+    "place": """one_file one_section same_last_heading parallel_headings headings_name_code follows_heading
+        heading_said old_depended_on new_depended_on table_rows other_row template""",
+    "roles": "logs statuses dated_entries",
+}
+_PLACE_OF = {signal: group for group, signals in _PLACES.items() for signal in signals.split()}
+_ROLES = {
+    Role.INSTRUCTIONS: "instructions",
+    Role.INDEX: "an index",
+    Role.TOPIC: "notes on a topic",
+    Role.STATUS: "notes on open work",
+    Role.LOG: "a log",
+}
 _LIKENESS = ("similar_meaning", "same_wording")  # one of these says enough
 _WHAT_CHANGED = ("value_changed", "reversed", "announces_change")
 
@@ -53,16 +70,18 @@ class Reasons:
 
 
 def explain(pair: Comparison, label: Label, reasons: Reasons, row: int) -> tuple[Evidence, ...]:
-    """What changed first, then the strongest other reasons, for and against."""
+    """For a conflict, the two things said and their subject first. Then the strongest reasons either way."""
     conflict = label in (Label.UPDATE, Label.CONTESTED)
     wording = _Wording(pair, label, reasons.pairs, row)
+    weights = {group: column[row] for group, column in reasons.related.items()}
     leading: list[Evidence] = []
     others: list[Evidence] = []
-    for group, weights in reasons.related.items():
-        weight = weights[row]
+    if conflict:
+        for group in reasons.conflict.keys() & _WHAT_CHANGED:
+            weights[group] = weights.get(group, 0.0) + reasons.conflict[group][row]
+        leading += _named_clash(pair, label, weights.pop("value_changed", 0), weights.pop("same_subject", 0))
+    for group, weight in weights.items():
         leads = conflict and group in _WHAT_CHANGED
-        if leads and group in reasons.conflict:
-            weight += reasons.conflict[group][row]
         say: Callable[[bool], str | None] = getattr(wording, group)
         if (leads or abs(weight) >= _SLIGHT) and (detail := say(leads or weight > 0)):
             (leading if leads else others).append(Evidence(group, detail, round(weight, 2)))
@@ -70,6 +89,60 @@ def explain(pair: Comparison, label: Label, reasons: Reasons, row: int) -> tuple
     alike = [reason for reason in others if reason.signal in _LIKENESS]
     found = tuple(reason for reason in leading + others if reason not in alike[1:])[:_MOST]
     return found or (Evidence("similar_meaning", wording.similar_meaning(True), 0.0),)
+
+
+def line_evidence(
+    old: Memory, new: Memory, pair: Comparison, label: Label, gains: Mapping[str, float]
+) -> tuple[Evidence, ...]:
+    """For two lines of files. `gains` are the log-odds that each signal added."""
+    weights: defaultdict[str, float] = defaultdict(float)
+    for signal, gain in gains.items():
+        weights[_PLACE_OF.get(signal) or _GROUP_OF.get(signal, "same_wording")] += gain
+    if label is Label.DUPLICATE:
+        wording = sum(weight for group, weight in weights.items() if group not in _PLACES)
+        leading = [Evidence("same_wording", _repetition(pair), round(wording, 2))]
+    else:
+        leading = _named_clash(
+            pair, label, weights["value_changed"] + weights["reversed"], weights["same_subject"]
+        )
+    places = [
+        Evidence(group, detail, round(weights[group], 2))
+        for group, detail in _places(old, new).items()
+        if abs(weights[group]) >= _SLIGHT
+    ]
+    return (*leading, *sorted(places, key=lambda reason: -abs(reason.weight)))[:_MOST]
+
+
+def _repetition(pair: Comparison) -> str:
+    if pair.lost:
+        own = spell_out(word.text for word in pair.lost)
+        return f'the one that stays says the same, without "{_short(own)}"'
+    return "one says all that the other does" if pair.gained else "the same words"
+
+
+def _places(old: Memory, new: Memory) -> dict[str, str]:
+    where = "in one file, under different headings" if old.source == new.source else "in two files"
+    roles = " and ".join(dict.fromkeys(_ROLES[standing(memory).role] for memory in (old, new)))
+    return {
+        "place": "in one section" if section_of(old) == section_of(new) else where,
+        "roles": f"they stand in {roles}",
+    }
+
+
+def _named_clash(pair: Comparison, label: Label, of_change: float, of_subject: float) -> list[Evidence]:
+    """The two things said, and what they are said of, with these weights."""
+    clash = clash_of(pair)
+    arrow = " → " if label is Label.UPDATE else " / "
+    sides = (_short(side, _QUOTE) for side in (clash.was, clash.now))
+    change = arrow.join(side if clash.is_value else f'"{side}"' for side in sides)
+    if clash.subject:
+        subject = f'both are about "{_short(clash.subject)}"'
+    else:
+        subject = "both seem to be about one thing: " + " / ".join(map(opening_of, (pair.old, pair.new)))
+    return [
+        Evidence("value_changed", change, round(of_change, 2)),
+        Evidence("same_subject", subject, round(of_subject, 2)),
+    ]
 
 
 def _grouped(contributions: Mapping[str, Odds]) -> dict[str, list[float]]:
@@ -85,27 +158,16 @@ class _Wording:
 
     def __init__(self, pair: Comparison, label: Label, pairs: Pairs, row: int) -> None:
         self._pair, self._label, self._pairs, self._row = pair, label, pairs, row
-        self._arrow = " → " if label is Label.UPDATE else " / "
 
     def _signal(self, name: str) -> float:
         return float(self._pairs.signals[name][self._row])
 
     def value_changed(self, agrees: bool) -> str | None:
         pair = self._pair
-        if self._label is Label.DUPLICATE:
-            for word in pair.shared if agrees else ():
-                if word.sort is NUMBER and word.text != (other := pair.new.by_key[word.key].text):
-                    return f"{_short(word.text)} is the same as {_short(other)}"
-            return None
-        change = pair.substitution()
-        if change is None and pair.lost and pair.gained and max(len(pair.lost), len(pair.gained)) <= 3:
-            change = _joined(pair.lost), _joined(pair.gained)
-        was, now = pair.old.spans - pair.new.spans, pair.new.spans - pair.old.spans
-        if change is None and was and now:
-            change = min(was), min(now)
-        if change is None and drops_an_item(pair):
-            return f"the later one lacks {_short(_joined(pair.lost))}"
-        return self._arrow.join(map(_short, change)) if change else None
+        for word in pair.shared if agrees and self._label is Label.DUPLICATE else ():
+            if word.sort is NUMBER and word.text != (other := pair.new.by_key[word.key].text):
+                return f"{_short(word.text)} is the same as {_short(other)}"
+        return None
 
     def reversed(self, agrees: bool) -> str | None:
         pair = self._pair
@@ -199,9 +261,5 @@ class _Wording:
         return "the NLI model reads them as one fact" if self._label is Label.DUPLICATE else None
 
 
-def _joined(words: Iterable[Word]) -> str:
-    return spell_out(word.text for word in words)
-
-
-def _short(text: str) -> str:
-    return one_line(text, _WIDTH)
+def _short(text: str, width: int = _WIDTH) -> str:
+    return one_line(text, width)

@@ -112,6 +112,20 @@ SMALL_OPPOSITES = frozenset(
     over/under least/most more/less inside/outside on/off </> ≤/≥""")
 )
 
+# Before a word, each of these turns it into its opposite.
+NEGATING_PREFIXES = ("non", "un", "dis", "anti", "mis", "de", "in", "im", "il", "ir")
+
+# How much of its subject a statement covers. A plain plural covers all, so that class alone changes nothing.
+ALL = "all"
+_EXTENTS = {
+    ALL: "all every each any always everything everyone",
+    "most": "most many mostly usually often",
+    "some": "some several certain sometimes occasionally partly partially",
+    "few": "few rarely seldom",
+    "only": "only solely exclusively",
+}
+EXTENTS = {word: extent for extent, words in _EXTENTS.items() for word in words.split()}
+
 TRUTH_VALUES = stems("true false")
 
 # One person or team at a time does this to a thing.

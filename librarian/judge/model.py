@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,13 @@ FORMAT = 1  # rises when a signal or a rule changes its meaning, so that every p
 _FORESTS = ("screen", "alone", "among", "conflict")
 
 
+class LineForests(NamedTuple):
+    """For two lines of files."""
+
+    clashing: Forest  # whether a plain clash is a conflict
+    repeating: Forest  # whether two that do not clash are a duplicate
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Judge:
     screen: Forest  # from neighbour signals: below zero, a pair's words are not worth comparing
@@ -28,6 +35,7 @@ class Judge:
     among: Forest  # the same, knowing their scope too
     conflict: Forest  # if they are one or the other, whether they are a conflict
     second_look: SecondLook
+    lines: LineForests
     fitted_on: Sequence[str] = ()
     # An operator's own adjustment: added to the log-odds, the weights times their signals.
     bias: float = 0.0
@@ -38,10 +46,13 @@ class Judge:
 
     def related(self, signals: Signals) -> Odds:
         """The log-odds that each pair is a duplicate or a conflict, from the cheap signals."""
-        odds = self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
-        return np.asarray(
-            odds + sum(share * forest.log_odds(signals) for forest, share in self._mix(signals))
-        )
+        fitted = sum(share * forest.log_odds(signals) for forest, share in self._mix(signals))
+        return np.asarray(self.adjustment(signals) + fitted)
+
+    def adjustment(self, signals: Signals) -> Odds:
+        """The operator's own. Lines of files lack some signals, which count as zero."""
+        weighted = (weight * signals[name] for name, weight in self.weights.items() if name in signals)
+        return np.asarray(self.bias + sum(weighted))
 
     def contributions(self, signals: Signals) -> dict[str, Odds]:
         """What each signal adds to `related`."""
@@ -64,6 +75,7 @@ class Judge:
             "fitted_on": list(self.fitted_on),
             **{name: getattr(self, name).to_json() for name in _FORESTS},
             "second_look": self.second_look.to_json(),
+            **{name: forest.to_json() for name, forest in self.lines._asdict().items()},
         }
         lines = (
             f"{json.dumps(name)}: {json.dumps(part, separators=(',', ':'))}" for name, part in data.items()
@@ -80,13 +92,19 @@ def load_judge(path: Path | None = None, tuned: Path | None = None) -> tuple[Jud
     reading = path
     try:
         texts = [path.read_text(encoding="utf-8-sig")]
-        judge = _from_json(json.loads(texts[0]))
+        data = json.loads(texts[0])
+        if path != SHIPPED and data["format"] == FORMAT and "clashing" not in data:
+            texts.append(SHIPPED.read_text(encoding="utf-8"))  # it was fitted before lines had a judge
+            data = {name: json.loads(texts[-1])[name] for name in LineForests._fields} | data
+        judge = _from_json(data)
         if path != SHIPPED:
-            _check_signals(name for part in _FORESTS for name in getattr(judge, part).signals)
+            shipped = load_judge()[0]
+            _check_signals((n for part in _FORESTS for n in getattr(judge, part).signals), shipped.among)
+            _check_signals((name for forest in judge.lines for name in forest.signals), *shipped.lines)
         if tuned and tuned.exists():
             reading = tuned
             texts.append(tuned.read_text(encoding="utf-8-sig"))
-            judge = _adjusted(judge, json.loads(texts[1]))
+            judge = _adjusted(judge, json.loads(texts[-1]))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         why = f"it lacks {error}" if isinstance(error, KeyError) else one_line(str(error), 160)
         hint = "remove that file" if reading is tuned else "unset models.judge, or run `librarian eval fit`"
@@ -100,19 +118,20 @@ def _from_json(data: Mapping[str, Any]) -> Judge:
     return Judge(
         **{name: Forest.from_json(data[name]) for name in _FORESTS},  # type: ignore[arg-type]
         second_look=SecondLook.from_json(data["second_look"]),
+        lines=LineForests(*(Forest.from_json(data[name]) for name in LineForests._fields)),
         fitted_on=tuple(data["fitted_on"]),
     )
 
 
 def _adjusted(judge: Judge, data: Mapping[str, Any]) -> Judge:
     bias, weights = float(data["bias"]), {name: float(weight) for name, weight in data["weights"].items()}
-    _check_signals(weights)
+    _check_signals(weights, load_judge()[0].among)
     if not np.isfinite([bias, *weights.values()]).all():
         raise ValueError("its weights are not finite")
     return replace(judge, bias=bias, weights=weights)
 
 
-def _check_signals(names: Iterable[str]) -> None:
+def _check_signals(names: Iterable[str], *shipped: Forest) -> None:
     """The shipped judge is fitted on every signal that there is."""
-    if unknown := set(names).difference(load_judge()[0].among.signals):
+    if unknown := set(names).difference(*(forest.signals for forest in shipped)):
         raise ValueError(f"there is no signal '{min(unknown)}'")

@@ -1,6 +1,5 @@
 """Log-odds that are set, not fitted: for what holds by definition, or what no labelled store shows."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
@@ -13,8 +12,6 @@ from librarian.judge.pairs import Pairs, scope_known
 from librarian.judge.statement import Statement
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
-_PURPOSE = r"(?:as|for|to|when)\b"
-_MEANS, _ARGUMENTS = r"(?:with|using|via)", r"(?: (?!is |are )\S+){1,2}$"
 _LONGEST_CHAIN = 4  # versions of one line; more are a list
 _RULED_OUT = -12.0  # more than the fitted signals ever add up to
 _CHAINED = -3.0
@@ -59,7 +56,8 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     holds = {flag: signal[flag] > 0 for flag in flags}
     last, place = signal["after_first_swap"] == 0, signal["first_swap_at"]
     number = holds["number_changed"] & ((place > 1) | (last & (place == 1)))
-    name = last & ~holds["many_valued"] & (holds["rival_named"] | ((signal["one_valued"] == 2) & (place > 1)))
+    rival = holds["rival_named"] & (last | (place > 0))  # in the first place, it names the subject
+    name = ~holds["many_valued"] & (rival | (last & (signal["one_valued"] == 2) & (place > 1)))
     program = holds["rival_named"] & holds["program_changed"]  # one switch of tools changes a whole list
     only = (signal["lost"] == 1) & (signal["gained"] == 1) & (signal["gaps"] == 1)
     unlisted = (signal["timing"] >= 0) | (signal["document"] == 0)
@@ -67,21 +65,11 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     doubts = sum(
         signal[doubt] for doubt in ("other_qualifier", "events", "argument_changed", "adds", "negated")
     )
-    for row in np.flatnonzero(only & ~last & ~holds["many_valued"] & holds["rival_named"]).tolist():
-        name[row] = _is_the_object(pairs.old[row].text, pairs.new[row].text)
     few = signal["family"] <= 2 * _LONGEST_CHAIN
     changed = only & (doubts == 0) & (program | ((number | name) & few))
     undoubted = doubts == signal["argument_changed"] * signal["opposites"]  # `strict: true` is no command
     changed |= (signal["switched"] > 0) & unlisted & undoubted & few & ~holds["many_valued"]
     return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 2)))
-
-
-def _is_the_object(old: str, new: str) -> bool:
-    """So in "we use Jest for tests" and "start it with bun dev", but not in "the Python client retries"."""
-    if not (rivals := compare(old, new).rivals):
-        return False
-    tool = re.escape(rivals.now[-1].text)
-    return bool(re.search(rf"\w\W+{tool}\W+{_PURPOSE}|\w {_MEANS}\W+{tool}{_ARGUMENTS}", new))
 
 
 def _events(signals: Signals) -> Odds:

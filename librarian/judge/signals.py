@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
-from librarian.judge.comparison import Comparison
+from librarian.judge.comparison import Comparison, beside
 from librarian.judge.edits import brings_no_news, switches
 from librarian.judge.lexicon import MANY_VALUED, ONE_VALUED
 from librarian.judge.statement import Statement
@@ -200,12 +200,7 @@ def _same_neighbour(pair: Comparison) -> float:
     """On how many sides the two changed values have the same word beside them: "port 80", "port 90"."""
     if not (swap := pair.numbers or pair.rivals):
         return ABSENT
-    return len(_beside(pair.old, swap.was[0]) & _beside(pair.new, swap.now[0]))
-
-
-def _beside(statement: Statement, word: Word) -> set[str]:
-    place = statement.content_keys.index(word.key)
-    return set(statement.content_keys[max(place - 1, 0) : place + 2])
+    return len(beside(pair.old, swap.was[0]) & beside(pair.new, swap.now[0]))
 
 
 def _holds_a_value(words: Sequence[Word]) -> bool:

@@ -19,12 +19,13 @@ _STAMP = re.compile(
     rf"|(?:last )?(?:{'|'.join(_VERBS)})(?: on| in|:)? {_DATE}(?:[)\],:]|(?=[.;]|$)))",
     re.IGNORECASE,
 )
+_BRACKETED = re.compile(r"[(\[]\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?[)\]]")
 _FEWEST_WORDS = 2  # left over; "Last updated: 3 May" is a statement of its own
 
 
 def unstamped(text: str) -> str:
     lowered = text.lower()
-    if "as of " not in lowered and not any(map(lowered.__contains__, _VERBS)):
-        return text
-    rest = _STAMP.sub(" ", text)
-    return rest if len(rest.split()) >= _FEWEST_WORDS else text
+    rest = _BRACKETED.sub(" ", text) if "-" in text else text
+    if "as of " in lowered or any(map(lowered.__contains__, _VERBS)):
+        rest = _STAMP.sub(" ", rest)
+    return rest if rest == text or len(rest.split()) >= _FEWEST_WORDS else text

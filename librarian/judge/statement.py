@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from librarian.judge import cues, mood
-from librarian.judge.lexicon import AUXILIARIES, NUMBERED_THINGS, OPPOSITES, PREPOSITIONS, QUALIFIERS
+from librarian.judge.lexicon import AUXILIARIES, EXTENTS, NUMBERED_THINGS, OPPOSITES, PREPOSITIONS, QUALIFIERS
 from librarian.judge.quantities import join_quantities
 from librarian.judge.stamps import unstamped
 from librarian.judge.words import FUNCTION, MARK, NAME, NEGATION, NUMBER, PLAIN, Word, split_words
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
+_STEP = re.compile(r"^\*\*\d{1,2}[.)] ")  # a bold step's number is no part of what it says
 _AS_OF = re.compile(r"\bas of ", re.IGNORECASE)
 _LONGEST_LABEL = 12  # words before a colon or a dash; more than that is a sentence
 _LONGEST_SUBJECT = 3
@@ -25,7 +26,7 @@ class Statement:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = _demote_capitals(join_quantities(split_words(unstamped(text))))
+        self.words = _demote_capitals(join_quantities(split_words(unstamped(_STEP.sub("", text)))))
         self.keys = [word.key for word in self.words]
         self.content = [word for word in self.words if word.sort >= PLAIN]
         self.content_keys = [word.key for word in self.content]
@@ -49,25 +50,28 @@ class Statement:
         self.qualifiers = qualifiers_of(self.words) if qualified else {}
         self.opposable = sorted(OPPOSITES.keys() & self.keys)
         self.negations = [word.sort for word in self.words].count(NEGATION)  # the stem of "note" is "not"
+        if self.negations > 1 and self.words[0].text in "❌🚫":  # "❌ Do not …" says it once
+            self.negations -= 1
         self.denied = _denied(self.words) if self.negations else _NOTHING
 
         lowered = [word.text.lower() for word in self.words]
+        self.extents = {} if EXTENTS.keys().isdisjoint(lowered) else _extents(self.words, lowered)
         self.mentioned = self.untrue = _NOTHING
         self.looks_back = self.looks_ahead = False
         told, spelt = self.words, lowered
         if asides := mood.asides(self.words, lowered):
-            self.mentioned, self.untrue = mood.mentioned(self.words, lowered, asides)
-            self.looks_back = any(aside.past for aside in asides)
-            self.looks_ahead = any(mood.is_a_plan(aside, lowered) for aside in asides)
+            self.mentioned, self.untrue = mood.mentioned(self.words, asides)
+            self.looks_back = any(aside.is_past for aside in asides)
+            self.looks_ahead = any(aside.is_a_plan for aside in asides)
             told = mood.without_the_unreal(self.words, asides)
             spelt = [word.text.lower() for word in told]
         self.changed, self.present = cues.change_words(told, spelt)
         if _AS_OF.search(text):  # which may have gone with its date
             self.changed.append("as of")
         self.given_up = cues.given_up(told, spelt, changed=bool(self.changed))
-        for aside in (aside for aside in asides if aside.past):
-            self.changed.append("used to" if lowered[aside.verb] == "used" else lowered[aside.verb])
-            self.given_up += [word for word in self.words[aside.verb : aside.end] if word.key in self.untrue]
+        for aside in (aside for aside in asides if aside.is_past):
+            self.changed.append("used to" if lowered[aside.cue] == "to" else lowered[aside.cue])
+            self.given_up += [word for word in self.words[aside.cue : aside.end] if word.key in self.untrue]
         self.renounced = self.denied | terms_of(self.given_up) if self.given_up else self.denied
         self.adds = cues.adds(lowered)
         self.as_well = self.adds and cues.as_well(lowered)
@@ -119,6 +123,17 @@ def qualifiers_of(words: Sequence[Word]) -> dict[str, set[str]]:
                 found.setdefault(f"#{before}", set()).add(f"{before} {term.split()[0]}")
             before = term
     return found
+
+
+def _extents(words: Sequence[Word], lowered: Sequence[str]) -> dict[str, Word]:
+    """By class. "At most", "the most" and "how many" measure something else."""
+    return {
+        EXTENTS[lower]: word
+        for word, lower, before in zip(words, lowered, ["", *lowered], strict=False)
+        if lower in EXTENTS
+        and word.sort <= NAME
+        and not (EXTENTS[lower] == "most" and before in ("at", "the", "how", "too", "as"))
+    }
 
 
 def _names_an_instance(word: Word, term: str) -> bool:

@@ -1,15 +1,18 @@
 """From odds to a label, a tier and a direction. The model says how likely; these rules say what follows."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from librarian.domain.pairs import Label, Link, Tier, Verdict
+from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
 from librarian.judge.comparison import Comparison, compare
 from librarian.judge.cues import tells_of_change
 from librarian.judge.edits import agrees, drops_an_item
 from librarian.judge.evidence import Reasons, explain
 from librarian.judge.forest import Signals, probability
+from librarian.judge.losses import loss
 from librarian.judge.model import Judge
 from librarian.judge.pairs import scope_known
 from librarian.judge.statement import reader
@@ -24,6 +27,7 @@ _STAKES_OF_AN_UPDATE = 1.0, 1.25  # elsewhere, and there
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
 _SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
+_SHARE_LEFT, _SUREST = 0.5, 0.99  # of a doubted score
 _AT_ONCE = 512
 
 
@@ -48,11 +52,33 @@ def decide(judge: Judge, weighed: Weighed) -> Iterator[Link]:
                 tier=Tier.MAYBE if score >= MAYBE and score * stake < LIKELY else Tier.LIKELY,
                 substitution=group_of(pair) if label is Label.UPDATE else None,
             )
-            fuller = label is Label.DUPLICATE and _older_is_fuller(pair)
-            if fuller or (label is Label.CONTESTED and old.text > new.text):
+            if label is Label.DUPLICATE:
+                yield _merging(old.id, new.id, pair, verdict)
+            elif label is Label.CONTESTED and old.text > new.text:
                 yield Link(new.id, old.id, verdict)
             else:
                 yield Link(old.id, new.id, verdict)
+
+
+def doubted(verdict: Verdict, signal: str, detail: str) -> Verdict:
+    """The verdict as a "maybe", for a reason that its odds do not know of."""
+    was = min(verdict.score, _SUREST)
+    score = round(max(was * _SHARE_LEFT, min(was, MAYBE)), 4)
+    weight = round(math.log(score / (1 - score) * (1 - was) / was), 2)
+    evidence = (*verdict.evidence, Evidence(signal, detail, weight))
+    return replace(verdict, score=score, tier=Tier.MAYBE, evidence=evidence)
+
+
+def losing(verdict: Verdict, words: str | None) -> Verdict:
+    """A duplicate whose merge would lose any `words` is only a "maybe"."""
+    return doubted(verdict, "loses_words", f'merging would lose "{words}"') if words else verdict
+
+
+def _merging(old: str, new: str, pair: Comparison, verdict: Verdict) -> Link:
+    """The fuller one stays."""
+    old_goes = not _older_is_fuller(pair)
+    verdict = losing(verdict, loss(pair, old_goes=old_goes))
+    return Link(old, new, verdict) if old_goes else Link(new, old, verdict)
 
 
 def _stakes(signals: Signals) -> dict[Label, list[float]]:
@@ -73,10 +99,10 @@ def _label(pair: Comparison, score: float, conflict: float, *, dated: bool) -> L
         risky = pair.one_swap or denied or (dated and drops_news)
         if agrees(pair) or conflict < (_CONFLICT_IF_RISKY if risky else _CONFLICT):
             return Label.DUPLICATE
-    return Label.UPDATE if dated or _names_the_change(pair) else Label.CONTESTED
+    return Label.UPDATE if dated or names_the_change(pair) else Label.CONTESTED
 
 
-def _names_the_change(pair: Comparison) -> bool:
+def names_the_change(pair: Comparison) -> bool:
     old, new = pair.old, pair.new
     if "again" in old.present:
         return False

@@ -96,15 +96,12 @@ def _pairs(
     files: Sequence[CheckedFile], settings: "Settings | None", now: datetime, maybe: bool, progress: Progress
 ) -> tuple[list[Finding], list[Skipped]]:
     from librarian.dream.examiner import Examiner
-    from librarian.dream.shortlist import ShortlistExaminer
-    from librarian.library.tempering import tempered
     from librarian.nlp.memory_cache import MemoryCache
     from librarian.services.check.pairs import find_pairs
 
-    is_thorough = maybe or (settings is not None and settings.models.uses_nli)
-    examiner = (Examiner if is_thorough else ShortlistExaminer)(settings, MemoryCache(), progress=progress)
+    examiner = Examiner(settings, MemoryCache(), progress=progress, embeds_all=False)
     proposals, skipped = find_pairs(files, examiner, now)
-    return [_of_proposal(p) for p in map(tempered, proposals) if maybe or p.tier is Tier.LIKELY], skipped
+    return [_of_proposal(p) for p in proposals if maybe or p.tier is Tier.LIKELY], skipped
 
 
 def _finished(

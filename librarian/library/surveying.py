@@ -30,6 +30,7 @@ class Reading:
     root: Root
     known: File | None  # as the store had it when it was read
     found: AgentFile | None  # set for a file that starts being tracked
+    has_appeared: bool = False  # since the last search, beside files that were tracked then
 
     @property
     def document(self) -> Document:
@@ -116,6 +117,7 @@ def admit(
     """Add the root's files that are new, or with `again` all of them. False if it holds none."""
     holders = {file.identity: file.path for file in known.values() if file.root}
     holders |= {identity_of(r.found): str(r.found.path) for r in result.readings if r.found}
+    searched = {Path(f.path).parent for f in known.values() if f.root == root.path and f.edition}
     taken = {reading.document.path for reading in result.readings}
     for found in (everything := find_agent_files([given or Path(root.path)])):
         if isinstance(found, Skipped):
@@ -133,11 +135,13 @@ def admit(
         elif is_misplaced or ((file is None or again) and found.path not in taken):
             if found.path in taken:  # it has changed too, and this reading takes the place of that one
                 result.readings = [each for each in result.readings if each.document.path != found.path]
-            _read(result, root, file, found)
+            _read(result, root, file, found, has_appeared=not again and found.path.parent in searched)
     return bool(everything)
 
 
-def _read(result: Survey, root: Root, known: File | None, found: AgentFile | None) -> None:
+def _read(
+    result: Survey, root: Root, known: File | None, found: AgentFile | None, *, has_appeared: bool = False
+) -> None:
     place = found or known
     assert place is not None
     path = Path(place.path)
@@ -157,7 +161,7 @@ def _read(result: Survey, root: Root, known: File | None, found: AgentFile | Non
                 )
             result.skipped += _passed_over(loaded.document)
             _ = loaded.commit_times  # git is asked now, while no transaction is open
-            result.readings.append(Reading(loaded, root, known, found))
+            result.readings.append(Reading(loaded, root, known, found, has_appeared))
     except (OSError, BadInput) as error:
         result.skipped.append(Skipped(str(path), problem(error)))
 

@@ -196,11 +196,15 @@ class _Sync:
             )
         return intake.add_lines(self._writer, action, found)
 
-    def _said(self, seen: Seen) -> datetime:
-        """From front matter, a dated name or git; failing those, now, as it has just appeared."""
+    def _said(self, seen: Seen) -> datetime | None:
+        """From the file or git; failing those, now, if the line is known to have just appeared."""
         document, line = seen
         path = str(document.path)
         stated = document.stated_time
         # Front matter that has not moved on since the file's other lines does not date a new one.
         stale = stated and any(held.created_at and held.created_at >= stated for held in self._held[path])
-        return self._readings[path].loaded.said_at(line, by_front_matter=not stale) or self._writer.now
+        reading = self._readings[path]
+        is_new = reading.has_appeared or reading.loaded.commit_times or not self._is_first(seen)
+        return reading.loaded.said_at(line, by_front_matter=not stale) or (
+            self._writer.now if is_new else None
+        )

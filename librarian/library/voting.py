@@ -45,4 +45,8 @@ def _as_judged(memory: Memory) -> Memory:
         created_at=memory.created_at,
         heading=memory.heading,
         key=memory.key,
+        recorded_at=memory.recorded_at,
+        source=memory.source,
+        line=memory.line,
+        tracking=memory.tracking,
     )

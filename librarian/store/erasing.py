@@ -219,6 +219,7 @@ def _erase_proposals(
         *_holding(
             connection, proposals.c.evidence, erasure, lambda reasons: [each["detail"] for each in reasons]
         ),
+        *_holding(connection, proposals.c.group_name, erasure),
         *_holding(connection, proposals.c.draft, erasure, lambda draft: draft["text"]),
     }
     for batch in batches(holding):

@@ -140,6 +140,7 @@ class MemoryReader:
                 loading=loading,
                 applies_to=applies_to,
                 unattended=auto and removable,
+                stands_alone=bool(removable),
                 role=Role(role or Role.INSTRUCTIONS),
                 entry=Entry(title=title or "", line=title_line, is_dated=is_dated) if title_line else None,
                 is_detail=bool(is_detail),

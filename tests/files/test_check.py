@@ -8,11 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from librarian.domain.memory import Memory
-from librarian.domain.pairs import Label, Tier
-from librarian.domain.proposal import Action, Proposal
+from librarian.domain.pairs import Tier
 from librarian.library import Library
-from librarian.library.tempering import tempered
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
 COPY = "- Squash commits when merging."
@@ -152,24 +149,6 @@ def test_openclaws_memory_file_is_no_index(found, user_home, write):
     assert found(user_home / ".openclaw") == []
 
 
-@pytest.mark.parametrize(
-    ("a", "b", "score", "tier"),
-    [
-        ("Indent with tabs.", "Use two spaces.", 0.55, Tier.LIKELY),
-        ("`a`: keeps logs for 7 days", "`b`: keeps logs for 7 days", 0.55, Tier.LIKELY),
-        ("`--fast`: skips the cache", "`--safe`: checks the cache", 0.95, Tier.MAYBE),
-        ("Job: Test the Python code; Skill: py", "Job: Test the Go code; Skill: go", 0.95, Tier.MAYBE),
-        ("Job: Test the Python code; Skill: py", "Job: Test the Python code; Skill: go", 0.6, Tier.LIKELY),
-        ("**Before a release:**", "Tag each release.", 0.95, Tier.MAYBE),
-        ("Deploys " + "need care " * 15, "Deploys " + "take time " * 15, 0.65, Tier.MAYBE),
-    ],
-)
-def test_a_files_own_lists_and_elaborations_are_only_maybes(a, b, score, tier):
-    memories = tuple(Memory(id=text, text=text, source="CLAUDE.md") for text in (a, b))
-    fields = {"action": Action.RESOLVE, "label": Label.CONTESTED, "keep": None, "evidence": ()}
-    assert tempered(Proposal(score=score, memories=memories, operations=(), **fields)).tier is tier
-
-
 def test_the_pre_commit_hook_checks_everything_on_every_commit():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     assert (hook["entry"], hook["always_run"], hook["pass_filenames"]) == ("librarian check", True, False)
@@ -251,21 +230,11 @@ def test_the_dreams_nli_model_reads_only_when_asked(with_nli, shop, write, nli, 
     assert ("reading doubtful pairs" in stages) == is_asked
 
 
-@pytest.mark.parametrize(("mark", "embedded"), [("`", range(2, 30)), ("", [152])])
-def test_a_long_document_alone_is_embedded_in_part_and_keeps_its_finding(
-    library, shop, write, mark, embedded
-):
+def test_a_document_is_judged_with_no_model(library, shop, write):
     dice = random.Random(0)
     words = ["".join(dice.choices("abcdefghiklmnoprstu", k=7)) for _ in range(600)]
-    strangers = [f"- {mark}{' '.join(words[at : at + 4])}{mark}." for at in range(0, 600, 4)]
-    path = write(shop / "CLAUDE.md", "## Rules", OLD, *strangers, NEW)
-
-    def check(**options):
-        totals = {}
-        report = library.check([path], progress=lambda stage, _, n: totals.update({stage: n}), **options)
-        return [f.where for f in report.findings if f.tier is Tier.LIKELY], totals["embedding"]
-
-    (quick, few), (thorough, all_lines) = check(), check(maybe=True)
-    assert quick == thorough == ["CLAUDE.md:2"]
-    assert few in embedded
-    assert all_lines == 152
+    strangers = [f"- {' '.join(words[at : at + 4])}." for at in range(0, 600, 4)]
+    path, stages = write(shop / "CLAUDE.md", "## Rules", OLD, *strangers, NEW), set()
+    report = library.check([path], progress=lambda stage, *_: stages.add(stage))
+    assert [finding.where for finding in report.findings] == ["CLAUDE.md:2"]
+    assert "embedding" not in stages

@@ -104,17 +104,24 @@ def test_an_imported_file_keeps_its_readers_if_its_importer_cannot_be_followed(l
     assert list(library.dream().proposed) == []  # or Claude would lose the rule to a file that Gemini reads
 
 
-def test_both_give_the_same_scope_and_direction(library, shop, write, commit, git, tmp_path):
+@pytest.mark.parametrize(("is_committed", "action"), [(True, "supersede"), (False, "resolve")])
+def test_both_give_the_same_scope_and_direction(
+    library, shop, write, commit, git, tmp_path, is_committed, action
+):
+    """Of a file that git has never seen, nothing shows when its lines were said."""
     write(shop / "CLAUDE.md", OLD)
     commit(shop, on="2025-01-01")
     git(shop, "worktree", "add", worktree := tmp_path / "feature")
     write(worktree / "CLAUDE.local.md", NEW)
+    if is_committed:
+        commit(worktree, on="2025-06-01")
     (finding,) = library.check([worktree]).findings
     library.sources.track([worktree])
     (proposal,) = library.dream().proposed
     for found in (finding, proposal):
-        assert found.action == "supersede"
-        assert [(m.scope, m.text) for m in found.memories] == [("project:shop", t[2:]) for t in (OLD, NEW)]
+        assert found.action == action
+        assert {(m.scope, m.text) for m in found.memories} == {("project:shop", t[2:]) for t in (OLD, NEW)}
+        assert [m.text for m in found.memories if m.id == found.keep] == [NEW[2:]] * is_committed
 
 
 def test_neither_reads_a_file_in_mid_merge(library, shop, write):

@@ -14,7 +14,7 @@ def lines(library):
 
 
 def said(library):
-    return [f"{memory.created_at:%Y-%m-%d}" for memory in library.memories.find()]
+    return [m.created_at and f"{m.created_at:%Y-%m-%d}" for m in library.memories.find()]
 
 
 def test_an_edited_moved_or_deleted_line_is_audited_and_keeps_its_identity(library, shop, write):
@@ -78,7 +78,7 @@ def test_the_time_said_is_never_the_modification_time(library, shop, write, comm
     for file in files:
         os.utime(file, (0, 0))
         library.sources.track([file])
-    assert said(library) == ["2026-02-02", "2026-03-03", "2026-04-04", "2026-12-01", "2026-12-01"]
+    assert said(library) == ["2026-02-02", "2026-03-03", "2026-04-04", "2026-12-01", None]
 
 
 def test_worktrees_share_a_scope_and_namesakes_do_not(library, shop, write, git, commit, tmp_path):

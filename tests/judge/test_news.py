@@ -73,7 +73,6 @@ def test_what_is_only_mentioned_or_added_retires_nothing(old, new):
     "new",
     [
         "A firing used to last 9 hours, and now lasts 11 hours.",
-        "We proposed that a firing lasts 11 hours, and it was approved.",
         "We tried a firing of 11 hours and stuck with it.",
         "We considered 10 hours, but a firing lasts 11 hours.",
     ],

@@ -24,11 +24,9 @@ def check(case: Case) -> Iterator[Disproof]:
         return
     index = file.path.with_name(INDEX)
     listing = _read(index)
-    if (
-        listing is None
-        or not _is_index(listing)
-        or file.path.name in _reached(index.parent, _version(index.parent))
-    ):
+    if listing is None or file.path.name in _words(_text(listing)) or not _is_index(listing):
+        return
+    if file.path.name in _reached(index.parent, _version(index.parent)):
         return
     title = one_line(document.settings.get("name") or file.path.stem).replace("[", "(").replace("]", ")")
     hook = one_line(document.settings.get("description", ""), 120)
@@ -57,6 +55,17 @@ def _read(path: Path) -> Document | None:
     return None
 
 
+def _text(document: Document) -> str:
+    return unquote("".join(document.text.lines))
+
+
+@lru_cache(8)
+def _words(text: str) -> frozenset[str]:
+    """Among them, the names of the files that it links to."""
+    words = (word.rstrip(".-") for word in re.findall(r"[\w.-]+", text))
+    return frozenset([*words, *(f"{name}.md" for name in re.findall(r"\[\[([^\[\]]++)\]\]", text))])
+
+
 def _version(folder: Path) -> tuple[tuple[str, int, int], ...]:
     statuses = ((note.name, note.lstat()) for note in sorted(folder.glob("*.md")))
     return tuple((name, status.st_mtime_ns, status.st_size) for name, status in statuses)
@@ -69,9 +78,8 @@ def _reached(folder: Path, version: tuple[tuple[str, int, int], ...]) -> set[str
     reached, waiting = set(), [INDEX]
     while waiting and unreached:
         document = _read(folder / waiting.pop())
-        text = unquote("".join(document.text.lines)) if document else ""
-        words = {word.rstrip(".-") for word in re.findall(r"[\w.-]+", text)}
-        words |= {f"{name}.md" for name in re.findall(r"\[\[([^\[\]]++)\]\]", text)}
+        text = _text(document) if document else ""
+        words = _words(text)
         named = {name for name in unreached if name in words or (" " in name and name in text)}
         reached |= named
         unreached -= named

@@ -10,7 +10,7 @@ from librarian.dream.finished.open_work import open_work, ticked_among
 from librarian.dream.finished.plan import finished_work
 from librarian.repository.state import default_commit
 from librarian.services.check.files import CheckedFile
-from librarian.services.check.pairs import memories_of
+from librarian.services.check.pairs import lines_of
 
 
 def find_finished(files: Sequence[CheckedFile], now: datetime) -> tuple[list[Proposal], int]:
@@ -18,7 +18,7 @@ def find_finished(files: Sequence[CheckedFile], now: datetime) -> tuple[list[Pro
     pages = {file.name: file.page for file in files}
     scopes: dict[str, list[Memory]] = defaultdict(list)
     lines: dict[str, list[Memory]] = defaultdict(list)
-    for memory in memories_of(files):
+    for memory in lines_of(files, now):
         scopes[memory.scope].append(memory)
         lines[str(memory.source)].append(memory)
     ticked = {id for name, page in pages.items() for id in ticked_among(lines[name], page.lines)}

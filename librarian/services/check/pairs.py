@@ -25,35 +25,37 @@ def find_pairs(
     files: Sequence[CheckedFile], examiner: Examiner, now: datetime
 ) -> tuple[list[Proposal], list[Skipped]]:
     """Also gives the work that a missing model prevented."""
-    lines = {memory.id: memory for memory in memories_of(files)}
-    # An undated line is judged as just said, as the night does. It is reported without a date.
-    judged = [memory if memory.created_at else replace(memory, created_at=now) for memory in lines.values()]
     roots = {file.scope: str(project.identity) for file in files if (project := file.loaded.file.project)}
-    plan, examination = plan_dream(
-        Snapshot(memories=judged, roots=roots), examiner, _AlwaysAsk(), DecayPolicy({}), now
-    )
+    snapshot = Snapshot(memories=lines_of(files, now), roots=roots)
+    plan, examination = plan_dream(snapshot, examiner, _AlwaysAsk(), DecayPolicy({}), now)
     proposals = [
-        replace(filing.proposal, memories=tuple(lines[memory.id] for memory in filing.proposal.memories))
+        replace(filing.proposal, memories=tuple(_as_reported(m, now) for m in filing.proposal.memories))
         for filing in plan.filings
     ]
     return proposals, [Skipped(*work.split(": ", 1)) for work in examination.skipped]
 
 
-def memories_of(files: Sequence[CheckedFile]) -> list[Memory]:
-    """As a store would hold them. Their ids hold for one report."""
+def lines_of(files: Sequence[CheckedFile], now: datetime) -> list[Memory]:
+    """As they would be if the files were first tracked `now`."""
     ids = (f"m{number}" for number in count(1))
-    return [memory for file in files for memory in _memories(file, ids)]
+    return [memory for file in files for memory in _memories(file, ids, now)]
 
 
-def _memories(file: CheckedFile, ids: Iterator[str]) -> Iterator[Memory]:
+def _as_reported(line: Memory, now: datetime) -> Memory:
+    """A check records nothing, and can only guess that an uncommitted line was said just now."""
+    return replace(line, recorded_at=None, created_at=None if line.created_at == now else line.created_at)
+
+
+def _memories(file: CheckedFile, ids: Iterator[str], now: datetime) -> Iterator[Memory]:
     document = file.loaded.document
     readers = tuple(sorted(file.loaded.file.readers))
     for line in document.lines:
-        said = file.loaded.said_at(line)
+        said = file.loaded.said_at(line) or (now if file.loaded.commit_times else None)
         tracking = Tracking(
             readers=readers,
             loading=file.loaded.file.loading,
             applies_to=document.applies_to,
+            stands_alone=document.stands_alone(line),
             role=line.role,
             entry=line.entry,
             is_undated=said is None,
@@ -65,6 +67,7 @@ def _memories(file: CheckedFile, ids: Iterator[str]) -> Iterator[Memory]:
             type=document.record(line).type,
             heading=line.heading,
             created_at=said,
+            recorded_at=now,
             source=file.name,
             line=line.line,
             tracking=tracking,

@@ -1,5 +1,6 @@
 """Reads an agent's file. `check` and the night both load through here, so they see the same lines."""
 
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
@@ -8,7 +9,9 @@ from librarian.sources.agent_files import atomic
 from librarian.sources.agent_files.blame import committed_at, committed_times
 from librarian.sources.agent_files.document import Document, Line
 from librarian.sources.agent_files.kinds import AgentFile
+from librarian.sources.dates import parse_time
 from librarian.sources.folders import why_unreadable
+from librarian.sources.markdown import DATED_NAME
 
 
 class Loaded:
@@ -27,9 +30,25 @@ class Loaded:
         return committed_times(self.file.path, self.document.data, wanted)
 
     def said_at(self, line: Line, *, by_front_matter: bool = True) -> datetime | None:
-        """From front matter, a dated name or git. A line that none of them dates counts as said just now."""
+        """From front matter, a dated name, git or a dated entry."""
         stated = self.document.stated_time if by_front_matter else None
-        return stated or self.document.named_time or committed_at(self.commit_times, line.line, line.end_line)
+        if known := stated or self.document.named_time:
+            return known
+        committed, day = committed_at(self.commit_times, line.line, line.end_line), _day_of(line)
+        # A file's first commit only shows that its lines were said by then.
+        is_a_bound = day and committed and committed == self._first_commit and day < committed
+        return day if is_a_bound or not self.commit_times else committed
+
+    @cached_property
+    def _first_commit(self) -> datetime:
+        return min(self.commit_times.values())
+
+
+def _day_of(line: Line) -> datetime | None:
+    if line.entry and line.entry.is_dated and (day := DATED_NAME.search(line.entry.title)):
+        with suppress(BadInput):
+            return parse_time(day[0], "the entry's date")
+    return None
 
 
 def load(file: AgentFile) -> Loaded:

@@ -14,7 +14,7 @@ from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_tags, check_type
 from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NESTING
 from librarian.domain.memory import MemoryType, Record
-from librarian.domain.roles import Entry, Role
+from librarian.domain.roles import Entry, Role, label_of
 from librarian.sources import markdown
 from librarian.sources.agent_files import roles
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS, is_index
@@ -174,7 +174,7 @@ class Document:
             return None
         if below and below[0].strip() and not (below[0].startswith("#") or _BULLET.match(below[0])):
             return None
-        if line.is_detail or (roles.label_of(line.text) and not roles.label_of(self.lines[at - 1].text)):
+        if line.is_detail or (label_of(line.text) and not label_of(self.lines[at - 1].text)):
             return None  # its entry may depend on it
         data = self.text.spliced(line.line - 1, line.line, []).encoded()
         shorter = Document(self.path, data, self._folder, keeps_details=self._keeps_details)

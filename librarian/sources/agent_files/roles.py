@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from librarian.domain.roles import Entry, Role
+from librarian.domain.roles import LABEL, Entry, Role, label_of
 from librarian.sources.agent_files.kinds import INDEX, agent_of, is_auto_memory
 from librarian.sources.agent_files.table import MOVED
 from librarian.sources.statements import Statement
 
-EDITION = 1  # raise it when lines get other roles or entries, so that tracked files are read again
+EDITION = 2  # raise it when lines get other roles or entries, so that tracked files are read again
 
 _DAY = r"(?<!\d)20\d\d[-_]?\d\d[-_]?\d\d(?!\d)"
 _LOG_FILE = re.compile(
@@ -65,7 +65,6 @@ _STATUS_TITLE = re.compile(
     re.IGNORECASE,
 )
 
-_LABEL = re.compile(r"\*\*([^*:`]{1,40}+)(?::\*\*|\*\*:)")
 _BOLD_TITLE = re.compile(r"\*\*([^*]{1,200})(?<!:)\*\*")
 # The parts that say who wrote an entry, when, and how it stands, and not what it is about.
 _BOOKKEEPING = re.compile(
@@ -127,19 +126,13 @@ def generated_lines(lines: Sequence[str]) -> set[int]:
     return found
 
 
-def label_of(text: str) -> str | None:
-    """The "Learning" of "**Learning:** …"."""
-    found = _LABEL.match(text)
-    return found[1].strip() if found else None
-
-
 def standings(
     path: Path, role: Role, statements: Sequence[Statement], lines: Sequence[str]
 ) -> Iterator[Standing]:
     """One for each statement of a file that has this `role` and these `lines`."""
     generated, has_sections = generated_lines(lines), not _is_procedure(path)
     titles = list(_titles(statements))
-    labelled = {title for title, each in zip(titles, statements, strict=True) if _LABEL.match(each.text)}
+    labelled = {title for title, each in zip(titles, statements, strict=True) if LABEL.match(each.text)}
     details = [_details(statement.text) for statement in statements]
     details_under = Counter[Entry | None]()
     for title, count in zip(titles, details, strict=True):
@@ -148,7 +141,13 @@ def standings(
     for statement, title, count in zip(statements, titles, details, strict=True):
         entry = title if title and (title.is_dated or title in labelled) else None
         day = entry.title if entry and entry.is_dated else ""
-        context = (day, *statement.headings, *statement.lead_ins, label_of(statement.text) or "")
+        label = label_of(statement.text) or ""
+        context = (
+            day,
+            *statement.headings,
+            *statement.lead_ins,
+            label if _STATUS_TITLE.fullmatch(label) else "",
+        )
         if context not in by_context:
             by_context[context] = _role_under(context, role) if has_sections else role
         own = by_context[context]
@@ -195,7 +194,7 @@ def _entry(title: str, line: int) -> Entry:
 
 def _details(text: str) -> int:
     """How many parts it has, if most are bookkeeping and no part of it says more; otherwise 0."""
-    before, *parts = _LABEL.split(text)
+    before, *parts = LABEL.split(text)
     labels, values = parts[::2], parts[1::2]
     if before or not labels or any(len(value.split()) > _DETAIL_WORDS for value in values):
         return 0

@@ -1,0 +1,1 @@
+"""Pairs, as files' roles, entries and layout bear on them."""
