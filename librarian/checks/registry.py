@@ -15,6 +15,7 @@ class Rule(NamedTuple):
 # Where two rules fault the same words, the earlier one is heard.
 RULES = (
     Rule("index_links", "dead_link", needs_repository=False),
+    Rule("index_summaries", "wrong_value", needs_repository=False),
     Rule("unlisted_notes", "unlisted", needs_repository=False, about_the_file=True),
     Rule("load_limits", "too_long", needs_repository=False, about_the_file=True),
     Rule("stranded_memory", "stranded", needs_repository=False, about_the_file=True),

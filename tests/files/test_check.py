@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from librarian.domain.pairs import Tier
 from librarian.library import Library
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
