@@ -24,6 +24,12 @@ def plainly_uses(source: Source, name: str) -> bool:
     return False
 
 
+def spells(source: Source, name: str) -> bool:
+    """Whether the name stands whole outside comments, letter for letter."""
+    whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    return bool(whole.search(source.text)) and (plainly_uses(source, name) or bool(whole.search(source.code)))
+
+
 def uses(source: Source, name: str) -> bool:
     """Whether the name stands whole outside comments, in any style of joining its words.
 

@@ -112,3 +112,12 @@ def test_a_struct_is_no_enum(project):
         {"Add it to the `Cli` enum.": ("Cli", None)},
         ["Add it to the `Command` enum, or the `Cli` struct."],
     )
+
+
+def test_a_variable_of_the_same_words_does_not_hide_a_renamed_setting(project):
+    project.expect(
+        {"app.py": 'kiln_mode = os.getenv("KILN_MODE", "slow")\ntill_port = os.getenv("TILL_PORT", "80")'},
+        {"app.py": 'kiln_mode = os.getenv("FIRING_MODE", "slow")\nclass Env(Settings):\n    till_port = 80'},
+        {"Set `KILN_MODE` to fast.": ("KILN_MODE", "FIRING_MODE")},
+        ["Set `TILL_PORT` to 90."],
+    )

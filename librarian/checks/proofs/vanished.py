@@ -1,5 +1,6 @@
 """Shows that some words were in the code when a line was written, and which commit took them out."""
 
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from librarian.repository.usage import uses
 
 _MOST_FILES = 8  # among which its definition is looked for
 
+Holds = Callable[[Source, str], bool]
+
 
 class Removal(NamedTuple):
     commit: Commit
@@ -19,7 +22,9 @@ class Removal(NamedTuple):
     after: Source
 
 
-def removal_of(case: Case, mention: Mention, words: str, *, roughly: bool = False) -> Removal | None:
+def removal_of(
+    case: Case, mention: Mention, words: str, *, roughly: bool = False, has: Holds = uses
+) -> Removal | None:
     """For words that the code lacks today. Tests and examples have names of their own, and do not count."""
     history = case.repository.history
     for past in case.pasts(mention, roughly=roughly):
@@ -29,15 +34,15 @@ def removal_of(case: Case, mention: Mention, words: str, *, roughly: bool = Fals
             own.sort(key=lambda path: suffix_of(path) not in LANGUAGES)  # a program's line says more
             path = next((path for path in own if _defines(past.source(path), words)), own[0])
             names = [path] if path in case.repository.paths else history.names_of(path)
-            found = (_last_use(history, words, name) for name in reversed(names))
+            found = (_last_use(history, words, name, has) for name in reversed(names))
             return next(filter(None, found), None)
     return None
 
 
-def _last_use(history: History, words: str, path: str) -> Removal | None:
+def _last_use(history: History, words: str, path: str, has: Holds) -> Removal | None:
     for commit in history.touching(words, path):
         before, after = (Source(path, text) for text in history.around(commit, path))
-        if uses(before, words) and not uses(after, words):
+        if has(before, words) and not has(after, words):
             return Removal(commit, before, after)
     return None
 

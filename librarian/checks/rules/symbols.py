@@ -16,7 +16,7 @@ from librarian.checks.proofs.vanished import Removal, removal_of
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import LANGUAGES, is_own_code, is_test, suffix_of
 from librarian.repository.manifests import package_key
-from librarian.repository.usage import uses
+from librarian.repository.usage import spells, uses
 from librarian.repository.words import fold, parts_of, shortenings
 
 _FAMILY = 3  # types of the project that end in one word, from which another with that ending is its own too
@@ -33,10 +33,14 @@ _MOST_FILES = 6  # that are parsed for one question
 def check(case: Case) -> Iterator[Disproof]:
     for symbols in case.claims.symbols.values():
         for symbol in symbols:
-            if _is_worth_asking(case.repository, symbol) and not _is_alive(case.repository, symbol.name):
+            if not _is_worth_asking(case.repository, symbol):
+                continue
+            if not _is_alive(case.repository, symbol.name):
                 stance = stance_of(symbol.mention)
                 if stance is not Stance.SILENT and (found := _dead(case, symbol, stance)):
                     yield found
+            elif symbol.is_constant and (found := _renamed_constant(case, symbol)):
+                yield found
 
 
 def _is_worth_asking(repository: Repository, symbol: NamedSymbol) -> bool:
@@ -101,6 +105,24 @@ def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) 
     doubts = (stance is not Stance.ASSERTED) + is_negated(symbol.mention) + (not was_defined)
     why = f"`{name}` was removed from `{before.path}` in {commit.named}"
     return Disproof(symbol.mention, why, None, commit, doubts < 2, f"{name} is gone")
+
+
+def _renamed_constant(case: Case, symbol: NamedSymbol) -> Disproof | None:
+    """A field `appPort` may be what reads `APP_PORT`, so only a rename shows that this spelling is dead."""
+    name, repository = symbol.name, case.repository
+    if any(spells(repository.source(path), name) for path in repository.holders(name)):
+        return None
+    if stance_of(symbol.mention) is Stance.SILENT:
+        return None
+    if not (removal := removal_of(case, symbol.mention, name, has=spells)):
+        return None
+    commit, before, after = removal
+    new = replaced_in_place(name, before.text, after.text, r"[A-Z][A-Z0-9_]+")
+    if not new or not _is_still_there(case, new, after.path):
+        return None
+    if any(new in line for line in case.page.lines):  # the page knows of it, and may be telling of the change
+        return None
+    return Disproof(symbol.mention, f"`{name}` was renamed to `{new}` in {commit.named}", new, commit)
 
 
 def _was_a_key(name: str, text: str) -> bool:
