@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
+from librarian.domain.roles import Role
 from librarian.judge.comparison import Comparison, compare
 from librarian.judge.evidence import line_evidence
 from librarian.judge.forest import Odds, Signals, probability
+from librarian.judge.layout import standing
 from librarian.judge.losses import loss
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.statement import reader
 from librarian.judge.substitution import group_of
-from librarian.judge.verdicts import MAYBE, losing, names_the_change
+from librarian.judge.verdicts import MAYBE, doubted, losing, names_the_change
 
 # The morning's queue takes a pair from these probabilities on. Four in five of its pairs are then right.
 LIKELY_DUPLICATE, LIKELY_CONFLICT = 0.65, 0.65
@@ -100,6 +102,17 @@ def _link(
     )
     if label is Label.DUPLICATE:
         verdict = losing(verdict, loss(pair, old_goes=True))
+        if verdict.tier is Tier.LIKELY and _holds_its_list_together(old, new):
+            verdict = doubted(verdict, "depended_on", "it is a step, or has lines that hang from it")
     elif label is Label.CONTESTED and old.text > new.text:
         old, new = new, old
     return Link(old.id, new.id, verdict)
+
+
+def _holds_its_list_together(going: Memory, staying: Memory) -> bool:
+    """A procedure needs each of its steps, whatever is said elsewhere. A log or a list of to-dos does not."""
+    line = standing(going)
+    is_lasting = line.role in (Role.INSTRUCTIONS, Role.TOPIC)
+    return (
+        is_lasting and not line.stands_alone and going.heading not in (None, line.applies_to, staying.heading)
+    )

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from librarian.dream.finished.wording import gist_of, is_about
 from librarian.library import Library, to_json
 from librarian.repository import landed
 
@@ -157,7 +158,7 @@ def test_rules_check_lists_ticked_boxes_and_excused_lines_are_left_alone(project
     item = "Add rate limiting to the login endpoint"
     project.note(
         f"## Before each release\n\n- [ ] {item} again\n\n## Rules\n\n- {item}, strictly\n\n"
-        f"## To do\n\n- [x] {item} first\n- {item} <!-- librarian: ignore -->\n"
+        f"## To do\n\n- [x] {item} first\n- {item} <!-- librarian: ignore finished -->\n"
     )
     project.work(f"{item} again, strictly, first")
     assert project.texts() == []
@@ -296,3 +297,9 @@ def test_a_purge_reaches_the_start_of_a_note_that_a_proof_quotes(project, librar
     library.forgetting.purge([note.id])
     assert "Zebrafish" not in json.dumps(to_json(library.queue.get(proposal.id)))
     assert project.finished() == []
+
+
+def test_a_files_folders_do_not_make_a_note_about_a_to_do():
+    gist = gist_of("Rewrite the export in `src/till/main_window.py`")
+    assert not is_about(gist, "Added a button to `src/till/main_window.py`")
+    assert is_about(gist, "Done: rewrite the export in main_window.py")

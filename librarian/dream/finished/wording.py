@@ -77,6 +77,7 @@ URGENCY = re.compile(
     r"\W*+(?:immediate|urgent|critical|high|medium|low|warning|p\d)[*\s]*+:[*\s]*+", re.IGNORECASE
 )
 _LINK_TARGET = re.compile(r"\]\([^()]*+\)|https?://\S++")
+_FILE = re.compile(r"(?<![\w./-])(?:[\w.-]*+/)*+([\w-]{2,}+(?:\.[a-z]\w{0,3}+)++)(?![\w(])")
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*+\))*+\)")
 _TITLED = re.compile(r"\W*?\*\*([^*]++)\*\*")
 _CLAUSE_END = re.compile(
@@ -88,8 +89,11 @@ _FIGURE = re.compile(r"(?<![\w.])(?<!^)\d+(?:\.\d+)*")  # but not a list's own n
 
 @lru_cache(1 << 14)
 def terms_of(text: str) -> frozenset[str]:
-    words = (word for word in words_of(without_links(text)) if len(word) > 1 and not word.isdigit())
-    return frozenset([*map(stem, words), *_FIGURE.findall(without_links(text))]) - _EMPTY
+    """A file counts as one word, by its name, or its folders would outweigh what is to be done to it."""
+    files = [found[1].lower() for found in _FILE.finditer(without_links(text))]
+    rest = _FILE.sub(" ", without_links(text))
+    words = (word for word in words_of(rest) if len(word) > 1 and not word.isdigit())
+    return frozenset([*map(stem, words), *_FIGURE.findall(rest), *files]) - _EMPTY
 
 
 def gist_of(text: str) -> frozenset[str]:
