@@ -99,9 +99,9 @@ def test_a_log_is_never_made_false_and_its_bookkeeping_is_no_memory(queue, libra
     assert ["Learning" in memory.text for memory in library.memories.find()] == [True, True]
 
 
-def test_a_log_repeats_a_rule_and_is_the_one_to_go(queue):
-    (proposal,) = queue({"CLAUDE.md": ["## 2026-11-02", "### Learnt", RULE, "## Studio", RULE]})
-    assert going(proposal) == [("CLAUDE.md", 3)]
+def test_a_log_that_repeats_a_rule_is_not_the_survivor(library, shop, write):
+    path = write(shop / "CLAUDE.md", "## Studio", RULE, "## 2026-11-02", "### Learnt", RULE)
+    assert list(map(going, library.check([path], maybe=True).findings)) == [[("CLAUDE.md", 5)]]
 
 
 def test_the_day_of_tracking_wins_no_conflict_but_a_line_added_since_does(library, shop, write, clock):
