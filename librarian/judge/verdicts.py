@@ -26,6 +26,7 @@ _STAKES_OF_A_DUPLICATE = 0.9, 0.8  # of short notes, and of a document's lines
 _STAKES_OF_AN_UPDATE = 1.0, 1.25  # elsewhere, and there
 MAYBE = 0.25
 _CONFLICT, _CONFLICT_IF_RISKY = 0.45, 0.15  # from this probability on, a related pair is called a conflict
+_SURELY_RELATED = 0.9
 _SMALL_EDIT, _ONE_SENTENCE = 2, 15  # words
 _SHARE_LEFT, _SUREST = 0.5, 0.99  # of a doubted score
 _AT_ONCE = 512
@@ -97,9 +98,17 @@ def _label(pair: Comparison, score: float, conflict: float, *, dated: bool) -> L
         drops_news = pair.values_differ or (bool(pair.gained) and _older_is_fuller(pair))
         denied = pair.denial >= 0.5 and bool(pair.old.negations) != bool(pair.new.negations)
         risky = pair.one_swap or denied or (dated and drops_news)
-        if agrees(pair) or conflict < (_CONFLICT_IF_RISKY if risky else _CONFLICT):
+        is_rewritten = dated and score >= _SURELY_RELATED and _replaces_words(pair)
+        if agrees(pair) or (conflict < (_CONFLICT_IF_RISKY if risky else _CONFLICT) and not is_rewritten):
             return Label.DUPLICATE
     return Label.UPDATE if dated or names_the_change(pair) else Label.CONTESTED
+
+
+def _replaces_words(pair: Comparison) -> bool:
+    """Whether the later text puts something else in the place of words that a merge must not lose."""
+    if _older_is_fuller(pair) or not (lost := loss(pair, old_goes=True)):
+        return False
+    return pair.extent_changed or any(word.text in lost for swap in pair.swaps for word in swap.was)
 
 
 def names_the_change(pair: Comparison) -> bool:
