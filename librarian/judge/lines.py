@@ -5,6 +5,7 @@ lines are a conflict only on a plain clash, and a duplicate only if one can go a
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,8 @@ _OWN_CASES = (
     "logs", "parallel_headings", "headings_name_code", "follows_heading", "other_row", "other_key",
     "other_qualifier", "many_valued", "adds", "argument_changed", "label_echo",
 )  # fmt: skip
+# Any two long paragraphs have some values that differ. That tells only if they share most of their terms.
+_PARAGRAPH, _ONE_PARAGRAPH_EDITED = 400, 0.7
 _FAMILY = 4  # lines on one template, counted from each of the two; more are a list
 
 
@@ -86,7 +89,11 @@ def line_links(judge: Judge, pairs: Pairs) -> Iterator[Link]:
         if is_clash:
             label = Label.UPDATE if pairs.signals["dated"][row] or names_the_change(pair) else Label.CONTESTED
         gains = {signal: float(gain[row]) for signal, gain in by_forest[0 if is_clash else 1].items()}
-        yield _link(old, new, pair, label, scores[row], line_evidence(old, new, pair, label, gains))
+        link = _link(old, new, pair, label, scores[row], line_evidence(old, new, pair, label, gains))
+        is_long = max(len(old.text), len(new.text)) > _PARAGRAPH
+        if is_clash and is_long and pairs.signals["shared_terms"][row] < _ONE_PARAGRAPH_EDITED:
+            link = replace(link, verdict=doubted(link.verdict, "paragraphs", "most of each is its own"))
+        yield link
 
 
 def _link(
