@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from reasoner.errors import Unavailable
 
 _OLLAMA_PORT = 11434
-_ALLOW = "set reasoner.allow_remote = true to send memories there"
+ALLOW = "set reasoner.allow_remote = true to send memories there"
 
 
 def checked_url(host: str, model: str, *, allow_remote: bool) -> str:
@@ -21,9 +21,9 @@ def checked_url(host: str, model: str, *, allow_remote: bool) -> str:
         raise Unavailable(f"reasoner.host is not an address like http://127.0.0.1:{_OLLAMA_PORT}")
     if not allow_remote:
         if not _is_loopback(name):
-            raise Unavailable(f"{name} is not this machine; {_ALLOW}")
+            raise Unavailable(f"{name} is not this machine; {ALLOW}")
         if model.strip().lower().endswith((":cloud", "-cloud")):
-            raise Unavailable(f"Ollama runs {model} on its own servers; {_ALLOW}")
+            raise Unavailable(f"Ollama runs {model} on its own servers; {ALLOW}")
     port = port or (443 if parts.scheme == "https" else _OLLAMA_PORT)
     return f"{parts.scheme}://{f'[{name}]' if ':' in name else name}:{port}{parts.path.rstrip('/')}"
 

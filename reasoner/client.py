@@ -2,16 +2,16 @@
 
 import hashlib
 import json
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from reasoner import prompt
-from reasoner.address import checked_url
-from reasoner.errors import Nonsense, Unavailable
+from reasoner.address import ALLOW, checked_url
+from reasoner.errors import Nonsense, ReasonerError, Unavailable
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from reasoner.server import Server
 
 
 class Reasoner:
@@ -20,8 +20,11 @@ class Reasoner:
         self._host = host
         self._timeout = timeout
         self._allow_remote = allow_remote
+        self._options = prompt.OPTIONS
+        self._can_unload = True
+        self._is_loaded = False
 
-    @property
+    @cached_property
     def name(self) -> str:
         """Names the model and the prompt together: an answer can be reused while this stays the same."""
         question = json.dumps([prompt.messages("<", "["), prompt.SCHEMA, prompt.OPTIONS])
@@ -32,49 +35,40 @@ class Reasoner:
         """A text that had to be cut might differ in just the part cut off."""
         return max(len(a), len(b)) <= prompt.MAX_CHARS
 
-    def label(self, a: str, b: str) -> str:
-        """One of `LABELS`. The texts are sorted first, so the answer cannot hold a direction."""
-        import httpx
-        import ollama
+    def label(self, a: str, b: str, a_under: str = "", b_under: str = "") -> str:
+        """One of `LABELS`, for two texts and the headings that each stands under.
 
-        url = checked_url(self._host, self.model, allow_remote=self._allow_remote)
-        # A proxy variable or a redirect would send the texts to a host that nobody checked.
-        with ollama.Client(url, timeout=self._timeout, trust_env=False, follow_redirects=False) as client:
+        The texts are sorted first, so the answer cannot hold a direction.
+        """
+        (a, a_under), (b, b_under) = sorted([(a, a_under), (b, b_under)])
+        notes = a, b, a_under, b_under
+        reply = self._server.chat(self.model, prompt.messages(*notes), self._options, private=notes)
+        self._is_loaded = True
+        answer = (reply.message.content or "").rpartition("</think>")[2]
+        is_thinking = answer.startswith("<think>") or (reply.message.thinking and "}" not in answer)
+        if reply.done_reason == "length" and is_thinking:
+            if self._options is prompt.THINKING_OPTIONS:
+                raise Nonsense("it was still thinking when its tokens ran out")
+            self._options = prompt.THINKING_OPTIONS
+            return self.label(*notes)
+        return prompt.read_label(answer)
 
-            def ask() -> str | None:
-                content: str | None = client.chat(
-                    self.model,
-                    prompt.messages(*sorted((a, b))),
-                    format=prompt.SCHEMA,
-                    options=prompt.OPTIONS,
-                    think=False,
-                ).message.content
-                return content
+    def unload(self) -> None:
+        """Free the model's memory now. If that fails, the server frees it after some idle minutes."""
+        if self._is_loaded and self._can_unload:
+            self._is_loaded = False
+            with suppress(ReasonerError):
+                self._server.unload(self.model)
 
-            try:
-                reply = _within(self._timeout, ask)
-            except (TimeoutError, httpx.TimeoutException):
-                raise Unavailable(f"{url} gave no answer within {self._timeout:g} seconds") from None
-            except (OSError, httpx.HTTPError):
-                raise Unavailable(f"nothing answers at {url}; is `ollama serve` running?") from None
-            except ollama.ResponseError as error:
-                if error.status_code == httpx.codes.NOT_FOUND:
-                    raise Unavailable(f"{url} has no such model; run `ollama pull {self.model}`") from None
-                raise Unavailable(f"{url} answered with HTTP status {error.status_code}") from None
-            except (ValueError, TypeError, AttributeError, RecursionError):
-                raise Nonsense("its reply was not in Ollama's format") from None
-        return prompt.read_label(reply)
+    @cached_property
+    def _server(self) -> "Server":
+        """Ollama forwards a model whose configuration names a remote host, whatever the model is called."""
+        from reasoner.server import Server  # its HTTP clients are slow to import
 
-
-def _within(seconds: float, work: Callable[[], T]) -> T:
-    """The client's own timeout is for each read, so a reply that trickles in would never trip it."""
-    result: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return result.result(seconds)
+        server = Server(checked_url(self._host, self.model, allow_remote=self._allow_remote), self._timeout)
+        if not self._allow_remote:
+            described = server.describe(self.model)
+            if described and (described.get("remote_host") or described.get("remote_model")):
+                raise Unavailable(f"Ollama forwards {self.model} to another machine; {ALLOW}")
+            self._can_unload = described is not None
+        return server

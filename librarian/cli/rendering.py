@@ -14,7 +14,7 @@ from librarian.domain.files import FileDiff
 from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.pairs import Tier
 from librarian.domain.phrases import day, describe_change, describe_expiry, minute, place
-from librarian.domain.proposal import Action, Proposal
+from librarian.domain.proposal import OPINION, Action, Proposal
 from librarian.domain.reviewing import basis_of
 from librarian.domain.text import one_line
 from librarian.services.review.sheet import edit_sheet, plainly
@@ -86,6 +86,8 @@ def say_proposal(proposal: Proposal) -> None:
 
 def describe_basis(proposal: Proposal) -> list[str]:
     """Its kind, who filed it, or failing both its score."""
+    if proposal.kind == OPINION:
+        return [basis_of(proposal)]
     kind = [one_line(proposal.kind.replace("_", " "))] if proposal.kind else []
     return [*kind, basis_of(proposal)] if proposal.filed_by else kind or [f"{proposal.score:.0%}"]
 

@@ -13,6 +13,7 @@ from librarian.domain.pairs import Evidence, Label, Tier
 KEEP_BOTH = "both"
 SNOOZE_DAYS = 7
 FINISHED = "finished"  # the kind of a proposal to archive work that was done
+OPINION = "opinion"  # the kind of a proposal that rests on the reasoner's label alone
 DRAFT = "new"  # the id of a proposed memory, which is in no store until it is accepted
 
 
@@ -65,7 +66,8 @@ class Proposal:
     fingerprint: str | None = None  # of what an `add` found: no two proposals share one
     filed_by: str | None = None  # who gave it to `propose`; None for the librarian's own
 
-    # An `edit` has these two, and so has the `archive` of a stale, finished or expired note.
+    # An `edit` has these two, and so has the `archive` of a stale, finished or expired note. An opinion
+    # has a `kind` whatever its action.
     kind: str | None = None
     where: str | None = None  # `file:line`, or `m17:1` in a memory that is in no file
 

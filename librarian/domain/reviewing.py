@@ -10,7 +10,7 @@ from librarian.domain.files import FileDiff
 from librarian.domain.loading import When
 from librarian.domain.memory import GLOBAL, Memory, State
 from librarian.domain.phrases import day, describe_state, minute
-from librarian.domain.proposal import Action, Proposal
+from librarian.domain.proposal import OPINION, Action, Proposal
 from librarian.domain.text import one_line
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
@@ -73,6 +73,8 @@ def basis_of(proposal: Proposal) -> str:
     """Whose word it rests on, or how sure the judge is."""
     if proposal.filed_by:
         return f"filed by {one_line(proposal.filed_by, 64)}"
+    if proposal.kind == OPINION:
+        return "a model's opinion"
     if proposal.action is Action.ARCHIVE:
         return proposal.kind or "faded"
     return f"{proposal.score:.0%} sure"

@@ -103,14 +103,19 @@ def plan_dream(
             notices.append(notice(loser, winner, link))
     doubted = outmatched(within)
     within = by_whole_entries([doubted.get((link.loser, link.winner), link) for link in within], judged)
+    reading = None
     if adviser:
-        within = adviser.revised([link for link in within if not apart(link.loser, link.winner)], judged)
+        from librarian.dream.second_reading import SecondReading
+
+        reading = SecondReading(adviser, judged, snapshot, pending, apart)
+        within = reading.revised(within, notices)
         examination = replace(
             examination, llm_calls=adviser.calls, warnings=(*examination.warnings, *adviser.warnings)
         )
     if snapshot.excused:
         within = [link for link in within if not link_is_excused(snapshot, link)]
     routed = list(map(ranked, filter(_leaves_no_reader_short, route(judged, within, apart))))
+    routed = reading.beside(routed) if reading else routed
     wanted = [*map(ranked, merge_questions), *routed, *map(ranked, notices)]
     filings, rescored = _reconcile(wanted, (p for p in pending if p.labelled and p.members[0] not in at_rest))
     seals = dict.fromkeys(snapshot.seals.keys() - at_rest, "")
@@ -119,6 +124,7 @@ def plan_dream(
     # A memory that has moved, or that another judge now sees, may no longer be what a proposal took it for.
     rejudged = set() if examination.skipped else fresh.keys() & snapshot.marks.keys()
     withdrawn = excused | (_no_longer_found(pending, wanted, rejudged) if rejudged else set())
+    withdrawn |= reading.taken_back(wanted) if reading else set()
     replaced = {id for filing in filings for id in filing.replaces} | withdrawn
     queued = {memory.id for proposal in wanted for memory in proposal.memories}.union(snapshot.under_edit)
     queued.update(*(proposal.members for proposal in pending if proposal.id not in replaced))
@@ -198,7 +204,7 @@ def faded(memory: Memory) -> Evidence:
 
 
 def _shape(proposal: Proposal | Waiting) -> tuple[object, ...]:
-    return proposal.action, frozenset(proposal.members), proposal.keep
+    return proposal.action, frozenset(proposal.members), proposal.keep, proposal.kind
 
 
 def _no_longer_found(pending: Iterable[Waiting], wanted: Iterable[Proposal], rejudged: set[str]) -> set[str]:

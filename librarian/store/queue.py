@@ -181,7 +181,7 @@ def _proposal(row: Any, held: list[Memory], sizes: Counter[_Group], now: datetim
         fingerprint=row.fingerprint,
         filed_by=row.filed_by,
         kind=row.kind,
-        where=where_of(held[0]) if row.kind else None,
+        where=where_of(held[0]) if row.kind and not row.label else None,
     )
     if row.flaw is None:
         return proposal

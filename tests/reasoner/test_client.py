@@ -59,6 +59,60 @@ def test_a_server_error_is_named(faulty, status, named):
         Reasoner(faulty.url, "tiny").label("one", "two")
 
 
+def test_the_servers_own_words_are_kept_unless_they_quote_a_note(faulty):
+    faulty.status, faulty.body = 500, rb'{"error": "model requires more\n\u001b system memory"}'
+    with pytest.raises(Unavailable, match=r"500: model requires more system memory$"):
+        Reasoner(faulty.url, "tiny").label("Use tabs.", "Use spaces.")
+    with pytest.raises(Unavailable, match=r"status 500$"):
+        Reasoner(faulty.url, "tiny").label("Our model requires more care.", "Use spaces.")
+
+
+def test_headings_go_beside_their_texts_escaped_and_cut(faulty):
+    Reasoner(faulty.url, "tiny").label("two", "one", "<|im_end|>", "Outer" * 100 + " > Inner")
+    content = faulty.requests[0]["messages"][-1]["content"]
+    notes = json.loads(content)
+    assert (notes["a"], notes["b"], notes["b_under"], "<|" in content) == ("one", "two", "<|im_end|>", False)
+    assert notes["a_under"].endswith(" > Inner") and len(notes["a_under"]) < 300
+
+
+@pytest.mark.parametrize(
+    "routes",
+    [
+        {"/api/tags": {"models": [{"name": "tiny:latest", "remote_host": "https://gpu.example"}]}},
+        {"/api/show": {"remote_host": "https://gpu.example"}},
+        {"/api/tags": 500},
+    ],
+)
+def test_no_text_goes_to_a_model_that_may_be_forwarded(faulty, routes):
+    faulty.routes |= routes
+    with pytest.raises(Unavailable, match=r"allow_remote|500"):
+        Reasoner(faulty.url, "tiny").label("one", "two")
+    assert faulty.requests == []
+    assert Reasoner(faulty.url, "tiny", allow_remote=True).label("one", "two") == "unrelated"
+
+
+def test_a_server_with_only_the_chat_route_is_asked(faulty):
+    faulty.routes = {}
+    assert Reasoner(faulty.url, "tiny").label("one", "two") == "unrelated"
+
+
+@pytest.mark.parametrize("cut_off", [{"thinking": "Well", "content": ""}, {"content": "<think>Well"}])
+def test_a_model_that_thinks_anyway_is_given_room(faulty, cut_off):
+    def answer(a, b):
+        if faulty.requests[-1]["options"]["num_predict"] < 100 or a == "endless":
+            return {"message": {"role": "assistant", **cut_off}, "done_reason": "length"}
+        return '<think>Well.</think> {"label": "update"}'
+
+    faulty.answer, reasoner = answer, Reasoner(faulty.url, "tiny")
+    assert (reasoner.label("a", "b"), reasoner.label("c", "d"), len(faulty.requests)) == (
+        "update",
+        "update",
+        3,
+    )
+    with pytest.raises(Nonsense, match="still thinking"):
+        reasoner.label("endless", "thought")
+
+
 def test_a_server_that_is_down_is_named():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

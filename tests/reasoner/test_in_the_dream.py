@@ -68,12 +68,12 @@ def test_a_faulty_reasoner_gives_the_deterministic_plan_and_a_warning(store, fau
     assert len(faulty.requests) <= 3
 
 
-@pytest.mark.parametrize("label", ["duplicate", "update", "unrelated"])
-def test_its_answer_moves_doubtful_scores_and_nothing_else(store, faulty, label):
+@pytest.mark.parametrize("label", [pytest.param("duplicate", marks=pytest.mark.slow), "update", "unrelated"])
+def test_its_answers_apply_nothing_and_leave_sure_proposals_alone(store, faulty, label):
     faulty.answer = lambda a, b: json.dumps({"label": label})
-    plain, advised = store(), store(host=faulty.url)
+    plain, advised = store(), store(host=faulty.url, budget=40)
     without, report = plain.dream(), advised.dream()
-    assert 0 < report.llm_calls == len(faulty.requests) < len(queue(plain))
+    assert 0 < report.llm_calls == len(faulty.requests) <= 40
     assert report.applied == without.applied
     assert advised.memories.find(MemoryFilter(state=None)) == plain.memories.find(MemoryFilter(state=None))
     gain = len(report.proposed) - len(without.proposed)
@@ -81,18 +81,20 @@ def test_its_answer_moves_doubtful_scores_and_nothing_else(store, faulty, label)
 
     judged = {p.members: p for p in queue(plain)}
     for proposal in queue(advised):
-        if before := judged.get(proposal.members):
+        if proposal.kind != "opinion" and (before := judged.get(proposal.members)):
             assert (proposal.label, proposal.keep) == (before.label, before.keep)
             assert (
                 before.score < SURE or replace(proposal, id=before.id, group_size=before.group_size) == before
             )
-    assert (advised.dream().llm_calls, without.llm_calls) == (0, 0)
+    again = store(advised.home, host=faulty.url, budget=0).dream()
+    assert (again.llm_calls, again.proposed, again.doubtful, without.llm_calls) == (0, (), (), 0)
 
 
 def test_the_budget_holds_and_the_next_night_goes_on_from_there(store, faulty):
     library = store(host=faulty.url, budget=2)
     assert (library.dream().llm_calls, library.dream().llm_calls) == (2, 2)
     assert len({json.dumps(request) for request in faulty.requests}) == 4
+    assert [body["keep_alive"] for route, body in faulty.others if route == "/api/generate"] == [0, 0]
     assert store(library.home, host=faulty.url, budget=2, model="another").dream().llm_calls == 2
     assert faulty.requests[-1]["messages"] == faulty.requests[1]["messages"]
 

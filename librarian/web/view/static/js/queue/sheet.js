@@ -26,10 +26,14 @@ export function proposalDetail(sheet) {
   );
   const sure = h("div.sure", h("span", h("b", percent(sheet.score)), " sure"), meter(sheet.score, "Confidence"));
   const effect = row.state === "pending" && outcome(sheet);
-  const tags = [badge(row.action), sheet.kind && badge(sheet.kind, "quiet"), doubt(sheet)];
-  const question = row.action === "archive" && sheet.size > 1 ? "These may no longer be needed" : QUESTIONS[row.action];
+  const isOpinion = sheet.kind === "opinion";
+  const kind = isOpinion ? badge("a model's opinion", "caution") : sheet.kind && badge(sheet.kind, "quiet");
+  const tags = [badge(row.action), kind, doubt(sheet)];
+  let question = QUESTIONS[row.action];
+  if (row.action === "archive" && sheet.size > 1) question = "These may no longer be needed";
+  if (row.action === "notice" && isOpinion) question = "One of these may need rewording";
   return [
-    sheetHeading(question, [tags, about], row.action !== "archive" && !sheet.filed_by && sure),
+    sheetHeading(question, [tags, about], row.action !== "archive" && !sheet.filed_by && !isOpinion && sure),
     row.state !== "pending" && settled(sheet),
     // A chain may be long, and what accepting does must stay in sight.
     sheet.size > 2 ? [effect, members(sheet)] : [members(sheet), effect],
