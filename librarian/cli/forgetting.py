@@ -15,7 +15,7 @@ from librarian.domain.text import counted, one_line
 
 if TYPE_CHECKING:
     from librarian.library import Library
-    from librarian.library.purging import PurgePreview
+    from librarian.library.purging import PurgePreview, PurgeReport
 
 MEMORY_ID = re.compile(r"m\d+", re.IGNORECASE)
 
@@ -81,16 +81,46 @@ def purge(
     if bool(ids) == (match is not None):
         raise typer.BadParameter("name the memories, or pass --match, but not both")
     library = open_library()
-    preview = library.forgetting.preview_purge(ids or (), match=match)
-    _say_preview(preview, err=as_json)
+    finished = [] if dry_run else library.forgetting.finish_purges()
+    try:
+        preview = library.forgetting.preview_purge(ids or (), match=match)
+        _say_preview(preview, err=as_json)
+        if not (dry_run or _finds_any(preview)):
+            raise NotFound("nothing holds exactly that text. Nothing was changed.")
+    except NotFound:
+        if not finished or not set(map(str.lower, ids or ())) <= set(finished[-1].purged):
+            _say_finished(finished)
+            raise
+        _say_finished(finished[:-1])
+        say("Nothing more holds it. An earlier purge had been cut short:", err=as_json)
+        _say_report(finished[-1], as_json)
+        return
+    _say_finished(finished)
     if dry_run:
         if as_json:
             print_json(preview)
         return
-    if not (preview.memories or preview.cleaned or preview.traces or preview.files or preview.proposed):
-        raise NotFound("nothing holds exactly that text. Nothing was changed.")
     confirm("Erase it for good? No rollback or backup will bring it back.", yes)
     report = library.forgetting.purge(ids or (), match=match)
+    _say_report(report, as_json)
+    in_a_name = match and any(match in scope for scope in library.memories.scopes())
+    if report.traces and in_a_name:
+        warn("it is part of a scope's name, which a purge leaves")
+    elif report.traces and not preview.spared:
+        raise typer.Exit(1)
+
+
+def _finds_any(preview: "PurgePreview") -> bool:
+    return bool(preview.memories or preview.cleaned or preview.traces or preview.files or preview.proposed)
+
+
+def _say_finished(reports: "Sequence[PurgeReport]") -> None:
+    for report in reports:
+        warn(f"the purge {report.change.id} had been cut short. Its receipt is {report.receipt}")
+
+
+def _say_report(report: "PurgeReport", as_json: bool) -> None:
+    """Exits if the purge could not be finished."""
     if as_json:
         print_json(report)
     else:
@@ -108,11 +138,6 @@ def purge(
         warn(f"{place} still holds that text")
     if report.unfinished:
         warn(report.unfinished)
-        raise typer.Exit(1)
-    in_a_name = match and any(match in scope for scope in library.memories.scopes())
-    if report.traces and in_a_name:
-        warn("it is part of a scope's name, which a purge leaves")
-    elif report.traces and not preview.spared:
         raise typer.Exit(1)
 
 

@@ -103,20 +103,24 @@ def backup(
 
 def restore(
     path: Annotated[Path | None, typer.Argument(help="A backup. Without one, they are listed.")] = None,
+    afresh: Annotated[bool, typer.Option("--afresh", help="Start an empty store instead.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Put a backup in the store's place. The store that it replaces is kept as another backup."""
     library = open_library()
-    if path is None:
+    if path and afresh:
+        raise typer.BadParameter("name a backup, or pass --afresh, but not both")
+    if not (path or afresh):
         _list_backups(library, as_json)
         return
-    confirm(f"Replace the whole store with {path}?", yes)
-    kept = library.upkeep.restore(path)
+    confirm(f"Replace the whole store with {path or 'an empty one'}?", yes)
+    kept = library.upkeep.restore(path, warn=warn) if path else library.upkeep.start_afresh()
     if as_json:
         print_json({"restored": path, "replaced": kept})
     else:
-        say(f"Restored {path}." + (f" What it replaced is in {kept}" if kept else ""))
+        done = f"Restored {path}." if path else "Started an empty store."
+        say(done + (f" What it replaced is in {kept}" if kept else ""))
 
 
 def _list_backups(library: "Library", as_json: bool) -> None:
@@ -126,7 +130,8 @@ def _list_backups(library: "Library", as_json: bool) -> None:
     elif backups:
         for known in backups:
             say(str(known))
-        say("To restore the latest: ", (f"librarian restore {backups[0].name}", "cyan"))
+        if sound := library.upkeep.latest_sound_backup():
+            say("To restore the latest sound one: ", (f"librarian restore {sound.name}", "cyan"))
     else:
         say("No backups yet. `librarian backup` makes one, as does each dream that changes anything.")
 

@@ -13,6 +13,7 @@ from librarian.domain.text import counted
 from librarian.library import dreaming, status
 from librarian.library.context import Context
 from librarian.store import verify
+from librarian.store.soundness import TO_RESTORE
 
 _SAMPLE = ("The cache holds pages for 5 minutes.", "Pages are cached for an hour.")
 
@@ -46,7 +47,7 @@ def _database(context: Context) -> Check:
         count = sum(reader.count_by_state().values())
     with context.database.read() as connection:
         if problem := next(verify.problems(context.database, connection), None):
-            return Check("database", "failed", problem, "librarian verify")
+            return Check("database", "failed", problem, f"`librarian verify` says more, and {TO_RESTORE}")
     if path and path.stat().st_mode & 0o077:
         return Check("database", "note", f"other users can read {path}", "chmod 600 on that file")
     return Check(

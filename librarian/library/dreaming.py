@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.domain.change import Change, DreamReport, DreamState
-from librarian.domain.errors import DreamRunning, LibrarianError, StoreError
+from librarian.domain.errors import Damaged, DreamRunning, LibrarianError, StoreError
 from librarian.domain.fields import check_text
 from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.ports import ModelCache, Progress
-from librarian.library import nights, sources
+from librarian.library import nights, purge_ending, sources
 from librarian.library.context import Context
-from librarian.library.purged import recogniser
+from librarian.library.purged import keep_record, recogniser
 from librarian.library.tuned import tuning_in_use
 from librarian.store import dreams
 from librarian.store.cache import StoredCache
@@ -98,6 +98,8 @@ def _recorded(context: Context, wishes: Wishes) -> DreamReport:
     with context.write() as (_, writer):
         id = dreams.start(writer.connection, writer.now)
     try:
+        keep_record(context)
+        purge_ending.finish(context)
         return _pass(context, id, wishes)
     except BaseException as error:
         with suppress(StoreError), context.write() as (_, writer):
@@ -107,6 +109,8 @@ def _recorded(context: Context, wishes: Wishes) -> DreamReport:
 
 def _cause(error: BaseException) -> str:
     """Only our own messages are kept: another may quote a memory."""
+    if isinstance(error, Damaged):
+        return f"{error.message} {error.hint}"
     if isinstance(error, LibrarianError):
         return error.message
     return f"an unexpected {type(error).__name__}" if isinstance(error, Exception) else dreams.INTERRUPTED
@@ -179,7 +183,9 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
 
     backup = None
     if id is not None and (plan.automatic or plan.filings or edits.new):
-        backup = str(context.database.back_up("dream", now))
+        backup = str(context.database.back_up(now))
+    elif id is not None:
+        context.database.check_pages()
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
     warnings += tuning_in_use(context.home).warnings

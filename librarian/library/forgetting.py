@@ -86,6 +86,12 @@ class Forgetting:
 
         return purging.purge(self._context, ids, match)
 
+    def finish_purges(self) -> "list[PurgeReport]":
+        """End each purge that erased its text and was then killed, or ran out of disk."""
+        from librarian.library import purging
+
+        return purging.finish_interrupted(self._context)
+
     def check_receipt(self, path: Path | str, *, key: str | None = None) -> receipts.ReceiptCheck:
         """The signature needs the public key alone. If that is this home's, its log is checked too."""
         checked = receipts.check_receipt(Path(path), key)

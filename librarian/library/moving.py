@@ -31,6 +31,7 @@ def migrate(context: Context, url: str, progress: Progress) -> MigrateReport:
         with context.read() as reader:
             if copying.is_empty(reader.connection):
                 raise Refused(f"{source.name} is empty, so there is nothing to copy")
+        target.open(even_if_lost=True)
         with target.read() as there:  # before any lock, since it may be this very store
             _require_empty(there, target.name)
         with source.explaining(), source.dream_lock(), context.write(commit=False) as (reader, _):

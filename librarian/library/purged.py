@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from librarian.domain.text import digest
 from librarian.library.context import Context
-from librarian.store import erasing
+from librarian.store import erasing, purge_record
 from librarian.store.secrets import FOLDER, ensure_secret, read_secret
 
 KEY = "fingerprint.key"
@@ -39,6 +39,14 @@ def keep_keys(context: Context) -> None:
         shared = set(erasing.shared_keys(connection)) - {read_secret(context.home, KEY)}
     for key in shared:
         ensure_secret(context.home, f"fingerprint-{digest(key.hex())[:12]}.key", key)
+
+
+def keep_record(context: Context) -> None:
+    """Copy to the home the purges that only the store knows: a teammate's, or an earlier release's."""
+    with context.database.read() as connection:
+        record = purge_record.of_store(connection)
+    purge_record.add_to_home(context.home, record)
+    keep_keys(context)
 
 
 def secret_words(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 import mmap
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,16 +17,20 @@ from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.domain.text import exact_form
 from librarian.domain.times import iso
-from librarian.library import purged, receipts
+from librarian.library import purge_ending, purged
 from librarian.library.context import Context
+from librarian.library.purge_ending import Facts
+from librarian.library.purge_ending import PurgeReport as PurgeReport
 from librarian.library.sources import catch_up
 from librarian.sources.agent_files import atomic
 from librarian.sources.agent_files.document import Document
 from librarian.sources.agent_files.scrubbing import lines_holding, scrubbed
-from librarian.store import audit, backups, erasing, secrets, tracked
+from librarian.store import audit, backups, erasing, purge_record, secrets, tracked
 from librarian.store.erasing import Erasure
 from librarian.store.memories import MemoryReader
 from librarian.store.plain import FILE_NAME
+from librarian.store.purge_record import PurgeRecord
+from librarian.store.writer import Writer
 
 _SHORTEST_MATCH = 3  # bytes, and two characters; less would match nearly everything
 # A purged text is looked for elsewhere from this length. A shorter one, such as "vim", is anybody's word.
@@ -45,18 +49,6 @@ class PurgePreview:
     files: tuple[str, ...]  # tracked files that hold it, as path:line; a purge edits none
     traces: tuple[str, ...]  # the home's own files that hold it
     proposed: int = 0  # the drafts, reasons and fixes in proposals that hold it
-
-
-@dataclass(frozen=True, kw_only=True)
-class PurgeReport:
-    change: Change
-    purged: tuple[str, ...]
-    receipt: Path
-    backups: int  # rewritten without it, or deleted if they could not be opened
-    files: tuple[str, ...]
-    traces: tuple[str, ...]  # where a last search of the home still found it
-    out_of_reach: str | None = None  # what may hold it and was not searched, if the store is on a server
-    unfinished: str | None = None  # why a server's own files still hold it, and what to do
 
 
 def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePreview:
@@ -87,50 +79,67 @@ def purge(context: Context, ids: Sequence[str], match: str | None) -> PurgeRepor
     """The live database comes last, so a purge that is interrupted can simply be run again."""
     catch_up(context)
     with context.database.explaining(), context.database.dream_lock(_WAIT_SECONDS):
+        for earlier in purge_ending.finish(context):
+            if ids and match is None and set(ids) <= set(earlier.purged):
+                return earlier
         with context.read() as reader:
             erasure = _erasure(reader, ids, match)
-        key, held = secrets.ensure_secret(context.home, purged.KEY), list(_in_tracked_files(context, erasure))
-        lines = [line for _, line in held] if erasure.literal else []
-        lines += [match] if match and purged.secret_words(match) == [match] else []
-        marks = {erasing.fingerprint(key, text) for text in (*erasure.banned, *lines)}
-        copies = [path for path in backups.folder(context.home).glob("*") if path.is_file()]
-        for copy in copies:
-            _erase_in_backup(context, copy, erasure, marks)
-        if (earlier := context.home / FILE_NAME) != context.database.path and earlier.exists():
-            with suppress(Damaged):  # what `migrate` left behind
-                _erase_in_file(context.on_backup(earlier), erasure, marks)
-                copies.append(earlier)
-        for path in context.home.rglob("*"):
-            if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
-                _drop_lines(path, erasure)
-        change, head = _erase(context, erasure, marks)
-        failure = _compact(context)
-        with context.read() as reader:
-            gone = tuple(
-                m.id for m in reader.by_number(number(id, "m") for id in change.memories).values() if m.purged
-            )
-        traces = tuple(map(str, _traces(context.home, erasure)))
-        facts: dict[str, object] = {
+        held = list(_in_tracked_files(context, erasure))
+        try:
+            with context.database.explaining():
+                facts = _erase_everywhere(context, erasure, match, [line for _, line in held])
+        except StoreError as error:
+            raise StoreError(
+                f"the purge was cut short: {purge_ending.cause(error)}. "
+                "Take the text as still in the store, though some backups may have lost it.",
+                hint=error.hint,
+            ) from error
+        failure, traces = purge_ending.compact(context), None
+        with suppress(OSError):  # the receipt then says that the home was not searched
+            traces = tuple(map(str, _traces(context.home, erasure)))
+        return purge_ending.sign(context, facts, failure, tuple(place for place, _ in held), traces)
+
+
+def finish_interrupted(context: Context) -> list[PurgeReport]:
+    if not purge_ending.unfinished(context):
+        return []
+    with context.database.explaining(), context.database.dream_lock(_WAIT_SECONDS):
+        return purge_ending.finish(context)
+
+
+def _erase_everywhere(context: Context, erasure: Erasure, match: str | None, held: Sequence[str]) -> Facts:
+    """Up to the live database's commit. `held` are the lines of tracked files that hold the text."""
+    key = secrets.ensure_secret(context.home, purged.KEY)
+    lines = list(held) if erasure.literal else []
+    lines += [match] if match and purged.secret_words(match) == [match] else []
+    marks = {erasing.fingerprint(key, text) for text in (*erasure.banned, *lines)}
+    # Sorted, so that a backup is opened, and takes back its journal, before that could be deleted.
+    copies = sorted(path for path in backups.folder(context.home).glob("*") if path.is_file())
+    for copy in copies:
+        _erase_in_backup(context, copy, erasure, marks)
+    if (earlier := context.home / FILE_NAME) != context.database.path and earlier.exists():
+        with suppress(Damaged):  # what `migrate` left behind
+            _erase_in_file(context.on_backup(earlier), erasure, marks)
+            copies.append(earlier)
+    for path in context.home.rglob("*"):
+        if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
+            _drop_lines(path, erasure)
+    with context.write() as (reader, writer):
+        change = _erase(context, reader, writer, erasure, marks)
+        touched = reader.by_number(number(id, "m") for id in change.memories).values()
+        facts: Facts = {
             "change": change.id,
             "at": iso(change.at),
-            "memories": list(gone),
-            "log_head": head,
+            "memories": [memory.id for memory in touched if memory.purged],
+            "log_head": audit.head(writer.connection).hash,
+            "backups": len(copies),
+            "tracked_lines_left": len(held),
         }
-        facts |= {"backups": len(copies), "tracked_lines_left": len(held), "home_files_left": len(traces)}
-        if beyond := None if context.database.path else _OUT_OF_REACH:
-            facts |= {"out_of_reach": beyond, "tables_rewritten": failure is None}
-        receipt = receipts.write_receipt(context.home, facts)
-    files = tuple(place for place, _ in held)
-    return PurgeReport(
-        change=change,
-        purged=gone,
-        receipt=receipt,
-        backups=len(copies),
-        files=files,
-        traces=traces,
-        out_of_reach=beyond,
-        unfinished=f"{failure.message}: {failure.hint}" if failure else None,
-    )
+        if context.database.path is None:
+            facts["out_of_reach"] = _OUT_OF_REACH
+        purge_record.add_to_home(context.home, purge_record.of_store(writer.connection))
+        purge_ending.leave_note(context.home, facts)
+    return facts
 
 
 def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Erasure:
@@ -201,39 +210,55 @@ def _unwanted(erasure: Erasure) -> Callable[[str], bool]:
     return lambda text: text in erasure.texts or erasure.is_in(text)
 
 
-def _erase(context: Context, erasure: Erasure, marks: set[str]) -> tuple[Change, str]:
+def _erase(
+    context: Context, reader: MemoryReader, writer: Writer, erasure: Erasure, marks: Collection[str]
+) -> Change:
     scrub = lru_cache(8)(lambda path, data: scrubbed(path, data, _unwanted(erasure)))
-    with context.write() as (reader, writer):
-        change = erasing.erase(reader, writer, erasure, marks, scrub)
-        erasing.share_keys(writer.connection, purged.keys_of(context, writer.connection))
-        return change, audit.head(writer.connection).hash
+    change = erasing.erase(reader, writer, erasure, marks, scrub)
+    erasing.share_keys(writer.connection, purged.keys_of(context, writer.connection))
+    return change
 
 
-def _compact(context: Context) -> StoreError | None:
-    """The next purge finds a text that a file has kept. Not so on a server, whose failure is returned."""
-    try:
-        context.database.compact()
-    except StoreError as error:
-        if context.database.path:
-            raise
-        return error
-    return None
-
-
-def repeat_in(backup: Context, uids: set[str], marks: set[str]) -> None:
+def repeat_in(backup: Context, record: PurgeRecord) -> None:
     """Bring a backup up to the purges that it missed."""
     with backup.write() as (reader, writer):
-        erasing.add_fingerprints(writer.connection, marks)
-        lives = [words for row, words in erasing.lives(reader.connection) if row["uid"] in uids]
-    if texts := frozenset(_wordings(lives)):
-        erasure = Erasure(
-            uids=frozenset(uids), texts=texts, needles=frozenset(_distinctive(texts)), banned=texts
-        )
-        _erase_in_file(backup, erasure, marks)
+        erasure = _missed(reader, record, purged.keys_of(backup, reader.connection))
+        erasing.add_fingerprints(writer.connection, record.marks)
+    if erasure.texts:
+        _erase_in_file(backup, erasure, record.marks)
 
 
-def _erase_in_file(copy: Context, erasure: Erasure, marks: set[str]) -> None:
-    _erase(copy, erasure, marks)
+def _missed(reader: MemoryReader, record: PurgeRecord, keys: Collection[bytes]) -> Erasure:
+    """What a backup holds of those purges. A text that was added again after its purge is no part of it."""
+    missed = record.marks - erasing.fingerprints(reader.connection)
+
+    def recognised(values: Iterable[str]) -> set[str]:
+        return {value for value in values if any(erasing.fingerprint(key, value) in missed for key in keys)}
+
+    uids, texts, labels = set(), recognised(erasing.drafts(reader.connection)), set[str]()
+    for row, words in erasing.lives(reader.connection):
+        if row["uid"] in record.erased:
+            uids.add(row["uid"])
+            texts |= _wordings([words])
+        elif row["uid"] in record.cleaned:
+            found = recognised(erasing.strings_in(words))
+            texts |= found
+            labels |= found - _wordings([words])  # tags, headings and sources
+            if row["text"] in found:  # it was reworded only after this backup
+                uids.add(row["uid"])
+    tokens = recognised(word for text in texts for word in purged.secret_words(text))
+    return Erasure(
+        uids=frozenset(uids),
+        texts=frozenset(texts),
+        needles=frozenset(_distinctive(texts) | labels | tokens),
+        banned=frozenset(texts),
+        cleaned=record.cleaned,
+    )
+
+
+def _erase_in_file(copy: Context, erasure: Erasure, marks: Collection[str]) -> None:
+    with copy.write() as (reader, writer):
+        _erase(copy, reader, writer, erasure, marks)
     copy.database.compact()
 
 

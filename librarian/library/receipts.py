@@ -1,12 +1,12 @@
 """A purge's receipt: a statement about the audit log's head, signed with Ed25519."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from librarian.domain.errors import BadInput
+from librarian.store.private import write_whole
 from librarian.store.secrets import FOLDER, ensure_secret
 
 RECEIPTS = "receipts"
@@ -40,11 +40,9 @@ def write_receipt(home: Path, facts: dict[str, Any]) -> Path:
         "public_key": public,
         "signature": key.sign(_signed_bytes(statement)).hex(),
     }
-    (home / RECEIPTS).mkdir(mode=0o700, exist_ok=True)
     path = home / RECEIPTS / f"{facts['change']}-{facts['log_head'][:8]}.json"
-    for target, text in {home / FOLDER / PUBLIC_KEY: public, path: json.dumps(receipt, indent=2)}.items():
-        with os.fdopen(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as stream:
-            stream.write(text + "\n")
+    write_whole(home / FOLDER / PUBLIC_KEY, public + "\n")
+    write_whole(path, json.dumps(receipt, indent=2) + "\n")
     return path
 
 

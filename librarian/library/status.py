@@ -8,7 +8,7 @@ from librarian.domain.change import Dream, DreamState
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import QueueFilter
 from librarian.domain.text import counted
-from librarian.library import nights
+from librarian.library import nights, purge_ending
 from librarian.library.context import Context
 from librarian.store import dreams
 from librarian.store.queue import QueueReader
@@ -35,6 +35,10 @@ def read(context: Context) -> Status:
     recent = nights.recent_dreams(context, _TREND_DREAMS)
     last = next(iter(recent), None)
     upcoming = nights.next_dream(context)
+    cut_short = [
+        f"the purge {facts['change']} has erased its text and not ended: {purge_ending.TO_FINISH}"
+        for facts in purge_ending.unfinished(context)
+    ]
     with context.read() as reader:
         queue = QueueReader(reader)
         success = next(iter(dreams.latest(reader.connection, 1, DreamState.DONE)), None)
@@ -46,7 +50,7 @@ def read(context: Context) -> Status:
             snoozed=queue.count(QueueFilter(tier=None, snoozed=True)),
             last_dream=last,
             next_dream=upcoming,
-            warnings=tuple(_warnings(last, success, waiting_since, reader.now)),
+            warnings=(*_warnings(last, success, waiting_since, reader.now), *cut_short),
             health=tuple(dream.health for dream in reversed(recent) if dream.health is not None),
             home=str(context.home),
         )

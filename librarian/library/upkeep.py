@@ -1,5 +1,6 @@
 """`library.upkeep`: backups, verification, and rebuilding what is derived."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,7 +10,7 @@ from librarian.library import dreaming, purged
 from librarian.library.checkup import Check, run_checks
 from librarian.library.context import Context
 from librarian.library.moving import MigrateReport, migrate
-from librarian.library.restoring import restore
+from librarian.library.restoring import restore, start_afresh
 from librarian.store import backups, verify
 from librarian.store.cache import StoredCache
 from librarian.store.nights import remember, take_snapshot
@@ -48,19 +49,30 @@ class Upkeep:
         """The backups in the home, the latest first."""
         return backups.existing(self._context.home)[::-1]
 
+    def latest_sound_backup(self) -> Path | None:
+        return backups.latest_sound(self._context.home)
+
     def backup(self, target: Path | str | None = None) -> Path:
         self._database.open()
         with self._database.explaining():
             purged.keep_keys(self._context)
             target = Path(target) if target else None
-            return backups.manual(self._context.home, self._database.copy_to, target, self._context.now())
+            home, now = self._context.home, self._context.now()
+            return backups.manual(home, self._database.copy_to, self._database.name, target, now)
 
-    def restore(self, backup: Path | str) -> Path | None:
-        """Put a backup in the database's place, and return where the replaced database was kept."""
+    def restore(self, backup: Path | str, *, warn: Callable[[str], None] = lambda _: None) -> Path | None:
+        """Put a backup in the database's place, and return where the replaced database was kept.
+
+        `warn` is told if the backup may hold purged text that this home does not know of.
+        """
         backup = Path(backup)
         if not backup.exists():
             backup = next((known for known in self.backups() if known.name == str(backup)), backup)
-        return restore(self._context, backup)
+        return restore(self._context, backup, warn)
+
+    def start_afresh(self) -> Path | None:
+        """As `restore`, with an empty store. The latest sound backup is never rotated away after this."""
+        return start_afresh(self._context)
 
     def migrate(self, url: str, *, progress: Progress = no_progress) -> MigrateReport:
         """Copy the store, with its history, into an empty PostgreSQL database. The store stays as it is."""

@@ -11,10 +11,12 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from librarian.domain.decay import DecayPolicy
-from librarian.domain.errors import BadInput, LibrarianError, StoreError
+from librarian.domain.errors import BadInput, Damaged, LibrarianError, StoreError
 from librarian.domain.times import Clock
-from librarian.store import backups, lock
+from librarian.store import audit, backups, lock, schema
 from librarian.store.plain import PlainReader
+from librarian.store.soundness import TO_RESTORE
+from librarian.store.use_marker import UseMarker
 
 # The longest write is one batch of an import, a few seconds. This outlasts a crowd of them.
 BUSY_SECONDS = 120
@@ -45,18 +47,47 @@ class Database(ABC):
     is_live = True  # and not a backup
     _driver_errors: tuple[type[Exception], ...]
 
-    def __init__(self, home: Path, clock: Clock) -> None:
+    def __init__(self, home: Path, clock: Clock, identity: str) -> None:
+        """`identity` tells this store from others that the home has used, and is fit for a file's name."""
         self.home = home
+        self._used = UseMarker(home, identity)
         self._clock = clock
         self._ready = False
         self._opening = threading.Lock()
         self._writing = threading.Lock()
 
-    def open(self) -> None:
+    def open(self, *, even_if_lost: bool = False) -> None:
+        """Raises `Damaged` if the home has used this store, and it is now missing or empty."""
         with self._opening:
             if not self._ready:
+                if self.is_live and not even_if_lost:
+                    with self.explaining():
+                        self._require_not_lost()
                 self._prepare()
                 self._ready = True
+
+    def _require_not_lost(self) -> None:
+        # The home is read first, or another process's first write could come between the two readings.
+        was_used = self._used.is_set()
+        has_backups = bool(self.path and backups.existing(self.home))  # an earlier release left no marker
+        changes = self._changes_logged()
+        if (was_used and not changes) or (has_backups and changes is None):
+            raise self._lost()
+        if changes and not was_used:
+            self._used.set()
+
+    def _changes_logged(self) -> int | None:
+        """None if the store has no tables."""
+        if self.path and not self.path.exists():
+            return None
+        with self._read() as connection:
+            return audit.head(connection).id if schema.check_format(connection, self.name) else None
+
+    def _lost(self) -> Damaged:
+        return Damaged(
+            f"the store is gone: {self.name} is missing or empty, though this home has used one. {SAFE}",
+            hint=f"{TO_RESTORE}; `librarian restore --afresh` starts an empty store",
+        )
 
     def close(self) -> None:
         """The next use, if there is one, checks the database again."""
@@ -76,11 +107,25 @@ class Database(ABC):
         try:
             with self._write(commit) as connection:
                 yield connection
+                is_first = commit and self.is_live and not self._used.is_set() and audit.head(connection).id
+            if is_first:
+                self._used.set()
         finally:
             self._writing.release()
 
-    def back_up(self, occasion: str, now: datetime) -> Path:
-        return backups.automatic(self.home, self.copy_to, occasion, now)
+    def back_up(self, now: datetime) -> Path:
+        """For a dream. Raises `Damaged` if the copy shows that the store is."""
+        return backups.before_dream(self.home, self.copy_to, self.name, now)
+
+    def restore(self, backup: Path, now: datetime) -> Path | None:
+        """Put the backup in the store's place. Returns where the replaced store was kept."""
+        try:
+            kept = self._replace(backup, now)
+        finally:
+            self.close()
+        self._used.clear()  # the backup may be of an empty store
+        self.open()
+        return kept
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -124,8 +169,8 @@ class Database(ABC):
         """Make this empty file a SQLite database that holds the store."""
 
     @abstractmethod
-    def restore(self, backup: Path, now: datetime) -> Path | None:
-        """Put the backup in the store's place. Returns where the replaced store was kept."""
+    def check_pages(self) -> None:
+        """Raises `Damaged`. It is the quick check of a night that makes no backup."""
 
     @abstractmethod
     def compact(self) -> None:
@@ -134,6 +179,9 @@ class Database(ABC):
     @abstractmethod
     def flaws(self, connection: Connection) -> Iterator[str]:
         """What is wrong below the rows: damage, and safeguards that have been removed."""
+
+    @abstractmethod
+    def _replace(self, backup: Path, now: datetime) -> Path | None: ...
 
     @abstractmethod
     def _prepare(self) -> None: ...

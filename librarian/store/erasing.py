@@ -36,6 +36,7 @@ class Erasure:
     needles: frozenset[str]  # what must not be left anywhere else
     banned: frozenset[str]  # the texts that may not come back: those that no other memory still says
     literal: bool = False  # whether every memory that holds a needle goes too
+    cleaned: frozenset[str] = frozenset()  # the uids of memories that an earlier purge cleaned
 
     def is_in(self, value: Any, *, any_case: bool = False) -> bool:
         fold = str.casefold if any_case else str
@@ -79,6 +80,15 @@ def purged_uids(connection: Connection) -> set[str]:
     return set(connection.scalars(select(memories.c.uid).where(memories.c.purged_by.is_not(None))))
 
 
+def cleaned_uids(connection: Connection) -> set[str]:
+    """The memories that a purge left in the store, without their past."""
+    purges = select(changes.c.id).where(changes.c.action == ChangeAction.PURGE)
+    items = tables.change_items.c
+    touched = select(items.memory_id).where(items.change_id.in_(purges))
+    staying = select(memories.c.uid).where(memories.c.id.in_(touched), memories.c.purged_by.is_(None))
+    return set(connection.scalars(staying))
+
+
 def shared_keys(connection: Connection) -> list[bytes]:
     """On a server, each home's fingerprint key, so that one person's purge holds against another's import."""
     if not is_postgres(connection):
@@ -118,7 +128,8 @@ def affected(connection: Connection, erasure: Erasure) -> tuple[dict[int, set[st
         named = row["uid"] in erasure.uids
         says_it = row["text"] in erasure.texts or erasure.is_in(row["text"])
         said_it = not says_it and any(state.get("text") in erasure.texts for state in words)
-        found = erasure.is_in(words if erasure.literal else _titles(words))
+        anywhere = erasure.literal or row["uid"] in erasure.cleaned
+        found = erasure.is_in(words if anywhere else _titles(words))
         if named or said_it or (found and (erasure.literal or not says_it)):
             holding[row["id"]] = {state["text"] for state in words if "text" in state}
             if not named and not says_it:

@@ -1,6 +1,7 @@
 """Makes files and folders that only their owner can read."""
 
 import os
+import tempfile
 from pathlib import Path
 
 
@@ -20,3 +21,17 @@ def private_file(path: Path) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     except FileExistsError:
         return
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Whatever stops this, the file is as it was or holds the whole text."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    try:
+        with os.fdopen(handle, "w") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, NullPool, create_engine
 from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import BadInput, Damaged, StoreError
 from librarian.domain.times import Clock
-from librarian.store import backups, lock, schema
+from librarian.store import backups, lock, schema, soundness
 from librarian.store.database import BUSY_SECONDS, SAFE, Database
 from librarian.store.kept_connection import KeptConnection
 from librarian.store.plain import FILE_NAME, PlainReader
@@ -34,7 +34,7 @@ class SqliteDatabase(Database):
     _driver_errors = (sqlite3.Error, OSError)
 
     def __init__(self, home: Path, clock: Clock, backup: Path | None = None) -> None:
-        super().__init__(home, clock)
+        super().__init__(home, clock, "sqlite")
         self.path = backup or home / FILE_NAME
         self.name = str(self.path)
         self.is_live = backup is None
@@ -51,9 +51,11 @@ class SqliteDatabase(Database):
         super().close()
 
     def _connect(self) -> sqlite3.Connection:
-        # With isolation_level=None the driver starts no transaction behind our back.
+        # With isolation_level=None the driver starts no transaction behind our back. With mode=rw it
+        # makes no new file in place of one that has vanished.
+        address = f"{self.path.absolute().as_uri()}?mode=rw"
         connection = sqlite3.connect(
-            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.create_function("lower", 1, _lower, deterministic=True)  # SQLite's own is ASCII only
         connection.execute("PRAGMA secure_delete = ON")
@@ -110,20 +112,29 @@ class SqliteDatabase(Database):
 
     def copy_to(self, file: Path) -> None:
         """Through the backup API, so that the copy is a consistent whole."""
-        with (
-            closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as source,
-            closing(sqlite3.connect(file)) as copy,
-        ):
+        if self._is_gone():
+            raise self._lost()
+        with closing(self._connect()) as source, closing(sqlite3.connect(file)) as copy:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, whatever the live database uses
 
-    def restore(self, backup: Path, now: datetime) -> Path | None:
+    def check_pages(self) -> None:
+        with self.explaining(), closing(self._connect()) as connection:
+            soundness.require_undamaged(connection, self.name, thorough=False)
+
+    def _is_gone(self) -> bool:
+        try:
+            return not self.path.stat().st_size
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)
+
+    def _replace(self, backup: Path, now: datetime) -> Path | None:
         if self.path.exists() and self.path.samefile(backup):
             raise BadInput(f"{backup} is the live database. Nothing was changed.")
-        kept = self._set_aside(now) if self.path.exists() and self.path.stat().st_size else None
+        kept = None if self._is_gone() else self._set_aside(now)
         private_file(self.path)
         with (
-            closing(backups.read_only(backup)) as source,
+            closing(soundness.read_only(backup)) as source,
             closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as live,
         ):
             source.backup(live)
@@ -134,7 +145,7 @@ class SqliteDatabase(Database):
         try:
             backups.write(self.copy_to, kept)
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            if not error.sqlite_errorname.startswith(soundness.DAMAGE_CODES):
                 raise
             for suffix in ("-journal", "-wal", "-shm", ""):
                 if (part := Path(f"{self.path}{suffix}")).exists():
@@ -175,15 +186,17 @@ class SqliteDatabase(Database):
             found = schema.check_format(connection, self.name)
             if found != schema.FORMATS[-1]:  # unless another process has just done it
                 if found is not None and self.is_live:
-                    self.back_up("migration", self._clock())
+                    backups.before_migration(self.home, self.copy_to, self._clock())
                 schema.migrate(connection)
 
     def _explain(self, error: BaseException) -> StoreError:
         code = getattr(error, "sqlite_errorname", "")
-        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        if code and self.is_live and self._ready and self._is_gone():  # while this process had it open
+            return self._lost()
+        if code.startswith(soundness.DAMAGE_CODES):
             return Damaged(
                 f"{self.path} is damaged, or is not a database ({error}). It was left as it is.",
-                hint="`librarian restore` lists the backups",
+                hint=soundness.TO_RESTORE,
             )
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")) or isinstance(error, TimeoutError):
             return self._busy()

@@ -7,16 +7,29 @@ def texts(library):
     return [memory.text for memory in library.memories.find()]
 
 
-def test_a_dream_that_changes_anything_is_backed_up_and_five_are_kept(library, say):
+def test_a_dream_that_changes_anything_is_backed_up_and_five_are_kept_with_the_weeks_first(library, say):
     asked_for = library.upkeep.backup()
     made = []
     for _ in range(7):
         say("Use tabs.", "Use tabs.")
         made.append(library.dream().backup)
         assert library.dream().backup is None
-    assert [str(path) for path in library.upkeep.backups()] == [*made[:1:-1], str(asked_for)]
+    assert [str(path) for path in library.upkeep.backups()] == [*made[:1:-1], made[0], str(asked_for)]
     library.upkeep.restore(made[-1])
     assert len(texts(library)) == 3
+
+
+def test_the_first_backup_of_each_of_five_weeks_is_kept(library, say, clock):
+    say("Use tabs.")
+    clock.advance(days=-1)  # a Monday
+    database, made = library._context.database, []
+    for _ in range(7 * 7):
+        made.append(database.back_up(clock.now))
+        clock.advance(days=1)
+    assert library.upkeep.backups()[::-1] == made[14:43:7] + made[-5:]
+    clock.advance(days=300)  # a long absence costs one week, and not all five
+    database.back_up(clock.now)
+    assert set(made[21:43:7]) < set(library.upkeep.backups())
 
 
 def test_a_restore_keeps_what_it_replaces(library):

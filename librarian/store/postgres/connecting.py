@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from librarian.domain.errors import BadInput, StoreError
 from librarian.domain.extras import require
-from librarian.domain.text import one_line
+from librarian.domain.text import digest, one_line
 
 if TYPE_CHECKING:
     import psycopg
@@ -47,6 +47,8 @@ class Address:
         except (Error, ValueError):
             raise BadInput("the database URL cannot be read", hint=f"it looks like {_SHAPE}") from None
         self.name = one_line(f"postgresql://{user and user + '@'}{host}{port and ':' + port}/{name}", 200)
+        options = str(self._parts.get("options", ""))  # they may name a schema
+        self.identity = digest(host, port, name or user, options)
 
     def connect(self, patience: float, *, autocommit: bool = False) -> "psycopg.Connection[Any]":
         """`patience` is in seconds, for a lock. Raises `StoreError` or the driver's own error."""

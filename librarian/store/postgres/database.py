@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Table, create_engine, select
 from sqlalchemy.exc import DBAPIError
 
 from librarian.domain.decay import DecayPolicy
-from librarian.domain.errors import BadInput, DreamRunning, LibrarianError, StoreError
+from librarian.domain.errors import BadInput, Damaged, DreamRunning, LibrarianError, StoreError
 from librarian.domain.times import Clock
 from librarian.store import backups, copying, keywords, lock, schema, tables
 from librarian.store.database import BUSY_SECONDS, SAFE, Database
@@ -20,6 +20,7 @@ from librarian.store.plain import PlainReader
 from librarian.store.postgres.connecting import Address, cause
 from librarian.store.postgres.plain import PostgresReader
 from librarian.store.private import private_folder
+from librarian.store.soundness import TO_RESTORE
 from librarian.store.sqlite_database import SqliteDatabase
 
 # An advisory lock's key is one of these and the schema, so two stores in one database do not meet.
@@ -50,7 +51,7 @@ class PostgresDatabase(Database):
     _driver_errors = (psycopg.Error, OSError)
 
     def __init__(self, home: Path, clock: Clock, address: Address) -> None:
-        super().__init__(home, clock)
+        super().__init__(home, clock, address.identity)
         self.name = address.name
         self._address = address
         self._dream_session: psycopg.Connection[Any] | None = None
@@ -134,8 +135,12 @@ class PostgresDatabase(Database):
         with self._read() as source, backup.created_in(schema.check_format(source, self.name)) as copy:
             copying.copy_rows(source, copy, _less_vectors(schema.stored_tables(copy)))
 
-    def restore(self, backup: Path, now: datetime) -> Path | None:
+    def check_pages(self) -> None:
+        """The pages are the server's, which checks each as it reads it."""
+
+    def _replace(self, backup: Path, now: datetime) -> Path | None:
         """In one transaction, so others see the old store or the new. Vectors that still serve are kept."""
+        self.open(even_if_lost=True)
         with self.write() as live, self._opened(backup) as source:
             kept = backups.write(self.copy_to, backups.next_path(self.home, "replaced", now))
             for table in tables.AUDIT_TABLES:
@@ -197,7 +202,7 @@ class PostgresDatabase(Database):
             found = schema.check_format(connection, self.name)
             if found != schema.FORMATS[-1]:  # unless another process has just done it
                 if found is not None:
-                    self.back_up("migration", self._clock())
+                    backups.before_migration(self.home, self.copy_to, self._clock())
                 self._add_pgvector(connection)
                 schema.migrate(connection)
 
@@ -218,6 +223,12 @@ class PostgresDatabase(Database):
             )
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return self._busy()
+        if isinstance(error, psycopg.errors.UndefinedTable) and self._ready:  # dropped since it was opened
+            return self._lost()
+        if isinstance(error, psycopg.errors.DataCorrupted | psycopg.errors.IndexCorrupted):
+            return Damaged(
+                f"{self.name} is damaged ({why}). {SAFE}", hint=f"{TO_RESTORE}, for a new database"
+            )
         if isinstance(error, psycopg.DataError | psycopg.errors.ProgramLimitExceeded):
             return BadInput(f"PostgreSQL cannot take that value: {why}. {SAFE}")
         if isinstance(error, psycopg.errors.DiskFull):
