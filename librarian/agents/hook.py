@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Sequence
 
-from librarian.agents.call import Answer, Call, Trouble
+from librarian.agents.call import CODEX, Answer, Call, Trouble
 from librarian.discovery import spool
 from librarian.plain_settings import DEFAULTS
 
@@ -91,7 +91,19 @@ class _Run:
 def _observe(call: Call) -> bool:
     from librarian.discovery.observing import observations
 
-    seen = observations(call.payload, failed=call.event != "PostToolUse") if call.is_learning() else []
+    if not call.is_learning():
+        return False
+    payload = call.payload
+    failed: bool | None = call.event != "PostToolUse"
+    if not failed and call.agent == CODEX:  # which has no event for a failure, and gives bare output
+        from librarian.discovery.rollout import exit_code
+
+        failed, output = None, payload.get("tool_response")
+        if isinstance(output, str):
+            code = exit_code(call.field("transcript_path"), call.field("tool_use_id"))
+            if code is not None:
+                payload = {**payload, "tool_response": {"output": output, "exit_code": code}}
+    seen = observations(payload, failed=failed)
     for observation in seen:
         call.spool(spool.SEEN, observation)
     return bool(seen)

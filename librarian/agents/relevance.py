@@ -27,6 +27,8 @@ _EMPTY = frozenset(
 
 def query_of(prompt: str) -> str:
     prompt = prompt.strip()
+    if prompt.startswith("<task-notification>"):  # Claude Code's own, when a background command ends
+        return ""
     return prompt if len(prompt) <= 2 * _QUERY_CHARS else f"{prompt[:_QUERY_CHARS]} {prompt[-_QUERY_CHARS:]}"
 
 

@@ -21,6 +21,8 @@ _LISTING = frozenset(
 )
 _INTERPRETERS = re.compile(r"(?:python[\d.]*|node|ruby|perl|bash|sh|zsh) (?:-c|-e|-)(?: |$)")
 _ASSIGNMENT = re.compile(r"\w+=")
+_OPERATOR = re.compile(r"(&&|\|\||[;|]|(?<![<>])&(?!>))")
+_PIPEFAIL = re.compile(r"\bset -\w*o pipefail")
 _TRIMMING = re.compile(
     r"(?: 2>&1| 2> ?/dev/null| \|\| true| ?\| ?(?:head|tail|grep|cat|less|wc|tee)\b[^|;&]*)$"
 )
@@ -52,8 +54,24 @@ def plain_command(command: str, root: str) -> str:
 def is_notable(command: str) -> bool:
     if not command or REDACTED in command or "`" in command or "<<" in command or _SCRATCH.search(command):
         return False
-    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'", "''", command)
-    return any(_says_something(step.split()) for step in re.split(r"&&|\|\||[;|]", unquoted))
+    return any(_says_something(step.split()) for step in _steps(command)[::2])
+
+
+def hides_status(command: str) -> bool:
+    """Whether it can exit 0 though the work in it failed, as `make | tail`, `make; ls` and `make &` do."""
+    parts = _steps(command.strip().removesuffix(";"))
+    for at in range(0, len(parts), 2):
+        if _says_something(parts[at].split()):
+            following = parts[at + 1 :: 2]
+            is_piped = following[:1] == ["|"] and not any(map(_PIPEFAIL.search, parts[:at]))
+            if is_piped or not {"&&", "|"}.issuperset(following):
+                return True
+    return False
+
+
+def _steps(command: str) -> list[str]:
+    """The steps, and between each two the operator that joins them."""
+    return _OPERATOR.split(re.sub(r"\"[^\"]*\"|'[^']*'", "''", command).replace("|&", "|"))
 
 
 def _says_something(words: list[str]) -> bool:

@@ -93,10 +93,10 @@ def _fixes(scope: str, talks: Sequence[Sequence[Observation]]) -> Iterator[Candi
     last_worked: dict[str, Observation] = {}
     for talk in talks:
         for at, each in enumerate(talk):
-            if each.error is None:
+            if each.worked:
                 last_worked[each.input] = max(each, last_worked.get(each.input, each), key=lambda o: o.at)
             elif (
-                is_telling(each.error)
+                is_telling(each.error or "")
                 and _ran(each)
                 and (cure := _cure(each, talk[at + 1 : at + 1 + _FIX_WITHIN]))
             ):
@@ -116,7 +116,9 @@ def _cure(failure: Observation, after: Sequence[Observation]) -> tuple[str, str]
     """A command that worked in its place, or the only thing done before it worked itself; and the wording."""
     between: set[tuple[str, str]] = set()
     for each in after:
-        if each.error is None and _ran(each):
+        if each.is_unknown and _ran(each):
+            return None  # it may have been the cure, and may have failed
+        if each.worked and _ran(each):
             if each.input == failure.input:
                 return between.pop() if len(between) == 1 else None
             if not between and is_variant(failure.input, each.input):
@@ -124,7 +126,7 @@ def _cure(failure: Observation, after: Sequence[Observation]) -> tuple[str, str]
             between.add((each.input, _AFTER))
         elif each.kind == EDIT and _SETTINGS.search(each.input):
             between.add((each.input, _AFTER_EDITING))
-        elif each.kind == RUN and each.input.startswith("chmod ") and each.error is None:
+        elif each.kind == RUN and each.input.startswith("chmod ") and each.worked:
             between.add((each.input, _AFTER))
         elif each.kind == EDIT or (each.kind == RUN and not _ran(each) and changes_files(each.input)):
             return None  # the cure may have been that, and code that was mended stays mended
@@ -136,10 +138,10 @@ def _sequences(scope: str, talks: Sequence[Sequence[Observation]]) -> Iterator[C
     taken: Counter[tuple[str, str]] = Counter()
     for talk in talks:
         done = (each for each in talk if each.error is None and (_ran(each) or each.kind == EDIT))
-        steps = [next(run) for _, run in groupby(done, key=lambda each: each.input)]
+        steps = [max(run, key=lambda each: each.worked) for _, run in groupby(done, lambda each: each.input)]
         taken.update((step.kind, step.input) for step in steps)
         for first, then in pairwise(steps):
-            if first.input and then.kind == RUN:
+            if first.input and then.kind == RUN and first.worked and then.worked:
                 pairs[first.kind, first.input, then.input].append(then)
     for (kind, before, after), seen in pairs.items():
         # A command that follows everything, as tests do, says nothing of what it follows.
@@ -164,16 +166,14 @@ def _recurring_errors(scope: str, seen: Sequence[Observation]) -> Iterator[Candi
 
 
 def _repeated_commands(scope: str, seen: Sequence[Observation]) -> Iterator[Candidate]:
-    for group in _habits(
-        (each for each in seen if each.error is None and _ran(each)), lambda each: each.input
-    ):
+    for group in _habits((each for each in seen if each.worked and _ran(each)), lambda each: each.input):
         evidence = support("repeated_command", "it ran without an error", group)
         template = "{0} is a command in regular use here."
         yield _candidate(scope, "repeated_command", 0.45, template, (group[0].input,), evidence)
 
 
 def _repeated_calls(scope: str, seen: Sequence[Observation]) -> Iterator[Candidate]:
-    calls = (each for each in seen if each.kind == CALL and each.error is None)
+    calls = (each for each in seen if each.kind == CALL and each.worked)
     for group in _habits(calls, lambda each: (each.tool, each.input)):
         tool, given = group[0].tool, group[0].input
         page = tool == "WebFetch"

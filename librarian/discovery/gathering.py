@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from librarian.discovery.commands import plain_command
+from librarian.discovery.commands import hides_status, plain_command
 from librarian.discovery.detectors import detect
 from librarian.discovery.observations import Candidate, Observation, score
-from librarian.discovery.observing import EDIT, READ, RUN
+from librarian.discovery.observing import EDIT, READ, RUN, UNKNOWN
 from librarian.discovery.quoting import Quote, quotes_in
 from librarian.discovery.transcripts import read_transcript
 from librarian.discovery.wishes import CORRECTION
@@ -57,7 +57,9 @@ def _quotes(words: Mapping[str, str]) -> Iterator[Quote]:
 
 def _observation(at: datetime, words: Mapping[str, str], root: str) -> Observation:
     kind, given = words["kind"], words["input"]
+    is_unknown = words.get("outcome") == UNKNOWN
     if kind == RUN:
+        is_unknown |= "error" not in words and hides_status(given)
         given = plain_command(given, root)
     elif given and kind in (EDIT, READ):
         path = os.path.normpath(os.path.join(words["cwd"], given))  # noqa: PTH118
@@ -69,6 +71,7 @@ def _observation(at: datetime, words: Mapping[str, str], root: str) -> Observati
         tool=words["tool"],
         input=given,
         error=words.get("error"),
+        is_unknown=is_unknown,
     )
 
 

@@ -16,7 +16,12 @@ class Observation:
     kind: str  # as `observing` names them
     tool: str
     input: str  # a plain command, a path within the project, or a tool's arguments; empty if it says nothing
-    error: str | None = None  # None if the call succeeded
+    error: str | None = None  # None unless the call is known to have failed
+    is_unknown: bool = False  # nothing showed how it ended
+
+    @property
+    def worked(self) -> bool:
+        return self.error is None and not self.is_unknown
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from librarian.domain.secrets import redact
 
 RUN, EDIT, READ, CALL = "run", "edit", "read", "call"
+UNKNOWN = "unknown"
 
 _SHELLS = ("Bash", "shell", "shell_command", "exec_command", "local_shell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -21,11 +22,16 @@ _LAST_WORDS = (
     r"(?i)^(?:error|fatal|npm err(?:or)?)\b|^make\S*: \*\*\*"
     r"|(?:not found|no such file or directory|permission denied)$"
 )
+# Claude Code's marks on a command that still runs, or whose exit code it has chosen to overlook.
+_NO_VERDICT = ("backgroundTaskId", "returnCodeInterpretation")
 _TROUBLE = r"(?i)error|err!|fatal|not found|no such|denied|refused|cannot|can't|could not|unable|fail|invalid"
 
 
-def observations(payload: Mapping[str, object], *, failed: bool) -> list[dict[str, str]]:
-    """Each has a `kind`, a `tool` and an `input`, and an `error` if the call failed."""
+def observations(payload: Mapping[str, object], *, failed: bool | None) -> list[dict[str, str]]:
+    """Each has a `kind`, a `tool` and an `input`; an `error` if the call failed; an `outcome` if none knows.
+
+    `failed` is what the agent said of the call, or None if it says the same of every call.
+    """
     tool, given = payload.get("tool_name"), payload.get("tool_input")
     if not isinstance(tool, str) or not isinstance(given, dict) or payload.get("is_interrupt"):
         return []
@@ -34,8 +40,15 @@ def observations(payload: Mapping[str, object], *, failed: bool) -> list[dict[st
     kind, inputs = _inputs(tool, given)
     if kind == RUN and "librarian" in inputs[0] and re.search(_OWN, inputs[0]):
         return []
-    output = str(payload.get("error") or "") if failed else _failure(payload.get("tool_response"), kind)
-    outcome = {} if output is None else {"error": _gist(output)}
+    response, outcome = payload.get("tool_response"), {}
+    if failed:
+        outcome = {"error": _gist(str(payload.get("error") or ""))}
+    elif kind == RUN and given.get("run_in_background"):
+        outcome = {"outcome": UNKNOWN}
+    elif kind == RUN:
+        outcome = _command_outcome(inputs[0], response, is_vouched_for=failed is not None)
+    elif isinstance(response, dict) and response.get("isError"):  # an MCP tool's result
+        outcome = {"error": ""}
     return [
         {"kind": kind, "tool": redact(tool[:100]), "input": _kept(each.strip()), **outcome} for each in inputs
     ]
@@ -63,22 +76,41 @@ def _inputs(tool: str, given: Mapping[str, object]) -> tuple[str, list[str]]:
     return CALL, [""]
 
 
-def _failure(response: object, kind: str) -> str | None:
-    """Codex reports a failed command as it does any other, so the result has to tell."""
-    if kind != RUN:
-        return None
+def _command_outcome(command: str, response: object, *, is_vouched_for: bool) -> dict[str, str]:
+    """A status settles it. Where there is none, or a pipe has hidden it, the output may show a failure."""
+    output, code = _result(response)
+    if code:
+        return {"error": _gist(output)}
+    last = output.rstrip()[-300:].rpartition("\n")[2]
+    if (re.match(_NAMED_ERROR, last) or re.search(_LAST_WORDS, last)) and (
+        code is None or _is_hidden(command)
+    ):
+        return {"error": _gist(output)}
+    is_open = isinstance(response, dict) and any(map(response.get, _NO_VERDICT))
+    return {"outcome": UNKNOWN} if is_open or (code is None and not is_vouched_for) else {}
+
+
+def _result(response: object) -> tuple[str, int | None]:
+    """A command's output, and its exit code if that can be told."""
     if isinstance(response, dict):
         inner = response.get("metadata")
         status = inner if isinstance(inner, dict) else response
         code = next((status[name] for name in ("exit_code", "exitCode") if name in status), 0)
         streams = (response.get(name) for name in ("stderr", "output", "aggregated_output", "stdout"))
-        return str(next(filter(None, streams), "")) if code or response.get("interrupted") else None
+        output = str(next(filter(None, streams), ""))
+        if code or response.get("interrupted"):
+            return output, 1
+        return output, None if code is None else 0
     if isinstance(response, str):
         status_line = re.search(_EXIT, response[:300])
-        last = response.rstrip()[-300:].rpartition("\n")[2]
-        ends_badly = re.match(_NAMED_ERROR, last) or re.search(_LAST_WORDS, last)
-        return response if (int(status_line[1]) if status_line else ends_badly) else None
-    return None
+        return response, int(status_line[1]) if status_line else None
+    return "", None
+
+
+def _is_hidden(command: str) -> bool:
+    from librarian.discovery.commands import hides_status  # seldom needed, and slow to import
+
+    return hides_status(command[:_WINDOW])
 
 
 def _gist(output: str) -> str:

@@ -34,7 +34,7 @@ def quotes_in(turns: Iterable[Turn]) -> list[Quote]:
     found: dict[str, Quote] = {}
     for turn in turns:
         for paragraph in _typed(turn.text[:_LONGEST_TURN]):
-            for text, cue in _cued(paragraph):
+            for text, cue in _cued(paragraph, turn.is_refusal):
                 if not secret_in(text) and REDACTED not in text and visible(text) == text:
                     found.setdefault(exact_form(text), Quote(text, cue, turn.cwd))
     return list(found.values())
@@ -69,8 +69,7 @@ def _untagged(text: str) -> str:
     return "\n\n".join([*kept, text[done:]])
 
 
-def _cued(lines: list[str]) -> Iterator[tuple[str, str]]:
-    objected = False
+def _cued(lines: list[str], objected: bool) -> Iterator[tuple[str, str]]:
     for sentence in (sentence for line in lines for sentence in _SENTENCE_END.split(line)):
         while objection := OBJECTION.match(sentence):
             objected, sentence = True, sentence[objection.end() :]

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from librarian.domain.errors import BadInput
 
 _LINE_CHARS = 16 * 1024**2
-_NOT_THE_PERSON = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult")
+_NOT_THE_PERSON = ("isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly")
+# Claude Code also logs each request, where a command's or a skill's text has the role "user" and no mark.
+_MESSAGES = (None, "user", "message", "response_item")
 # What a harness puts in the user's place without a tag around it.
 _HARNESS = ("This session is being continued", "Caveat:", "# AGENTS.md", "Base directory for this skill")
 _PLACES = ("session_meta", "turn_context")
@@ -19,12 +21,15 @@ _PLACES = ("session_meta", "turn_context")
 class Turn(NamedTuple):
     text: str
     cwd: str | None
+    is_refusal: bool = False  # said in turning a tool call down
 
 
 def read_transcript(path: Path) -> list[Turn]:
     turns, events, cwd, recognised = [], [], None, False
     for line in _lines(path):
-        if recognised and not any(word in line for word in ('"user', *_PLACES)):
+        if recognised and not any(
+            word in line for word in ('"user', '"UserMessage"', "queued_command", *_PLACES)
+        ):
             continue
         with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
             record = json.loads(line)
@@ -36,8 +41,10 @@ def read_transcript(path: Path) -> list[Turn]:
                 return []
             if body.get("type") == "user_message" and isinstance(body["message"], str):
                 events.append(Turn(body["message"], cwd))
-            elif body.get("role") == "user" and not any(map(record.get, _NOT_THE_PERSON)):
-                turns += [Turn(text, cwd) for text in _texts(body["content"])]
+            elif body.get("type") == "item_completed" and body["item"]["type"] == "UserMessage":
+                events += [Turn(text, cwd) for text in _texts(body["item"]["content"])]
+            elif not any(map(record.get, _NOT_THE_PERSON)):
+                turns += _said(record, body, cwd)
     if not recognised:
         raise BadInput(
             f"{path} is not a Claude Code or Codex transcript",
@@ -45,6 +52,25 @@ def read_transcript(path: Path) -> list[Turn]:
         )
     # Codex records what was typed as an event, and again as a message among those that it injects.
     return [turn for turn in events or turns if not turn.text.lstrip().startswith(_HARNESS)]
+
+
+def _said(record: Any, body: Any, cwd: str | None) -> list[Turn]:
+    if record.get("type") == "attachment":
+        sent = record["attachment"]  # in mid-turn, by the person or by a background task
+        is_typed = sent["type"] == "queued_command" and sent.get("commandMode", "prompt") == "prompt"
+        return [Turn(text, cwd) for text in _texts(sent["prompt"])] if is_typed and _is_human(sent) else []
+    if record.get("type") not in _MESSAGES or body.get("role") != "user" or not _is_human(record):
+        return []
+    if isinstance(feedback := record.get("userFeedback"), str):
+        return [Turn(feedback, cwd, is_refusal="toolDenialKind" in record)]
+    if record.get("holdsPersonsWords") and record["permissionDecision"]["source"] == "user_reject":
+        # An editor's refusal has no `userFeedback`: the words are the call's result.
+        return [Turn(text, cwd, is_refusal=True) for text in _texts(body["content"][0]["content"])]
+    return [] if record.get("toolUseResult") else [Turn(text, cwd) for text in _texts(body["content"])]
+
+
+def _is_human(record: Any) -> bool:
+    return not record.get("isMeta") and (record.get("origin") or {}).get("kind", "human") == "human"
 
 
 def _texts(content: Any) -> list[str]:

@@ -175,13 +175,30 @@ def test_a_relevant_skill_is_named(library, say, hook, shop):
 def test_work_becomes_a_proposal_and_then_a_memory_at_the_next_start(library, hook, clock):
     for session in "abc":
         hook("PostToolUse", session=session, tool_name="Bash", tool_input={"command": "git status"})
-        ran = {"command": "make check 2>&1 | tail -5"}
+        ran = {"command": "make check 2>&1"}
         hook("PostToolUse", session=session, tool_name="Bash", tool_input=ran, tool_response={"stdout": "ok"})
     (proposal,) = library.dream().proposed
     assert "3 conversations" in proposal.evidence[0].detail
     assert "make check" not in hook("SessionStart")
     library.queue.accept(proposal.id)
     assert "`make check` is a command in regular use here." in hook("SessionStart", session="next")
+
+
+def test_codex_is_asked_for_a_commands_exit_code_in_its_transcript(hook, home, tmp_path, clock):
+    items = [{"type": "CommandExecution", "id": f"exec-{code}", "exit_code": code} for code in (0, 4)]
+    lines = [json.dumps({"payload": {"type": "item_completed", "item": item}}) for item in items]
+    (rollout := tmp_path / "rollout-1.jsonl").write_text("\n".join([*lines, '{"torn exec-4']))
+    for id in ("exec-0", "exec-4", "exec-"):
+        ran = {"tool_name": "Bash", "tool_input": {"command": "./ship"}, "tool_response": "no luck\n"}
+        hook("PostToolUse", "--agent", "codex", transcript_path=str(rollout), tool_use_id=id, **ran)
+    seen = [(e.get("error"), e.get("outcome")) for _, e in spool.entries(str(home), spool.SEEN, clock())]
+    assert seen == [(None, None), ("no luck", None), (None, "unknown")]
+
+
+def test_the_end_of_a_background_command_is_no_prompt(library, say, hook):
+    say(MIGRATIONS)
+    notice = "<task-notification>\n<summary>alembic revision --autogenerate ended</summary>"
+    assert hook("UserPromptSubmit", prompt=notice) == ""
 
 
 def test_the_spool_is_private_and_holds_no_secret_output_or_work_of_our_own(hook, home):

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from librarian.discovery import spool
+from librarian.discovery.commands import hides_status
 from librarian.discovery.observing import observations
 from librarian.library import Library
 
@@ -82,6 +83,8 @@ def test_five_times_in_one_conversation_will_do_unless_it_is_the_task_in_hand(li
         ([edit("conftest.py"), run("uv run pytest")], None),
         ([run("cp env.example .env"), run("make a"), run("pytest")], None),
         ([run("pytest")], None),
+        ([run("uv run pytest 2>&1 | tail")], None),
+        ([run("make a | tail"), run("make b"), run("pytest")], None),
         ([run("pytest tests/one.py")], None),
         ([run("make a"), run("make b"), run("pytest")], None),
     ],
@@ -101,6 +104,37 @@ def test_codex_failures_are_told_from_their_results():
         (seen,) = observations(run(["bash", "-lc", "tsc"]) | {"tool_response": result}, failed=False)
         assert (seen["input"], seen["error"]) == ("tsc", "sh: tsc: not found")
     assert "error" not in observations(run("tsc") | {"tool_response": "0 errors"}, failed=False)[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "hidden"),
+    [
+        *((f"make{end}", True) for end in (" 2>&1 | tail", " |& tee x", " || true", "; echo $?", " &")),
+        ("make && ls || true", True),
+        ("make a; make b", True),
+        *((f"make{end}", False) for end in (" 2>&1", " &> log", ";", " && ls | head", " X='a | b'")),
+        *((f"{start} make", False) for start in ("cd web;", "cat x |", "make a &&")),
+        ("set -euo pipefail; make | tail", False),
+    ],
+)
+def test_a_shell_can_hide_a_failure(command, hidden):
+    assert hides_status(command) == hidden
+
+
+def test_an_unknown_outcome_is_not_a_success(library, work):
+    work(
+        run("make deploy 2>&1 | tail") | {"tool_response": {"stdout": "rolling back"}},
+        run("make slow") | {"tool_response": {"stdout": "", "backgroundTaskId": "b1"}},
+        {"tool_name": "Bash", "tool_input": {"command": "make serve", "run_in_background": True}},
+        {"tool_name": "mcp__docs__find", "tool_input": {"q": "x"}, "tool_response": {"isError": True}},
+    )
+    assert proposed(library) == []
+
+
+def test_a_failure_shows_through_a_pipe_by_its_last_words():
+    result = {"tool_response": {"stdout": "error: no credentials", "stderr": ""}}
+    seen = [observations(run(c) | result, failed=False)[0] for c in ("make | tail", "make", "cat log | tail")]
+    assert [each.get("error") for each in seen] == ["error: no credentials", None, None]
 
 
 def test_everyday_work_is_not_knowledge(library, work):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from librarian.discovery.quoting import quotes_in
-from librarian.discovery.transcripts import Turn
+from librarian.discovery.transcripts import Turn, read_transcript
 
 RULE = "Always run the linter before you commit."
 OTHER = "Never use tabs in this code."
@@ -70,12 +70,54 @@ def test_claude_codes_other_user_lines_are_not_the_person(cli, transcript, tmp_p
     assert cli("reflect", path, "--json").json == []
 
 
-def test_codex_is_quoted_by_what_was_typed(library, transcript):
+def test_a_slash_commands_text_is_not_the_person(library, transcript):
+    path = transcript(
+        user("<command-message>ship</command-message>\n<command-name>/ship</command-name>"),
+        user([{"type": "text", "text": OTHER}], isMeta=True),
+        user([{"type": "text", "text": OTHER}], type="api-request-blob"),
+    )
+    assert library.reflect(path) == []
+
+
+def test_words_typed_in_mid_turn_or_with_a_refusal_are_the_person(transcript):
+    def queued(prompt, **marks):
+        return {"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt, **marks}}
+
+    def refused(words, source, **marks):
+        marks |= {"toolDenialKind": "user-rejected", "permissionDecision": {"source": source}}
+        return user([{"type": "tool_result", "content": words}], toolUseResult="Error", **marks)
+
+    path = transcript(
+        queued(RULE, commandMode="prompt"),
+        queued(OTHER, commandMode="task-notification"),
+        queued(OTHER, commandMode="prompt", origin={"kind": "peer"}),
+        refused("The user said: …", "user_reject", userFeedback="tests live in spec, not in test"),
+        refused("Never deploy on Fridays.", "user_reject", holdsPersonsWords=True),
+        refused(OTHER, "hook", holdsPersonsWords=True),
+    )
+    assert [quote.text for quote in quotes_in(read_transcript(path))] == [
+        RULE,
+        "tests live in spec, not in test",
+        "Never deploy on Fridays.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"type": "user_message", "message": RULE},
+        {
+            "type": "item_completed",
+            "item": {"type": "UserMessage", "content": [{"type": "text", "text": RULE}]},
+        },
+    ],
+)
+def test_codex_is_quoted_by_what_was_typed(library, transcript, typed):
     injected = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": OTHER}]}
     path = transcript(
         {"type": "session_meta", "payload": {"cwd": "/nowhere/shop"}},
         {"type": "response_item", "payload": injected},
-        {"type": "event_msg", "payload": {"type": "user_message", "message": RULE}},
+        {"type": "event_msg", "payload": typed},
     )
     assert [(p.scope, p.memories[0].text) for p in library.reflect(path)] == [("project:shop", RULE)]
 
