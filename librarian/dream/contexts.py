@@ -1,5 +1,6 @@
 """What a line's file means for its pairs: who reads it and when, where it applies, and its role."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -14,6 +15,7 @@ from librarian.dream.procedures import in_procedure
 
 _PARAPHRASE_LENGTH = 0.9  # this near its duplicate's length, either text can stand for the other
 _UNKNOWN = Loading()
+_AGENTS_FOLDER = re.compile(r"/\.[^/]+/agents/([^/]+)/")
 
 
 def can_stand_in(survivor: Memory, copy: Memory) -> bool:
@@ -21,6 +23,8 @@ def can_stand_in(survivor: Memory, copy: Memory) -> bool:
     if copy.tracking is None:
         return not in_procedure(survivor)
     if survivor.tracking is None or not set(survivor.tracking.readers) >= set(copy.tracking.readers):
+        return False
+    if _of_two_agents(survivor, copy):
         return False
     kept, lost = survivor.tracking.loading, copy.tracking.loading
     if lost.is_procedure:  # it is written to be complete by itself, and so is each of its steps
@@ -36,6 +40,14 @@ def can_stand_in(survivor: Memory, copy: Memory) -> bool:
         if kept.when(agent, survivor.line).rank > needed.rank:
             return False
     return applies_to(survivor) in (None, applies_to(copy))
+
+
+def _of_two_agents(one: Memory, other: Memory) -> bool:
+    """Each member of a team of agents reads its own folder, such as `agents/neo/`, and not the others'."""
+    if one.source == other.source:
+        return False
+    mine, theirs = (_AGENTS_FOLDER.search(memory.source or "") for memory in (one, other))
+    return bool(mine and theirs and mine[1] != theirs[1])
 
 
 def may_merge_into(survivor: Memory, copy: Memory) -> bool:

@@ -303,3 +303,20 @@ def test_a_files_folders_do_not_make_a_note_about_a_to_do():
     gist = gist_of("Rewrite the export in `src/till/main_window.py`")
     assert not is_about(gist, "Added a button to `src/till/main_window.py`")
     assert is_about(gist, "Done: rewrite the export in main_window.py")
+
+
+@pytest.mark.parametrize(
+    ("report", "is_done"),
+    [
+        ("## Log\n### 2026-02-12\n- Fixed the flaky websocket reconnect test.\n", True),
+        ("## Done\n- Fix the flaky websocket reconnect test\n", True),
+        ("## Done\n- Gave the flaky websocket reconnect test a longer timeout, own port and fresh cookies\n", False),
+    ],
+)
+def test_an_undated_to_do_is_finished_by_its_report_and_never_merged_with_it(library, tmp_path, report, is_done):
+    notes, to_do = tmp_path / "MEMORY.md", "Fix the flaky websocket reconnect test"
+    notes.write_text(f"{to_dos(to_do)}\n{report}")
+    library.sources.track([notes])
+    library.dream()
+    for found in (library.queue.pending(), library.check([notes]).findings):
+        assert [(p.kind, [m.line for m in p.memories]) for p in found] == [("finished", [5])] * is_done

@@ -28,6 +28,15 @@ def is_later(note: Memory, other: Memory) -> bool:
     return bool(said and before and said > before)
 
 
+def _may_finish(note: Memory, work: OpenWork) -> bool:
+    """Where nothing shows which came first, as outside git, it must repeat the to-do and say little else."""
+    if is_later(note, work.lines[0]):
+        return True
+    terms = wording.terms_of(note.text)
+    repeats = len(work.gist) > 2 and work.gist <= terms and len(terms) <= 2 * len(work.gist)
+    return repeats and not work.is_title and not is_later(work.lines[0], note)
+
+
 def _said_by(memory: Memory) -> datetime | None:
     return memory.created_at or memory.recorded_at
 
@@ -65,7 +74,7 @@ class Reports:
         ]
         notes = {note.id: note for holders in rarest for note in holders}
         own = {line.id for line in work.lines}
-        later = (note for id, note in notes.items() if id not in own and is_later(note, work.lines[0]))
+        later = (note for id, note in notes.items() if id not in own and _may_finish(note, work))
         fitting = (note for note in later if wording.is_about(work.gist, note.text))
         return sorted(fitting, key=said_order)
 
@@ -73,15 +82,21 @@ class Reports:
 def _reports(memory: Memory, ticked: Collection[str]) -> bool:
     if memory.id in ticked or "done" in memory.tags:
         return True
-    text, title = memory.text, (memory.heading or "").rpartition(" > ")[2]
-    is_done = wording.SAYS_DONE.search(text) or (title and wording.DONE_TITLE.search(title))
-    return bool(is_done) and len(text.split()) <= _MOST_WORDS and not wording.UNFINISHED.search(text)
+    text = memory.text
+    return says_done(memory) and len(text.split()) <= _MOST_WORDS and not wording.UNFINISHED.search(text)
 
 
-def describe_report(note: Memory) -> str:
+def says_done(memory: Memory) -> bool:
+    """By its own words, or by the title over it."""
+    title = (memory.heading or "").rpartition(" > ")[2]
+    return bool(wording.SAYS_DONE.search(memory.text) or (title and wording.DONE_TITLE.search(title)))
+
+
+def describe_report(note: Memory, work: OpenWork) -> str:
     place = f"in {short_path(str(note.source))}, " if note.tracking else ""
     when = f"{day(note.created_at)}: " if said_at(note) else ""
-    return f'a later note says that it is done ({place}{when}"{one_line(note.text, 160)}")'
+    which = "a later" if is_later(note, work.lines[0]) else "another"
+    return f'{which} note says that it is done ({place}{when}"{one_line(note.text, 160)}")'
 
 
 def replaced_plans(works: Sequence[OpenWork], lines: Iterable[Memory]) -> Iterator[tuple[OpenWork, str]]:

@@ -40,7 +40,7 @@ def finished_work(
     for work in works:
         notes = (note for note in reports.finishing(work) if not is_refused(work.lines[0], note))
         if work not in proofs and (note := next(notes, None)):
-            proofs[work] = Evidence("later_note", describe_report(note), 1.5)
+            proofs[work] = Evidence("later_note", describe_report(note, work), 1.5)
     for work, why in replaced_plans(works, (memory for memory in memories if memory.tracking)):
         proofs.setdefault(work, Evidence("later_plan", why, 1.5))
     proven = [(work, proofs[work]) for work in works if work in proofs] + list(_gone_by(memories, now))

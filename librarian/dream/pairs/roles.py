@@ -1,10 +1,12 @@
-"""The conflicts that files' roles rule out."""
+"""The conflicts and merges that files' roles rule out."""
 
 from pathlib import PurePath
 
-from librarian.domain.memory import Memory
+from librarian.domain.memory import Memory, MemoryType
 from librarian.domain.pairs import Label, Link
-from librarian.dream.contexts import is_history
+from librarian.dream.contexts import is_history, is_open_work
+from librarian.dream.finished.by_notes import says_done
+from librarian.dream.finished.wording import OPEN_LEAD, OPEN_TITLE
 from librarian.dream.procedures import as_it_holds
 from librarian.judge.clashes import clash_of
 from librarian.judge.comparison import compare
@@ -21,12 +23,23 @@ def by_roles(link: Link, loser: Memory, winner: Memory) -> Link | None:
             return None
         if _name_their_own_agents(loser, winner):
             return None
+    elif _finishes(loser, winner) or _finishes(winner, loser):
+        return None  # a merge might keep the to-do, and lose the news that it is done
     return as_it_holds(link, loser, winner)
 
 
 def only_tells(link: Link, loser: Memory, winner: Memory) -> bool:
     """A log may show that a durable line is stale, but it cannot take that line's place."""
     return link.verdict.label is Label.UPDATE and is_of_a_day(winner) and not is_of_a_day(loser)
+
+
+def _finishes(report: Memory, work: Memory) -> bool:
+    is_open = work.type is MemoryType.TASK or OPEN_LEAD.match(work.text) or _is_under_open_work(work)
+    return bool(is_open) and says_done(report) and not says_done(work)
+
+
+def _is_under_open_work(memory: Memory) -> bool:
+    return is_open_work(memory) and any(map(OPEN_TITLE.search, (memory.heading or "").split(" > ")))
 
 
 def _name_their_own_agents(a: Memory, b: Memory) -> bool:
