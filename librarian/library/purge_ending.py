@@ -103,7 +103,10 @@ def sign(
         ) from error
     why = None
     if failure and retried:
-        why = f"the text is erased, but the store's file was not rewritten: {cause(failure)}. Later, {TO_FINISH}"
+        why = (
+            f"the text is erased, but the store's file was not rewritten: {cause(failure)}. "
+            f"Later, {TO_FINISH}"
+        )
     elif failure:
         why = f"{cause(failure)}: {failure.hint}"
     return PurgeReport(

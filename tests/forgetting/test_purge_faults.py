@@ -85,7 +85,7 @@ def test_a_dream_puts_an_earlier_releases_purges_on_record(library, say, tmp_pat
 def test_a_damaged_record_is_named(library, say):
     library.forgetting.purge(say(SECRET))
     (library.home / "purges/record.json").write_text("[1")
-    with pytest.raises(StoreError, match="record.json, the record of what was purged, is damaged"):
+    with pytest.raises(StoreError, match=r"record\.json, the record of what was purged, is damaged"):
         library.upkeep.restore(library.upkeep.backup())
 
 
