@@ -110,6 +110,9 @@ class Record:
 
     expires_at: datetime | None = None  # last, so that an export's earlier columns keep their places
 
+    # When another tool made a record that it has since rewritten. It names the origin, and is not stored.
+    first_created_at: datetime | None = None
+
 
 @dataclass(frozen=True, slots=True)
 class Skipped:

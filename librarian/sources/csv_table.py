@@ -5,10 +5,12 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
 from librarian.domain.errors import BadInput
+from librarian.domain.text import visible
 from librarian.sources.encoding import MAX_RECORD_CHARS, TOO_LONG, split_lines
 from librarian.sources.rows import EXPORT_KEY, KNOWN_KEYS, TEXT_KEYS, Problem, Row, field_key
 
@@ -167,21 +169,29 @@ def _needs_guard(text: str) -> bool:
 
 
 def _unguarded(cell: str) -> str:
+    if cell.startswith("'\""):
+        with suppress(ValueError):
+            return str(json.loads(cell[1:]))
     return cell[1:] if cell.startswith("'") and _needs_guard(cell[1:]) else cell
 
 
-def write(rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequence[str]) -> None:
+def write(
+    rows: Iterable[Mapping[str, object]], stream: TextIO, columns: Sequence[str], *, escaped: bool = False
+) -> None:
+    """With `escaped`, a cell that a terminal would obey is an apostrophe and then a JSON string."""
     # Quoting every cell keeps it whole where a spreadsheet also splits at semicolons.
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL, lineterminator="\n")
     stream.write(",".join(columns) + "\n")
     for row in rows:
-        writer.writerow(_cell(row.get(column)) for column in columns)
+        writer.writerow(_cell(row.get(column), escaped) for column in columns)
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, escaped: bool) -> str:
     if isinstance(value, tuple):
         simple = not any(re.search(r"[,;|\n\[]", tag) for tag in value)
         value = ", ".join(value) if simple else json.dumps(value, ensure_ascii=False)
     if isinstance(value, str):
+        if escaped and visible(value) != value.replace("\r\n", "\n"):
+            return f"'{json.dumps(value)}"  # no other cell starts so, since a quote is never guarded
         return f"'{value}" if _needs_guard(value) else value
     return "" if value is None else json.dumps(value)

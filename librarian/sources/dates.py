@@ -60,6 +60,14 @@ def parse_time(value: object, name: str, order: Order | None = None) -> datetime
         ) from None
 
 
+def times_of_rewritten(created: object, rewritten: object) -> dict[str, object]:
+    """The fields of a record whose tool changes its text in place. That text was said at the later time."""
+    with suppress(BadInput):
+        if parse_time(rewritten, "updated_at") > parse_time(created, "created_at"):
+            return {"created_at": rewritten, "first_created_at": created}
+    return {}
+
+
 def parse_expiry(value: object, name: str, order: Order | None = None) -> datetime | None:
     """The last instant at which something holds, or None for never. A date alone holds through that day."""
     word = plain(value)

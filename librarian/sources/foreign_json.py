@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from librarian.sources.rows import type_if_known
+from librarian.sources.dates import times_of_rewritten
+from librarian.sources.rows import field_key, type_if_known
 
-_MEM0_OWNERS = {"user_id": "user", "agent_id": "agent"}
+# As `field_key` folds them: the Python client writes `user_id`, and the JavaScript one `userId`.
+_MEM0_OWNERS = {"userid": "user", "agentid": "agent"}
 
 
 def foreign_fields(entry: dict[str, Any]) -> list[dict[str, object]] | None:
@@ -13,8 +15,10 @@ def foreign_fields(entry: dict[str, Any]) -> list[dict[str, object]] | None:
         return [_observation(entry, observation) for observation in entry["observations"]]
     if all(isinstance(entry.get(key), str) for key in ("from", "relationType", "to")):
         return [{"text": f"{entry['from']} {entry['relationType'].replace('_', ' ')} {entry['to']}"}]
-    if "memory" in entry and entry.keys() & {"hash", "metadata", *_MEM0_OWNERS}:
-        return [_mem0(entry)]
+    if "memory" in entry:
+        folded = {field_key(name): value for name, value in entry.items()}
+        if folded.keys() & {"hash", "metadata", *_MEM0_OWNERS}:
+            return [_mem0(folded)]
     return None
 
 
@@ -31,4 +35,5 @@ def _mem0(entry: dict[str, Any]) -> dict[str, object]:
     for given in (entry.get("categories"), metadata.get("tags")):
         tags += given if isinstance(given, list) else []
     kind = type_if_known(metadata.get("type")) or type_if_known(metadata.get("category"))
-    return {"tags": tags, "type": kind, "pinned": metadata.get("pinned") is True, **entry}
+    times = times_of_rewritten(entry.get("createdat"), entry.get("updatedat"))
+    return {"tags": tags, "type": kind, "pinned": metadata.get("pinned") is True, **entry, **times}

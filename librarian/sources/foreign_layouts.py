@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope
 from librarian.domain.memory import MemoryType
+from librarian.sources.dates import times_of_rewritten
 from librarian.sources.rows import type_if_known
 from librarian.sources.spellings import parse_list
 
@@ -85,6 +86,7 @@ def _limen_fact(row: Columns) -> Entry:
         "type": _type(row["category"]),
         "tags": [row["category"]],
         "created_at": row["first_observed"],
+        **times_of_rewritten(row["first_observed"], row["last_verified"]),
     }
     return Entry(row["id"], fields, bool(row["deprecated"]))
 
@@ -105,13 +107,17 @@ def _mcp_memory_service(row: Columns) -> Entry:
 
 
 def _kopeng(row: Columns) -> Entry:
+    # KOPENG's own nights leave all three alone. Its `updated_at` also moves with a new vector, so is no date.
+    pinned = (
+        bool(row["is_locked"]) or row["confidence"] == 1 or _object(row["metadata"]).get("pinned") is True
+    )
     fields = {
         "id": row["id"],
         "text": row["content"],
         "type": _type(row["type"]),
         "scope": _scope(row["scope"]),
         "tags": row["tag_list"],
-        "pinned": row["is_locked"],
+        "pinned": pinned,
         "confidence": row["confidence"],
         "created_at": row["created_at"],
         "last_used_at": row["last_seen"],

@@ -68,5 +68,6 @@ def _chained(db: sqlite3.Connection, layout: Layout) -> Iterator[dict[str, objec
 
 def _uid(layout: Layout, entry: Entry) -> str:
     """The same on every import of a row. Its number alone would repeat between databases."""
-    identity = (entry.key, entry.fields.get("scope"), entry.fields["created_at"], entry.fields["text"])
+    made_at = entry.fields.get("first_created_at", entry.fields["created_at"])
+    identity = (entry.key, entry.fields.get("scope"), made_at, entry.fields["text"])
     return digest(layout.tool, layout.table, *map(str, identity))

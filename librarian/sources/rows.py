@@ -183,6 +183,7 @@ def _record(row: Row, order: Order | None) -> Record:
         pinned=fields.get("pinned", parse_flag, False),
         confidence=fields.get("confidence", parse_fraction, 1.0),
         created_at=fields.get("created_at", time, None),
+        first_created_at=fields.get("first_created_at", time, None),
         last_used_at=fields.get("last_used_at", time, None),
         expires_at=fields.get("expires_at", partial(parse_expiry, order=order), None),
         use_count=fields.get("use_count", parse_count, 0),

@@ -15,11 +15,15 @@ from librarian.sources.rows import EXPORT_KEY
 WRITE_FORMATS = ("jsonl", "json", "csv")
 
 _RENAMED = {"external_id": "id", "uid": EXPORT_KEY}
-_COLUMNS = {_RENAMED.get(field.name, field.name): field.name for field in fields(Record)}
+_STORED = [field.name for field in fields(Record) if field.name != "first_created_at"]
+_COLUMNS = {_RENAMED.get(name, name): name for name in _STORED}
 
 
-def write_records(records: Iterable[Record], stream: TextIO, format: str) -> int:
-    """Write the records and count them. Open a file for this with `newline=""`."""
+def write_records(records: Iterable[Record], stream: TextIO, format: str, *, escaped: bool = False) -> int:
+    """Write the records and count them. Open a file for this with `newline=""`.
+
+    `escaped` keeps control characters out of CSV, for a stream that may reach a terminal. JSON has none.
+    """
     count = 0
 
     def rows() -> Iterator[dict[str, object]]:
@@ -34,7 +38,7 @@ def write_records(records: Iterable[Record], stream: TextIO, format: str) -> int
         case "json":
             json_document.write(rows(), stream)
         case "csv":
-            csv_table.write(rows(), stream, list(_COLUMNS))
+            csv_table.write(rows(), stream, list(_COLUMNS), escaped=escaped)
         case _:
             raise BadInput(f"the format '{one_line(format, 40)}' is not one of {', '.join(WRITE_FORMATS)}")
     return count

@@ -34,7 +34,8 @@ class OriginFinder:
         self._seen.execute("CREATE TABLE seen (name TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 
     def locate(self, record: Record, source: str) -> Found:
-        context = (record.external_id, record.scope, record.heading, record.created_at)
+        made_at = record.first_created_at or record.created_at
+        context = (record.external_id, record.scope, record.heading, made_at)
         name = digest(source, digest(record.text), *(str(part or "") for part in context))
         self._seen.execute(
             "INSERT INTO seen VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET times = times + 1", [name]

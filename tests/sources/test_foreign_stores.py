@@ -85,6 +85,25 @@ def test_kopeng_keeps_its_scopes_tags_and_locks(store):
     assert archived.state == "archived"
 
 
+@pytest.mark.parametrize(
+    ("confidence", "metadata", "pinned"),
+    [(1.0, "{}", True), (0.9, '{"pinned": true}', True), (0.9, '{"pinned": "no"}', False), (0.9, "{", False)],
+)
+def test_kopengs_other_anchors_are_pins(store, confidence, metadata, pinned):
+    change = f"UPDATE memories SET is_locked = 0, confidence = {confidence}, metadata = '{metadata}'"
+    kept, *_ = read_records(store(f"{KOPENG} ALTER TABLE memories ADD metadata; {change}"))
+    assert kept.pinned is pinned
+
+
+def test_a_limen_fact_was_said_when_last_verified_and_keeps_its_identity(store):
+    [first] = read_records(
+        store("""CREATE TABLE user_facts (id, category, key, value, first_observed, last_verified);
+        INSERT INTO user_facts VALUES ('f1', 'preference', 'editor', 'Vim', '2026-01-01', '2026-01-01')""")
+    )
+    [again] = read_records(store("UPDATE user_facts SET last_verified = '2026-03-14'"))
+    assert (again.created_at, again.uid) == (MARCH, first.uid)
+
+
 def test_a_store_in_use_is_read_whole_and_left_untouched(store, tmp_path):
     path = store(KOPENG)
     with closing(sqlite3.connect(path, isolation_level=None)) as theirs:

@@ -98,3 +98,30 @@ def test_a_mem0_export_keeps_its_times_types_and_owners(clean):
     assert (record.text, record.external_id, record.type) == ("Prefers tabs", "9f", "preference")
     assert (record.pinned, record.tags) == (True, ("user:u1", "style"))
     assert record.created_at.isoformat() == "2026-03-14T12:30:00+00:00"
+
+
+@pytest.mark.parametrize(
+    "names", ["user_id agent_id created_at updated_at", "userId agentId createdAt updatedAt"]
+)
+@pytest.mark.parametrize(
+    ("updated", "month"), [("2026-09-01T00:00:00Z", 9), ("2026-01-01", 3), (None, 3), ("soon", 3)]
+)
+def test_a_text_that_mem0_rewrote_was_said_then(clean, names, updated, month):
+    item = dict(zip(names.split(), ["u1", "a1", "2026-03-01T00:00:00Z", updated], strict=True))
+    [record] = clean("mem0.json", json.dumps([{"memory": "Lives in Oslo", **item}]))
+    assert (record.tags, record.created_at.month) == (("user:u1", "agent:a1"), month)
+
+
+def test_the_rewritten_text_wins_and_a_touch_adds_no_copy(library, tmp_path):
+    rewritten = {
+        "id": "a",
+        "memory": "The API listens on port 9090.",
+        "hash": "0",
+        "created_at": "2026-11-01",
+    }
+    stale = {"id": "b", "memory": "The API listens on port 8080.", "hash": "1", "created_at": "2026-11-10"}
+    file = tmp_path / "mem0.json"
+    for updated, imported in [("2026-11-20", 2), ("2026-11-21", 0), (None, 0)]:
+        file.write_text(json.dumps([rewritten | {"updated_at": updated}, stale]))
+        assert library.import_files([file]).imported == imported
+    assert [proposal.keep for proposal in library.dream().proposed] == ["m1"]
