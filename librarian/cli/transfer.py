@@ -86,7 +86,7 @@ def export(
     if path is None or str(path) == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
-        library.export(sys.stdout, format="json" if as_json else format or "jsonl", where=where)
+        library.export(sys.stdout, format="json" if as_json else format or "jsonl", where=where, escaped=True)
         return
     if path.is_file():
         if path.suffix.lower() in (".db", ".md", ".mdc", ".toml"):
@@ -96,18 +96,22 @@ def export(
         confirm(f"Replace {path}?", yes)
     format = format or {".json": "json", ".csv": "csv"}.get(path.suffix.lower(), "jsonl")
     with _replacing(path) as stream:
-        count = library.export(stream, format=format, where=where)
+        count = library.export(stream, format=format, where=where, escaped=_is_pipe_or_device(path))
     if as_json:
         print_json({"exported": count, "path": path})
     else:
         say(f"Exported {counted(count, 'memory', 'memories')} to {path}.")
 
 
+def _is_pipe_or_device(path: Path) -> bool:
+    return path.exists() and not path.is_file()
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[TextIO]:
     """A private file that takes the path's place only once it is whole."""
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device
+        if _is_pipe_or_device(path):
             with path.open("w", encoding="utf-8", newline="") as stream:
                 yield stream
             return

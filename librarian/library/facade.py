@@ -240,9 +240,19 @@ class Library:
         """Store the records that this `source` has not brought before."""
         return transfer.import_records(self._context, records, source)
 
-    def export(self, stream: TextIO, *, format: str = "jsonl", where: MemoryFilter | None = None) -> int:
-        """Write memories, by default all in every state, and count them."""
-        return transfer.export(self._context, stream, format, where or MemoryFilter(state=None))
+    def export(
+        self,
+        stream: TextIO,
+        *,
+        format: str = "jsonl",
+        where: MemoryFilter | None = None,
+        escaped: bool = False,
+    ) -> int:
+        """Write memories, by default all in every state, and count them.
+
+        Pass `escaped` if the stream may reach a terminal: CSV then holds no raw control character.
+        """
+        return transfer.export(self._context, stream, format, where or MemoryFilter(state=None), escaped)
 
 
 def _login() -> str:

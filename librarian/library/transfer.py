@@ -146,7 +146,7 @@ def _take_in(
     return report
 
 
-def export(context: Context, stream: TextIO, format: str, where: MemoryFilter) -> int:
+def export(context: Context, stream: TextIO, format: str, where: MemoryFilter, escaped: bool) -> int:
     from librarian.sources import write_records
 
     def records() -> Iterator[Record]:
@@ -164,4 +164,4 @@ def export(context: Context, stream: TextIO, format: str, where: MemoryFilter) -
     everything = MemoryFilter(state=None)
     if where.about is not None:
         catch_up_names(context)
-    return write_records(records(), stream, format)
+    return write_records(records(), stream, format, escaped=escaped)

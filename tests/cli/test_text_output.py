@@ -1,4 +1,8 @@
+import os
+
 import pytest
+
+from librarian.library import Library
 
 HOSTILE = "[bold red]x[/] \x1b[2J\x1b]0;title\x07 \u202eevil\rover"
 
@@ -80,3 +84,26 @@ def test_a_filter_that_is_not_unicode_is_refused_in_words(cli, say, command):
     say("Use tabs.")
     run = cli(*command.split(), "caf\udce9")
     assert (run.code, "not valid Unicode" in run.err) == (1, True), run.err
+
+
+@pytest.mark.parametrize("format", ["csv", "json", "jsonl"])
+def test_an_export_to_stdout_holds_no_escape_and_imports_back(cli, library, tmp_path, format):
+    texts = [HOSTILE, "=1\x9b2J", '"quoted"', '\'"\\u001b"', "two\r\nlines, é"]
+    for text in texts:
+        library.memories.add(text, tags=["a, b"])
+    shown = cli("export", "--format", format).out
+    assert not set(shown.replace("\r\n", "")) & set("\x1b\x07\r\x9b\u202e")
+    (piped := tmp_path / f"piped.{format}").write_bytes(shown.encode())
+    cli("export", named := tmp_path / f"named.{format}")
+    for file in (piped, named):
+        with Library(tmp_path / file.stem) as other:
+            other.import_files([file])
+            assert [(m.text, m.tags) for m in other.memories.find()] == [(text, ("a, b",)) for text in texts]
+
+
+def test_nor_does_one_to_a_terminal_that_is_named(cli, say):
+    say(HOSTILE)
+    screen, terminal = os.openpty()
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb"):
+        assert cli("export", os.ttyname(terminal), "--format", "csv").code == 0
+        assert b"\\u001b[2J" in shown.read(4096)
