@@ -12,12 +12,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from librarian.daemon.child import dream_if_due
 from librarian.daemon.log import open_log
 from librarian.daemon.presence import only_daemon
 from librarian.daemon.signals import on_ending
 from librarian.domain.errors import LibrarianError, StoreError
+
+if TYPE_CHECKING:
+    from apscheduler.schedulers.background import BackgroundScheduler
 
 TICK_SECONDS = 300
 _LONGEST_WAIT_TICKS = 12  # an hour
@@ -77,11 +81,23 @@ def _ticking(home: Path, log: logging.Logger, tick_seconds: float) -> Iterator[N
     )
     log.info("started for %s as process %d", home, os.getpid())
     scheduler.start()
+    follower = threading.Thread(target=_follow_the_clock, args=(scheduler, stop, tick_seconds), daemon=True)
+    follower.start()
     try:
         yield
     finally:
         stop.set()
+        follower.join()
         scheduler.shutdown(wait=True)
+
+
+def _follow_the_clock(scheduler: "BackgroundScheduler", stop: threading.Event, tick_seconds: float) -> None:
+    """APScheduler waits for a time on the wall clock. If that is set back, so is the next tick."""
+    while not stop.wait(tick_seconds):
+        for job in scheduler.get_jobs():
+            now = datetime.now(UTC)
+            if (job.next_run_time - now).total_seconds() > tick_seconds:
+                job.modify(next_run_time=now)
 
 
 class _Watch:

@@ -28,10 +28,10 @@ def next_dream(context: Context) -> datetime:
     now = context.now()
     start, end = night_around(now, context.settings.dream.hour)
     with context.database.read() as connection:
-        tonight = dreams.between(connection, start, end)
+        tonight = dreams.latest_between(connection, start, end)
     if any(dream.state is DreamState.DONE for dream in tonight):
         return end
-    if not tonight:
+    if not tonight or tonight[0].started_at > now:  # the second, if the clock has been set back
         return now
     wait = _FIRST_WAIT * 2 ** min(len(tonight) - 1, _MOST_DOUBLINGS)
     retry: datetime = (tonight[0].finished_at or tonight[0].started_at) + wait

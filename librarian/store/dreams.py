@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, func, select
 
 from librarian.domain.change import Dream, DreamState
 from librarian.store import audit
@@ -77,8 +77,11 @@ def latest(connection: Connection, limit: int | None, state: DreamState | None =
     return _read(connection, query.limit(limit))
 
 
-def between(connection: Connection, start: datetime, end: datetime) -> list[Dream]:
-    return _read(connection, _LATEST_FIRST.where(dreams.c.started_at >= start, dreams.c.started_at < end))
+def latest_between(connection: Connection, start: datetime, end: datetime) -> list[Dream]:
+    """Those since the last that started at another time. A clock that is set back meets a night twice."""
+    outside = (dreams.c.started_at < start) | (dreams.c.started_at >= end)
+    last_outside = connection.scalar(select(func.max(dreams.c.id)).where(outside))
+    return _read(connection, _LATEST_FIRST.where(dreams.c.id > (last_outside or 0)))
 
 
 def _read(connection: Connection, query: Select[Any]) -> list[Dream]:
