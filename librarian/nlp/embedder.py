@@ -41,10 +41,11 @@ class _OnnxEmbedder:
     def __init__(self, name: str) -> None:
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
+        vocabulary = model_file(name, "tokenizer.json", _ONNX_FILE)
+        self._tokenizer = Tokenizer.from_file(str(vocabulary))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._session = onnx_session(model_file(name, _ONNX_FILE))
+        self._session = onnx_session(vocabulary.parent / _ONNX_FILE)
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def embed(self, text: str) -> Vectors:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,13 @@ from librarian.domain.errors import ModelUnavailable
 from librarian.domain.text import one_line
 
 _DECIDING = (".onnx", ".safetensors", ".bin", ".model", ".json")  # weights, vocabularies and settings
+# The default models' commits, so that a new upload changes no verdict and no vector.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
+_CONNECT_SECONDS = 3
 
 
 @contextmanager
@@ -44,38 +52,55 @@ def local_folder(name: str) -> Path | None:
     return None
 
 
-def model_file(name: str, file: str) -> Path:
-    """One file of a model. The network is asked only for what the cache lacks."""
+def model_file(name: str, file: str, *others: str) -> Path:
+    """One file of a model, in a copy that has the `others` too. The network is asked only if none has."""
     if folder := local_folder(name):
         return folder / file
-    if found := _in_the_cache(name, file):
-        return found
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    for snapshot in _snapshots(name):
+        if all((snapshot / each).is_file() for each in (file, *others)):
+            return snapshot / file
+    from huggingface_hub import hf_hub_download
 
-    cached = try_to_load_from_cache(name, file)
-    return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+    _require_the_hub(name, file)
+    paths = [hf_hub_download(name, each, revision=REVISIONS.get(name)) for each in (file, *others)]
+    return Path(paths[0])
 
 
-def _in_the_cache(name: str, file: str) -> Path | None:
+def _revisions(name: str) -> list[str]:
+    """The pinned one first. Earlier releases downloaded `main`, and a store's vectors may come from it."""
+    return [REVISIONS[name], "main"] if name in REVISIONS else ["main"]
+
+
+def _snapshots(name: str) -> Iterator[Path]:
     """By the hub's documented layout, since importing its client takes as long as loading a small model."""
     caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
     hub = f"{os.environ.get('HF_HOME', f'{caches}/huggingface')}/hub"
     hub = os.environ.get("HF_HUB_CACHE", os.environ.get("HUGGINGFACE_HUB_CACHE", hub))
-    with suppress(OSError, ValueError, RuntimeError):
-        model = Path(hub).expanduser() / f"models--{name.replace('/', '--')}"
-        path = model / "snapshots" / (model / "refs" / "main").read_text() / file
-        return path if path.is_file() else None
-    return None
+    for revision in _revisions(name):
+        with suppress(OSError, ValueError, RuntimeError):
+            model = Path(os.path.expandvars(hub)).expanduser() / f"models--{name.replace('/', '--')}"
+            commit = (model / "refs" / "main").read_text() if revision == "main" else revision
+            yield model / "snapshots" / commit
+
+
+def _require_the_hub(name: str, file: str) -> None:
+    """Ask once before a download, which would go on trying for half a minute or more."""
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    patience: Any = (_CONNECT_SECONDS, constants.HF_HUB_ETAG_TIMEOUT)  # to connect, and then to answer
+    try:
+        get_hf_file_metadata(hf_hub_url(name, file, revision=REVISIONS.get(name)), timeout=patience)
+    except HfHubHTTPError as error:
+        if error.response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:  # the download explains the rest
+            raise
 
 
 def file_digests(name: str) -> dict[str, str]:
     """Of the model's files that this machine has, by their paths in the model. It downloads nothing."""
-    from huggingface_hub import try_to_load_from_cache
-
     try:
         if not (folder := local_folder(name)):
-            cached = (try_to_load_from_cache(name, file) for file in ("config.json", "tokenizer.json"))
-            folder = next((Path(path).parent for path in cached if isinstance(path, str)), None)
+            folder = next((snapshot for snapshot in _snapshots(name) if snapshot.is_dir()), None)
         return (
             {
                 path.relative_to(folder).as_posix(): _file_digest(path, path.stat().st_mtime_ns)
@@ -111,9 +136,10 @@ def sentence_transformers_model(kind: str, name: str) -> Any:
     import sentence_transformers
 
     load = getattr(sentence_transformers, kind)
-    try:
-        return load(str(folder or name), device="cpu", local_files_only=True)
-    except (OSError, ValueError):
-        if folder:
-            raise
-        return load(name, device="cpu")
+    if folder:
+        return load(str(folder), device="cpu", local_files_only=True)
+    for revision in _revisions(name):
+        with suppress(OSError, ValueError):
+            return load(name, device="cpu", revision=revision, local_files_only=True)
+    _require_the_hub(name, "config.json")
+    return load(name, device="cpu", revision=REVISIONS.get(name))
