@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -36,6 +36,7 @@ class Edit:
     before: bytes | None  # None: there is no file
     after: bytes | None
     is_ours: bool = False  # just as we wrote it, so it needs no backup
+    note: str = ""  # what the person will have to do about it
 
     @property
     def diff(self) -> FileDiff:
@@ -54,15 +55,27 @@ def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
         hooks = folder / "settings.json"
         servers = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
     editors: dict[Path, Editor] = (
-        {hooks: wiring.remove_hooks, servers: lambda settings: wiring.remove_server(settings, agent)}
+        {
+            hooks: lambda settings: wiring.remove_hooks(settings, keep_places=agent != CLAUDE),
+            servers: lambda settings: wiring.remove_server(settings, agent),
+        }
         if remove
         else {
             hooks: lambda settings: wiring.add_hooks(settings, agent, home),
             servers: lambda settings: wiring.add_server(settings, agent, home),
         }
     )
-    edits = [_plan(path, editor, remove) for path, editor in editors.items()]
-    return [edit for edit in (*edits, _plan_skill(agent, home, remove)) if edit]
+    of_hooks, of_servers = (_plan(path, editor, remove) for path, editor in editors.items())
+    if of_hooks and remove and agent != CLAUDE:
+        of_hooks = _noting_lost_trust(of_hooks)
+    return [edit for edit in (of_hooks, of_servers, _plan_skill(agent, home, remove)) if edit]
+
+
+def _noting_lost_trust(edit: Edit) -> Edit:
+    if not (events := wiring.events_that_shift(json.loads(edit.before or b"{}"))):
+        return edit
+    note = f"your own {', '.join(events)} hooks move up, and Codex skips them until you trust them in /hooks"
+    return replace(edit, note=note)
 
 
 def _plan_skill(agent: str, home: Path, remove: bool) -> Edit | None:

@@ -6,6 +6,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import MutableMapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,20 @@ Table = MutableMapping[str, Any]
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SessionEnd")
 _TIMEOUT_SECONDS = 3  # the most that Codex gives SessionEnd; a hook ends itself well before
+_EMPTY_GROUP: Table = {"hooks": []}
+# Codex gives its servers a second to start, and ours needs two or three. `required = true` would wait too,
+# but would stop Codex whenever ours failed. The odd value tells our setting from the person's own.
+_GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 9_500
+_APPROVED = ("remember", "recall", "feedback")  # the default tools; `codex exec` has nobody to ask
+# Codex starts a server without these unless they are named. Its hooks do get them.
+_PASSED_ON = (
+    "HF_HOME",
+    "HF_HUB_CACHE",
+    "HF_HUB_OFFLINE",
+    "HF_ENDPOINT",
+    "XDG_CACHE_HOME",
+    "LIBRARIAN_DATABASE_URL",
+)
 _OUR_HOOK = re.compile(r"(?:^|[\s/'\"])librarian['\"]? hook \w+(?: --agent[ =]\w+)?\s*$")
 
 
@@ -63,24 +78,41 @@ def add_hooks(settings: Table, agent: str, home: Path) -> None:
         for hook in ours:
             hook["command"] = line
         if not ours:
-            groups.append({"hooks": [{"type": "command", "command": line, "timeout": _TIMEOUT_SECONDS}]})
+            at = groups.index(_EMPTY_GROUP) if _EMPTY_GROUP in groups else len(groups)
+            groups[at : at + 1] = [
+                {"hooks": [{"type": "command", "command": line, "timeout": _TIMEOUT_SECONDS}]}
+            ]
 
 
-def remove_hooks(settings: Table) -> None:
-    """A group, an event or the table goes too, if ours was all that it held."""
+def remove_hooks(settings: Table, *, keep_places: bool = False) -> None:
+    """A group, an event or the table goes too, if ours was all that it held.
+
+    Codex trusts a hook by its position. With `keep_places`, a group that others follow is left empty.
+    """
     events = settings.get("hooks")
     if not isinstance(events, dict):
         return
     for event, groups in list(events.items()):
-        for group in list(groups) if isinstance(groups, list) else ():
+        for at, group in reversed(list(enumerate(groups))) if isinstance(groups, list) else ():
             if any(map(_is_ours, hooks := _hooks_of(group))):
                 hooks[:] = [hook for hook in hooks if not _is_ours(hook)]
-                if not hooks:
-                    groups.remove(group)
+                if not hooks and not (keep_places and groups[at + 1 :]):
+                    del groups[at]
                 if not groups:
                     del events[event]
                 if not events:
                     del settings["hooks"]
+
+
+def events_that_shift(settings: Table) -> list[str]:
+    """Those in which another hook follows ours within one group, so that no place can be kept for it."""
+    events = settings.get("hooks")
+    return [
+        event
+        for event, groups in (events.items() if isinstance(events, dict) else ())
+        if isinstance(groups, list)
+        and any(_is_ours(a) and not _is_ours(b) for group in groups for a, b in pairwise(_hooks_of(group)))
+    ]
 
 
 def _options(server: object) -> list[str] | None:
@@ -100,19 +132,30 @@ def add_server(settings: Table, agent: str, home: Path) -> None:
         kind = {"type": "stdio"} if agent == CLAUDE else {}
         place = {"env": {"LIBRARIAN_HOME": str(home)}}
         servers[SERVER] = {**kind, "command": program, "args": [*arguments, "mcp"], **place}
-        return
     if (options := _options(server := servers[SERVER])) is None:
         raise Misshapen(f"another MCP server is named '{SERVER}'")
     wanted = ((server, "command", program), (server, "args", [*arguments, "mcp", *options]))
     for table, name, value in (*wanted, (_table(server, "env"), "LIBRARIAN_HOME", str(home))):
         if table.get(name) != value:
             table[name] = value
+    if agent != CLAUDE:
+        _suit_codex(settings, server)
+
+
+def _suit_codex(settings: Table, server: Table) -> None:
+    """Whatever the person has set of these stays."""
+    settings.setdefault(_GRACE, _GRACE_MS)
+    server.setdefault("env_vars", list(_PASSED_ON))
+    if "default_tools_approval_mode" not in server:
+        server.setdefault("tools", {tool: {"approval_mode": "approve"} for tool in _APPROVED})
 
 
 def remove_server(settings: Table, agent: str) -> None:
     servers = settings.get(_servers(agent))
     if isinstance(servers, MutableMapping) and _options(servers.get(SERVER)) is not None:
         del servers[SERVER]
+        if settings.get(_GRACE) == _GRACE_MS:
+            del settings[_GRACE]
         if not servers:
             settings.pop(_servers(agent), None)
 

@@ -41,6 +41,8 @@ def setup(
     diffs, backups = [edit.diff for edit in edits], []
     if not as_json:
         say_diffs(diffs)
+    for note in filter(None, (edit.note for edit in edits)):
+        warn(note)
     if os.environ.get("LIBRARIAN_DATABASE_URL") and not remove:
         config = default_home() / "config.toml"
         warn(f"an agent may not see LIBRARIAN_DATABASE_URL: put database_url in {config}")

@@ -42,7 +42,7 @@ def candidates_in(entries: Iterable[Entry], place_of: Callable[[str], Place]) ->
             continue
         scope, root = place_of(words["cwd"])
         if {"kind", "tool", "input"} <= words.keys():
-            observed[scope].append(_observation(at, words, root))
+            observed[scope].append(observation_of(at, words, root))
         said += [Said(scope, words["conversation"], quote) for quote in _quotes(words)]
     return [*quoted(said), *(found for scope, seen in observed.items() for found in detect(scope, seen))]
 
@@ -55,7 +55,7 @@ def _quotes(words: Mapping[str, str]) -> Iterator[Quote]:
             yield from quotes_in(read_transcript(Path(words["transcript"])))
 
 
-def _observation(at: datetime, words: Mapping[str, str], root: str) -> Observation:
+def observation_of(at: datetime, words: Mapping[str, str], root: str) -> Observation:
     kind, given = words["kind"], words["input"]
     is_unknown = words.get("outcome") == UNKNOWN
     if kind == RUN:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from librarian.agents.mcp_tools import BASIC
+
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "model": "é"}
 TOML = '# mine\nmodel = "o3"  # why\n\n[mcp_servers.docs]\ncommand = "docs"\n\n'
 TOML += "# tail\n[features]\nhooks = true\n"
@@ -96,6 +98,44 @@ def test_comments_and_later_edits_survive(cli, user):
     cli("setup", "codex", "--remove", "--yes")
     assert tomllib.loads(config.read_text()) == tomllib.loads(TOML) | {"model": "o4"}
     assert all(comment in config.read_text() for comment in ("# mine", "# why", "# tail"))
+
+
+def test_codex_waits_for_the_server_approves_its_default_tools_and_passes_the_models_folder(cli, user):
+    released = '[mcp_servers.librarian]\ncommand = "/old/librarian"\nargs = ["mcp"]\n\n'
+    config = put(
+        user / ".codex/config.toml", released + '[mcp_servers.librarian.env]\nLIBRARIAN_HOME = "/x"\n'
+    )
+    cli("setup", "codex", "--yes")
+    settings = tomllib.loads(config.read_text())
+    server = settings["mcp_servers"]["librarian"]
+    assert settings["mcp_optional_startup_grace_ms"] > 5_000 and "required" not in server
+    assert server["tools"] == {tool: {"approval_mode": "approve"} for tool in BASIC}
+    assert "HF_HOME" in server["env_vars"]
+
+
+def test_the_persons_own_wait_for_servers_stays(cli, user):
+    config = put(user / ".codex/config.toml", own := "mcp_optional_startup_grace_ms = 10000\n")
+    cli("setup", "codex", "--yes")
+    assert config.read_text().startswith(own)
+    cli("setup", "codex", "--remove", "--yes")
+    assert config.read_text() == own
+
+
+def test_later_hooks_keep_the_places_that_codex_trusts_them_by_or_the_person_is_told(cli, user):
+    cli("setup", "codex", "--yes")
+    events = json.loads((path := user / ".codex/hooks.json").read_text())["hooks"]
+    (own,) = THEIRS["hooks"]["Stop"]
+    events["SessionStart"].append(own)
+    events["SessionEnd"][0]["hooks"] += own["hooks"]
+    path.write_text(json.dumps({"hooks": events}))
+    done = cli("setup", "codex", "--remove", "--yes")
+    assert json.loads(path.read_text())["hooks"] == {
+        "SessionStart": [{"hooks": []}, own],
+        "SessionEnd": [own],
+    }
+    assert "your own SessionEnd hooks move up" in done.err
+    cli("setup", "codex", "--yes")
+    assert json.loads(path.read_text())["hooks"]["SessionStart"] == events["SessionStart"]
 
 
 def test_a_moved_home_updates_the_hooks_in_place(cli, user, tmp_path, monkeypatch):
