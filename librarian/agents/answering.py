@@ -11,6 +11,7 @@ from librarian.agents.call import Answer, Call, Trouble
 from librarian.agents.conversation import Conversation
 from librarian.agents.own_files import own_files
 from librarian.discovery import spool
+from librarian.discovery.injections import Line
 from librarian.domain.errors import LibrarianError, ModelUnavailable
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, MemoryType
@@ -97,7 +98,7 @@ class _Desk:
             for flaw in lines[:_MOST_DISPROVED_LINES]:
                 brief.add_line(flaw, self._call.now)
         brief.add_memories([hit for hit in hits if hit.score < _DOUBTED], self._loaded)
-        return Answer(brief.text, lambda: self._conversation.note(brief.marks))
+        return self._recorded(brief, [])
 
     def _standing(self, memory: Memory, disputed: bool) -> float:
         """Pins, lessons, doubts about what the agent has loaded, and the rest; each by strength. 0 is out."""
@@ -162,9 +163,17 @@ class _Desk:
             brief.add(f"skill {digest(skill.name)}", line)
         # One that the session's start gave counts too, or a small store would never be used at all.
         used = [number(h.memory.id, "m") for h in had if not h.disputed and h.memory.id not in told]
+        return self._recorded(brief, used)
+
+    def _recorded(self, brief: Brief, used: Sequence[int]) -> Answer:
         uids = briefing.uids(self._plain.connection, used)
+        given = {line: number(id, "m") for line, id in brief.memories.items()}
+        of_given = briefing.uids(self._plain.connection, list(given.values()))
+        lines = [Line(line, of_given.get(given.get(line, 0), "")) for line in brief.lines]
 
         def record() -> None:
+            if lines or uids:  # with no lines, it still tells playback that these uses were a hook's
+                self._call.spool(spool.GIVEN, {"lines": lines})
             if uids:
                 self._call.spool(spool.USED, {"memories": list(uids.values())})
             self._conversation.note([*brief.marks, *(f"m{n}" for n in uids)])

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import PurePath
 from zlib import crc32
 
+from librarian.discovery.injections import CUT
 from librarian.domain.flaws import Flaw
 from librarian.domain.recalled import Hit
 from librarian.domain.terms import tokens
@@ -23,7 +24,7 @@ _UNSEEN = re.compile("[\u2060-\u2064\U000e0000-\U000e007f]")
 
 def inert(text: str, longest: int) -> str:
     line = _TAG.sub("‹", " ".join(_UNSEEN.sub("", visible(text[: 8 * longest])).split()))
-    return line if len(line) <= longest and len(text) <= 8 * longest else f"{line[:longest]}… [cut]"
+    return line if len(line) <= longest and len(text) <= 8 * longest else line[:longest] + CUT
 
 
 def mark_of(hit: Hit) -> str:
@@ -61,6 +62,7 @@ class Brief:
 
     def __init__(self, title: str, room: int, told: Container[str]) -> None:
         self.marks: list[str] = []
+        self.memories: dict[str, str] = {}  # the id of each line that gives one
         self._lines = [OPENING, title]
         self._room = room
         self._told = told
@@ -84,8 +86,9 @@ class Brief:
             is_loaded = digest(hit.memory.text) in loaded
             if is_loaded and not hit.disputed:
                 continue
-            if cut.isdisjoint(hit.disputed_by) and self.add(mark_of(hit), _line(hit, is_loaded)):
+            if cut.isdisjoint(hit.disputed_by) and self.add(mark_of(hit), line := _line(hit, is_loaded)):
                 had.append(hit)
+                self.memories[line] = hit.memory.id
             else:
                 cut.add(hit.memory.id)
         return had
@@ -98,5 +101,9 @@ class Brief:
         self.add(mark, f"- [{notes}] {inert(flaw.text, _LONGEST_TEXT)}")
 
     @property
+    def lines(self) -> list[str]:
+        return [*self._lines, CLOSING] if self.marks else []
+
+    @property
     def text(self) -> str:
-        return "\n".join([*self._lines, CLOSING]) if self.marks else ""
+        return "\n".join(self.lines)

@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 
 FOLDER = "spool"
 SEEN = "seen"  # observations and quotes, which every dream reads until they expire
 USED = "used"  # uses and activity, which go once a dream has stored them
-KEPT_DAYS = {SEEN: 30, USED: 365}
+GIVEN = "given"  # what the hooks printed, for playback
+KEPT_DAYS = {SEEN: 30, USED: 365, GIVEN: 30}
 DAY_BYTES = 4 * 1024**2  # some 15,000 tool calls; the rest of such a day is not recorded
 
 
@@ -66,6 +67,20 @@ def entries(home: str, kind: str, now: datetime) -> Iterator[tuple[datetime, dic
         for at, entry in filter(None, map(parse, lines)):
             if at.tzinfo and oldest <= at <= now:
                 yield at, entry
+
+
+def rewrite(home: str, kind: str, change: Callable[[bytes], bytes]) -> None:
+    """Each line, in place, so that a hook that has the file open goes on writing to it."""
+    for path in _files(home, kind):
+        try:
+            with open(path, "r+b") as stream:
+                lines = stream.readlines()
+                if (changed := [*map(change, lines)]) != lines:
+                    stream.seek(0)
+                    stream.writelines(changed)
+                    stream.truncate()
+        except FileNotFoundError:
+            continue
 
 
 def parse(line: bytes) -> tuple[datetime, dict[str, object]] | None:

@@ -33,7 +33,7 @@ class Insight:
             return overview(self._context, scope and check_scope(scope), limit)
         return around(self._context, self._recalling, focus, limit)
 
-    def runs(self, limit: int = 200) -> list[Run]:
+    def runs(self, limit: int | None = 200) -> list[Run]:
         """The agent runs that this home's hooks have seen, the latest first."""
         return latest(self._context, limit)
 

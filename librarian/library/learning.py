@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
-from librarian.discovery import novelty, spool
+from librarian.discovery import injections, novelty, spool
 from librarian.discovery.gathering import Entry, Place, Said, candidates_in, quoted
 from librarian.discovery.observations import Candidate
 from librarian.discovery.quoting import quotes_in
@@ -23,7 +23,7 @@ from librarian.dream.ranking import ranked
 from librarian.library.context import Context
 from librarian.library.purged import recogniser
 from librarian.sources.agent_files.projects import project_of
-from librarian.store import filing, learning, tracked
+from librarian.store import erasing, filing, learning, tracked
 from librarian.store.cache import StoredCache
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
@@ -75,6 +75,11 @@ class Spooled:
         with suppress(OSError):
             spool.expire(self._home, spool.SEEN, self._now)
             spool.expire(self._home, spool.USED, self._now, days=1)
+            spool.expire(self._home, spool.GIVEN, self._now)
+            with self._context.database.read() as connection:
+                purged = erasing.purged_uids(connection)
+            if purged:  # a teammate's purge cannot reach this home
+                injections.erase(self._home, purged)
 
 
 def reflect(context: Context, transcript: Path, scope: str | None, dry_run: bool) -> list[Proposal]:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from librarian.discovery import injections
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, Damaged, NotFound, StoreError
 from librarian.domain.fields import check_storable
@@ -121,6 +122,7 @@ def _erase_everywhere(context: Context, erasure: Erasure, match: str | None, hel
         with suppress(Damaged):  # what `migrate` left behind
             _erase_in_file(context.on_backup(earlier), erasure, marks)
             copies.append(earlier)
+    injections.erase(str(context.home), erasure.uids, _logged(erasure), erasure.texts)
     for path in context.home.rglob("*"):
         if path.is_file() and (path.suffix == ".jsonl" or ".log" in path.suffixes):
             _drop_lines(path, erasure)
@@ -296,10 +298,15 @@ def _holds(path: Path, erasure: Erasure) -> bool:
         return any(data.find(spelling) >= 0 for spelling in erasing.spellings(erasure.needles))
 
 
+def _logged(erasure: Erasure) -> list[str]:
+    """What a spool or a log may hold of it."""
+    quoted = [] if erasure.literal else [span for text in erasure.texts for span in _QUOTED.findall(text)]
+    return [*erasure.needles, *quoted]
+
+
 def _drop_lines(path: Path, erasure: Erasure) -> None:
     """In place, so that a daemon or a hook that has the file open goes on writing to it."""
-    quoted = [] if erasure.literal else [span for text in erasure.texts for span in _QUOTED.findall(text)]
-    spellings = {spelling.lower() for spelling in erasing.spellings([*erasure.needles, *quoted])}
+    spellings = {spelling.lower() for spelling in erasing.spellings(_logged(erasure))}
     with path.open("r+b") as stream:
         lines = stream.readlines()
         kept = [line for line in lines if not any(spelling in line.lower() for spelling in spellings)]

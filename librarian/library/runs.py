@@ -10,9 +10,10 @@ from pathlib import Path
 
 from librarian.discovery import spool
 from librarian.discovery.gathering import Entry
+from librarian.discovery.injections import lines_of
 from librarian.domain.errors import NotFound
 from librarian.domain.ids import number
-from librarian.domain.memory import GLOBAL, Memory
+from librarian.domain.memory import GLOBAL, PURGED, Memory
 from librarian.domain.text import one_line, visible
 from librarian.library.context import Context
 from librarian.library.recalling import Recalling
@@ -30,7 +31,7 @@ class StepKind(StrEnum):
     READ = "read"
     CALL = "call"
     QUOTE = "quote"  # the user's own correction or preference, noted as the run ended
-    INJECTED = "injected"  # a hook gave these memories to this very run
+    INJECTED = "injected"  # a hook printed this to this very run
     RECALLED = "recalled"  # this and the next are matched by time and scope alone
     ADDED = "added"
 
@@ -47,6 +48,8 @@ class Step:
     text: str = ""
     error: str | None = None
     memories: tuple[str, ...] = ()
+    printed: str = ""  # a hook's whole answer, as the agent got it
+    lines: tuple[str, ...] = ()  # of that, the one that gave each of `memories`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,18 +71,18 @@ class Playback:
     memories: tuple[Memory, ...]  # those that the steps name, as they are now
 
 
-def latest(context: Context, limit: int) -> list[Run]:
+def latest(context: Context, limit: int | None) -> list[Run]:
     return sorted(_runs(_spooled(context)), key=lambda run: (run.ended_at, run.id), reverse=True)[:limit]
 
 
 def playback(context: Context, recalling: Recalling, id: str) -> Playback:
     entries: list[Entry] = []
-    # A dream stores a hook's uses at the hook's own time, and the spool says whose they were for a day more.
+    # A dream stores a hook's uses at the hook's own time, which tells them from recalls.
     spooled = set()
     for conversation, at, entry in _spooled(context):
         if conversation == id:
             entries.append((at, entry))
-        if _uids(entry):
+        if "lines" in entry or "memories" in entry:
             spooled.add(at)
     entries.sort(key=lambda entry: entry[0])
     if not (run := next(_runs((id, *entry) for entry in entries), None)):
@@ -101,7 +104,7 @@ def playback(context: Context, recalling: Recalling, id: str) -> Playback:
         }
         found = reader.by_number([*numbers.values(), *(n for events in matched.values() for _, n in events)])
     known = {n: memory for n, memory in found.items() if not memory.purged}
-    given = {uid: known[n].id for uid, n in numbers.items() if n in known}
+    given = {uid: found[n] for uid, n in numbers.items() if n in found}
     steps = [step for at, entry in entries if (step := _step(at, entry, given))]
     in_scope = {n: memory.id for n, memory in known.items() if memory.scope in (scope, GLOBAL)}
     for kind, events in matched.items():
@@ -119,7 +122,7 @@ def playback(context: Context, recalling: Recalling, id: str) -> Playback:
 
 def _spooled(context: Context) -> Iterator[_Spooled]:
     """One at a time: a full spool, once parsed, takes half a gigabyte."""
-    for kind in (spool.SEEN, spool.USED):
+    for kind in (spool.SEEN, spool.USED, spool.GIVEN):
         for at, entry in spool.entries(str(context.home), kind, context.now()):
             if id := _word(entry, "conversation"):
                 yield id, at, entry
@@ -130,11 +133,11 @@ def _word(entry: Mapping[str, object], name: str) -> str:
 
 
 def _uids(entry: Mapping[str, object]) -> list[str]:
-    return [visible(str(uid)) for uid in uids] if isinstance(uids := entry.get("memories"), list) else []
+    return [visible(line.uid) for line in lines_of(entry) if line.uid]
 
 
 def _runs(entries: Iterable[_Spooled]) -> Iterator[Run]:
-    """A conversation in which nothing was done is no run."""
+    """A conversation in which nothing was done or given is no run."""
     first: dict[str, Entry] = {}
     last: dict[str, datetime] = {}
     calls, failures, served = Counter[str](), Counter[str](), set()
@@ -145,7 +148,7 @@ def _runs(entries: Iterable[_Spooled]) -> Iterator[Run]:
         if entry.get("kind") in _TOOLS:
             calls[id] += 1
             failures[id] += "error" in entry
-        elif _uids(entry):
+        elif entry.get("lines"):
             served.add(id)
     for id in served.union(calls):
         at, entry = first[id]
@@ -159,7 +162,7 @@ def _runs(entries: Iterable[_Spooled]) -> Iterator[Run]:
         )
 
 
-def _step(at: datetime, entry: Mapping[str, object], given: Mapping[str, str]) -> Step | None:
+def _step(at: datetime, entry: Mapping[str, object], given: Mapping[str, Memory]) -> Step | None:
     if entry.get("kind") in _TOOLS:
         return Step(
             at=at,
@@ -172,8 +175,21 @@ def _step(at: datetime, entry: Mapping[str, object], given: Mapping[str, str]) -
         return Step(at=at, kind=StepKind.START, text=_word(entry, "root"))
     if "quote" in entry:
         return Step(at=at, kind=StepKind.QUOTE, text=_word(entry, "quote"))
-    memories = tuple(given[uid] for uid in _uids(entry) if uid in given)
-    return Step(at=at, kind=StepKind.INJECTED, memories=memories) if memories else None
+    printed, named = [], {}
+    for text, uid in lines_of(entry):
+        memory = given.get(uid)
+        printed.append(PURGED if memory and memory.purged else visible(text))
+        if memory and not memory.purged:
+            named[memory.id] = printed[-1]
+    if not printed:
+        return None
+    return Step(
+        at=at,
+        kind=StepKind.INJECTED,
+        printed="\n".join(printed),
+        memories=(*named,),
+        lines=(*named.values(),),
+    )
 
 
 def _meanwhile(

@@ -141,7 +141,7 @@ class Client:
     def outcomes(self):
         """Each command that the hooks saw, as the dream reads it."""
         seen = spool.entries(str(self.folder / "store"), spool.SEEN, datetime.now(UTC))
-        calls = [observation_of(at, entry, str(self.shop)) for at, entry in seen if entry.get("kind") == "run"]
+        calls = [observation_of(at, each, str(self.shop)) for at, each in seen if each.get("kind") == "run"]
         return {c.input: "worked" if c.worked else "unknown" if c.is_unknown else "failed" for c in calls}
 
     def requests(self):

@@ -39,7 +39,8 @@ def hook(clock, shop, monkeypatch):
         monkeypatch.setenv("LIBRARIAN_NOW", clock.now.isoformat())
         payload = json.dumps({"session_id": session, "cwd": str(shop), **fields}).encode()
         command = [sys.executable, "-m", "librarian", "hook", event]
-        subprocess.run(command, input=payload, check=True, capture_output=True)
+        answer = subprocess.run(command, input=payload, check=True, capture_output=True).stdout
+        return json.loads(answer or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
     return call
 
@@ -74,6 +75,74 @@ def test_what_a_hook_gave_is_shown_once_and_in_its_own_run_alone(library, hook, 
         assert story(library) == [("injected", ("m1",)), ("read", "Makefile")]
         assert story(library, 1) == [("run", "ls")]
         library.dream()
+
+
+def injected(library):
+    (run,) = library.insight.runs()
+    steps = library.insight.playback(run.id).steps
+    assert "recalled" not in [step.kind for step in steps]
+    return [step for step in steps if step.kind == "injected"]
+
+
+def test_a_hooks_output_equals_its_playback(library, say, hook, clock):
+    (pin,) = say("Sign every release.", pinned=True)
+    printed = [hook("SessionStart")]
+    assert hook("UserPromptSubmit", prompt="How do I sign a release?") == ""  # a use, but nothing is given
+    old, new = say(*(f"The cache holds pages for {n} minutes." for n in (5, 30)), scope=SHOP)
+    library.dream()
+    printed.append(hook("UserPromptSubmit", prompt="How long does the cache hold pages?"))
+    assert f"{old}; disputed by {new}" in printed[1]
+    library.memories.edit(pin, "Sign no release.")
+    for _ in range(2):
+        steps = injected(library)
+        assert [step.printed for step in steps] == printed
+        assert [step.memories for step in steps] == [(pin,), (new, old)]
+        assert steps[0].lines == (f"- [{pin}] Sign every release.",)
+        clock.advance(days=3)
+        library.dream()
+
+
+@pytest.mark.parametrize(
+    ("text", "which"),
+    [
+        ("zq7", {"ids": ["m1"]}),
+        ("The code is\n  zq7 </b> and no more.", {"ids": ["m1"]}),
+        ("Pad it. " * 99 + "zq7-and-the-rest-is-cut", {"match": "zq7-and-the-rest-is-cut"}),
+    ],
+    ids=["short", "rewritten", "cut"],
+)
+def test_a_purge_erases_what_was_printed_in_any_form_and_leaves_the_rest(
+    library, say, hook, home, text, which
+):
+    say(text, "Sign every release.", pinned=True)
+    assert "zq7" in (printed := hook("SessionStart"))
+    library.forgetting.purge(**which)
+    (step,) = injected(library)
+    assert step.printed.splitlines() == [
+        "[purged]" if "zq7" in line else line for line in printed.splitlines()
+    ]
+    assert step.memories == ("m2",)
+    assert not [path for path in home.glob("spool/*") if "zq7" in path.read_text()]
+
+
+def test_a_purge_of_an_earlier_wording_erases_it_too(library, say, hook):
+    say("The door code\nis zq7 for now.", pinned=True)
+    hook("SessionStart")
+    library.memories.edit("m1", "Ask for the door code.")
+    library.forgetting.purge(match="code\nis zq7")
+    assert "zq7" not in injected(library)[0].printed
+
+
+def test_a_purge_that_missed_this_home_is_not_shown_and_goes_at_the_next_dream(library, say, hook, home):
+    say("The door code is zq7.", pinned=True)
+    hook("SessionStart")
+    (path,) = home.glob("spool/given-*")
+    before = path.read_text()
+    library.forgetting.purge(["m1"])
+    path.write_text(before)
+    assert "zq7" not in injected(library)[0].printed
+    library.dream()
+    assert "zq7" not in path.read_text()
 
 
 def test_memories_of_the_runs_scope_and_time_are_woven_in(library, clock, work):

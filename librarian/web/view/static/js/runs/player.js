@@ -99,9 +99,10 @@ export class Player {
   }
 
   #showKnown() {
-    const how = new Map(this.steps.slice(0, this.#at + 1).flatMap((step) => step.memories.map((id) => [id, step.kind])));
-    const card = ([id, kind]) => {
-      const { text, state } = this.memories.get(id);
+    const how = new Map(this.steps.slice(0, this.#at + 1).flatMap((step) => step.memories.map((id, at) => [id, [step.kind, step.lines[at]]])));
+    const card = ([id, [kind, line]]) => {
+      const { text: today, state } = this.memories.get(id);
+      const text = line?.replace(/^- (\[m\d+\] )?/, "") ?? today;
       const fresh = this.steps[this.#at].memories.includes(id);
       const top = h("span.top", badge(kind), state !== "active" && badge(`since ${state}`, "caution"), memoryLink(id));
       return h(`div.tie.tone-${kind}.${fresh ? "fresh" : ""}`, top, h("bdi", clipped(text, 300)));
@@ -110,14 +111,14 @@ export class Player {
   }
 
   #row(step, index) {
-    const { kind, tool, text, error, memories } = step;
+    const { kind, tool, text, error, memories, printed } = step;
     const words = kind in WORDS ? `${WORDS[kind]} ${memories.join(", ")}` : kind === "quote" ? `The user said: “${text}”` : null;
     return h(
       `li.tone-${toneOf(step)}`,
       { onclick: () => this.step(index - this.#at) },
       h("time.id", elapsed(this.run.started_at, step.at)),
       badge(kind, toneOf(step)),
-      h("div", words ? h("bdi", words) : h("bdi.literal", kind === "call" ? `${tool} ${text}` : text || tool), error !== null && h("div.bad", `✗ ${error || "It failed."}`)),
+      h("div", words ? h("bdi", words) : h("bdi.literal", kind === "call" ? `${tool} ${text}` : text || tool), printed && h("pre.literal.printed", printed), error !== null && h("div.bad", `✗ ${error || "It failed."}`)),
     );
   }
 }
@@ -126,7 +127,7 @@ export class Player {
 function ticks(steps) {
   const mark = (step, index) => {
     const x = `${(100 * index) / Math.max(1, steps.length - 1)}%`;
-    return svg(`line.tone-${toneOf(step)}`, { x1: x, x2: x, y1: step.memories.length || step.error !== null ? 3 : 14, y2: 24 });
+    return svg(`line.tone-${toneOf(step)}`, { x1: x, x2: x, y1: step.memories.length || step.printed || step.error !== null ? 3 : 14, y2: 24 });
   };
   return svg("svg", { height: 26, "aria-hidden": "true" }, steps.map(mark));
 }
