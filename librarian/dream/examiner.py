@@ -125,9 +125,9 @@ class Examiner:
         before, judge = self._embedder.embedded, crew.share(self._judge)
         try:
             weighed, candidates = self._first_look(scopes, fresh, crew, judge)
-            if self._embeds_all:
-                lines = (m for members in scopes for m in members if m.tracking and m.id in fresh)
-                self._embedder.vectors([line.text for line in lines], crew)
+            lines = [m.text for members in scopes for m in members if m.tracking and m.id in fresh]
+            if self._embeds_all and lines:
+                self._embedder.vectors(lines, crew)
         except ModelUnavailable as error:
             return Examination(skipped=(f"near duplicates and conflicts: {error.message}",))
         left = self._nli_budget - spent if self._nli else 0

@@ -310,10 +310,15 @@ def test_a_files_folders_do_not_make_a_note_about_a_to_do():
     [
         ("## Log\n### 2026-02-12\n- Fixed the flaky websocket reconnect test.\n", True),
         ("## Done\n- Fix the flaky websocket reconnect test\n", True),
-        ("## Done\n- Gave the flaky websocket reconnect test a longer timeout, own port and fresh cookies\n", False),
+        (
+            "## Done\n- Gave the flaky websocket reconnect test a longer timeout, own port and new cookies\n",
+            False,
+        ),
     ],
 )
-def test_an_undated_to_do_is_finished_by_its_report_and_never_merged_with_it(library, tmp_path, report, is_done):
+def test_an_undated_to_do_is_finished_by_its_report_and_never_merged_with_it(
+    library, tmp_path, report, is_done
+):
     notes, to_do = tmp_path / "MEMORY.md", "Fix the flaky websocket reconnect test"
     notes.write_text(f"{to_dos(to_do)}\n{report}")
     library.sources.track([notes])
