@@ -71,7 +71,10 @@ class MemoryEditor(Editor):
                 f"{seen.id} was reworded by c{self._memory.revision} while you typed. Nothing was changed.",
                 hint="save again to replace that wording with yours",
             )
-        return self._library.memories.edit(seen.id, text)
+        try:
+            return self._library.memories.edit(seen.id, text)
+        finally:  # a refusal has shown what the file now says, so the next save may replace that
+            self._memory = self._library.memories.get(seen.id)
 
 
 class ProposalEditor(Editor):

@@ -153,11 +153,18 @@ class Memories:
 
         `expires_at` is as for `add`, and "never" takes an expiry away.
         """
+        seen = self.get(id)
         catch_up(self._context)
         with self._context.write() as (reader, writer):
             old = require_active(reader.get(id), "edit")
             if old.tracking and text is not None:  # as its file will read
                 text = " ".join(filter(None, map(str.strip, text.splitlines())))
+                if old.text not in (seen.text, text):
+                    raise Refused(
+                        f'{old.source}:{old.line} was changed in its file, and now reads "{old.text}". '
+                        "Nothing was changed.",
+                        hint="edit it again to replace that wording with yours",
+                    )
             new = replace(
                 old,
                 text=old.text if text is None else check_text(text),

@@ -26,6 +26,7 @@ from librarian.store import flaws, patches, tracked
 from librarian.store.memories import MemoryReader
 
 _SAFE = "Nothing was changed."
+_IF_MISSING = "if it was renamed, `librarian dream` finds it; or else put it back, or `librarian untrack` it"
 _NO_MEMORY = "line"
 
 
@@ -50,7 +51,7 @@ class Draft:
 
     @property
     def texts(self) -> list[str]:
-        return [line.text for line in self.document.lines]
+        return self.document.texts
 
     @property
     def starts(self) -> list[int]:
@@ -205,13 +206,12 @@ class Redraft:
         if draft.file:
             if len(new.texts) != len(draft.texts):
                 return False
-            for id, was, line in zip(draft.order, draft.document.lines, new.document.lines, strict=True):
-                if (was.text, was.heading) != (line.text, line.heading):
+            before, after = (zip(each.texts, each.document.headings, strict=True) for each in (draft, new))
+            for id, was, (text, heading) in zip(draft.order, before, after, strict=True):
+                if was != (text, heading):
                     memory = self._reader.get(id)
-                    said = self._reader.now if said_now and was.text != line.text else memory.created_at
-                    self._followers[id] = replace(
-                        memory, text=line.text, heading=line.heading, created_at=said
-                    )
+                    said = self._reader.now if said_now and was[0] != text else memory.created_at
+                    self._followers[id] = replace(memory, text=text, heading=heading, created_at=said)
         self._record(draft, None, new)
         return True
 
@@ -238,8 +238,9 @@ class Redraft:
         draft = self._draft(str(old.source))
         if was is None:
             self._returned.add(old.id)
-        if was is None and not undone:
-            undone = patches.last_of(self._reader.connection, old.id)
+            undone = undone or patches.last_of(self._reader.connection, old.id)
+            # Its own file is the first that a change edits for it, and may have been renamed since.
+            undone = [replace(p, path=str(draft.path)) if p.path == undone[0].path else p for p in undone]
         if self._undo(draft, old.id, now, undone):
             return
         if now is None:
@@ -302,10 +303,6 @@ class Redraft:
             loss = "an HTML tag"
         elif successors and not copied and (sentence := editing.sentence_at_risk(line.text, successors)):
             loss = f'a sentence that may still be true: "{one_line(sentence)}"'
-        elif shorter := document.without_plain_item(line):
-            order = tuple(id for id in draft.order if id != memory.id)
-            self._record(draft, memory.id, replace(draft, data=shorter.data, order=order, read_as=shorter))
-            return
         elif self._adopt(
             draft, memory.id, None, [None if document.topic else editing.without(document, line).encoded()]
         ):
@@ -352,9 +349,8 @@ class Redraft:
             with suppress(BadInput):
                 at = draft.order.index(memory) if memory in draft.order else shared_ends(texts, new.texts)[0]
                 if new.texts == [*texts[:at], *filter(None, [text]), *texts[at:]]:
-                    self._record(
-                        draft, memory, replace(new, order=(*ids[:at], *([memory] if text else []), *ids[at:]))
-                    )
+                    order = (*ids[:at], *([memory] if text else []), *ids[at:])
+                    self._record(draft, memory, replace(new, order=order, read_as=new.document))
                     return True
         return False
 
@@ -366,7 +362,7 @@ class Redraft:
 
     @staticmethod
     def _line(draft: Draft, memory: str) -> Line:
-        return draft.document.lines[draft.order.index(memory)]
+        return draft.document.line_at(draft.order.index(memory))
 
     def _draft(self, name: str) -> Draft:
         if draft := self.drafts.get(name) or self._earlier.get(name):
@@ -377,7 +373,7 @@ class Redraft:
         memories = tracked.present(self._reader, file) if file else []
         data = atomic.read(path)
         if data is None and (memories or not path.parent.is_dir()):
-            raise Refused(f"{path} is missing. {_SAFE}", hint="put it back, or `librarian untrack` it")
+            raise Refused(f"{path} is missing. {_SAFE}", hint=_IF_MISSING)
         draft = Draft(path, data, data, _writable_mode(path), file, tuple(memory.id for memory in memories))
         if (
             file

@@ -1,8 +1,9 @@
 """Records what people did to their files, as audited changes that keep each line's identity."""
 
+import os
 import uuid
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate
@@ -17,7 +18,9 @@ from librarian.library.writeback import placement
 from librarian.services.tracking.loader import identity_of, project_key
 from librarian.sources.agent_files import roles
 from librarian.sources.agent_files.alignment import Alignment, Seen, align
-from librarian.sources.agent_files.document import Document
+from librarian.sources.agent_files.document import Document, never_closed
+from librarian.sources.agent_files.kinds import INDEX
+from librarian.sources.agent_files.text import Text, bare
 from librarian.store import intake, patches, tracked
 from librarian.store.memories import MemoryReader
 from librarian.store.tracked import File
@@ -31,22 +34,32 @@ def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[C
     connection = writer.connection
     known = tracked.known_files(connection)
     scopes: dict[str, dict[File, Reading]] = defaultdict(dict)
+    skipped = list(survey.skipped)
     for reading in survey.readings:
-        if known.get(str(reading.document.path)) == reading.known:  # or another process has just read it
+        if known.get(path := str(reading.document.path)) != reading.known:
+            continue  # another process has just read it
+        if why := _swallows_lines(reader, reading):
+            skipped = [skip for skip in skipped if skip.where.rpartition(":")[0] != path]
+            skipped.append(Skipped(path, why))
+        else:
             file = _registered(writer, reading)
             scopes[file.scope][file] = reading
     gone = [file for file in (*survey.missing, *survey.dropped) if known.get(file.path) == file]
+    indexes = {path: known.get(path) for path in {str(Path(file.path).with_name(INDEX)) for file in gone}}
+    listings = {
+        path: patches.read_content(connection, file.content) for path, file in indexes.items() if file
+    }
     changes = []
     for scope, readings in sorted(scopes.items()):
         changes += _Sync(reader, writer, scope, readings).run([file for file in gone if file.scope == scope])
 
-    skipped = list(survey.skipped)
     for file in gone:
         left = tracked.present(reader, file)
         last = patches.read_content(connection, file.content)
         if left and file in survey.dropped and last and Document(Path(file.path), last).topic:
             patch = Patch.between(left[0].id, file.path, last, None, _DEFAULT_MODE)
-            changes.append(writer.follow_file(ChangeAction.ARCHIVE, _archived(left), [patch]))
+            made = [patch, *_unlisting(left[0], listings)]
+            changes.append(writer.follow_file(ChangeAction.ARCHIVE, _archived(left), made))
             tracked.save_file(connection, replace(file, content=None))
         elif left:
             skipped.append(
@@ -58,6 +71,32 @@ def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[C
         for file in tracked.known_files(connection, path).values():
             tracked.save_file(connection, replace(file, readers=readers))
     return changes, skipped
+
+
+def _swallows_lines(reader: MemoryReader, reading: Reading) -> str | None:
+    """Why not to read the file, if a block that was left open has taken in lines that nobody deleted."""
+    document, known = reading.document, reading.known
+    if not (known and known.root and (block := document.unclosed)):
+        return None
+    last = Text.of(patches.read_content(reader.connection, known.content) or b"").lines
+    said = {line.text for line in document.lines}
+    vanished = (memory for memory in tracked.present(reader, known) if memory.text not in said)
+    lines = list(map(bare, document.text.lines))
+    unread = set(lines).difference(lines[line.line - 1] for line in document.lines)
+    if any(m.line and m.line <= len(last) and bare(last[m.line - 1]) in unread for m in vanished):
+        return f"at or above line {block.line}, {never_closed(block)}; the file is not read until it is"
+    return None
+
+
+def _unlisting(topic: Memory, listings: Mapping[str, bytes | None]) -> Iterator[Patch]:
+    """The removal of a deleted topic's line from its index as that was last read, so it can be put back."""
+    path = Path(str(topic.source))
+    if listing := listings.get(str(index := path.with_name(INDEX))):
+        document = Document(index, listing)
+        for entry in document.index:
+            if [os.path.normpath(path.parent / target) for target in entry.targets] == [str(path)]:
+                after = document.text.spliced(entry.line - 1, entry.end_line, []).encoded()
+                yield Patch.between(topic.id, str(index), listing, after, _DEFAULT_MODE)
 
 
 def _registered(writer: Writer, reading: Reading) -> File:
@@ -130,11 +169,21 @@ class _Sync:
             read = replace(file, content=content, applies_to=document.applies_to, edition=roles.EDITION)
             tracked.save_file(self._connection, read)
             tracked.place(self._connection, file, placements[path])
-        left_from = {memory.source for memory, _ in found.moved}
-        for file in missing:
-            if file.path in left_from:  # should it come back, it has to be read again
-                tracked.save_file(self._connection, replace(file, content=None))
+        self._follow_renames(found, missing, [path for path in placements if placements[path]])
         return changes
+
+    def _follow_renames(self, found: Alignment, missing: Sequence[File], in_use: Collection[str]) -> None:
+        """A file whose lines have all left was renamed. Its retired lines now belong where most went."""
+        went_to: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for memory, seen in (*found.moved, *found.edited):
+            went_to[memory.source][str(seen.document.path)] += 1
+        for file in (*missing, *self._files.values()):
+            if went_to[file.path] and file.path not in in_use:
+                heir = self._files[went_to[file.path].most_common(1)[0][0]]
+                tracked.pass_on_retired(self._connection, file, heir)
+        for file in missing:
+            if went_to[file.path]:  # should it come back, it has to be read again
+                tracked.save_file(self._connection, replace(file, content=None))
 
     def _follow(self, found: Alignment, past: Mapping[str, Mapping[str, str | None]]) -> Iterator[Change]:
         def as_seen(memory: Memory, seen: Seen) -> Memory:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.domain.limits import MAX_NESTING
 from librarian.sources.front_matter import front_matter_length
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _MAX_LEVEL = 2 * MAX_NESTING  # the parser counts a list and its item as a level each
 _CONTEXT_CHARS = 200  # of one heading or lead-in, since each is repeated on everything below it
 _LABEL_WORDS, _LABEL_BYTES = 3, 32  # "Key files:" only names what follows; a longer lead-in says something
+_REMEMBERED_SECTIONS, _REMEMBERED_CHARS = 2_048, 16_384
 _LISTS = ("bullet_list", "ordered_list")
 _INTRODUCED = (*_LISTS, "table", "fence", "code_block")
 
@@ -25,6 +27,8 @@ _TAG = r"</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>"
 # Agents' files wrap Markdown in tags like <rules>, which would turn all of it into one HTML block.
 _TAG_LINE = re.compile(rf"\s*+(?!</?(?:pre|script|style|textarea)\b)(?:{_TAG}\s*+)++")
 _HTML_WITHOUT_PROSE = re.compile(r"\s*<(?:pre|script|style|textarea|h\d|[?!](?!--))", re.IGNORECASE)
+_UNCLOSED_HTML = re.compile(r"(?is)\s*+(?:<!--(?!.*-->)|<(pre|script|style|textarea)\b(?!.*</\1>))")
+_HEADING = re.compile(r"#{1,6} ")
 _SUMMARY_LINE = re.compile(r"\s*+(?:<details[^<>]*+>\s*+)?<summary\b.*</summary>\s*")
 _CODE_OR_COMMENT = re.compile(r"(`++[^`]*+`*+)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _TASK_BOX = re.compile(r"\[([ xX])\]\s+")
@@ -50,17 +54,136 @@ class Statement:
     too_deep: bool = False  # stands for lines past the nesting limit, which were not parsed
 
 
+class Verbatim(NamedTuple):
+    """A code fence or a block of HTML. It runs to its closing mark, and its lines are not Markdown."""
+
+    line: int
+    end_line: int
+    is_fence: bool
+    is_unclosed: bool  # it has no closing mark, or has taken that of a later fence
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The statements between two headings. While its words stay the same, it is one and the same object."""
+
+    statements: tuple[Statement, ...]  # without headings, and counted from the start of their section
+
+
+class PlacedBlock(NamedTuple):
+    block: Block
+    offset: int  # the lines above its section
+    headings: tuple[str, ...]
+    heading_lines: tuple[int, ...]
+
+
+class Parsed(NamedTuple):
+    blocks: list[PlacedBlock]
+    verbatim: list[Verbatim]
+
+    def statements(self) -> list[Statement]:
+        return [
+            replace(
+                each,
+                line=each.line + offset,
+                end_line=each.end_line + offset,
+                headings=headings,
+                heading_lines=heading_lines,
+            )
+            for block, offset, headings, heading_lines in self.blocks
+            for each in block.statements
+        ]
+
+
+class _Heading(NamedTuple):
+    level: int
+    title: str
+    line: int
+
+
+class _Section(NamedTuple):
+    """Some lines of a text, parsed by themselves and counted from their first."""
+
+    parts: tuple[Block | _Heading, ...]
+    verbatim: tuple[Verbatim, ...]
+
+
 def parse_statements(text: str) -> list[Statement]:
+    return parse(text).statements()
+
+
+def parse(text: str) -> Parsed:
+    parsed, above = Parsed([], []), list[_Heading]()
+    titles: tuple[str, ...] = ()
+    places: tuple[int, ...] = ()
+    for offset, section in _sections(_body(text)):
+        parsed.verbatim.extend(
+            each._replace(line=each.line + offset, end_line=each.end_line + offset)
+            for each in section.verbatim
+        )
+        for part in section.parts:
+            if isinstance(part, Block):
+                parsed.blocks.append(PlacedBlock(part, offset, titles, places))
+                continue
+            above = [heading for heading in above if heading.level < part.level]
+            above += [part._replace(line=part.line + offset)] if part.title else []
+            titles, places = tuple(each.title for each in above), tuple(each.line for each in above)
+    return parsed
+
+
+def _sections(lines: list[str]) -> Iterator[tuple[int, _Section]]:
+    """Cut at the headings, so that after an edit only the section around it is parsed again."""
+    cuts = [0, *(at for at, line in enumerate(lines) if at and _HEADING.match(line)), len(lines)]
+    first, count = 0, 1
+    while first < len(cuts) - 1:
+        last = min(first + count, len(cuts) - 1)
+        start, end = cuts[first], cuts[last]
+        text = "\n".join(lines[start:end]) + "\n" * (end < len(lines))
+        section = _remembered(text) if len(text) <= _REMEMBERED_CHARS else _section(text)
+        final = section.verbatim[-1] if section.verbatim else None
+        if final and final.end_line >= end - start and end < len(lines):
+            count *= 2  # the next "heading" may be a line of that block
+        else:
+            yield start, section
+            first, count = last, 1
+
+
+def _section(text: str) -> _Section:
     from markdown_it.tree import SyntaxTreeNode
 
-    return list(_Walk().blocks(SyntaxTreeNode(block_tokens(text)).children, ()))
+    tokens = _parser().parse("\n".join(map(_prepared, text.split("\n"))))
+    verbatim = (_verbatim(token) for token in tokens if token.type in ("fence", "html_block"))
+    parts: list[Block | _Heading] = []
+    for _, alike in groupby(_blocks(SyntaxTreeNode(tokens).children, ()), type):
+        run = list(alike)
+        parts += [each for each in run if isinstance(each, _Heading)]
+        if statements := tuple(each for each in run if isinstance(each, Statement)):
+            parts.append(Block(statements))
+    return _Section(tuple(parts), tuple(verbatim))
+
+
+_remembered = lru_cache(_REMEMBERED_SECTIONS)(_section)
+
+
+def _verbatim(token: "Token") -> Verbatim:
+    (start, end), content = token.map or (0, 1), token.content
+    if token.type == "html_block":
+        return Verbatim(start + 1, end, False, bool(_UNCLOSED_HTML.match(content)))
+    inside = content.removesuffix("\n").split("\n") if content else []
+    opens_another = any(re.match(rf"{token.markup}\w", line) for line in inside)
+    return Verbatim(start + 1, end, True, opens_another or len(inside) + 2 > end - start)
 
 
 def block_tokens(text: str) -> list["Token"]:
     """The parser's tokens for all but the front matter, each with the lines that it stands on."""
+    return _parser().parse("\n".join(map(_prepared, _body(text))))
+
+
+def _body(text: str) -> list[str]:
+    """Its lines, with those of the front matter left blank."""
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     skipped = front_matter_length(lines)
-    return _parser().parse("\n".join([""] * skipped + [_prepared(line) for line in lines[skipped:]]))
+    return [""] * skipped + lines[skipped:]
 
 
 @cache
@@ -90,83 +213,74 @@ def _prepared(line: str) -> str:
     return _TYPED_BULLET.sub(r"\1\2- ", line)
 
 
-class _Walk:
-    """Goes through the blocks in order, remembering the headings passed."""
-
-    def __init__(self) -> None:
-        self._headings: dict[int, tuple[str, int]] = {}  # by level, each with its line
-
-    def blocks(self, nodes: Sequence["Node"], lead_ins: tuple[str, ...]) -> Iterator[Statement]:
+def _blocks(nodes: Sequence["Node"], lead_ins: tuple[str, ...]) -> Iterator[Statement | _Heading]:
+    introduced = lead_ins
+    for index, node in enumerate(nodes):
+        if node.type == "heading":
+            yield _Heading(int(node.tag[1]), _prose(node)[:_CONTEXT_CHARS], _span(node)[0])
+        elif node.type in ("paragraph", "html_block"):
+            text = _prose(node)
+            following = nodes[index + 1].type if index + 1 < len(nodes) else None
+            leads = following in _INTRODUCED and text.rstrip("*_").endswith((":", "："))
+            if not (leads and is_label(text)):
+                yield from _statement(text, [node], lead_ins, has_children=leads)
+            if leads:
+                introduced = (*lead_ins, _as_context(text))
+                continue
+        elif node.type in _LISTS:
+            for item in node.children:
+                yield from _item(item, introduced)
+        elif node.type == "blockquote":
+            yield from _blocks(node.children, lead_ins)
+        elif node.type == "too_deep":
+            line, end_line = _span(node)
+            yield Statement(text="", line=line, end_line=end_line, too_deep=True)
+        elif node.type == "table":
+            yield from _table(node, introduced)
         introduced = lead_ins
-        for index, node in enumerate(nodes):
-            if node.type == "heading":
-                level = int(node.tag[1])
-                self._headings = {above: each for above, each in self._headings.items() if above < level}
-                if title := _prose(node)[:_CONTEXT_CHARS]:
-                    self._headings[level] = title, _span(node)[0]
-            elif node.type in ("paragraph", "html_block"):
-                text = _prose(node)
-                following = nodes[index + 1].type if index + 1 < len(nodes) else None
-                leads = following in _INTRODUCED and text.rstrip("*_").endswith((":", "："))
-                if not (leads and is_label(text)):
-                    yield from self._statement(text, [node], lead_ins, has_children=leads)
-                if leads:
-                    introduced = (*lead_ins, _as_context(text))
-                    continue
-            elif node.type in _LISTS:
-                for item in node.children:
-                    yield from self._item(item, introduced)
-            elif node.type == "blockquote":
-                yield from self.blocks(node.children, lead_ins)
-            elif node.type == "too_deep":
-                line, end_line = _span(node)
-                yield Statement(text="", line=line, end_line=end_line, too_deep=True)
-            elif node.type == "table":
-                yield from self._table(node, introduced)
-            introduced = lead_ins
 
-    def _item(self, item: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
-        blocks = item.children
-        count = next((n for n, block in enumerate(blocks) if block.type != "paragraph"), len(blocks))
-        own, rest = blocks[:count], blocks[count:]
-        text = " ".join(filter(None, map(_prose, own)))
-        box = _TASK_BOX.match(text)
-        text = text[box.end() :] if box else text
-        if text and not (rest and rest[0].type in _LISTS and is_label(text)):
-            done = box[1] != " " if box else None
-            yield from self._statement(text, own, lead_ins, is_item=True, has_children=bool(rest), done=done)
-        yield from self.blocks(rest, (*lead_ins, _as_context(text)) if text else lead_ins)
 
-    def _table(self, table: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
-        header, *rows = (row for section in table.children for row in section.children)
-        names = [_as_context(_prose(cell)) for cell in header.children]
-        for row in rows:
-            cells = zip(names, map(_prose, row.children), strict=False)
-            text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
-            yield from self._statement(text, [row], lead_ins)
+def _item(item: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement | _Heading]:
+    blocks = item.children
+    count = next((n for n, block in enumerate(blocks) if block.type != "paragraph"), len(blocks))
+    own, rest = blocks[:count], blocks[count:]
+    text = " ".join(filter(None, map(_prose, own)))
+    box = _TASK_BOX.match(text)
+    text = text[box.end() :] if box else text
+    if text and not (rest and rest[0].type in _LISTS and is_label(text)):
+        done = box[1] != " " if box else None
+        yield from _statement(text, own, lead_ins, is_item=True, has_children=bool(rest), done=done)
+    yield from _blocks(rest, (*lead_ins, _as_context(text)) if text else lead_ins)
 
-    def _statement(
-        self,
-        text: str,
-        nodes: Sequence["Node"],
-        lead_ins: tuple[str, ...],
-        *,
-        is_item: bool = False,
-        has_children: bool = False,
-        done: bool | None = None,
-    ) -> Iterator[Statement]:
-        if any(map(str.isalnum, text)) and not _NO_PROSE.fullmatch(text):
-            yield Statement(
-                text=text,
-                line=_span(nodes[0])[0],
-                end_line=_span(nodes[-1])[1],
-                headings=tuple(title for title, _ in self._headings.values()),
-                heading_lines=tuple(line for _, line in self._headings.values()),
-                lead_ins=tuple(filter(None, lead_ins)),
-                is_item=is_item,
-                has_children=has_children,
-                done=done,
-            )
+
+def _table(table: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
+    header, *rows = (row for section in table.children for row in section.children)
+    names = [_as_context(_prose(cell)) for cell in header.children]
+    for row in rows:
+        cells = zip(names, map(_prose, row.children), strict=False)
+        text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+        yield from _statement(text, [row], lead_ins)
+
+
+def _statement(
+    text: str,
+    nodes: Sequence["Node"],
+    lead_ins: tuple[str, ...],
+    *,
+    is_item: bool = False,
+    has_children: bool = False,
+    done: bool | None = None,
+) -> Iterator[Statement]:
+    if any(map(str.isalnum, text)) and not _NO_PROSE.fullmatch(text):
+        yield Statement(
+            text=text,
+            line=_span(nodes[0])[0],
+            end_line=_span(nodes[-1])[1],
+            lead_ins=tuple(filter(None, lead_ins)),
+            is_item=is_item,
+            has_children=has_children,
+            done=done,
+        )
 
 
 def _span(node: "Node") -> tuple[int, int]:

@@ -24,7 +24,8 @@ def content_digest(data: bytes | None) -> str | None:
 
 def save_content(connection: Connection, data: bytes | None) -> str | None:
     if data is not None:
-        insert_missing(connection, contents, [{"digest": content_digest(data), "data": zlib.compress(data)}])
+        packed = zlib.compress(data, level=1)  # every edit saves its whole file, so speed counts for most
+        insert_missing(connection, contents, [{"digest": content_digest(data), "data": packed}])
     return content_digest(data)
 
 

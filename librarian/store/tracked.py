@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
@@ -165,6 +165,13 @@ def absent(reader: MemoryReader, scope: str, paths: Collection[str]) -> list[Mem
     )
     found = reader.among(select(_o.memory_id).join(memories).where(held, ~_ACTIVE))
     return sorted(found, key=lambda memory: -memory.revision)
+
+
+def pass_on_retired(connection: Connection, old: File, new: File) -> None:
+    """So that a rollback puts a line back in the file under its new name."""
+    retired = exists().where(memories.c.id == _o.memory_id, ~_ACTIVE)
+    update = origins.update().where(_o.file_id == old.id, retired)
+    connection.execute(update.values(file_id=new.id, source=new.path))
 
 
 def past_wordings(connection: Connection, ids: Iterable[str]) -> dict[str, dict[str, str | None]]:

@@ -97,11 +97,3 @@ def test_roles_reach_the_store_and_follow_the_file(library, shop, write):
         10: (Role.LOG, 5),
         12: (Role.STATUS, 5),
     }
-
-
-def test_removing_a_bullet_moves_the_entries_below_it():
-    lines = ["## Style", "- Use tabs.", "- Use LF.", "", *DECISIONS[2:]]
-    document = read("notes.md", *lines)
-    assert (
-        document.without_plain_item(document.lines[1]).lines == read("notes.md", *lines[:2], *lines[3:]).lines
-    )

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from librarian.domain.errors import BadInput
+from librarian.repository.git import git
 from librarian.sources.agent_files import atomic
 from librarian.sources.agent_files.blame import committed_at, committed_times
 from librarian.sources.agent_files.document import Document, Line
@@ -20,7 +21,7 @@ class Loaded:
     def __init__(self, file: AgentFile, data: bytes, *, keeps_details: bool = False) -> None:
         self.file = file
         self.document = Document(file.path, data, file.folder, keeps_details=keeps_details)
-        if marker := self.document.conflict_marker():
+        if marker := self.document.conflict_marker() or _unmerged_at(self.document):
             raise BadInput(f"line {marker} begins a merge conflict; it is not read until that is resolved")
 
     @cached_property
@@ -42,6 +43,14 @@ class Loaded:
     @cached_property
     def _first_commit(self) -> datetime:
         return min(self.commit_times.values())
+
+
+def _unmerged_at(document: Document) -> int | None:
+    """Only git can tell a conflict inside a code fence from an example of one."""
+    lines, path = document.text.lines, document.path
+    marker = next((number for number, line in enumerate(lines, 1) if line.startswith("<<<")), None)
+    is_unmerged = marker and git(path.parent, "ls-files", "--unmerged", "--", path.name)
+    return marker if is_unmerged else None
 
 
 def _day_of(line: Line) -> datetime | None:

@@ -1,11 +1,13 @@
 """One agent file, read: its memories, where each stands, and what its top says about them."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import cast
 from urllib.parse import unquote
@@ -14,7 +16,7 @@ from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_tags, check_type
 from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NESTING
 from librarian.domain.memory import MemoryType, Record
-from librarian.domain.roles import Entry, Role, label_of
+from librarian.domain.roles import Entry, Role
 from librarian.sources import markdown
 from librarian.sources.agent_files import roles
 from librarian.sources.agent_files.kinds import INDEX, INSTRUCTIONS, is_index
@@ -23,11 +25,13 @@ from librarian.sources.agent_files.text import Text, bare
 from librarian.sources.dates import parse_time
 from librarian.sources.front_matter import front_matter
 from librarian.sources.rows import field_key
-from librarian.sources.statements import Statement, is_label, parse_statements
+from librarian.sources.statements import Block, Parsed, Statement, Verbatim, is_label, parse, parse_statements
 
-_BULLET = re.compile(r"[-*+] (?=[^\s\-*+>#]|\*\*)")
+_REMEMBERED_BLOCKS = 4_096
 _WORDS_BEFORE_LINK = 3  # "See", or a label; after more, the line says something itself
 _NUMBERED = re.compile(r"[\s>]*+\d+[.)]\s")
+_CONFLICT_MARK = re.compile(r"<{7,} |>{7,} ")
+_MARKDOWN = re.compile(r"##+ |[-*] ")
 _TOPIC_TYPES = ("user", "feedback", "project", "reference")
 _TOPIC_STATEMENTS = 3  # a topic file that says more than this is a list of facts, whatever its top says
 _TITLE = re.compile(r"#|\*\*[^*]++(?:(?<=:)\*\*|\*\*:)\s*+$")  # a heading, or a bold line that does for one
@@ -77,7 +81,7 @@ class Document:
             raise BadInput(f"it has over {markdown.MAX_MARKDOWN_LINES:,} lines, the limit for Markdown")
         settings = front_matter([bare(line) for line in self.text.lines])
         self.settings = {field_key(name): value for name, value in settings.items()}
-        self._folder, self._keeps_details = folder, keeps_details
+        self._keeps_details = keeps_details
         self.applies_to = " ".join(filter(None, (folder, self._globs()))) or None
 
     def _globs(self) -> str:
@@ -88,8 +92,12 @@ class Document:
         return "" if {"**", "**/*"} & set(globs) else ", ".join(globs)[:200]
 
     @cached_property
+    def _parsed(self) -> Parsed:
+        return parse("".join(self.text.lines))
+
+    @cached_property
     def _statements(self) -> list[Statement]:
-        return parse_statements("".join(self.text.lines))
+        return self._parsed.statements()
 
     @cached_property
     def topic(self) -> Line | None:
@@ -124,21 +132,45 @@ class Document:
         entries = {entry.line for entry in self.index}
         standings = roles.standings(self.path, self.role, self._statements, self.text.lines)
         return [
-            Line(
-                text=statement.text.strip(),
-                heading=" > ".join(self._context(statement)) or None,
-                line=statement.line,
-                end_line=statement.end_line,
-                has_children=statement.has_children,
-                is_task=statement.done is not None,
-                role=role,
-                entry=entry,
-                is_detail=is_detail,
-            )
-            for statement, (role, entry, is_detail) in zip(self._statements, standings, strict=True)
-            if not (statement.line in entries or is_label(statement.text) or _problem(statement))
-            and (self._keeps_details or not is_detail)
+            _line(statement, self._context(statement.headings), *standing)
+            for statement, standing in zip(self._statements, standings, strict=True)
+            if statement.line not in entries
+            and _is_memory(statement)
+            and (self._keeps_details or not standing.is_detail)
         ]
+
+    @cached_property
+    def _lines_by_block(self) -> list[tuple[int, Sequence[Line]]]:
+        """Each block's lines, after the number that must be added to their places.
+
+        An edit leaves all blocks but one as they were, so hundreds of edits to a long file stay quick.
+        """
+        in_index, found = is_index(self.path), list[tuple[int, Sequence[Line]]]()
+        for block, offset, headings, _ in self._parsed.blocks:
+            lines = _lines_of(block, self._context(headings), in_index)
+            if lines is None or self.topic:
+                return [(0, self.lines)]
+            found.append((offset, lines))
+        return found
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Of `lines`, and quicker to get."""
+        return [line.text for _, lines in self._lines_by_block for line in lines]
+
+    @cached_property
+    def headings(self) -> list[str | None]:
+        """Of `lines`, and quicker to get."""
+        return [line.heading for _, lines in self._lines_by_block for line in lines]
+
+    def line_at(self, place: int) -> Line:
+        """One of `lines`, and quicker to get. It may lack its role and entry."""
+        for offset, lines in self._lines_by_block:
+            if place < len(lines):
+                line = lines[place]
+                return replace(line, line=line.line + offset, end_line=line.end_line + offset)
+            place -= len(lines)
+        raise IndexError(place)
 
     @cached_property
     def index(self) -> list[IndexEntry]:
@@ -146,40 +178,12 @@ class Document:
 
         Any other file has such a line where a part was moved out of it.
         """
-        every = is_index(self.path)
-        statements = [each for each in self._statements if every or f"{MOVED})" in each.text]
-        entries = []
-        for statement in statements:
-            links = list(_INDEX_LINK.finditer(statement.text))
-            if links and len(statement.text[: links[0].start()].split()) <= _WORDS_BEFORE_LINK:
-                targets = tuple(dict.fromkeys(unquote(link[1]) for link in links))
-                entries.append(
-                    IndexEntry(targets, statement.line, statement.end_line, statement.has_children)
-                )
-        return entries
-
-    def without_plain_item(self, line: Line) -> "Document | None":
-        """If the line is a bullet with a like one above it, no other line reads differently once it is gone.
-
-        So the rest need not be parsed again, which keeps hundreds of edits to one file quick.
-        """
-        above, own, *below = self.text.lines[line.line - 2 : line.line + 1] if line.line > 1 else ("", "")
-        at = self.lines.index(line)
-        bullet = _BULLET.match(own)
-        follows_one = (
-            bullet and at and self.lines[at - 1].line == line.line - 1 and above.startswith(bullet[0])
-        )
-        alike = follows_one and self.lines[at - 1].heading == line.heading and line.end_line == line.line
-        if not alike or self.topic or self.path.name == INDEX or "<" in own or not _BULLET.match(above):
-            return None
-        if below and below[0].strip() and not (below[0].startswith("#") or _BULLET.match(below[0])):
-            return None
-        if line.is_detail or (label_of(line.text) and not label_of(self.lines[at - 1].text)):
-            return None  # its entry may depend on it
-        data = self.text.spliced(line.line - 1, line.line, []).encoded()
-        shorter = Document(self.path, data, self._folder, keeps_details=self._keeps_details)
-        shorter.lines = [*self.lines[:at], *(_moved_up(later, line.line) for later in self.lines[at + 1 :])]
-        return shorter
+        in_index = is_index(self.path)
+        return [
+            IndexEntry(targets, statement.line, statement.end_line, statement.has_children)
+            for statement in self._statements
+            if (targets := _targets(statement, in_index))
+        ]
 
     def stands_alone(self, line: Line) -> bool:
         """Whether its words are all there is to it: no step's place, task's box or rule's trigger."""
@@ -187,32 +191,47 @@ class Document:
         return not (line.has_children or line.is_task or step or self.topic or self.path.suffix == ".mdc")
 
     def conflict_marker(self) -> int | None:
-        """The line at which an unresolved merge begins. One that a code block shows is only an example."""
-        fenced = False
-        for number, line in enumerate(self.text.lines, 1):
-            fenced ^= line.lstrip().startswith(("```", "~~~"))
-            if not fenced and line.startswith("<<<<<<< "):
+        """The line at which an unresolved merge begins. One that lies in a single fence may be an example."""
+        marks = [(n, line[0]) for n, line in enumerate(self.text.lines, 1) if _CONFLICT_MARK.match(line)]
+        fences = [each for each in self._parsed.verbatim if each.is_fence] if marks else []
+        starts = [fence.line for fence in fences]
+
+        def fence_around(number: int) -> Verbatim | None:
+            at = bisect_left(starts, number) - 1
+            return fences[at] if at >= 0 and number < fences[at].end_line + fences[at].is_unclosed else None
+
+        for (number, mark), (following, next_mark) in pairwise([*marks, (0, "")]):
+            fence = fence_around(number)
+            is_a_pair = (mark, next_mark) == ("<", ">")
+            if fence is None or (is_a_pair and (fence.is_unclosed or fence_around(following) != fence)):
                 return number
         return None
 
+    @property
+    def unclosed(self) -> Verbatim | None:
+        """The first code fence, comment or the like that was left open."""
+        return next((each for each in self._parsed.verbatim if each.is_unclosed), None)
+
     def problems(self) -> Iterator[tuple[int, str]]:
         """The lines that were passed over, and why."""
-        return ((s.line, problem) for s in self._statements if (problem := _problem(s)))
+        yield from ((s.line, problem) for s in self._statements if (problem := _problem(s)))
+        block = self.unclosed
+        runs_to_the_end = block and block.end_line >= len(self.text.lines)
+        if block and runs_to_the_end and any(map(_MARKDOWN.match, self.text.lines[block.line :])):
+            yield block.line, f"{never_closed(block)}, so nothing below it is read"
 
     @cached_property
     def _title(self) -> str | None:
         """A heading over all of an agent's main file names the file, and qualifies nothing."""
-        tops = {statement.headings[0] for statement in self._statements if statement.headings}
+        tops = {block.headings[0] for block in self._parsed.blocks if block.headings}
         main = self.path.name.lower() in INSTRUCTIONS or self.path.name == INDEX
         titles = [line for line in self.text.lines if line.startswith("# ") and line[2:].strip() in tops]
         return tops.pop() if main and len(tops) == len(titles) == 1 else None
 
-    def _context(self, statement: Statement) -> Iterator[str]:
-        if self.applies_to:
-            yield self.applies_to
-        headings = statement.headings[self._title is not None :]
-        yield from (heading for heading in headings if not markdown.DATED_NAME.match(heading))
-        yield from statement.lead_ins
+    def _context(self, headings: tuple[str, ...]) -> tuple[str, ...]:
+        """What qualifies the lines under these headings."""
+        own = (each for each in headings[self._title is not None :] if not markdown.DATED_NAME.match(each))
+        return (self.applies_to, *own) if self.applies_to else tuple(own)
 
     @property
     def stated_time(self) -> datetime | None:
@@ -240,11 +259,44 @@ class Document:
         return replace(record, type=type, pinned=bool(shared.get("pinned")))
 
 
-def _moved_up(line: Line, removed: int) -> Line:
-    entry = line.entry
-    if entry and entry.line > removed:
-        entry = replace(entry, line=entry.line - 1)
-    return replace(line, line=line.line - 1, end_line=line.end_line - 1, entry=entry)
+@lru_cache(_REMEMBERED_BLOCKS)
+def _lines_of(block: Block, context: tuple[str, ...], in_index: bool) -> tuple[Line, ...] | None:
+    """Its memories, without their roles. None if the rest of the file has a say in which they are."""
+    if any(roles.details_in(each.text) or _targets(each, in_index) for each in block.statements):
+        return None
+    return tuple(_line(each, context) for each in block.statements if _is_memory(each))
+
+
+def _line(
+    statement: Statement,
+    context: tuple[str, ...],
+    role: Role = Role.INSTRUCTIONS,
+    entry: Entry | None = None,
+    is_detail: bool = False,
+) -> Line:
+    return Line(
+        text=statement.text.strip(),
+        heading=" > ".join(context + statement.lead_ins) or None,
+        line=statement.line,
+        end_line=statement.end_line,
+        has_children=statement.has_children,
+        is_task=statement.done is not None,
+        role=role,
+        entry=entry,
+        is_detail=is_detail,
+    )
+
+
+def _is_memory(statement: Statement) -> bool:
+    return not (is_label(statement.text) or _problem(statement))
+
+
+def _targets(statement: Statement, in_index: bool) -> tuple[str, ...]:
+    """The files that it points to, if that is all it does."""
+    links = list(_INDEX_LINK.finditer(statement.text)) if in_index or f"{MOVED})" in statement.text else []
+    if not links or len(statement.text[: links[0].start()].split()) > _WORDS_BEFORE_LINK:
+        return ()
+    return tuple(dict.fromkeys(unquote(link[1]) for link in links))
 
 
 def _problem(statement: Statement) -> str | None:
@@ -253,3 +305,7 @@ def _problem(statement: Statement) -> str | None:
     if len(statement.text.encode()) > MAX_MEMORY_BYTES:
         return f"it is longer than {MAX_MEMORY_BYTES // 1024} KB, the limit for a memory"
     return None
+
+
+def never_closed(block: Verbatim) -> str:
+    return f"{'a code fence' if block.is_fence else 'an HTML comment or element'} is never closed"

@@ -133,7 +133,7 @@ def standings(
     generated, has_sections = generated_lines(lines), not _is_procedure(path)
     titles = list(_titles(statements))
     labelled = {title for title, each in zip(titles, statements, strict=True) if LABEL.match(each.text)}
-    details = [_details(statement.text) for statement in statements]
+    details = [details_in(statement.text) for statement in statements]
     details_under = Counter[Entry | None]()
     for title, count in zip(titles, details, strict=True):
         details_under[title] += count
@@ -192,7 +192,7 @@ def _entry(title: str, line: int) -> Entry:
     return Entry(title=title, line=line, is_dated=bool(_DATED_TITLE.match(title)))
 
 
-def _details(text: str) -> int:
+def details_in(text: str) -> int:
     """How many parts it has, if most are bookkeeping and no part of it says more; otherwise 0."""
     before, *parts = LABEL.split(text)
     labels, values = parts[::2], parts[1::2]
