@@ -19,6 +19,7 @@ DEFAULTS: "dict[str, dict[str, Any]]" = {
     "models": {"embedder": "Xenova/all-MiniLM-L6-v2"},
     "hooks": {"seconds": 1.6, "start_chars": 6_000, "prompt_memories": 5},
     "discovery": {"enabled": True},
+    "notify": {"desktop": True, "hook": True},
 }
 _TRUTHS = dict.fromkeys(("1", "on", "t", "true", "y", "yes"), True) | dict.fromkeys(
     ("0", "off", "f", "false", "n", "no"), False

@@ -85,6 +85,11 @@ class DiscoverySettings(_Section):
     nightly: int = Field(default=5, ge=0, le=100)  # proposed memories
 
 
+class NotifySettings(_Section):
+    desktop: bool = DEFAULTS["notify"]["desktop"]  # a notification after a scheduled dream
+    hook: bool = DEFAULTS["notify"]["hook"]  # a line in the agent's terminal, at a session's start
+
+
 class ServerSettings(_Section):
     host: str = "127.0.0.1"  # any but a loopback address needs `allowed_hosts`
     allowed_hosts: tuple[str, ...] = ()  # the names that clients use, besides localhost
@@ -107,6 +112,7 @@ class Settings(BaseSettings):
     reasoner: ReasonerSettings = ReasonerSettings()
     hooks: HookSettings = HookSettings()
     discovery: DiscoverySettings = DiscoverySettings()
+    notify: NotifySettings = NotifySettings()
     server: ServerSettings = ServerSettings()
 
     @classmethod

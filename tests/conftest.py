@@ -32,6 +32,7 @@ def home(tmp_path, monkeypatch, request):
     monkeypatch.setenv("LIBRARIAN_HOME", str(tmp_path / "home"))
     # The NLI model takes ten seconds to load. A test of the judge as shipped asks for `with_nli`.
     monkeypatch.setenv("LIBRARIAN_MODELS__NLI", "off")
+    monkeypatch.setenv("LIBRARIAN_NOTIFY__DESKTOP", "false")
     names_its_database = request.path.parent.name == "postgres"
     if request.config.getoption("--database") == "postgresql" and not names_its_database:
         if marker := request.node.get_closest_marker("sqlite_only"):

@@ -9,6 +9,7 @@ from librarian.agents import relevance, skills, stores
 from librarian.agents.briefs import Brief, inert
 from librarian.agents.call import Answer, Call, Trouble
 from librarian.agents.conversation import Conversation
+from librarian.agents.morning import morning_line
 from librarian.agents.own_files import own_files
 from librarian.discovery import spool
 from librarian.discovery.injections import Line
@@ -44,6 +45,8 @@ def answers(call: Call) -> Iterator[Answer]:
             conversation.restart()
         # A worktree may be gone by the night, and then nothing would say whose it was.
         call.spool(spool.SEEN, {"root": str(project.root), "identity": str(project.identity)})
+        if failure := morning_line(call, None):  # in case the store cannot be read
+            yield Answer(news=failure)
     try:
         with stores.opened(call) as plain:
             format = briefing.format_of(plain.connection)
@@ -51,7 +54,11 @@ def answers(call: Call) -> Iterator[Answer]:
                 raise Trouble(f"{stores.name(call)} is in another release's format")
             plain.is_current = format == briefing.FORMAT
             desk = _Desk(call, plain, project, conversation)
-            yield from [desk.at_the_start()] if starting else desk.at_a_prompt()
+            if starting:
+                yield (answer := desk.at_the_start())
+                yield Answer(answer.context, answer.record, morning_line(call, plain.connection))
+            else:
+                yield from desk.at_a_prompt()
     except sqlite3.Error as error:
         raise Trouble(f"{home / FILE_NAME} cannot be read: {error}") from None
     except LibrarianError as error:

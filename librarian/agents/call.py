@@ -20,11 +20,12 @@ class Trouble(Exception):
 
 
 class Answer:
-    """What to tell the agent, and how to record that it was told."""
+    """What to tell the agent, how to record that it was told, and any news for the person."""
 
-    def __init__(self, context: str, record: Callable[[], None]) -> None:
+    def __init__(self, context: str = "", record: Callable[[], None] = lambda: None, news: str = "") -> None:
         self.context = context
         self.record = record
+        self.news = news
 
 
 class Call:

@@ -68,7 +68,7 @@ class _Run:
     def _watch(self) -> None:
         while (left := self._started + self._seconds - time.monotonic()) > 0:
             time.sleep(min(left, 0.5))
-        gave = "what keywords found" if self._answer else "nothing"
+        gave = "what keywords found" if self._answer and self._call.event != "SessionStart" else "nothing"
         self._end(Trouble(f"it was not done in {self._seconds:g} seconds, and gave {gave}"))
 
     def _end(self, trouble: Trouble | None = None) -> None:
@@ -77,15 +77,26 @@ class _Run:
             if trouble:
                 self._call.fail(trouble)
             if answer := self._answer:
-                if answer.context:
-                    added = {"hookEventName": self._call.event, "additionalContext": answer.context}
+                if output := _output(self._call, answer):
                     with os.fdopen(self._out, "w") as stream:
-                        stream.write(json.dumps({"hookSpecificOutput": added}) + "\n")
+                        stream.write(json.dumps(output) + "\n")
                 answer.record()
         except Exception as error:
             self._call.fail(error)
         finally:
             os._exit(0)
+
+
+def _output(call: Call, answer: Answer) -> dict[str, object]:
+    output: dict[str, object] = {}
+    if answer.context:
+        output["hookSpecificOutput"] = {"hookEventName": call.event, "additionalContext": answer.context}
+    if answer.news:
+        from librarian.agents.morning import is_first_today
+
+        if is_first_today(call):
+            output["systemMessage"] = answer.news
+    return output
 
 
 def _observe(call: Call) -> bool:

@@ -1,6 +1,7 @@
 """`review`, `dream` and `status`."""
 
 from collections import Counter
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,8 +54,12 @@ def dream(
     as_json: Json = False,
 ) -> None:
     """Consolidate now: merge exact copies, archive what has faded, and queue the rest."""
-    library = open_library()
-    with progress_bar() as progress:
+    from librarian.daemon import desktop
+    from librarian.settings import default_home
+
+    is_night = if_due and not dry_run
+    with desktop.failure_announced(default_home()) if is_night else nullcontext(), progress_bar() as progress:
+        library = open_library()
         if if_due:
             report = library.dream_if_due(dry_run=dry_run, progress=progress, cluster=cluster)
         else:
@@ -64,6 +69,8 @@ def dream(
         if as_json:
             print_json(DreamReport(id=None, state=DreamState.NOT_DUE, dry_run=dry_run))
         return
+    if is_night:
+        desktop.announce(library.home, report)
     if as_json:
         print_json(report)
     else:

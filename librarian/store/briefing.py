@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from librarian.domain.flaws import Flaw
@@ -46,6 +46,10 @@ _DISPROVED_LINES = """
         AND NOT EXISTS (SELECT 1 FROM proposal_members own WHERE own.proposal_id = p.id)
     ORDER BY p.priority DESC, p.id
 """
+_DREAMS = """
+    SELECT state, applied, proposed FROM dreams
+    WHERE state != 'running' AND coalesce(finished_at, started_at) > ? ORDER BY id
+"""
 _WAITING = """
     SELECT count(*) FROM proposals
     WHERE state = 'pending' AND tier = 'likely' AND (snoozed_until IS NULL OR snoozed_until <= ?)
@@ -57,6 +61,13 @@ class File(NamedTuple):
     identity: str  # its path, in the main worktree if it is in a repository
     loading: Loading
     folder: str | None
+
+
+class Nights(NamedTuple):
+    ended: int
+    failed: bool  # the last of them
+    applied: int
+    proposed: int
 
 
 def format_of(connection: Sql) -> str:
@@ -89,6 +100,12 @@ def for_a_start(connection: Sql, scope: str, loaded: Collection[str], expired: C
 
 def waiting(connection: Sql, now: datetime) -> int:
     return int(connection.execute(_WAITING, [stored_time(now)]).fetchone()[0])
+
+
+def nights(connection: Sql, since: datetime) -> Nights:
+    rows = list(connection.execute(_DREAMS, [stored_time(since.astimezone(UTC))]))
+    failed = bool(rows) and rows[-1][0] != "done"
+    return Nights(len(rows), failed, sum(row[1] for row in rows), sum(row[2] for row in rows))
 
 
 def uids(connection: Sql, numbers: Collection[int]) -> dict[int, str]:
