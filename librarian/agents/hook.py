@@ -10,6 +10,7 @@ import time
 from collections.abc import Sequence
 
 from librarian.agents.call import CODEX, Answer, Call, Trouble
+from librarian.agents.plugin import is_spare_hook
 from librarian.discovery import spool
 from librarian.plain_settings import DEFAULTS
 
@@ -52,6 +53,8 @@ class _Run:
         self._end()
 
     def _handle(self, call: Call) -> None:
+        if is_spare_hook(call.event):
+            return
         if call.event in _TOOL_EVENTS and _observe(call):
             return
         call.spool(spool.USED, {})

@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import os
 import re
 import tomllib
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import tomlkit
 
-from librarian.agents import wiring
+from librarian.agents import plugin, wiring
 from librarian.agents.call import CLAUDE
 from librarian.agents.skills import agent_folder
 from librarian.domain.errors import BadInput, Refused
@@ -52,8 +51,7 @@ def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
     folder, home = agent_folder(agent), home.absolute()
     hooks, servers = folder / "hooks.json", folder / "config.toml"
     if agent == CLAUDE:
-        hooks = folder / "settings.json"
-        servers = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+        hooks, servers = Path(plugin.settings_path()), Path(plugin.servers_path())
     editors: dict[Path, Editor] = (
         {
             hooks: lambda settings: wiring.remove_hooks(settings, keep_places=agent != CLAUDE),
@@ -87,6 +85,8 @@ def _plan_skill(agent: str, home: Path, remove: bool) -> Edit | None:
     except (OSError, RuntimeError) as error:
         raise _unusable(path, error) from None
     after = None if remove else ours
+    if not remove and agent == CLAUDE and plugin.is_enabled():  # which has the skill; an edited copy stays
+        after = None if before == ours else before
     return None if before == after else Edit(path, before, after, is_ours=before == ours)
 
 

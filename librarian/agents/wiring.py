@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from librarian.agents.call import CLAUDE
+from librarian.agents.plugin import OUR_HOOK
 
 SERVER = "librarian"
 
@@ -32,7 +33,6 @@ _PASSED_ON = (
     "XDG_CACHE_HOME",
     "LIBRARIAN_DATABASE_URL",
 )
-_OUR_HOOK = re.compile(r"(?:^|[\s/'\"])librarian['\"]? hook \w+(?: --agent[ =]\w+)?\s*$")
 
 
 class Misshapen(ValueError):
@@ -58,7 +58,7 @@ def _table(parent: Table, name: str) -> Table:
 
 
 def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and bool(_OUR_HOOK.search(str(hook.get("command"))))
+    return isinstance(hook, dict) and bool(re.search(OUR_HOOK, str(hook.get("command"))))
 
 
 def _hooks_of(group: object) -> list[Any]:

@@ -33,6 +33,7 @@ def setup(
     as_json: Json = False,
 ) -> None:
     """Give an agent the hooks, the MCP server and the audit skill. It shows the change, and backs up."""
+    from librarian.agents import plugin
     from librarian.agents.setup import carry_out, plan_setup
     from librarian.domain.times import system_clock
     from librarian.settings import default_home
@@ -43,6 +44,8 @@ def setup(
         say_diffs(diffs)
     for note in filter(None, (edit.note for edit in edits)):
         warn(note)
+    if remove and agent is Agent.CLAUDE_CODE and plugin.is_enabled():
+        warn(f"the plugin has the hooks and the server too: `claude plugin uninstall {plugin.NAME}`")
     if os.environ.get("LIBRARIAN_DATABASE_URL") and not remove:
         config = default_home() / "config.toml"
         warn(f"an agent may not see LIBRARIAN_DATABASE_URL: put database_url in {config}")

@@ -20,6 +20,7 @@ from librarian.discovery.gathering import observation_of
 from librarian.plain_settings import DEFAULTS
 from librarian.recall.meanings import Meanings
 
+ROOT = Path(__file__).parents[2]
 MOCK = Path(__file__).with_name("mock_model.py")
 ADDRESS = "http://127.0.0.1:8099"
 PATIENCE_SECONDS = 150
@@ -31,6 +32,8 @@ QUIET = (
     "DISABLE_ERROR_REPORTING",
     "DISABLE_AUTOUPDATER",
 )
+# The mock calls a tool at once, where a model would take longer than the server takes to start.
+WAITS = ("CLAUDE_CODE_MCP_STARTUP_WAIT_MS", "MCP_TIMEOUT")
 MAKEFILE = """\
 check:
 \t@echo fine
@@ -151,10 +154,23 @@ class Client:
 class Claude(Client):
     @property
     def variables(self):
-        return {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": ADDRESS} | dict.fromkeys(QUIET, "1")
+        mock = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": ADDRESS}
+        return mock | dict.fromkeys(QUIET, "1") | dict.fromkeys(WAITS, "90000")
 
     def connect(self):
         self.set_up("claude-code", self.home / ".claude/settings.json")
+
+    def install_plugin(self):
+        """From a copy, in which the hooks have more time. The command is where pipx puts it."""
+        for name in (".claude-plugin", "plugin"):
+            shutil.copytree(ROOT / name, self.folder / "a checkout" / name)
+        hooks = self.folder / "a checkout/plugin/hooks/hooks.json"
+        hooks.write_text(hooks.read_text().replace('"timeout": 3', '"timeout": 60'))
+        (self.home / ".local/bin").mkdir(parents=True)
+        (self.home / ".local/bin/librarian").symlink_to(Path(sys.executable).with_name("librarian"))
+        self.environment["LIBRARIAN_HOME"] = str(self.folder / "store")
+        self.command("plugin", "marketplace", "add", self.folder / "a checkout")
+        self.command("plugin", "install", "librarian@dreaming-librarian")
 
     def command(self, *arguments):
         with self.running(["claude", *map(str, arguments)], [], self.variables):

@@ -73,3 +73,16 @@ def test_the_person_is_quoted_in_mid_turn_and_in_a_refusal_and_a_slash_command_i
         session.receive(type="result")
     assert "otter" in claude.requests()[0]
     assert claude.proposed() == {"we use pnpm here, not npm.", "Never deploy on Fridays."}
+
+
+def test_the_nights_news_reaches_the_person_and_not_the_model(claude):
+    for _ in range(2):
+        claude.librarian("add", "Sign every release with the otter key.")
+    claude.librarian("dream")
+    claude.connect()
+    with claude.talk() as session:
+        session.send({"type": "user", "message": {"role": "user", "content": "Hello."}})
+        answer = session.receive(subtype="hook_response", hook_event="SessionStart")
+        session.receive(type="result")
+    assert "1 change made overnight" in answer["output"]
+    assert "otter" in claude.requests().injected and "made overnight" not in claude.requests()[0]
