@@ -5,25 +5,16 @@ after the cursor is always the one that the operator saw there.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from librarian.library import Library, Outcome, QueueFilter
-
-BEST = 20  # a morning's worth
-MORNING = QueueFilter()
-
-
-@dataclass(frozen=True)
-class Choice:
-    """How the operator has adjusted a proposal before accepting it."""
-
-    keep: str | None = None
-    drop: frozenset[str] = frozenset()
+from librarian.services.review.agenda import MORNING
+from librarian.services.review.preview import Choice
 
 
 class Agenda:
     def __init__(self, library: Library) -> None:
-        self._queue = library.queue
+        self._queue, self._review = library.queue, library.review
+        self.name = ""
         self.where = MORNING
         self.ids: list[str] = []
         self.waiting: list[str] = []  # the listed ones that still match the filter
@@ -32,8 +23,8 @@ class Agenda:
         self.choices: dict[str, Choice] = {}
 
     def draw_up(self, where: QueueFilter) -> None:
-        self.ids = self._queue.ids(where, limit=BEST if where == MORNING else None)
-        self.where = where
+        listing = self._review.listing(where)
+        self.where, self.name, self.ids = where, listing.name, listing.opening
 
     def reread(self) -> None:
         settled, self.settled = self.settled, None
@@ -41,10 +32,12 @@ class Agenda:
         if settled in self.waiting and self._queue.count(self.where) == len(self.waiting + self.unlisted) - 1:
             self.waiting.remove(settled)
             return
-        matching = self._queue.ids(self.where)
-        listed, pending = set(self.ids), set(matching)
+        listing = self._review.listing(self.where)
+        listed, pending = set(self.ids), set(listing.ids)
         self.waiting = [id for id in self.ids if id in pending]
-        self.unlisted = [id for id in matching if id not in listed]
+        self.unlisted = [id for id in listing.ids if id not in listed]
+        if not self.unlisted:
+            self.name = listing.whole_name
 
     def next_waiting(self, after: int) -> int:
         """The row of the next proposal to decide, or else the one past the last."""
@@ -60,7 +53,7 @@ class Agenda:
         """Each as its preview showed it: an adjusted one with its adjustments."""
         total = Outcome()
         adjusted = [([id], self.choices[id]) for id in ids if id in self.choices]
-        for some, choice in [*adjusted, ([id for id in ids if id not in self.choices], Choice())]:
+        for some, choice in [([id for id in ids if id not in self.choices], Choice()), *adjusted]:
             outcome = self._queue.accept_each(some, keep=choice.keep, drop=choice.drop)
             total.changes.extend(outcome.changes)
             total.refused.extend(outcome.refused)

@@ -9,9 +9,10 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from librarian.domain.phrases import describe_expiry, describe_use, place
+from librarian.domain.phrases import place
 from librarian.domain.reviewing import short_path
 from librarian.library import Memory
+from librarian.services.review.cards import use_of
 from review_tui.prose import facts, lines
 from review_tui.theme import FAINT
 
@@ -43,6 +44,7 @@ class Card:
     body: Text
     foot: Text
     border: str = FAINT
+    under: Text | None = None  # in the bottom of the frame
 
 
 class Cards:
@@ -55,7 +57,9 @@ class Cards:
         width = options.max_width // len(self._cards)
         inner = max(2, width - _FRAME)
         bodies = [list(card.body.wrap(console, inner)) for card in self._cards]
-        feet = [list(card.foot.wrap(console, inner, overflow="fold")) for card in self._cards]
+        feet = [
+            list(card.foot.wrap(console, inner, overflow="fold")) if card.foot else [] for card in self._cards
+        ]
         tall, deep = max(map(len, bodies)), max(map(len, feet))
         grid = Table.grid()
         panels = []
@@ -64,7 +68,15 @@ class Cards:
             content.no_wrap, content.overflow = True, "crop"
             grid.add_column(width=width)
             panels.append(
-                Panel(content, box.ROUNDED, title=card.title, title_align="left", border_style=card.border)
+                Panel(
+                    content,
+                    box.ROUNDED,
+                    title=card.title,
+                    title_align="left",
+                    subtitle=card.under,
+                    subtitle_align="left",
+                    border_style=card.border,
+                )
             )
         grid.add_row(*panels)
         yield grid
@@ -78,7 +90,7 @@ def source(memory: Memory, space: Space) -> str:
 
 
 def _use(memory: Memory) -> str:
-    return " · ".join(filter(None, ("pinned" * memory.pinned, describe_expiry(memory), describe_use(memory))))
+    return " · ".join(filter(None, ("pinned" * memory.pinned, use_of(memory))))
 
 
 def particulars(memory: Memory, space: Space, *beside: Memory) -> Text:
@@ -90,7 +102,8 @@ def particulars(memory: Memory, space: Space, *beside: Memory) -> Text:
         rows = [facts(_use(memory), source(memory, space))]
     if space.airy:
         tags = " ".join(f"#{tag}" for tag in memory.tags)
-        rows = [Text(), *rows, facts(memory.type, f"strength {memory.strength:.2f}", tags)]
+        strength = "" if memory.tracking else f"strength {memory.strength:.2f}"
+        rows = [Text(), *rows, facts(memory.type, strength, tags)]
         if memory.heading:
             rows.append(facts(f"under {memory.heading}"))
     return lines(rows)

@@ -7,11 +7,11 @@ in the order typed, so a key typed ahead cannot land on the wrong side of a dial
 from collections.abc import Callable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
@@ -29,7 +29,7 @@ def bindings(**keys: str) -> list[BindingType]:
 
 class Dialog(ModalScreen[None], Generic[T]):
     BINDINGS: ClassVar = bindings(cancel="escape")
-    HINT: ClassVar[str] = "esc cancels"
+    HINT = "esc cancels"
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -60,21 +60,42 @@ class Dialog(ModalScreen[None], Generic[T]):
 class Confirm(Dialog[None]):
     """No has the focus, so that a stray Enter does nothing."""
 
-    BINDINGS: ClassVar = bindings(yes="y", cancel="n", switch="left,right,tab,shift+tab", press="enter")
+    BINDINGS: ClassVar = [
+        *bindings(yes="y", cancel="n", switch="left,right,tab,shift+tab", press="enter"),
+        *bindings(down="down,j", up="up,k", page_down="space,pagedown,J", page_up="pageup,K"),
+    ]
     HINT = "y yes · n no"
 
-    def __init__(self, title: str, body: RenderableType) -> None:
+    def __init__(self, title: str, body: RenderableType, diff: Sequence[RenderableType] = ()) -> None:
         super().__init__(title)
         self._body = body
+        self._diff = VerticalScroll(Static(Group(*diff)), can_focus=False, classes="diff")
+        self._diff.display = bool(diff)
+        if diff:
+            self.add_class("tall")
+            self.HINT = f"↑↓ and space scroll · {self.HINT}"
 
     def contents(self) -> ComposeResult:
         yield Static(self._body)
+        yield self._diff
         with Horizontal(classes="buttons"):
             yield Button("No", id="no", compact=True, action="screen.cancel")
             yield Button("Yes", id="yes", compact=True, action="screen.yes")
 
     def action_yes(self) -> None:
         self.answer(None)
+
+    def action_down(self, rows: int = 1) -> None:
+        self._diff.scroll_relative(y=rows, animate=False)
+
+    def action_up(self) -> None:
+        self.action_down(-1)
+
+    def action_page_down(self) -> None:
+        self.action_down(self._diff.size.height - 1)
+
+    def action_page_up(self) -> None:
+        self.action_down(1 - self._diff.size.height)
 
     def action_switch(self) -> None:
         self.focus_next()
@@ -151,9 +172,9 @@ class Search(Dialog[str | None]):
     BINDINGS: ClassVar = bindings(search="enter")
     HINT = "enter filters · esc cancels"
 
-    def __init__(self, title: str, text: str | None) -> None:
+    def __init__(self, title: str, text: str | None, example: str = "any part of a memory's text") -> None:
         super().__init__(title)
-        self._field = Input(text, placeholder="any part of a memory's text", compact=True, max_length=200)
+        self._field = Input(text, placeholder=example, compact=True, max_length=200)
 
     def contents(self) -> ComposeResult:
         yield self._field

@@ -1,6 +1,6 @@
 """The menu of filters, each with the number of rows that it would leave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from typing import TypeVar
 
 from rich.text import Text
@@ -10,17 +10,11 @@ from review_tui.dialogs import Pick
 from review_tui.theme import QUIET
 
 F = TypeVar("F")
-_MOST_COUNTED = 60  # a count is a query, and the menu should open at once
 
 
-def filter_menu(
-    always: Sequence[tuple[str, F]], if_any: Sequence[tuple[str, F]], count: Callable[[F], int]
-) -> Pick[F]:
-    """The first kind keep their numbers from day to day. The second are left out when empty."""
+def filter_menu(entries: Iterable[tuple[str, F, int | None]]) -> Pick[F]:
     options = []
-    for index, (name, where) in enumerate([*always, *if_any]):
-        found = count(where) if index < _MOST_COUNTED else None
-        if found != 0 or index < len(always):
-            label = Text(one_line(name), QUIET if found == 0 else "")
-            options.append((label if found is None else label.append(f"  {found:,}", QUIET), where))
+    for name, where, count in entries:
+        label = Text(one_line(name), QUIET if count == 0 else "")
+        options.append((label if count is None else label.append(f"  {count:,}", QUIET), where))
     return Pick("Show", options)

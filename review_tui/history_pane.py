@@ -10,6 +10,7 @@ from librarian.domain.ids import number
 from librarian.domain.phrases import day, describe_change, describe_dream, describe_revision, minute
 from librarian.domain.text import counted, one_line
 from librarian.library import Change, ChangeAction, Memory, Outcome, Revision
+from librarian.services.review.cards import file_edits
 from review_tui.cards import Card, Cards, Space
 from review_tui.desk import Desk
 from review_tui.dialogs import Confirm, Pick
@@ -71,7 +72,10 @@ class HistoryPane(Pane[Change]):
                 return Detail(
                     Text("This dream changed no memory", "bold"), [guide("<clear> shows every change.")]
                 )
-            return Detail(Text("No changes yet", "bold"), [guide("`librarian import PATH` makes the first.")])
+            return Detail(
+                Text("No changes yet", "bold"),
+                [guide("`librarian init` or `librarian import PATH` makes the first.")],
+            )
         actor = f"dream {item.dream}" if item.dream else item.actor
         title = Text.assemble(
             (f"{item.id} {item.action}", f"bold {ACCENT}"), "  ", facts(minute(item.at), actor)
@@ -83,7 +87,7 @@ class HistoryPane(Pane[Change]):
         else:
             dream = f"; <roll_back_dream> all of dream {item.dream}" * bool(item.dream)
             outcome = labelled("To undo", guide(f"<roll_back> rolls back this change{dream}."))
-        diffs = file_diffs(self.library.history.file_changes(item), space)
+        diffs = file_diffs(file_edits(self.library.history.file_changes(item)), space, 7 if space.airy else 4)
         return Detail(title, [Text(describe_change(item)), *diffs, *self._revisions(item, space)], [outcome])
 
     def _revisions(self, change: Change, space: Space) -> Iterator[RenderableType]:

@@ -32,8 +32,8 @@ class Journal:
         self.steps: list[Step] = []
         self.standing: list[Step] = []  # their undoing was refused
 
-    def skipped(self) -> set[str | None]:
-        return {step.proposal for step in self.steps if step.verb == "skipped"}
+    def skipped(self) -> set[str]:
+        return {step.what for step in self.steps if step.verb == "skipped"}
 
     def tally(self) -> str:
         """Such as "12 accepted, 3 rejected". A skip decides nothing, so it is not counted."""

@@ -10,6 +10,7 @@ from librarian.domain.diff import compare, whole
 from librarian.domain.phrases import day, describe_revision, describe_state, minute
 from librarian.domain.text import counted, one_line
 from librarian.library import Memory, MemoryFilter, MemoryType, Outcome, State
+from librarian.services.review.agenda import counted_menu
 from review_tui.cards import Card, Cards, Space, particulars
 from review_tui.desk import Desk
 from review_tui.dialogs import Search
@@ -38,7 +39,7 @@ class MemoriesPane(Pane[Memory]):
 
     def heading(self) -> Text:
         where = self._where
-        text = where.text and f"“{one_line(where.text, 20)}”"
+        text = where.words and f"“{one_line(where.words, 20)}”"
         name = facts(where.state or "any state", "pinned" * bool(where.pinned), where.scope, where.type, text)
         about = f"  {counted(self.count, 'memory', 'memories')}" + " · <clear> all" * (where != _ACTIVE)
         return Text.assemble((name.plain[0].upper() + name.plain[1:], "bold"), guide(about, QUIET))
@@ -52,7 +53,7 @@ class MemoriesPane(Pane[Memory]):
     def detail(self, item: Memory | None, space: Space) -> Detail:
         if item is None:
             if self._where == _ACTIVE:
-                advice = "Try `librarian add TEXT` or `librarian import PATH`. <filter> shows retired ones."
+                advice = "Try `librarian init` or `librarian add TEXT`. <filter> shows retired ones."
                 return Detail(Text("No active memories", "bold"), [guide(advice)])
             advice = "<clear> clears the filter. <filter> can take in retired memories."
             return Detail(Text("Nothing matches", "bold"), [guide(advice)])
@@ -119,7 +120,8 @@ class MemoriesPane(Pane[Memory]):
     def do_search(self) -> None:
         where = self._where
         self.desk.ask(
-            Search("Search memories", where.text), lambda text: self._show(replace(where, text=text))
+            Search("Search memories", where.words, "words in any order, or an id"),
+            lambda words: self._show(replace(where, words=words)),
         )
 
     def do_filter(self) -> None:
@@ -133,7 +135,7 @@ class MemoriesPane(Pane[Memory]):
             *((scope, replace(where, scope=scope)) for scope in memories.scopes()),
             *((str(type), replace(where, type=type)) for type in MemoryType),
         ]
-        self.desk.ask(filter_menu(always, if_any, memories.count), self._show)
+        self.desk.ask(filter_menu(counted_menu(always, if_any, memories.count)), self._show)
 
     def do_clear(self) -> None:
         self._show(_ACTIVE)

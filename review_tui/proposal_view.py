@@ -1,191 +1,160 @@
-"""A proposal's detail. To show more, add a function to `SECTIONS` or to `OUTCOME`."""
+"""Lays out a proposal's sheet, so that the change, the reason and the file's diff all fit on the screen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from librarian.domain.phrases import day, describe_state
-from librarian.domain.reviewing import basis_of, fewest_members, unread_successor, why_edit, why_outdated
-from librarian.domain.text import counted, one_line
-from librarian.library import Action, Library, NeedsEdit, Proposal, ProposalState, Refused, Tier
-from librarian.services.review.sheet import edit_sheet
-from review_tui import edit_view
-from review_tui.agenda import Choice
-from review_tui.cards import Space
+from librarian.domain.diff import Piece
+from librarian.domain.text import one_line
+from librarian.library import Action, Evidence
+from librarian.services.review.edit_sheet import EditSheet
+from librarian.services.review.sheet import Member, ProposalSheet
+from review_tui.cards import Card, Cards, Space, particulars, source
+from review_tui.diff import marked
 from review_tui.file_view import file_diffs
-from review_tui.members import Members
 from review_tui.pane import Detail
 from review_tui.prose import clipped, facts, guide, labelled
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
-_MOST_SENTENCES = 12
-_SHORT_REASON = 300
-_FEW = 3  # sentences or group members, where there is no room for all
+_FATES = {"keep": GOOD, "add": GOOD, "retire": BAD, "archive": BAD, "left out": QUIET}
+_MARGIN = 16  # columns beside a labelled text, with what wrapping wastes
+_ALL = 10_000
 
 
 @dataclass(frozen=True)
-class View:
-    library: Library
-    proposal: Proposal
-    choice: Choice
-    space: Space
+class Fit:
+    """How many rows each part may take."""
 
-    @property
-    def keep(self) -> str | None:
-        return self.choice.keep or self.proposal.keep
-
-
-Section = Callable[[View], Iterator[RenderableType]]
+    text: int  # for each text
+    reasons: int
+    diff: int
+    peers: int = 0
+    members: int = 12  # the longest chain; only copies spelt in many ways come to more
+    terse: bool = False  # a listed member's facts share its row, and hints about keys are left out
 
 
-def _memories(view: View) -> Iterator[RenderableType]:
-    if view.proposal.flaw:
-        yield from edit_view.line_and_proof(edit_sheet(view.proposal), view.space)
-        return
-    members = Members(view.proposal, view.choice, view.space)
-    is_a_list = len(view.proposal.memories) > fewest_members(view.proposal)
-    yield members.stacked() if is_a_list else members.side_by_side()
+_WHOLE = Fit(_ALL, _ALL, _ALL, _ALL, _ALL)
+_TIGHTER = (
+    Fit(16, 12, 12, peers=6),
+    Fit(8, 6, 8, peers=3),
+    Fit(5, 4, 6, peers=3),
+    Fit(4, 3, 5),
+    Fit(3, 2, 5, terse=True),
+    Fit(2, 2, 4, members=6, terse=True),
+    Fit(1, 1, 4, members=4, terse=True),
+    Fit(1, 1, 4, members=2, terse=True),
+)
 
 
-def _evidence(view: View) -> Iterator[RenderableType]:
-    reasons = sorted(view.proposal.evidence, key=lambda reason: -abs(reason.weight))
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True, min_width=3)
-    grid.add_column(overflow="fold")
-    for reason in reasons:
-        sign = Text(
-            ("▲" if reason.weight > 0 else "▼") * min(3, 1 + int(abs(reason.weight)))
-            if reason.weight
-            else "·",
-            GOOD if reason.weight > 0 else BAD if reason.weight else QUIET,
-        )
-        grid.add_row(sign, Text(one_line(reason.detail, 2000 if view.space.full else _SHORT_REASON)))
-    if reasons and not view.proposal.flaw:
-        yield labelled("Why", grid)
+def proposal_detail(sheet: ProposalSheet, space: Space, console: Console) -> Detail:
+    heading, row = sheet.heading, sheet.row
+    marks = Text(f"{' · '.join(heading.marks)} · " if heading.marks else "", CAUTION)
+    about = facts(heading.basis, f"{row.id} {row.action}", *heading.about)
+    title = Text.assemble((heading.title, f"bold {ACCENT}"), "  ", marks, about)
+    options = console.options.update(width=max(20, space.width), height=None)
+    for fit in (_WHOLE,) if space.full else _TIGHTER:
+        sections, outcome = list(_sections(sheet, space, fit)), list(_outcome(sheet, space, fit))
+        gaps = len(sections) + 1 if space.airy else 0
+        if (
+            space.full
+            or gaps + len(console.render_lines(Group(*sections, *outcome), options)) <= space.height
+        ):
+            break
+    return Detail(title, sections, outcome)
 
 
-def _group_members(view: View) -> Iterator[RenderableType]:
-    if view.proposal.group_size < 2:
-        return
-    others = view.library.queue.group_of(str(view.proposal.id))[1:]
-    shown = view.library.queue.get_many(others[: 200 if view.space.full else _FEW * (1 + view.space.airy)])
-    rows = [
-        clipped(Text.assemble((f"{other.id} ", QUIET), one_line(_known_by(other), view.space.width)))
-        for other in shown
-    ]
-    if more := len(others) - len(shown):
-        rows.append(guide(f"and {more:,} more" + "; <zoom> lists them" * (not view.space.full), QUIET))
-    if rows:
+def _sections(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[RenderableType]:
+    if sheet.heading.place and space.full:
+        yield labelled("Where", Text(one_line(sheet.heading.place, 4000)))
+    if sheet.edit:
+        yield _edited_line(sheet.edit, fit.text * (space.width - _MARGIN), fit)
+    elif sheet.paired or sheet.size == 1:
+        yield Cards(*(_card(member, sheet, space, fit) for member in sheet.members))
+    else:
+        yield Group(*_stacked(sheet, space, fit))
+    if sheet.edit and sheet.edit.proof:
+        yield labelled("Why", Text(one_line(sheet.edit.proof, max(2, fit.reasons) * (space.width - _MARGIN))))
+    elif sheet.evidence:
+        yield labelled("Why", _reasons(sheet.evidence, space, fit))
+    if peers := sheet.peers[: fit.peers]:
+        rows = [clipped(Text(peer.text)) for peer in peers]
+        if more := sheet.row.group_size - 1 - len(peers):
+            rows.append(guide(f"and {more:,} more" + ("" if space.full else "; <zoom> lists them"), QUIET))
         yield labelled("Same change", Group(*rows))
 
 
-def _known_by(peer: Proposal) -> str:
-    """Edits of one group share their wrong words, so each goes by its place and its line."""
-    return f"{edit_sheet(peer).short_place} {peer.flaw.text.strip()}" if peer.flaw else peer.memories[0].text
-
-
-def _effect(view: View) -> Iterator[RenderableType]:
-    proposal = view.proposal
-    if proposal.state is ProposalState.OUTDATED:
-        yield labelled(Text("Outdated", f"bold {CAUTION}"), outdated_note(proposal))
-    elif proposal.flaw and proposal.state is ProposalState.PENDING:
-        yield from edit_view.outcome(view.library, proposal, view.space)
-    elif proposal.flaw:
-        accepted = proposal.state is ProposalState.ACCEPTED
-        note = (
-            "Tab <history> shows the edit." if accepted else "The line stays, and is not asked about again."
+def _edited_line(edit: EditSheet, room: int, fit: Fit) -> RenderableType:
+    cells = None if fit is _WHOLE else room
+    rows = [labelled(Text("Line", f"bold {BAD}"), marked(edit.wrong, room=cells))]
+    if edit.right:
+        rows.append(
+            labelled(Text(edit.right_label, f"bold {GOOD}"), marked(edit.right, added=True, room=cells))
         )
-        yield labelled(proposal.state.capitalize(), guide(note))
-    elif proposal.state is not ProposalState.PENDING:
-        now = "; ".join(f"{m.id} is {describe_state(m)}" for m in proposal.memories[:_FEW])
-        yield labelled(proposal.state.capitalize(), Text(now + ("; …" if proposal.memories[_FEW:] else ".")))
-    elif proposal.action is Action.RESOLVE and view.keep is None:
-        yield labelled(
-            "Your call", guide("Nothing shows which is later. Press <accept> to keep one, or both.")
-        )
-    elif proposal.action is Action.NOTICE:
-        advice = "Both stay. <accept> only acknowledges it; <edit> edits one of the lines."
-        yield labelled("Notice", guide(advice))
-    else:
-        yield from _if_accepted(view)
+    return Group(*rows)
 
 
-def _if_accepted(view: View) -> Iterator[RenderableType]:
-    keep, drop = view.choice.keep, view.choice.drop
-    try:
-        sentences = _sentences(view)
-        diffs = view.library.queue.file_changes(view.proposal, keep=keep, drop=drop)
-    except NeedsEdit as need:
-        why = Text(why_edit(view.proposal, need), CAUTION)
-        yield labelled("Needs edit", Group(why, guide(f"<accept> opens the editor on {need.memory}.")))
-        return
-    except Refused as refusal:
-        yield labelled("If accepted", Text(one_line(refusal.message, 600), CAUTION))
-        return
-    yield labelled("If accepted", Text(" ".join(sentences)))
-    yield from file_diffs(diffs, view.space)
-    members = {memory.id: memory for memory in view.proposal.memories if memory.id not in drop}
-    if (survivor := members.pop(str(view.keep), None)) and (
-        warning := unread_successor(list(members.values()), survivor)
-    ):
-        yield labelled(Text("Careful", f"bold {CAUTION}"), Text(warning, CAUTION))
+def _words(member: Member, width: int, fit: Fit) -> Text:
+    side = tuple(Piece(piece.text, piece.changed) for piece in member.card.words)
+    return marked(side, added=not member.goes, room=None if fit is _WHOLE else fit.text * max(10, width))
 
 
-def _sentences(view: View) -> list[str]:
-    sentences = view.library.queue.preview(view.proposal, keep=view.choice.keep, drop=view.choice.drop)
-    retiring = len(sentences) - bool(view.keep) - len(view.choice.drop)  # these come first
-    most = _MOST_SENTENCES if view.space.airy else _FEW
-    if retiring > most and not view.space.full:
-        sentences[1:retiring] = [f"{retiring - 1:,} more are retired too."]
-    return sentences
+def _card(member: Member, sheet: ProposalSheet, space: Space, fit: Fit) -> Card:
+    card, colour = member.card, _FATES.get(member.fate, CAUTION)
+    memory, beside = card.memory, [each.card.memory for each in sheet.members]
+    about, foot, under = facts(card.name, card.said), particulars(memory, space, *beside), Text()
+    if sheet.row.action is Action.ADD:  # it has no id, date, use or source yet
+        about, foot = facts(memory.type), facts("from an agent's session")
+    elif memory.tracking:
+        about, under = facts(card.name), facts(memory.id, card.said)
+        foot = foot if space.airy else facts(card.use)
+    title = Text.assemble((member.fate, f"bold {colour}"), " ", about)
+    return Card(title, _words(member, space.width // len(beside) - 8, fit), foot, colour, under)
 
 
-def outdated_note(proposal: Proposal) -> Text:
-    has_successor = proposal.replaced_by and not proposal.flaw
-    return guide(why_outdated(proposal) + (" <relist> lists what waits." if has_successor else ""))
+def _stacked(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[RenderableType]:
+    shown = sheet.members[: fit.members]
+    for member in shown:
+        card = member.card
+        copies = f" ×{member.copies:,}" if member.copies > 1 else ""
+        label = Text(member.fate + copies, f"bold {_FATES.get(member.fate, CAUTION)}")
+        if fit.terse:
+            lead = facts(card.name, None if card.memory.tracking else card.said)
+            words = _words(member, space.width - _MARGIN - len(lead), fit)
+            yield labelled(label, Text.assemble(lead, "  ", words, overflow="fold"))
+        else:
+            pinned = "pinned" if card.memory.pinned else ""
+            about = facts(source(card.memory, space), card.memory.id, card.said, pinned, card.use)
+            yield labelled(label, Group(_words(member, space.width - _MARGIN, fit), clipped(about)))
+    if hidden := sheet.size - sum(member.copies for member in shown):
+        yield labelled("", guide(f"and {hidden:,} more; <zoom> shows all", QUIET))
 
 
-def _group_keys(view: View) -> Iterator[RenderableType]:
-    proposal = view.proposal
-    if proposal.state is ProposalState.PENDING and proposal.group and proposal.group_size > 1:
-        keys = guide(
-            f"Press <accept_group> to accept or <reject_group> to reject all {proposal.group_size:,}: "
-        )
-        yield labelled("Group", clipped(keys.append(one_line(proposal.group), "bold")))
+def _reasons(reasons: list[Evidence], space: Space, fit: Fit) -> Table:
+    """The strongest, and never only those in favour where one is against."""
+    shown = reasons[: fit.reasons]
+    if all(reason.weight >= 0 for reason in shown):
+        shown += [reason for reason in reasons if reason.weight < 0][:1]
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True, min_width=3)
+    grid.add_column(overflow="fold")
+    rows = max(1, fit.reasons // len(shown))
+    for reason in shown:
+        mark, colour = ("▲", GOOD) if reason.weight > 0 else ("▼", BAD) if reason.weight else ("·", QUIET)
+        sign = Text(mark * min(3, 1 + int(abs(reason.weight))), colour)
+        grid.add_row(sign, Text(one_line(reason.detail, rows * max(10, space.width - _MARGIN))))
+    return grid
 
 
-def _chain_keys(view: View) -> Iterator[RenderableType]:
-    if view.proposal.state is ProposalState.PENDING and view.keep and len(view.proposal.memories) > 2:
-        yield labelled("Adjust", guide("<other> picks another survivor; <leave_out> leaves a member out."))
-    elif (
-        view.proposal.state is ProposalState.PENDING
-        and view.proposal.clears_a_section
-        and view.proposal.memories[1:]
-    ):
-        yield labelled("Adjust", guide("<leave_out> keeps a line that is still wanted."))
-
-
-SECTIONS: tuple[Section, ...] = (_memories, _evidence, _group_members)
-OUTCOME: tuple[Section, ...] = (_effect, _chain_keys, _group_keys)
-
-
-def proposal_detail(view: View) -> Detail:
-    proposal = view.proposal
-    asleep = proposal.snoozed_until and proposal.snoozed_until > view.library.now()
-    sheet = edit_sheet(proposal) if proposal.flaw else None
-    name = one_line(sheet.short_place, 200) if sheet else proposal.action
-    about = facts(
-        sheet.kind if sheet and not proposal.filed_by else basis_of(proposal),
-        "maybe" * (proposal.tier is Tier.MAYBE),
-        counted(len(proposal.memories), "memory", "memories") * (len(proposal.memories) > 2),
-        proposal.scope,
-        f"snoozed until {day(proposal.snoozed_until)}" if asleep else None,
-    )
-    return Detail(
-        Text.assemble((f"{proposal.id} {name}", f"bold {ACCENT}"), "  ", about),
-        [part for section in SECTIONS for part in section(view)],
-        [part for section in OUTCOME for part in section(view)],
-    )
+def _outcome(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[RenderableType]:
+    for note in sheet.notes:
+        colour = CAUTION if note.tone in ("caution", "outdated") else ""
+        if note.text or not fit.terse:
+            words = Text(" ").join(
+                filter(None, (Text(one_line(note.text, 20_000), colour), guide(note.advice)))
+            )
+            yield labelled(Text(note.label, f"bold {colour or ACCENT}"), words)
+        if note.with_diff:
+            yield from file_diffs(sheet.effect.files, space, fit.diff)

@@ -1,15 +1,16 @@
 """The Queue tab. Its last row is no proposal: it says what is left, and a key too many lands there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partialmethod
 
 from rich.text import Text
 
-from librarian.domain.reviewing import fewest_members
 from librarian.domain.text import counted, one_line
-from librarian.library import Action, Proposal, ProposalState, QueueFilter, Tier
-from librarian.services.review.sheet import headline
-from review_tui.agenda import BEST, MORNING, Agenda
+from librarian.library import Action, Proposal, ProposalState, QueueFilter
+from librarian.services.review.agenda import MORNING
+from librarian.services.review.sheet import ProposalSheet
+from review_tui.agenda import Agenda
 from review_tui.cards import Space
 from review_tui.deciding import Decider
 from review_tui.desk import Desk
@@ -17,9 +18,8 @@ from review_tui.dialogs import Search
 from review_tui.filters import filter_menu
 from review_tui.journal import Step
 from review_tui.pane import Detail, Pane
-from review_tui.proposal_view import View, outdated_note, proposal_detail
-from review_tui.prose import facts, guide, lines
-from review_tui.queue_ending import ending
+from review_tui.proposal_view import proposal_detail
+from review_tui.prose import guide, lines
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 
 _END = "end"
@@ -32,7 +32,17 @@ _COLOURS = {
     Action.NOTICE: "magenta",
     Action.EDIT: BAD,
 }
-_RARE = (Action.ADD, Action.NOTICE, Action.EDIT)  # offered as filters only when there are any
+_DECISIONS = (
+    "accept",
+    "reject",
+    "snooze",
+    "other",
+    "edit",
+    "remove",
+    "leave_out",
+    "accept_group",
+    "reject_group",
+)
 _DECIDED = {
     ProposalState.ACCEPTED: ("✓", GOOD),
     ProposalState.REJECTED: ("✗", BAD),
@@ -45,6 +55,7 @@ class QueuePane(Pane[Proposal | str]):
         super().__init__(desk)
         self.agenda = Agenda(desk.library)
         self._decider = Decider(desk, self.agenda, self._move_on)
+        self._sheets: dict[object, ProposalSheet] = {}  # the one last read
         with desk.guard():
             self.agenda.draw_up(MORNING)
 
@@ -58,61 +69,60 @@ class QueuePane(Pane[Proposal | str]):
 
     def heading(self) -> Text:
         agenda, where = self.agenda, self.agenda.where
-        name = "Most useful first"
-        if where != MORNING:
-            name = facts(
-                "maybe" * (where.tier is Tier.MAYBE),
-                "snoozed" * bool(where.snoozed),
-                where.action,
-                where.scope,
-                where.text and f"“{one_line(where.text, 20)}”",
-            ).plain
-        elif agenda.unlisted and len(agenda.ids) == BEST:
-            name = f"The best {BEST}"
         left = f"  {len(agenda.waiting):,} left" * bool(agenda.ids)
         more = f" · <more> {len(agenda.unlisted):,} more" * bool(agenda.unlisted)
         return Text.assemble(
-            (name, "bold"), guide(left + more + " · <clear> all" * (where != MORNING), QUIET)
+            (agenda.name, "bold"), guide(left + more + " · <clear> all" * (where != MORNING), QUIET)
         )
 
     def row(self, item: Proposal | str, width: int) -> Text:
         if isinstance(item, str):
             more = len(self.agenda.unlisted)
             return guide(f"  <more> shows {more:,} more" if more else "  the end", QUIET)
-        mark, word, colour = " ", str(item.action), _COLOURS[item.action]
-        if item.state is not ProposalState.PENDING:
-            word, (mark, colour) = item.state, _DECIDED[item.state]
-        elif item.snoozed_until and item.snoozed_until > self.library.now():
+        row = self.library.review.row(item)
+        mark, word, colour = " ", str(row.action), _COLOURS[row.action]
+        if row.state is not ProposalState.PENDING:
+            word, (mark, colour) = row.state, _DECIDED[row.state]
+        elif row.snoozed_until:
             mark, word, colour = "z", "snoozed", QUIET
-        elif item.id in self.desk.journal.skipped():
+        elif row.id in self.desk.journal.skipped():
             mark, word, colour = "›", "skipped", QUIET
+        waits = mark == " "
         return Text.assemble(
             (f"{mark} {word:9} ", colour),
-            (f"×{item.group_size} " if item.group_size > 1 and mark == " " else "", "magenta"),
-            (one_line(headline(item), width), "" if mark == " " else QUIET),
+            (f"{one_line(row.project, max(8, width // 5))} ", QUIET),
+            (f"[{row.tag}] " if row.tag and waits else "", CAUTION),
+            (f"×{row.group_size} " if row.group_size > 1 and waits else "", "magenta"),
+            (row.text, "" if waits else QUIET),
         )
 
+    def _sheet(self) -> ProposalSheet | None:
+        """Of the row under the cursor. A key acts on the very sheet that was drawn."""
+        if not isinstance(item := self.current, Proposal):
+            return None
+        choice, whole = self.agenda.choice(item.id), self.has_class("zoomed")
+        if (key := (item.id, choice, whole, self.desk.writes)) not in self._sheets:
+            self._sheets = {key: self.library.review.sheet(item, choice, whole=whole)}
+        return self._sheets[key]
+
     def detail(self, item: Proposal | str | None, space: Space) -> Detail:
-        if isinstance(item, Proposal):
-            return proposal_detail(View(self.library, item, self.agenda.choice(item.id), space))
-        title, *rest = ending(self.desk, self.agenda)
-        return Detail(Text(title, f"bold {GOOD}"), [lines(map(guide, rest))])
+        if sheet := self._sheet():
+            return proposal_detail(sheet, space, self.app.console)
+        agenda, tally = self.agenda, self.desk.journal.tally()
+        ending = self.library.review.ending(
+            agenda.where, listed=len(agenda.ids), waiting=len(agenda.waiting), unlisted=len(agenda.unlisted)
+        )
+        steps = [f"<{step.command}>  {step.label}" for step in ending.steps]
+        done = [f"This morning: {tally}.", ""] if tally else []
+        said = [*done, *steps, "<quit>  Quit", "", *ending.advice]
+        return Detail(Text(ending.title, f"bold {GOOD}"), [lines(map(guide, said))])
 
     def offers(self, command: str) -> bool:
-        item = self.current
-        proposal = item if isinstance(item, Proposal) and item.state is ProposalState.PENDING else None
-        if command in ("accept", "reject", "snooze", "edit"):
-            return proposal is not None
-        return {
-            "skip": isinstance(item, Proposal),
-            "other": bool(proposal and proposal.keep),
-            "remove": bool(proposal and proposal.flaw and proposal.flaw.removable and proposal.fix is None),
-            "leave_out": bool(proposal and len(proposal.memories) > fewest_members(proposal)),
-            "accept_group": bool(proposal and proposal.group_size > 1),
-            "reject_group": bool(proposal and proposal.group_size > 1),
-            "more": bool(self.agenda.unlisted),
-            "accept_all": bool(self.agenda.waiting),
-        }.get(command, True)
+        sheet = self._sheet()
+        if command in _DECISIONS:
+            return bool(sheet and command in sheet.buttons)
+        offered = {"skip": sheet, "more": self.agenda.unlisted, "accept_all": self.agenda.waiting}
+        return bool(offered.get(command, True))
 
     def _move_on(self) -> None:
         self.catch_up()
@@ -123,60 +133,36 @@ class QueuePane(Pane[Proposal | str]):
         id = str(step.proposal)
         if id not in self.agenda.ids:
             self.agenda.ids.insert(self.cursor, id)
-        if step.verb == "accepted":
-            self.agenda.choices.pop(id, None)
         self.start_over()
         self.go(self.agenda.ids.index(id))
 
-    def _decide(self, decision: Callable[[Proposal], None]) -> None:
-        item = self.current
-        if not isinstance(item, Proposal):
-            self.desk.say(Text("There is no proposal here to decide."))
-        elif item.state is ProposalState.OUTDATED:
-            self.desk.say(Text.assemble((f"{item.id} is outdated: ", CAUTION), outdated_note(item)))
-        elif item.state is not ProposalState.PENDING:
-            self.desk.say(
-                guide(f"{item.id} is already {item.state}. <undo> or tab <history> takes that back.")
-            )
-        else:
-            decision(item)
-
-    def do_accept(self) -> None:
-        self._decide(self._decider.accept)
-
-    def do_reject(self) -> None:
-        self._decide(self._decider.reject)
-
-    def do_skip(self) -> None:
-        if isinstance(item := self.current, Proposal) and item.state is ProposalState.PENDING:
-            self._decider.skip(item)
-        else:
+    def _decide(self, command: str) -> None:
+        sheet = self._sheet()
+        if sheet and sheet.offers:
+            self._decider.carry_out(sheet.offers[command], sheet.row)
+        elif command == "skip":
             self._move_on()
+        else:
+            self.desk.say(
+                Text(one_line(sheet.notes[0].text, 300), CAUTION)
+                if sheet
+                else Text("There is no proposal here to decide.")
+            )
 
-    def do_snooze(self) -> None:
-        self._decide(self._decider.snooze)
-
-    def do_other(self) -> None:
-        self._decide(self._decider.other)
-
-    def do_edit(self) -> None:
-        self._decide(self._decider.edit)
-
-    def do_remove(self) -> None:
-        self._decide(self._decider.remove)
-
-    def do_leave_out(self) -> None:
-        self._decide(self._decider.leave_out)
-
-    def do_accept_group(self) -> None:
-        self._decide(self._decider.accept_group)
-
-    def do_reject_group(self) -> None:
-        self._decide(self._decider.reject_group)
+    do_accept = partialmethod(_decide, "accept")
+    do_reject = partialmethod(_decide, "reject")
+    do_skip = partialmethod(_decide, "skip")
+    do_snooze = partialmethod(_decide, "snooze")
+    do_other = partialmethod(_decide, "other")
+    do_edit = partialmethod(_decide, "edit")
+    do_remove = partialmethod(_decide, "remove")
+    do_leave_out = partialmethod(_decide, "leave_out")
+    do_accept_group = partialmethod(_decide, "accept_group")
+    do_reject_group = partialmethod(_decide, "reject_group")
 
     def do_accept_all(self) -> None:
         self.agenda.reread()
-        self._decider.accept_all()
+        self._decider.accept_together(self.agenda.waiting)
 
     def do_more(self) -> None:
         cursor, more = self.cursor, self.agenda.unlisted
@@ -199,17 +185,8 @@ class QueuePane(Pane[Proposal | str]):
         )
 
     def do_filter(self) -> None:
-        """All but the first narrow the present filter."""
-        where = self.agenda.where
-        always = [
-            ("the morning's queue", MORNING),
-            ("maybe: the doubtful ones", replace(where, tier=Tier.MAYBE, snoozed=False)),
-            ("snoozed", replace(where, tier=None, snoozed=True)),
-            *((str(action), replace(where, action=action)) for action in Action if action not in _RARE),
-        ]
-        scopes = [(scope, replace(where, scope=scope)) for scope in self.library.memories.scopes()]
-        rare = [(str(action), replace(where, action=action)) for action in _RARE]
-        self.desk.ask(filter_menu(always, [*rare, *scopes], self.library.queue.count), self._show)
+        menu = self.library.review.narrowings(self.agenda.where)
+        self.desk.ask(filter_menu((each.label, each.where, each.count) for each in menu), self._show)
 
     def _show(self, where: QueueFilter) -> None:
         self.agenda.draw_up(where)

@@ -15,13 +15,16 @@ from librarian.cli.options import (
     open_library,
     optional_scope,
 )
-from librarian.cli.output import confirm, print_json, say, warn
-from librarian.cli.rendering import report_outcome, say_proposals
-from librarian.domain.edits import has_fix
+from librarian.cli.output import confirm, has_terminal, print_json, say, warn
+from librarian.cli.rendering import next_command, report_outcome, say_diffs, say_proposals
+from librarian.domain.files import FileDiff
 from librarian.domain.pairs import Tier
 from librarian.domain.phrases import minute
 from librarian.domain.proposal import SNOOZE_DAYS, Action, QueueFilter
 from librarian.domain.text import counted
+from librarian.services.review.agenda import LIKELY_DONE
+from librarian.services.review.batch import left_aside
+from librarian.services.review.preview import Choice, Preview
 
 if TYPE_CHECKING:
     from librarian.library import Library
@@ -52,7 +55,7 @@ def pending(
     limit: Limit = None,
     as_json: Json = False,
 ) -> None:
-    """List the proposals that wait, the most useful first."""
+    """List the proposals that wait, one project at a time."""
     tier = Tier.MAYBE if maybe else None if every or snoozed else Tier.LIKELY
     asleep = None if every and not snoozed else snoozed
     where = QueueFilter(action=action, scope=optional_scope(scope), text=text, tier=tier, snoozed=asleep)
@@ -63,18 +66,15 @@ def pending(
         return
     say_proposals(proposals)
     if proposals:
-        first = proposals[0]
-        pick = f" --keep {first.memories[-1].id}" if first.action is Action.RESOLVE else ""
-        if first.flaw and not has_fix(first.flaw):
-            pick = " --text 'NEW LINE' or --remove" if first.flaw.removable else " --text 'NEW LINE'"
-        say(
-            f"{library.queue.count(where):,} pending. ",
-            (f"librarian accept {first.id}{pick}", "cyan"),
-            ", or reject.",
-        )
-    else:
-        say("Nothing waits." if where == QueueFilter() else "No proposal matches.")
-    if tier is Tier.LIKELY and (doubtful := library.queue.count(QueueFilter(tier=Tier.MAYBE))):
+        say(f"{library.queue.count(where):,} pending. ", next_command(proposals[0], Preview()), ".")
+    doubtful = library.queue.count(QueueFilter(tier=Tier.MAYBE)) if tier is Tier.LIKELY else 0
+    if not proposals and where != QueueFilter():
+        say("No proposal matches.")
+    elif not proposals:
+        say(f"{LIKELY_DONE}." if doubtful else "Nothing waits.")
+        for line in library.review.first_steps():
+            say(line)
+    if doubtful:
         say((f"{doubtful:,} more in doubt: librarian pending --maybe", "dim"))
 
 
@@ -114,17 +114,16 @@ def accept(
         raise typer.BadParameter("a new text takes one proposal")
     if every and keep is None:
         decided = library.queue.needing_no_pick(chosen)
-        left = library.queue.get_many(set(chosen) - set(decided))
-        if contested := sum(proposal.flaw is None for proposal in left):
-            say(f"Leaving {counted(contested, 'contested proposal')} for you to pick from.", err=True)
-        if moving := sum(bool(proposal.flaw and has_fix(proposal.flaw)) for proposal in left):
-            edits = counted(moving, "edit that changes", "edits that change")
-            say(f"Leaving {edits} when a rule loads: `librarian review` shows each.", err=True)
-        if unfixed := len(left) - contested - moving:
-            advice = "`librarian review` rewrites or removes each line"
-            say(f"Leaving {counted(unfixed, 'edit')} with no sure fix: {advice}.", err=True)
+        for sentence in left_aside(library.queue.get_many(set(chosen) - set(decided)), skipped=0):
+            say(sentence, err=True)
         chosen = decided
-    if every and chosen:
+    diffs: list[FileDiff] = []
+    if (every or group) and wording is None and not yes:
+        choices = dict.fromkeys(chosen, Choice(keep, tuple(drop or ()), remove))
+        diffs, _ = library.queue.rehearse(library.queue.get_many(chosen), choices)
+        say_diffs(diffs, err=True)
+    # A script that names a group is not asked: it has no way to answer.
+    if chosen and (every or (diffs and len(chosen) > 1 and has_terminal())):
         confirm(f"Accept {counted(len(chosen), 'proposal')}?", yes)
     if wording is None:
         outcome = library.queue.accept_each(chosen, keep=keep, drop=drop or (), remove=remove)

@@ -8,22 +8,24 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from librarian.cli.output import Part, complain, print_json, room, say
+from librarian.cli.output import complain, print_json, room, say
 from librarian.domain.change import Change
 from librarian.domain.files import FileDiff
-from librarian.domain.memory import GLOBAL, Memory, State
-from librarian.domain.pairs import Tier
+from librarian.domain.memory import Memory, State
 from librarian.domain.phrases import day, describe_change, describe_expiry, minute, place
-from librarian.domain.proposal import OPINION, Action, Proposal
-from librarian.domain.reviewing import basis_of
-from librarian.domain.text import one_line
-from librarian.services.review.sheet import edit_sheet, plainly
+from librarian.domain.proposal import KEEP_BOTH, Action, Proposal
+from librarian.domain.text import counted, one_line
+from librarian.services.review.agenda import by_project
+from librarian.services.review.edit_sheet import EditSheet, edit_sheet, how_to_settle, plainly
+from librarian.services.review.preview import Choice, Preview
+from librarian.services.review.sheet import Member, heading_of, members_of
 
 if TYPE_CHECKING:
     from librarian.library import Library, Outcome
 
 _REASONS_SHOWN = 3
 _MEMBERS_SHOWN = 12
+_FATES = {"keep": "green", "add": "green", "retire": "red", "archive": "red"}
 
 
 def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
@@ -49,31 +51,21 @@ def say_memories_whole(memories: Sequence[Memory]) -> None:
             say((f"  {memory.id}", "cyan"), (f"  {', '.join(filter(None, facts))}  ", "dim"), text)
 
 
+def say_heading(proposal: Proposal, *more: str) -> None:
+    heading = heading_of(proposal)
+    title = from_here(heading.place) if heading.place else heading.title
+    name = f"{proposal.id} {proposal.action}" if proposal.id else proposal.action
+    facts = " · ".join(filter(None, (*heading.marks, heading.basis, *heading.about, *more)))
+    say((title, "bold"), (f"  {name}", "cyan"), (f" · {one_line(facts, 400)}", "dim"))
+
+
 def say_proposal(proposal: Proposal) -> None:
-    sheet = edit_sheet(proposal) if proposal.flaw else None
-    notes = [*describe_basis(proposal), one_line(proposal.scope)]
-    if proposal.tier is Tier.MAYBE:
-        notes.append("maybe")
-    if proposal.group and proposal.group_size > 1:
-        notes.append(f"one of {proposal.group_size} for {one_line(proposal.group)}")
-    if sheet:
-        say((f"{proposal.id} " if proposal.id else "", "cyan"), ("edit ", "bold"), from_here(sheet.place))
-        say_edit(proposal, room(9))
-        say(("         " + one_line(" · ".join(notes), room(9)), "dim"))
+    shared = proposal.group and proposal.group_size > 1
+    say_heading(proposal, f"one of {proposal.group_size} for {proposal.group}" if shared else "")
+    if proposal.flaw:
+        say_edit(edit_sheet(proposal), room(9))
         return
-    say(
-        (f"{proposal.id} " if proposal.id else "", "cyan"),
-        (proposal.action, "bold"),
-        ("  " + " · ".join(notes), "dim"),
-    )
-    width = max(len(memory.id) for memory in proposal.memories)
-    for memory in proposal.memories[-_MEMBERS_SHOWN:]:
-        lead = f" {memory.id:{width}}  {day(memory.created_at):10}  "
-        say("  ", _fate(proposal, memory), (lead, "dim"), one_line(memory.text, room(len(lead) + 8)))
-        if memory.tracking:
-            say((" " * (len(lead) + 8) + one_line(place(memory.source, memory.line), 4000), "dim"))
-    if (hidden := len(proposal.memories) - _MEMBERS_SHOWN) > 0:
-        say((f"  and {hidden:,} above" if proposal.clears_a_section else f"  and {hidden:,} earlier", "dim"))
+    say_members(proposal, members_of(proposal, Choice(), _MEMBERS_SHOWN), whole=False)
     reasons = [reason.detail for reason in proposal.evidence if reason.weight > 0]
     if proposal.kind or proposal.filed_by:  # a proof is read whole
         for reason in reasons:
@@ -84,12 +76,23 @@ def say_proposal(proposal: Proposal) -> None:
         say(("  " + warning, "yellow"))
 
 
-def describe_basis(proposal: Proposal) -> list[str]:
-    """Its kind, who filed it, or failing both its score."""
-    if proposal.kind == OPINION:
-        return [basis_of(proposal)]
-    kind = [one_line(proposal.kind.replace("_", " "))] if proposal.kind else []
-    return [*kind, basis_of(proposal)] if proposal.filed_by else kind or [f"{proposal.score:.0%}"]
+def say_members(proposal: Proposal, members: Sequence[Member], *, whole: bool) -> None:
+    width = max(6, *(len(member.fate) for member in members))
+    indent = " " * (width + 3)
+    for member in members:
+        card, memory = member.card, member.card.memory
+        fate = f"  {member.fate:{width}} ", _FATES.get(member.fate, "yellow")
+        text = memory.text.replace("\n", f"\n{indent}") if whole else one_line(memory.text, room(len(indent)))
+        say(fate, text)
+        source = from_here(place(memory.source, memory.line))
+        facts = [source if memory.tracking else "", memory.id, card.said]
+        if member.copies > 1:
+            facts.append(f"and {counted(member.copies - 1, 'copy', 'copies')}")
+        if whole:
+            facts += [card.use, "pinned" if memory.pinned else "", "" if memory.tracking else source]
+        say((indent + " · ".join(filter(None, facts)), "dim"))
+    if hidden := len(proposal.memories) - sum(member.copies for member in members):
+        say((f"{indent}and {hidden:,} more", "dim"))
 
 
 def from_here(place: str) -> str:
@@ -99,30 +102,28 @@ def from_here(place: str) -> str:
     return one_line(place, 4000)
 
 
-def say_edit(proposal: Proposal, width: int) -> None:
+def say_edit(sheet: EditSheet, width: int) -> None:
     """The line, its fix and the proof."""
-    sheet = edit_sheet(proposal)
     say(("  line   ", "red"), plainly(sheet.wrong, width))
     if sheet.right:
         say((f"  {sheet.right_label.lower():7}", "green"), plainly(sheet.right, width, added=True))
     say(("  why    ", "dim"), one_line(sheet.proof, 4000))
 
 
-def _fate(proposal: Proposal, memory: Memory) -> Part:
+def next_command(proposal: Proposal, preview: Preview) -> str:
+    if proposal.flaw:
+        return how_to_settle(proposal, can_go=not preview.obstacle)
+    if preview.needs_edit:
+        return f"`librarian edit {preview.needs_edit}`"
     if proposal.action is Action.RESOLVE:
-        return "either", "yellow"
-    if proposal.action is Action.ADD:
-        return "add   ", "green"
-    if proposal.action is Action.NOTICE:
-        if len({member.scope for member in proposal.memories}) == 1:
-            return "stays ", "yellow"
-        wider = "global" if memory.scope == GLOBAL else "parent"
-        return "here  " if memory.id == proposal.memories[0].id else wider, "yellow"
-    return ("keep  ", "green") if memory.id == proposal.keep else ("retire", "red")
+        choices = "|".join([*(memory.id for memory in proposal.memories), KEEP_BOTH])
+        return f"`librarian accept {proposal.id} --keep {choices}`"
+    return f"`librarian accept {proposal.id}`"
 
 
 def say_proposals(proposals: Sequence[Proposal]) -> None:
-    for proposal in proposals:
+    """One project at a time."""
+    for proposal in by_project(proposals, lambda each: each.scope):
         say_proposal(proposal)
         say()
 
@@ -141,11 +142,11 @@ def _sample(change: Change, known: Mapping[str, Memory], width: int) -> str:
     return f"  {one_line(known[change.memories[0]].text, min(width, 100))}" if change.memories else ""
 
 
-def say_diffs(diffs: Sequence[FileDiff]) -> None:
+def say_diffs(diffs: Sequence[FileDiff], *, err: bool = False) -> None:
     for diff in diffs:
-        say("\n", (one_line(diff.path, 4000) + " is deleted" * diff.deleted, "bold"))
+        say("\n", (one_line(diff.path, 4000) + " is deleted" * diff.deleted, "bold"), err=err)
         for line in diff.lines:
-            say((line, {"-": "red", "+": "green", "@": "dim"}.get(line[:1], "")))
+            say((line, {"-": "red", "+": "green", "@": "dim"}.get(line[:1], "")), err=err)
 
 
 def report_outcome(library: "Library", outcome: "Outcome", as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """`list` and `show`."""
 
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,20 +18,20 @@ from librarian.cli.options import (
 )
 from librarian.cli.output import print_json, room, say
 from librarian.cli.rendering import (
-    describe_basis,
-    from_here,
+    next_command,
     say_changes,
     say_diffs,
     say_edit,
+    say_heading,
+    say_members,
     say_memories,
     say_memories_whole,
 )
-from librarian.domain.errors import NotFound, Refused
+from librarian.domain.errors import NotFound
 from librarian.domain.fields import check_type
 from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.phrases import (
-    day,
     describe_dream,
     describe_revision,
     describe_state,
@@ -38,10 +39,10 @@ from librarian.domain.phrases import (
     minute,
     place,
 )
-from librarian.domain.proposal import Action, Proposal, ProposalState
-from librarian.domain.reviewing import file_order, why_outdated
+from librarian.domain.proposal import ProposalState
+from librarian.domain.reviewing import file_order
 from librarian.domain.text import one_line
-from librarian.services.review.sheet import edit_sheet, how_to_settle
+from librarian.services.review.cards import use_of
 
 if TYPE_CHECKING:
     from librarian.library import Library
@@ -97,7 +98,7 @@ def list_memories(
         say_memories(memories)
     else:
         say(
-            "No active memories. Try `librarian add` or `import`."
+            "No active memories. Try `librarian check`, `librarian init` or `librarian add TEXT`."
             if where == MemoryFilter()
             else "No memory matches."
         )
@@ -134,7 +135,9 @@ def _show_memory(library: "Library", id: str, as_json: bool) -> None:
         ("Said", memory.created_at and minute(memory.created_at)),
         ("Held until", memory.deprecated_at and minute(memory.deprecated_at)),
         ("Expires", memory.expires_at and minute(memory.expires_at)),
-        ("Strength", f"{memory.strength:.2f}, {describe_use(memory)}"),
+        ("Use", use_of(replace(memory, expires_at=None)))
+        if memory.tracking
+        else ("Strength", f"{memory.strength:.2f}, {describe_use(memory)}"),
         ("Key", memory.key),
         ("Tags", ", ".join(memory.tags)),
         ("Under", memory.heading),
@@ -164,48 +167,28 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
     if as_json:
         print_json(proposal)
         return
-    if proposal.flaw:
-        _show_edit(library, proposal)
-        return
-    about = " · ".join([proposal.state, *describe_basis(proposal)])
-    say((id, "cyan"), (f" {proposal.action}", "bold"), (f"  {about}\n", "dim"))
-    for memory in proposal.memories:
-        _say_memory(memory)
-        facts = (
-            f"said {day(memory.created_at)} · {describe_use(memory)} · {place(memory.source, memory.line)}"
-        )
-        say((f"  {one_line(facts, 4000)}\n", "dim"))
-    say(("Why", "bold"))
-    for reason in proposal.evidence:
-        say((f"  {reason.weight:+5.1f}  ", "dim"), one_line(reason.detail, 4000))
+    sheet = library.review.sheet(proposal, whole=True)
+    say_heading(proposal, proposal.state)
+    if sheet.heading.place:
+        say(sheet.heading.question)
+    if sheet.edit:
+        say_edit(sheet.edit, sys.maxsize // 8)
+    else:
+        say_members(proposal, sheet.members, whole=True)
+        say(("\nWhy", "bold"))
+        for reason in sheet.evidence:
+            say((f"  {reason.weight:+5.1f}  ", "dim"), one_line(reason.detail, 4000))
+    for note in sheet.notes:  # their advice is about the keys of a screen
+        if note.text:
+            say((f"\n{note.label}\n", "bold"), f"  {note.text}")
+        for file in sheet.effect.files if note.with_diff else ():
+            say(("\n" + one_line(file.path, 4000) + " is deleted" * file.deleted, "bold"))
+            for line in file.lines:
+                say(
+                    (f"{line.number:5} {line.sign}{line.text}", {"-": "red", "+": "green"}.get(line.sign, ""))
+                )
     if proposal.state is ProposalState.PENDING:
-        say(("\nIf accepted", "bold"))
-        pick = [f"The one that you name with `librarian accept {id} --keep` supersedes the rest."]
-        for sentence in pick if proposal.action is Action.RESOLVE else library.queue.preview(proposal):
-            say("  " + sentence)
-        try:
-            say_diffs([] if proposal.action is Action.RESOLVE else library.queue.file_changes(proposal))
-        except Refused as refusal:
-            say(("  It cannot be accepted as it stands: ", "yellow"), refusal.message)
-
-
-def _show_edit(library: "Library", proposal: Proposal) -> None:
-    sheet = edit_sheet(proposal)
-    facts = [proposal.state, *describe_basis(proposal), proposal.scope, *sorted(proposal.members)]
-    say((f"{proposal.id} ", "cyan"), ("edit ", "bold"), from_here(sheet.place))
-    say_edit(proposal, sys.maxsize // 8)
-    say((" " * 9 + one_line(" · ".join(facts), 400), "dim"))
-    if proposal.state is ProposalState.OUTDATED:
-        say("\n" + why_outdated(proposal))
-    if proposal.state is not ProposalState.PENDING:
-        return
-    effect = library.queue.effect(proposal, remove=not sheet.has_fix)
-    if sheet.has_fix or sheet.removable:
-        say(("\nIf accepted" if sheet.has_fix else "\nThere is no sure fix. If removed", "bold"))
-        for sentence in [f"It cannot be: {effect.obstacle}"] if effect.obstacle else effect.steps:
-            say("  " + sentence)
-        say_diffs(effect.files)
-    say(("\nNext: ", "dim"), how_to_settle(proposal, can_go=not effect.obstacle))
+        say(("\nNext: ", "dim"), next_command(proposal, sheet.effect))
 
 
 def _show_change(library: "Library", id: str, as_json: bool) -> None:

@@ -135,3 +135,4 @@ class MemoryFilter:
     pinned: bool | None = None
     keyed: bool = False  # only those that have a key
     about: str | None = None  # a file or symbol that they name
+    words: str | None = None  # each is contained, in any order; or a memory's id

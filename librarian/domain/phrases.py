@@ -1,13 +1,16 @@
 """Values in plain words, the same in every front end."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from contextlib import suppress
+from contextvars import ContextVar
+from datetime import datetime, tzinfo
 
 from librarian.domain.change import Change, ChangeAction, Dream, Reason, Revision
 from librarian.domain.memory import Memory, State
 from librarian.domain.recalled import Probe
 from librarian.domain.text import counted, one_line
 
+_ZONE: ContextVar[tzinfo | None] = ContextVar("zone", default=None)  # None: this machine's
 _IDS_NAMED = 4
 _DONE = {
     ChangeAction.ADD: "added",
@@ -37,9 +40,17 @@ _IN_FILE = {
 }
 
 
+def read_times_in(zone: str) -> None:
+    """For the rest of this request. A zone that is not known here changes nothing."""
+    from zoneinfo import ZoneInfo
+
+    with suppress(KeyError, ValueError, OSError):
+        _ZONE.set(ZoneInfo(zone))
+
+
 def _local(moment: datetime) -> datetime:
     try:
-        return moment.astimezone()
+        return moment.astimezone(_ZONE.get())
     except (OverflowError, ValueError):  # the year 1 or 9999, which some tools write for "never"
         return moment
 

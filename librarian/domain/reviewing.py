@@ -1,16 +1,14 @@
-"""How a proposal reads to a reviewer, the same on the screen and in the web view."""
+"""Facts about a proposal and its files that the review, the night and the command line share."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from librarian.domain.errors import NeedsEdit
 from librarian.domain.files import FileDiff
 from librarian.domain.loading import When
-from librarian.domain.memory import GLOBAL, Memory, State
-from librarian.domain.phrases import day, describe_state, minute
-from librarian.domain.proposal import OPINION, Action, Proposal
+from librarian.domain.memory import Memory
+from librarian.domain.proposal import Action, Proposal
 from librarian.domain.text import one_line
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
@@ -27,8 +25,6 @@ _LATER = {
     When.NEVER: "is never loaded",
 }
 
-STAYING = ("keep", "either", "this project", "left out")  # their own words are marked as added
-
 
 class DiffLine(NamedTuple):
     number: int
@@ -44,47 +40,9 @@ def as_shown(proposal: Proposal) -> Sequence[Memory]:
     return sorted(latest_first, key=lambda memory: memory.id != proposal.keep)
 
 
-def fate_of(memory: Memory, proposal: Proposal, keep: str | None, drop: Collection[str]) -> str:
-    """What accepting would make of a member, after the operator's adjustments."""
-    keep = keep or proposal.keep
-    if memory.id in drop:
-        return "left out"
-    if proposal.action in (Action.ARCHIVE, Action.ADD):
-        return proposal.action.value
-    if proposal.action is Action.NOTICE:
-        if len({member.scope for member in proposal.memories}) == 1:
-            return "stays"
-        wider = "everywhere" if memory.scope == GLOBAL else "inherited"
-        return "this project" if memory.id == proposal.memories[0].id else wider
-    return "either" if keep is None else "keep" if memory.id == keep else "retire"
-
-
-def set_against(memory: Memory, other: Memory, proposal: Proposal) -> Memory:
-    """The member whose words it is compared with. The lines of a section are no versions of each other."""
-    return memory if proposal.action is Action.ARCHIVE else other
-
-
 def fewest_members(proposal: Proposal) -> int:
     """With fewer left in it, accepting would do nothing."""
     return 1 if proposal.action is Action.ARCHIVE else 2
-
-
-def basis_of(proposal: Proposal) -> str:
-    """Whose word it rests on, or how sure the judge is."""
-    if proposal.filed_by:
-        return f"filed by {one_line(proposal.filed_by, 64)}"
-    if proposal.kind == OPINION:
-        return "a model's opinion"
-    if proposal.action is Action.ARCHIVE:
-        return proposal.kind or "faded"
-    return f"{proposal.score:.0%} sure"
-
-
-def said(memory: Memory, *others: Memory) -> str:
-    """The day, and the time too if another was said on the same day."""
-    when = memory.created_at
-    close = any(other.id != memory.id and day(other.created_at) == day(when) for other in others)
-    return minute(when) if when and close else day(when)
 
 
 def file_order(memory: Memory) -> tuple[str, int]:
@@ -95,29 +53,6 @@ def file_order(memory: Memory) -> tuple[str, int]:
 def short_path(path: str) -> str:
     """With its folder, which tells one CLAUDE.md from another."""
     return str(PurePath(*PurePath(path).parts[-2:]))
-
-
-def why_edit(proposal: Proposal, need: NeedsEdit) -> str:
-    """The refusal, as it reads before anything has been tried."""
-    message = need.message.removesuffix(" Nothing was changed.")
-    for path in {memory.source for memory in proposal.memories if memory.source}:
-        message = message.replace(path, short_path(path))
-    return one_line(message, 400)
-
-
-def why_outdated(proposal: Proposal) -> str:
-    if proposal.flaw and proposal.replaced_by:
-        return f"{proposal.replaced_by} was rejected, and that holds for the same words in this line."
-    if proposal.flaw and proposal.filed_by:
-        return "The memory has changed since this was filed."
-    if proposal.flaw:
-        return "The line has changed, or the repository no longer shows this. The next dream looks again."
-    if proposal.replaced_by:
-        return f"{proposal.replaced_by} now covers these memories."
-    gone = [memory for memory in proposal.memories if memory.state is not State.ACTIVE]
-    memory = max(gone or proposal.memories, key=lambda memory: memory.revision)
-    how = describe_state(memory) if gone else "edited"
-    return f"{memory.id} was {how}, so this cannot be accepted. The next dream looks again."
 
 
 def numbered(diff: FileDiff) -> Iterator[DiffLine]:

@@ -29,6 +29,7 @@ from librarian.library.memories import Memories
 from librarian.library.probes import Probes
 from librarian.library.queue import Queue
 from librarian.library.recalling import Recalling
+from librarian.library.review import Review
 from librarian.library.sources import Sources, TrackReport
 from librarian.library.timeline import When
 from librarian.library.tokens import Tokens
@@ -67,6 +68,7 @@ class Library:
         self.queue = Queue(self._context, self.probes)
         self.forgetting = Forgetting(self._context, self.memories, self._recalling)
         self.history = History(self._context)
+        self.review = Review(self._context, self.queue, self.history, self.status)
         self.sources = Sources(self._context)
         self.tuning = Tunings(self._context)
         self.upkeep = Upkeep(self._context)

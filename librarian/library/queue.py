@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from librarian.domain.change import Change
-from librarian.domain.errors import BadInput, Refused
+from librarian.domain.errors import BadInput, LibrarianError, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
 from librarian.domain.operations import apply_operations, choose_operations, describe_operations
@@ -25,8 +25,9 @@ from librarian.library.context import Context, Outcome
 from librarian.library.probes import Probes
 from librarian.library.sources import catch_up
 from librarian.library.writeback import diffs
-from librarian.services.review.sheet import describe_edit
-from librarian.store import decisions, filing, flaws
+from librarian.services.review.edit_sheet import describe_edit
+from librarian.services.review.preview import Choice
+from librarian.store import decisions, filing, flaws, patches
 from librarian.store.memories import MemoryReader
 from librarian.store.queue import QueueReader
 from librarian.store.writer import Writer
@@ -168,6 +169,30 @@ class Queue:
             return Effect(steps=tuple(steps), files=tuple(files))
         except Refused as error:
             return Effect(steps=tuple(steps), obstacle=error.message.removesuffix(" Nothing was changed."))
+
+    def rehearse(
+        self, proposals: Sequence[Proposal], choices: Mapping[str, Choice]
+    ) -> tuple[list[FileDiff], dict[str, LibrarianError]]:
+        """How accepting them in turn would edit files, and which would be refused. Nothing is written."""
+        ids = [str(p.id) for p in proposals if p.flaw or any(memory.tracking for memory in p.memories)]
+        if not ids:
+            return [], {}
+        doubts = self._look_again(ids)
+        made: list[int] = []
+        refused: dict[str, LibrarianError] = {}
+        with self._context.write(commit=False) as (reader, writer):
+            for id in ids:
+                choice = choices.get(id, Choice())
+                savepoint = writer.connection.begin_nested()
+                try:
+                    proposal = QueueReader(reader).get(id)
+                    change = _accept(writer, proposal, doubts, choice.keep, choice.drop, None, choice.remove)
+                    made.append(number(str(change.id), "c"))
+                    savepoint.commit()
+                except (BadInput, Refused) as error:
+                    savepoint.rollback()
+                    refused[id] = error
+            return list(diffs(patches.of_changes(writer.connection, made))), refused
 
     def accept(
         self,

@@ -1,6 +1,7 @@
 """The SQL that selects memories, with their origins and uses."""
 
 import json
+import re
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -10,10 +11,12 @@ from sqlalchemy import (
     Executable,
     Select,
     String,
+    and_,
     bindparam,
     case,
     cast,
     func,
+    or_,
     select,
     type_coerce,
 )
@@ -26,6 +29,7 @@ from librarian.store.tables import active_days, files, memories, names, origins,
 
 USE = "use"
 RENEWAL = "renewal"
+_MOST_WORDS = 100  # of a search: SQLite limits the depth of an expression
 
 
 class Queries(NamedTuple):
@@ -82,6 +86,13 @@ def merged_copies(ids: Select[Any]) -> CTE:
     return copies.union(deeper)
 
 
+def _holding(words: list[str]) -> ColumnElement[bool]:
+    """Every one of the words. An id alone names that memory."""
+    if len(words) == 1 and re.fullmatch(r"m[0-9]{1,9}", words[0]):
+        return or_(memories.c.id == int(words[0][1:]), contains(memories.c.text, words[0]))
+    return and_(*(contains(memories.c.text, word) for word in list(dict.fromkeys(words))[:_MOST_WORDS]))
+
+
 def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
     m = memories.c
     equal = {m.state: where.state, m.scope: where.scope, m.type: where.type, m.pinned: where.pinned}
@@ -94,6 +105,8 @@ def conditions(where: MemoryFilter) -> list[ColumnElement[bool]]:
         found.append(contains(cast(m.tags, String), json.dumps(where.tag)))
     if where.text:
         found.append(contains(m.text, where.text))
+    if words := (where.words or "").lower().split():
+        found.append(_holding(words))
     if where.about is not None:
         found.append(m.id.in_(select(names.c.memory_id).where(names.c.name == plain_name(where.about))))
     if where.source:

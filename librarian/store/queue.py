@@ -51,6 +51,11 @@ class QueueReader:
         query = self._pending(select(_p.id), where).order_by(*_MOST_USEFUL_FIRST)
         return list(self.connection.scalars(query.limit(limit).offset(offset or None)))
 
+    def scopes(self, where: QueueFilter) -> list[tuple[str, str]]:
+        """Each proposal's id and scope, in the order of `numbers`."""
+        query = self._pending(select(_p.id, _p.scope), where).order_by(*_MOST_USEFUL_FIRST)
+        return [(f"p{id}", scope) for id, scope in self.connection.execute(query)]
+
     def count(self, where: QueueFilter) -> int:
         return self.connection.scalar(self._pending(select(func.count()).select_from(proposals), where)) or 0
 

@@ -191,7 +191,7 @@ def test_with_no_fix_nothing_is_removed_unless_that_is_asked_for(drifted, librar
     assert cli("accept", "--all", "--remove", "--yes").code == 2
     everything = cli("accept", "--all", "--yes")
     assert (everything.code, drifted.notes.read_text()) == (0, fixed(text))
-    assert "Leaving 1 edit with no sure fix" in everything.err
+    assert "1 unfixed proposal left for you" in everything.err
 
     assert cli("accept", gone.id, "--remove").code == 0
     assert drifted.notes.read_text() == fixed(SEED) + "- Tags are signed.\n"

@@ -8,7 +8,6 @@ import pytest
 from librarian.domain.files import Tracking
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label
-from librarian.domain.reviewing import basis_of
 from librarian.domain.roles import Role
 from librarian.dream.opinions import opinion_on
 from librarian.dream.pairs import leads
@@ -103,7 +102,13 @@ def test_an_opinion_is_marked_waits_and_does_not_return_after_a_no(library, tmp_
     report = library.dream()
     (proposal,) = report.proposed
     assert (report.applied, proposal.action, proposal.keep) == ((), "supersede", proposal.memories[1].id)
-    assert (basis_of(proposal), proposal.evidence[0].signal) == ("a model's opinion", "reasoner")
+    sheet = library.review.sheet(proposal)
+    assert (sheet.heading.marks[0], sheet.heading.basis, sheet.row.tag) == (
+        "a model's opinion",
+        "",
+        "opinion",
+    )
+    assert proposal.evidence[0].signal == "reasoner"
 
     library.memories.add("SkiaSharp needs libfontconfig on Alpine")
     assert library.dream().proposed == ()

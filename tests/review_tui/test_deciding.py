@@ -90,7 +90,7 @@ async def test_a_chain_can_lose_a_member_and_change_its_survivor(varied, review)
 async def test_a_group_is_decided_and_undone_with_one_key(varied, review):
     ids = varied.queue.group_of(proposal(varied, "group").id)
     async with review(varied) as operator:
-        assert "reject all 3: bun → pnpm" in await operator.find("bundle")
+        assert "3 share bun → pnpm. A accepts all, R rejects." in await operator.find("bundle")
         await operator.press("R")
         assert states(varied, ids) == ["rejected"] * 3
         await operator.press("u", "A")

@@ -6,7 +6,7 @@ async def test_one_key_fixes_a_line_and_one_undoes_that(drifted, library, review
     async with review(library) as operator:
         screen = await operator.sees()
         parts = (
-            "p1 shop/CLAUDE.md:3",
+            "shop/CLAUDE.md:3  dead reference · p1 edit",
             "`[-scripts/seed.sh-]`",
             "`{+tools/seed.sh+}`",
             "renamed to `tools/seed.sh`",

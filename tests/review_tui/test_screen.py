@@ -33,7 +33,7 @@ async def test_a_long_queue_offers_the_best_twenty_and_the_rest_is_a_key_away(cr
     ids = crowded.queue.ids()
     async with review(crowded) as operator:
         assert "The best 20" in await operator.sees()
-        assert "shows 40 more proposals" in await operator.press(*"r" * 22)
+        assert "m  Show 40 more proposals" in await operator.press(*"r" * 22)
         assert crowded.queue.ids() == ids[20:]
         assert f"{ids[20]} merge" in await operator.press("m")
 

@@ -9,7 +9,7 @@ from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_text
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import Proposal
-from librarian.services.review.sheet import how_to_settle
+from librarian.services.review.edit_sheet import how_to_settle
 from librarian.sources.agent_files import line_edits
 from librarian.sources.agent_files.document import Document
 

@@ -1,169 +1,250 @@
-"""An `edit` proposal in words, for the command line, the terminal screen and the web view alike."""
+"""A proposal as every screen shows it: a row in a list, and a sheet for the one in hand."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import PurePath
 
-from librarian.domain.diff import Piece, Side
-from librarian.domain.edits import SHARED_RULE, has_fix, wrong_spans
-from librarian.domain.flaws import Flaw, Move
-from librarian.domain.proposal import Proposal
-from librarian.domain.reviewing import short_path
-from librarian.domain.text import counted, one_line, visible
+from librarian.domain.change import Change
+from librarian.domain.edits import wrong_spans
+from librarian.domain.memory import GLOBAL, Memory
+from librarian.domain.pairs import Evidence, Tier
+from librarian.domain.phrases import day, place
+from librarian.domain.proposal import OPINION, Action, Proposal, ProposalState
+from librarian.domain.reviewing import as_shown, fewest_members, short_path
+from librarian.domain.text import counted, one_line
+from librarian.services.review.cards import Card, card
+from librarian.services.review.edit_sheet import EditSheet, edit_sheet
+from librarian.services.review.offers import Offer, Offers
+from librarian.services.review.preview import Choice, Note, Preview, edit_notes, notes, settled_note
+
+_MOST_MEMBERS = 60
+_STAYING = ("keep", "either", "this project", "left out")  # their own words are marked as added
+_QUESTIONS = {
+    Action.SUPERSEDE: "A later memory replaces an earlier one",
+    Action.MERGE: "These say the same thing",
+    Action.RESOLVE: "These cannot both hold",
+    Action.ADD: "Something worth remembering",
+    Action.NOTICE: "A project's line contradicts a wider one",
+}
+# Why to archive, by the proposal's kind or else a signal of its evidence: a word for it, and a title.
+_CAUSES = {
+    "harmful": ("harmful", "Marked harmful"),
+    "stale_source": ("source changed", "Its source has changed"),
+    "stale": ("stale", "Said to be no longer true"),
+    "finished": ("finished", "This work is finished"),
+    "expired": ("expired", "Past its expiry"),
+    "faded": ("faded", "Faded for want of use"),
+    OPINION: ("", "A later note may overtake this"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class EditSheet:
-    kind: str  # in words
-    title: str
-    place: str
-    short_place: str
-    wrong: Side  # the line, with its wrong words marked
-    right: Side  # as it would become, with the new words marked; or the line to add; or nothing
-    right_label: str
-    proof: str
-    has_fix: bool
-    removable: bool
-    # For an editor: the line to reword, and where in it the first wrong words start and end.
-    draft: str
-    selection: tuple[int, int]
-    editing: str  # what saving does
-    advice: str  # `<edit>`, `<remove>` and the like stand for a screen's keys
-    done: dict[str, str]  # what to say once it is "fixed", "rewritten" or "removed"
+class ProposalRow:
+    id: str
+    action: Action
+    state: ProposalState
+    project: str
+    tag: str  # whose word it rests on, if not the librarian's; or else why to archive; or nothing
+    text: str
+    group_size: int
+    snoozed_until: datetime | None  # only while it sleeps
 
 
-def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
-    """Without `can_go`, removing the line has been found to take more with it, and is not offered."""
-    assert proposal.flaw is not None
-    flaw = proposal.flaw if can_go else replace(proposal.flaw, removable=False)
-    spans = wrong_spans(flaw)
-    source, _, line = (proposal.where or f"{flaw.source}:{flaw.line}").rpartition(":")
-    in_file = source not in proposal.members
-    if flaw.move:
-        return _move_sheet(proposal, flaw, flaw.move)
-    draft = flaw.addition.text if flaw.addition else flaw.text
-    target = short_path(flaw.addition.path if flaw.addition else source)
-    place = f"{short_path(source)}:{line}" if in_file else source
-    added = flaw.addition and f"Added a line to {target}."
-    right = _marked(flaw, fixed=True) if flaw.fix else ()
-    return EditSheet(
-        kind=flaw.kind.replace("_", " "),
-        title=_title(proposal, bool(spans)),
-        place=f"{source}:{line}" if in_file else source,
-        short_place=place,
-        wrong=_marked(flaw, fixed=False),
-        right=(Piece(visible(draft), True),) if flaw.addition else right,
-        right_label="Add" if flaw.addition else "Fix",
-        proof=" ".join(reason.detail for reason in proposal.evidence),
-        has_fix=has_fix(flaw),
-        removable=flaw.removable,
-        draft=draft,
-        selection=(spans[0].start, spans[0].end) if spans and not flaw.addition else (len(draft),) * 2,
-        editing=f"Saving {'adds this line to' if flaw.addition else 'rewrites this line of'} {target}.",
-        advice=_advice(flaw),
-        done={
-            "fixed": added or f"Fixed {place}.",
-            "rewritten": added or f"Rewrote {place}.",
-            "removed": f"Removed {place}.",
-        },
+@dataclass(frozen=True, kw_only=True)
+class Heading:
+    place: str | None  # `file:line` in full, if it is about a tracked file
+    title: str  # that place in short, or else the question
+    question: str
+    marks: list[str]  # reasons for care: an agent's or a model's word, and "maybe"
+    basis: str  # the rule, the cause or how sure the judge is; or nothing
+    about: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Member:
+    card: Card
+    fate: str
+    goes: bool
+    copies: int  # of this very text, with this fate
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProposalSheet:
+    row: ProposalRow
+    heading: Heading
+    score: float
+    tier: Tier
+    scope: str
+    keep: str | None
+    size: int
+    paired: bool  # whether its two members stand side by side
+    members: list[Member]
+    edit: EditSheet | None  # drawn in place of the members
+    evidence: list[Evidence]
+    group: str | None
+    peers: list[ProposalRow]  # the first few
+    effect: Preview  # for an edit with no fix, that of removing its line
+    notes: list[Note]
+    offers: dict[str, Offer]  # by command; none unless it is pending
+    buttons: list[str]  # the commands that apply
+    decision: Change | None
+
+
+def project_of(scope: str) -> str:
+    return one_line(scope.removeprefix("project:"), 60)
+
+
+def row_of(proposal: Proposal, now: datetime) -> ProposalRow:
+    until = proposal.snoozed_until
+    tag = "agent" if proposal.filed_by else "opinion" if proposal.kind == OPINION else _cause(proposal)[0]
+    return ProposalRow(
+        id=str(proposal.id),
+        action=proposal.action,
+        state=proposal.state,
+        project=project_of(proposal.scope),
+        tag=tag,
+        text=one_line(headline(proposal), 200),
+        group_size=proposal.group_size,
+        snoozed_until=until if until and until > now else None,
     )
-
-
-def _move_sheet(proposal: Proposal, flaw: Flaw, move: Move) -> EditSheet:
-    done = f"Moved {counted(move.lines, 'line')} to {short_path(move.path)}."
-    return EditSheet(
-        kind=flaw.kind.replace("_", " "),
-        title="These lines would load only on demand",
-        place=f"{flaw.source}:{flaw.line}",
-        short_place=f"{short_path(flaw.source)}:{flaw.line}",
-        wrong=_marked(flaw, fixed=False),
-        right=(Piece(visible(move.pointer), True),),
-        right_label="Leave",
-        proof=" ".join(reason.detail for reason in proposal.evidence),
-        has_fix=True,
-        removable=False,
-        draft=move.pointer,
-        selection=(len(move.pointer),) * 2,
-        editing=f"Saving moves the lines to {short_path(move.path)}, and leaves this pointer.",
-        advice="Nothing is removed. <accept> moves the lines, and <edit> rewords their pointer first.",
-        done=dict.fromkeys(("fixed", "rewritten", "removed"), done),
-    )
-
-
-def _title(proposal: Proposal, has_wrong_words: bool) -> str:
-    if proposal.kind == SHARED_RULE:
-        return "This rule could hold in every project"
-    if proposal.filed_by:
-        return "This line is said to be no longer true"
-    return "This line is no longer true" if has_wrong_words else "An agent may never read this"
-
-
-def _advice(flaw: Flaw) -> str:
-    if has_fix(flaw):
-        return "This has a fix, so removing is not offered. <accept> applies it, and <edit> rewords it."
-    if not wrong_spans(flaw):
-        return "No one line settles this. Edit the file yourself; <reject> stops the asking."
-    return "There is no sure fix. <edit> rewrites the line" + (
-        ", and <remove> removes it." if flaw.removable else "."
-    )
-
-
-def _marked(flaw: Flaw, *, fixed: bool) -> Side:
-    pieces, at = [], len(flaw.text) - len(flaw.text.lstrip())
-    for span in wrong_spans(flaw):
-        words = span.replacement or "" if fixed else flaw.text[span.start : span.end]
-        pieces += [Piece(visible(flaw.text[at : span.start])), Piece(visible(words), changed=True)]
-        at = span.end
-    return (*pieces, Piece(visible(flaw.text[at:])))
-
-
-def plainly(side: Side, width: int, *, added: bool = False) -> str:
-    """Marked so as to read without colour. Short of room, what stands before the first mark gives way."""
-    opening, closing = ("{+", "+}") if added else ("[-", "-]")
-    lead, *rest = [opening + text + closing if changed else text for text, changed in side]
-    room = max(width // 4, width - sum(map(len, rest)))
-    if rest and not side[0].changed and len(lead) > room:
-        lead = "…" + lead[1 - room :]
-    return one_line(lead + "".join(rest), width)
 
 
 def headline(proposal: Proposal) -> str:
-    """What to know any proposal by in a list: its place and wrong words, or the text that would go."""
+    """What to know a proposal by in a list: its place, and the wrong words or the text that would go."""
     if flaw := proposal.flaw:
         words = flaw.claim if wrong_spans(flaw) else flaw.why
         right = next((span.replacement for span in flaw.spans), None) if flaw.fix else None
-        place = PurePath(edit_sheet(proposal).place).name
-        return f"{place} {words}" + (f" → {right}" if right else "")
-    return next((m for m in proposal.memories if m.id != proposal.keep), proposal.memories[0]).text
+        return f"{PurePath(edit_sheet(proposal).place).name} {words}" + (f" → {right}" if right else "")
+    memory = _at_stake(proposal, proposal.keep)
+    where = place(PurePath(str(memory.source)).name, memory.line)
+    return f"{where} {memory.text}" if memory.tracking else memory.text
 
 
-def how_to_settle(proposal: Proposal, *, can_go: bool = True) -> str:
-    """On the command line."""
-    id, sheet = proposal.id, edit_sheet(proposal, can_go=can_go)
-    if proposal.flaw and proposal.flaw.move:
-        return f"`librarian accept {id}` moves the lines"
-    if sheet.has_fix:
-        return f"`librarian accept {id}` applies the fix"
-    if not any(piece.changed for piece in sheet.wrong):
-        return f"edit the file yourself, or `librarian reject {id}`"
-    rewrite = f"`librarian accept {id} --text 'NEW LINE'` rewrites the line"
-    return f"{rewrite}, and `--remove` takes it out" if sheet.removable else rewrite
+def _at_stake(proposal: Proposal, keep: str | None) -> Memory:
+    return next((memory for memory in proposal.memories if memory.id != keep), proposal.memories[0])
 
 
-def describe_edit(proposal: Proposal, *, remove: bool = False) -> str:
-    """What accepting does, in a sentence."""
-    flaw, sheet = proposal.flaw, edit_sheet(proposal)
-    if remove:
-        return f"The line is removed from {sheet.short_place.rpartition(':')[0] or sheet.short_place}."
-    if flaw and flaw.move:
-        lines, stays = (
-            counted(flaw.move.lines, "line"),
-            "a short form of each" if flaw.move.shortens else "a pointer",
-        )
-        return (
-            f"{lines} move word for word to the new file {short_path(flaw.move.path)}, and {stays} stays. "
-            "From then on they load only on demand, not at every start."
-        )
-    if flaw and flaw.addition:
-        stay = " The projects keep their lines." if flaw.kind == SHARED_RULE else ""
-        return f"A line is added to {short_path(flaw.addition.path)}.{stay}"
-    return f"{sheet.short_place} is fixed."
+def _cause(proposal: Proposal) -> tuple[str, str]:
+    if proposal.action is not Action.ARCHIVE:
+        return "", ""
+    names = (proposal.kind, *(reason.signal for reason in proposal.evidence))
+    return next((_CAUSES[name] for name in names if name in _CAUSES), ("", "May no longer be needed"))
+
+
+def heading_of(proposal: Proposal, keep: str | None = None, asleep_until: datetime | None = None) -> Heading:
+    marks = []
+    if proposal.filed_by:
+        marks.append(f"filed by {one_line(proposal.filed_by, 64)}")
+    elif proposal.kind == OPINION:
+        marks.append("a model's opinion")
+    basis, question = _cause(proposal)
+    if proposal.flaw:
+        edit = edit_sheet(proposal)
+        where, basis, question = edit.place, edit.kind, edit.title
+    else:
+        memory = _at_stake(proposal, keep or proposal.keep)
+        where = place(memory.source, memory.line) if memory.tracking else None
+        if not question:
+            question, basis = _QUESTIONS[proposal.action], "" if marks else f"{proposal.score:.0%} sure"
+        if proposal.action is Action.NOTICE and len({member.scope for member in proposal.memories}) == 1:
+            question = "One of these may need rewording"
+    if proposal.tier is Tier.MAYBE:
+        marks.append("maybe")
+    about = [one_line(proposal.scope, 60)]
+    if asleep_until:
+        about.insert(0, f"snoozed until {day(asleep_until)}")
+    if len(proposal.memories) > 2:
+        about.append(counted(len(proposal.memories), "memory", "memories"))
+    title = one_line(short_path(where), 200) if where else question
+    return Heading(place=where, title=title, question=question, marks=marks, basis=basis, about=about)
+
+
+def fate_of(memory: Memory, proposal: Proposal, choice: Choice) -> str:
+    """What accepting would make of a member, after the operator's adjustments."""
+    keep = choice.keep or proposal.keep
+    if memory.id in choice.drop:
+        return "left out"
+    if proposal.action in (Action.ARCHIVE, Action.ADD):
+        return proposal.action.value
+    if proposal.action is Action.NOTICE:
+        if len({member.scope for member in proposal.memories}) == 1:
+            return "stays"
+        wider = "everywhere" if memory.scope == GLOBAL else "inherited"
+        return "this project" if memory.id == proposal.memories[0].id else wider
+    return "either" if keep is None else "keep" if memory.id == keep else "retire"
+
+
+def members_of(proposal: Proposal, choice: Choice, most: int | None) -> list[Member]:
+    """Each is set against the wording before it. In a chain, copies that are in no file share a card."""
+    copies = defaultdict(list)
+    for memory in as_shown(proposal):
+        alike = memory.text if len(proposal.memories) > 2 and not memory.tracking else memory.id
+        copies[alike, fate_of(memory, proposal, choice)].append(memory)
+    shown = list(copies.items())[:most]
+    members = []
+    for at, ((_, fate), same) in enumerate(shown):
+        # The lines of a section are no versions of each other.
+        other = None if proposal.action is Action.ARCHIVE else shown[abs(at - 1) % len(shown)][1][0]
+        own = card(same[0], other)
+        if len(same) > 1:
+            days = " to ".join(dict.fromkeys([day(same[-1].created_at), day(same[0].created_at)]))
+            own = replace(own, said=days, use=f"{counted(sum(m.use_count for m in same), 'use')} in all")
+        members.append(Member(card=own, fate=fate, goes=fate not in _STAYING, copies=len(same)))
+    return members
+
+
+def sheet_of(
+    proposal: Proposal,
+    choice: Choice,
+    preview: Preview,
+    *,
+    group: Sequence[str],
+    peers: Sequence[Proposal],
+    decision: Change | None,
+    now: datetime,
+    whole: bool,
+) -> ProposalSheet:
+    row = row_of(proposal, now)
+    edit = edit_sheet(proposal, can_go=not preview.obstacle) if proposal.flaw else None
+    if proposal.state is ProposalState.PENDING:
+        offers = Offers(proposal, choice, preview, edit, group, now).by_command()
+        said = list(edit_notes(edit, preview) if edit else notes(proposal, choice, preview))
+    else:
+        offers, said = {}, [settled_note(proposal, decision)]
+    if proposal.state is ProposalState.ACCEPTED:
+        choice = _as_accepted(proposal)
+    if peers:
+        shared = f"{len(group):,} share {one_line(proposal.group or '', 24)}."
+        said.append(Note("Group", "quiet", shared, "<accept_group> accepts all, <reject_group> rejects."))
+    idle = {command for command, offer in offers.items() if offer.kind == "say"}
+    idle |= set() if peers else {"accept_group", "reject_group"}
+    return ProposalSheet(
+        row=row,
+        heading=heading_of(proposal, choice.keep, row.snoozed_until),
+        score=proposal.score,
+        tier=proposal.tier,
+        scope=proposal.scope,
+        keep=choice.keep or proposal.keep,
+        size=len(proposal.memories),
+        paired=len(proposal.memories) == fewest_members(proposal) == 2,
+        members=members_of(proposal, choice, None if whole else _MOST_MEMBERS),
+        edit=edit,
+        evidence=sorted(proposal.evidence, key=lambda reason: -abs(reason.weight)),
+        group=proposal.group,
+        peers=[row_of(peer, now) for peer in peers],
+        effect=preview,
+        notes=said,
+        offers=offers,
+        buttons=[command for command in offers if command not in idle],
+        decision=decision,
+    )
+
+
+def _as_accepted(proposal: Proposal) -> Choice:
+    """Another reviewer's adjustments are not known here, so they are read off the memories."""
+    standing = [memory.id for memory in proposal.memories if memory.superseded_by not in proposal.members]
+    heirs = {memory.superseded_by for memory in proposal.memories}
+    keep = next((id for id in standing if id in heirs), None)
+    return Choice(keep, tuple(id for id in standing if id != keep and (keep or proposal.keep)))

@@ -49,11 +49,20 @@ def list_memories(
     source: Phrase | None = None,
     pinned: bool | None = None,
     about: Annotated[Phrase | None, Query(description="A file or symbol that they name.")] = None,
+    words: Annotated[Phrase | None, Query(description="Each is contained, in any order; or an id.")] = None,
     order: Literal["oldest", "newest"] = "oldest",
 ) -> Response:
     wanted = None if state == "all" else State(state)
     where = MemoryFilter(
-        state=wanted, scope=scope, type=type, tag=tag, text=text, source=source, pinned=pinned, about=about
+        state=wanted,
+        scope=scope,
+        type=type,
+        tag=tag,
+        text=text,
+        source=source,
+        pinned=pinned,
+        about=about,
+        words=words,
     )
     items = library.memories.find(
         where, limit=window.limit, offset=window.offset, newest_first=order == "newest"

@@ -6,7 +6,8 @@ from datetime import datetime
 from librarian.domain.phrases import describe_change, describe_revision
 from librarian.domain.text import counted, one_line
 from librarian.library import Change, ChangeAction, Library, Memory, Revision
-from librarian.web.view.cards import Card, FileEdit, card, file_edits
+from librarian.services.review.cards import Card, FileEdit, card, file_edits
+from librarian.services.review.offers import Editing, memory_editing
 
 _MOST_SHOWN = 40
 
@@ -54,6 +55,7 @@ class ChangeSheet:
 @dataclass(frozen=True, kw_only=True)
 class MemorySheet:
     card: Card
+    editing: Editing
     chain: list[Memory]
     turns: list[Turn]
     earlier: int  # turns left out
@@ -103,9 +105,10 @@ def change_sheet(library: Library, id: str) -> ChangeSheet:
 
 
 def memory_sheet(library: Library, id: str) -> MemorySheet:
-    life = library.history.revisions_of(id)
+    memory, life = library.memories.get(id), library.history.revisions_of(id)
     return MemorySheet(
-        card=card(library.memories.get(id)),
+        card=card(memory),
+        editing=memory_editing(memory),
         chain=library.memories.chain(id)[-_MOST_SHOWN:],
         turns=[*map(_turn, life[-_MOST_SHOWN:])],
         earlier=max(0, len(life) - _MOST_SHOWN),

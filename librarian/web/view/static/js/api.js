@@ -1,6 +1,7 @@
 // Requests to the server, with the operator's token. No cookie is ever sent.
 
 const TOKEN = "librarian.token";
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone; // the server words its dates in it too
 
 /** The server answered, and said no. A `lasting` one would say no again. */
 export class Refusal extends Error {
@@ -17,8 +18,8 @@ export class Refusal extends Error {
 }
 
 export class Unreachable extends Error {
-  constructor() {
-    super("the server does not answer.");
+  constructor(message = "the server does not answer.") {
+    super(message);
   }
 }
 
@@ -36,7 +37,7 @@ export async function send(method, path, { body, headers, signal } = {}) {
     method,
     signal,
     credentials: "omit",
-    headers: { Authorization: `Bearer ${token.get()}`, "Content-Type": "application/json", ...headers },
+    headers: { Authorization: `Bearer ${token.get()}`, "Content-Type": "application/json", "Time-Zone": ZONE, ...headers },
     body: body && JSON.stringify(body),
   }).catch(lost);
   // An error that is not JSON comes from a proxy with nothing behind it.

@@ -21,6 +21,7 @@ export function ask(title, make, kind = "plain") {
         "aria-labelledby": "dialog-title",
         tabindex: -1,
         oncancel: (event) => (event.preventDefault(), escape()),
+        ondismiss: () => (escape(), answer()),
       },
       h("h2", { id: "dialog-title" }, title),
       body,
@@ -32,6 +33,15 @@ export function ask(title, make, kind = "plain") {
     handOver({ typed: (key) => (key === "Escape" ? (escape(), true) : typed(key)) });
   });
 }
+
+/** Back out of the open question, whatever has been typed into it. Says whether there was one. */
+export const dismiss = () => document.querySelector("dialog")?.dispatchEvent(new Event("dismiss")) ?? false;
+
+/** It takes every key until it is closed, so that none lands on what has changed behind it. */
+export const announce = (title, sentence) =>
+  ask(title, (answer) => ({
+    body: [h("p", sentence), h("div.buttons", h("button", { onclick: () => answer(), autofocus: true }, keyCap("Escape"), "Close"))],
+  }));
 
 export const cancelButton = (onclick, attributes = {}) =>
   h("button", { type: "button", onclick: () => onclick(), ...attributes }, keyCap("Escape"), "Cancel");
@@ -60,10 +70,13 @@ export function pick(title, options, { accepts = false } = {}) {
   });
 }
 
-export function confirm(title, sentences, verb) {
-  return ask(title, (answer) => ({
+/** The `diffs` scroll, between the sentences and the buttons. */
+export function confirm(title, sentences, verb, diffs = []) {
+  const shown = diffs.length > 0 && h("div.diffs", { tabindex: 0, autofocus: true }, diffs);
+  const make = (answer) => ({
     body: [
       sentences.filter(Boolean).map((sentence) => h("p", sentence)),
+      shown,
       h(
         "div.buttons",
         cancelButton(answer, { autofocus: true }),
@@ -71,7 +84,8 @@ export function confirm(title, sentences, verb) {
       ),
     ],
     typed: (key) => ["y", "n"].includes(key) && (answer(key === "y"), true),
-  }));
+  });
+  return ask(title, make, shown ? "wide.tall" : "plain");
 }
 
 export function askText(title, value = "") {

@@ -2,18 +2,18 @@
 
 import { view } from "./api.js";
 import { guide } from "./commands.js";
-import { did, refused, say } from "./desk.js";
+import { changesSince, did, refused, say, write } from "./desk.js";
 import { confirm, pick } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { enqueue } from "./keyboard.js";
-import { Pane } from "./pane.js";
+import { LatestFirstPane } from "./pane.js";
 import { badge, callout, emptyState, fileDiffs, heading, listRow, memoryCard, sheetHeading } from "./parts.js";
 import * as rest from "./rest.js";
 import { capital, counted, day, facts, figure, minute } from "./words.js";
 
 const DREAM_TONES = { done: "good", running: "accent", partial: "caution", failed: "bad" };
 
-export class HistoryTab extends Pane {
+export class HistoryTab extends LatestFirstPane {
   #dream = null;
   #dreams = [];
   #nights = h("nav.nights", { "aria-label": "Dreams" });
@@ -31,15 +31,13 @@ export class HistoryTab extends Pane {
   }
 
   async enter(dream) {
-    await (/^d\d+$/.test(dream) ? this.#show(dream) : this.refresh());
+    await (/^d\d+$/.test(dream) ? this.#show(dream) : super.enter());
   }
 
   async recount() {
     const [{ total }, dreams] = await Promise.all([view("changes", { dream: this.#dream, limit: 1 }), rest.dreams()]);
     this.#dreams = dreams;
     this.#drawNights();
-    // New changes arrive at the top: stay on the same one, so that `r` rolls back what was being read.
-    if (this.list.count && !this.#dream) this.list.cursor += total - this.list.count;
     return total;
   }
 
@@ -63,14 +61,14 @@ export class HistoryTab extends Pane {
   }
 
   async load(index) {
-    const row = await this.list.row(index);
+    const id = await this.idAt(index);
     const dream = this.#dreams.find(({ id }) => id === this.#dream);
-    return { ...(row && (await view(`changes/${row.id}`))), dream };
+    return { ...(id && (await view(`changes/${id}`))), dream };
   }
 
   detail({ row, turns, more, untouched, files, dream }) {
     const trouble = dream?.warnings.length > 0 && callout("caution", `Dream ${dream.id}`, dream.warnings.map((w) => h("p", w)));
-    if (!row && !dream) return emptyState("No changes yet", "`librarian import PATH` makes the first.");
+    if (!row && !dream) return emptyState("No changes yet", "`librarian init` or `librarian import PATH` makes the first.");
     if (!row) {
       const queued = `It queued ${counted(dream.proposed, "proposal")}.`;
       return [trouble, emptyState("This dream changed no memory", queued, this.shell.button("clear", "Show every change"))];
@@ -126,8 +124,9 @@ export class HistoryTab extends Pane {
 
   async #rollBack(target, ...sentences) {
     if (!(await confirm(`Roll back ${target}?`, sentences, "Roll back"))) return;
-    const outcome = await rest.rollBackEach([target]);
-    if (outcome.changes.length) did({ verb: "rolled back", what: target, changes: outcome.changes.map(({ id }) => id) });
+    const step = { verb: "rolled back", what: target };
+    const outcome = await write(step, () => rest.rollBackEach([target]), await changesSince(({ undoes }) => undoes.length > 0));
+    if (outcome.changes.length) did({ ...step, changes: outcome.changes });
     refused(outcome);
     await this.refresh();
   }

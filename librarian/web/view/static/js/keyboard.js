@@ -1,8 +1,12 @@
 // Carries out commands one at a time, in the order given, so that keys typed ahead keep their meaning.
 
+const DOUBLE_TAP_MILLISECONDS = 350;
+const FINGER_PIXELS = 30;
+
 const waiting = []; // key names, and functions from clicks
 const chores = [];
 let busy = false;
+let lastClick = {};
 let dialog = null; // takes the keys while it is open
 let commandOf = () => null;
 let onFailure = () => {};
@@ -11,6 +15,25 @@ export function listen(lookUp, failed) {
   commandOf = lookUp;
   onFailure = failed;
   document.addEventListener("keydown", pressed);
+  document.addEventListener("click", clicked, true);
+}
+
+/**
+ * The second half of a double click or tap would act on what the first half brought up, which nobody has seen. So
+ * it counts only on the same button again, and not on one marked `data-once`.
+ */
+function clicked(event) {
+  if (!event.detail) return; // from the keyboard
+  const button = event.target.closest("button");
+  const near = Math.hypot(event.clientX - lastClick.x, event.clientY - lastClick.y) < FINGER_PIXELS;
+  // Not every browser counts taps.
+  const again = event.detail > 1 || (lastClick.touch && near && event.timeStamp - lastClick.at < DOUBLE_TAP_MILLISECONDS);
+  if (again && button && (button !== lastClick.button || "once" in button.dataset)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  const touch = event.pointerType === "touch" || matchMedia("(hover: none)").matches;
+  lastClick = { button: again ? lastClick.button : button, x: event.clientX, y: event.clientY, at: event.timeStamp, touch };
 }
 
 export function handOver(to) {

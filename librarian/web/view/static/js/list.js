@@ -8,6 +8,8 @@ const PAGE = 40;
 export class List {
   count = 0;
   cursor = 0;
+  away = false; // what was selected has left the list, and the cursor only marks where it stood
+  #scrolled = 0;
   #pages = new Map(); // by page: a promise of its rows
   #rows = new Map(); // by index, as last fetched: they stay on show until newer ones arrive
 
@@ -15,7 +17,10 @@ export class List {
   constructor({ name, label, fetch, draw, chosen, failed }) {
     Object.assign(this, { name, fetch, draw, chosen, failed });
     this.track = h("div.track", { vars: { row: `${ROW_PIXELS}px` } });
-    const onscroll = () => this.show().catch(failed);
+    const onscroll = () => {
+      if (this.element.clientHeight) this.#scrolled = this.element.scrollTop;
+      this.show().catch(failed);
+    };
     this.element = h("div.list", { role: "listbox", "aria-label": label, tabindex: 0, onscroll }, this.track);
     new ResizeObserver(() => this.element.isConnected && onscroll()).observe(this.element);
   }
@@ -32,11 +37,25 @@ export class List {
     this.track.style.setProperty("--count", count);
   }
 
+  /** An element that leaves the page forgets how far it was scrolled. */
+  scrollBack() {
+    this.element.scrollTop = this.#scrolled;
+  }
+
+  /** The selected row has a new index. Unless the list is at its top, it stays where it is on the screen. */
+  keepInPlace(index, count) {
+    this.track.style.setProperty("--count", count);
+    if (this.element.scrollTop) this.element.scrollTop += (index - this.cursor) * ROW_PIXELS;
+    [this.cursor, this.away] = [index, false];
+  }
+
   moveTo(index) {
+    this.away = false;
     this.cursor = Math.max(0, Math.min(index, this.count - 1));
     const { scrollTop, clientHeight } = this.element;
     const top = this.cursor * ROW_PIXELS;
     this.element.scrollTop = Math.min(top, Math.max(scrollTop, top + 2 * ROW_PIXELS - clientHeight));
+    this.#scrolled = this.element.scrollTop;
     this.#paint();
   }
 
@@ -80,7 +99,7 @@ export class List {
       const attributes = {
         role: "option",
         id: `${this.name}-row-${index}`,
-        "aria-selected": String(index === this.cursor),
+        "aria-selected": String(index === this.cursor && !this.away),
         "aria-posinset": index + 1,
         "aria-setsize": this.count,
         vars: { index },
@@ -90,7 +109,7 @@ export class List {
       rows.push(h("div.row", attributes, this.#rows.has(index) && this.draw(this.#rows.get(index))));
     }
     fill(this.track, rows);
-    if (this.count) this.element.setAttribute("aria-activedescendant", `${this.name}-row-${this.cursor}`);
+    if (this.count && !this.away) this.element.setAttribute("aria-activedescendant", `${this.name}-row-${this.cursor}`);
     else this.element.removeAttribute("aria-activedescendant");
   }
 }

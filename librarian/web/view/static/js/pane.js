@@ -3,6 +3,7 @@
 import { fill, h, scrolling } from "./dom.js";
 import { enqueue } from "./keyboard.js";
 import { List } from "./list.js";
+import { idNumber } from "./words.js";
 
 /**
  * A subclass gives `recount()`, `fetch(start, size)`, `row(row)`, `heading()`, `load(index)` and
@@ -30,7 +31,7 @@ export class Pane {
     this.element = h(`div.pane.${name}`, this.side, this.reading);
     const by = (rows) => this.go(this.list.cursor + rows);
     this.does = {
-      down: () => by(1),
+      down: () => by(this.list.away ? 0 : 1),
       up: () => by(-1),
       pageDown: () => by(this.list.pageSize),
       pageUp: () => by(-this.list.pageSize),
@@ -49,13 +50,21 @@ export class Pane {
     return true;
   }
 
+  /** The id of what the detail shows. A click acts on that, or on nothing. */
+  get shown() {
+    return (this.sheet?.row ?? this.sheet?.card?.memory)?.id;
+  }
+
   async enter() {
+    this.list.scrollBack();
     await this.refresh();
   }
 
   /** Read the store again, and then move to the row that `to()` gives. */
   async refresh(to) {
-    this.list.reset(await this.recount());
+    const count = await this.recount();
+    if (!to) await this.follow?.(count);
+    this.list.reset(count);
     fill(this.title, this.heading());
     // With no row and no filter to clear, the list would only be a blank column.
     this.element.classList.toggle("bare", !this.list.count && !this.title.querySelector("button"));
@@ -65,9 +74,9 @@ export class Pane {
 
   /** Moving does not wait for the detail, so that holding a key scrolls at full speed. */
   go(index) {
-    const from = this.list.cursor;
+    const { cursor: from, away } = this.list;
     this.list.moveTo(index);
-    if (this.list.cursor !== from) this.redraw().catch((error) => this.shell.complain(error));
+    if (away || this.list.cursor !== from) this.redraw().catch((error) => this.shell.complain(error));
   }
 
   /** The sheet of the row under the cursor, once it is on the screen. */
@@ -95,5 +104,29 @@ export class Pane {
     fill(this.reading, this.detail(sheet));
     if (this.#drawnRow !== this.list.cursor) this.reading.scrollTop = 0;
     this.#drawnRow = this.list.cursor;
+  }
+}
+
+/** A list by falling id, whose rows shift as others change the store. The selection follows the id, not the row. */
+export class LatestFirstPane extends Pane {
+  async idAt(index) {
+    return this.list.away ? this.shown : (await this.list.row(index))?.id;
+  }
+
+  /** What has left the list stays in the detail, with no row selected, so that no key hits its neighbour. */
+  async follow(count) {
+    await this.current().catch(() => {});
+    const { list, shown } = this;
+    if (!shown) return;
+    let [low, high] = [0, count];
+    // New rows arrive at the top, so the first guess is nearly always right.
+    for (let at = Math.max(0, Math.min(list.cursor + count - list.count, count - 1)); low < high; at = (low + high) >> 1) {
+      const [row] = await this.fetch(at, 1);
+      if (row?.id === shown) return list.keepInPlace(at, count);
+      if (row && idNumber(row.id) > idNumber(shown)) low = at + 1;
+      else high = at;
+    }
+    list.keepInPlace(low, count);
+    list.away = true;
   }
 }

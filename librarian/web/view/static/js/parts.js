@@ -52,6 +52,7 @@ export function memoryCard(card, { label, tone, added = false, copies = 1 } = {}
     h(
       "header",
       badge(label, tone),
+      memory.tracking && h("bdi.literal", { title: memory.source }, card.name),
       !draft && memoryLink(memory.id),
       copies > 1 && h("span.quiet", `and ${counted(copies - 1, "copy", "copies")}`),
       !draft && h("span.said", card.said === "undated" ? card.said : `said ${card.said}`),
@@ -59,10 +60,10 @@ export function memoryCard(card, { label, tone, added = false, copies = 1 } = {}
     marked(card.words, added),
     h(
       "dl.facts",
-      !draft && fact("Use", card.use),
+      !draft && card.use && fact("Use", card.use),
       fact("Source", draft ? "an agent's session" : h("span", { title: memory.source }, card.source)),
       fact("Type", about),
-      !draft && fact("Strength", meter(memory.strength, "Strength"), memory.strength.toFixed(2)),
+      !draft && card.strength != null && fact("Strength", meter(card.strength, "Strength"), card.strength.toFixed(2)),
       memory.heading && fact("Under", clipped(memory.heading, 200)),
     ),
   );

@@ -10,14 +10,20 @@ async function outcomeOf(path, body) {
   return { changes, refused: refused.map(Refusal.from) };
 }
 
+async function changeOf(path, body) {
+  const change = await call("POST", path, body);
+  return { changes: change ? [change] : [], refused: [] };
+}
+
 export const whoAmI = () => get("whoami");
 export const status = () => get("stats");
 export const health = () => get("stats/health");
 export const dreams = async () => (await get("dreams", { limit: DREAMS_SHOWN })).items;
+export const changes = async (offset, limit) => (await get("changes", { offset, limit })).items;
 export const rollBackEach = (ids) => outcomeOf("rollback", { ids });
 
-export const accept = (id, choice) => call("POST", `proposals/${id}/accept`, choice);
-export const reject = (id) => call("POST", `proposals/${id}/reject`);
+export const accept = (id, choice) => changeOf(`proposals/${id}/accept`, choice);
+export const reject = (id) => changeOf(`proposals/${id}/reject`);
 export const acceptEach = (ids) => outcomeOf("proposals/resolve", { decision: "accept", ids });
 export const rejectEach = (ids) => outcomeOf("proposals/resolve", { decision: "reject", ids });
 export const snooze = async (id, days) => (await call("POST", `proposals/${id}/snooze`, { days })).until;
@@ -31,11 +37,11 @@ export async function snoozeUntil(id, until) {
 
 export const memory = (id) => get(`memories/${id}`);
 export const memories = (where, offset, limit) => get("memories", { ...where, offset, limit, order: "newest" });
-/** The verb is pin, unpin, archive or unarchive. Gives the change, or null if there was nothing to do. */
-export const change = (id, verb) => call("POST", `memories/${id}/${verb}`);
+/** The verb is pin, unpin, archive or unarchive. */
+export const change = (id, verb) => changeOf(`memories/${id}/${verb}`);
 
-/** Gives the change, or null if the memory read that way already. */
+/** It makes no change if the memory read that way already. */
 export async function edit({ id, revision: before }, text) {
   const { revision } = await call("PATCH", `memories/${id}`, { text });
-  return revision === before ? null : { id: `c${revision}` };
+  return { changes: revision === before ? [] : [{ id: `c${revision}` }], refused: [] };
 }

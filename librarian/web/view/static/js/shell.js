@@ -2,8 +2,8 @@
 
 import { Refusal } from "./api.js";
 import { COMMANDS, TABS, commandsFor, guide, keyCap } from "./commands.js";
-import { canUndo, complaint, say, undo } from "./desk.js";
-import { confirm, help } from "./dialogs.js";
+import { canUndo, complaint, forgetSteps, resolveDoubts, say, undo } from "./desk.js";
+import { announce, confirm, dismiss, help } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
 import { follow } from "./events.js";
 import { GraphTab } from "./graph/tab.js";
@@ -19,10 +19,12 @@ import { switchTheme } from "./theme.js";
 import { capital, figure } from "./words.js";
 
 const KINDS = { queue: QueueTab, history: HistoryTab, memories: MemoriesTab, health: HealthTab, graph: GraphTab, runs: RunsTab, live: LiveTab };
+const DECIDING_TABS = ["queue", "history", "memories"];
 const SETTLE_MILLISECONDS = 250; // a burst of events costs one rereading
 // A held key repeats these alone, so that leaning on `a` cannot accept what was never seen.
 const REPEATING = /^(down|up|page|read|step|zoomIn|zoomOut)/;
 const ACCEPTING = /^(accept|remove)/;
+const DECIDING = /^(accept|reject|skip|snooze|other|edit|remove|leave_out|rollBack|pin|archive)/;
 
 /**
  * A tab has an `element`, `enter(argument)`, `focus()` and its commands in `does`. It may have `leave()`,
@@ -30,6 +32,8 @@ const ACCEPTING = /^(accept|remove)/;
  */
 export class Shell {
   #tabs = Object.fromEntries(TABS.map((name) => [name, new KINDS[name](this)]));
+  news = 0; // how many changes and dreams have been heard of
+  #starting = false; // every tab is about to be made anew
   #name = "queue";
   #buttons = new Map();
   #pending = h("span.badge", { hidden: true });
@@ -70,12 +74,18 @@ export class Shell {
   /** A button that does what the command's key does. */
   button(name, label) {
     const { keys, help: title } = commandsFor(this.#name).find((each) => each.name === name) ?? COMMANDS.find((each) => each.name === name);
-    const onclick = (event) => {
-      this.#tab.focus(); // so that a later space does not press this again
-      // The second half of a double click would accept a proposal that nobody has seen.
-      if (event.detail < 2 || !ACCEPTING.test(name)) enqueue(() => this.#run(name));
+    const once = DECIDING.test(name);
+    const onclick = () => {
+      const tab = this.#tab;
+      const { shown } = tab;
+      tab.focus(); // so that a later space does not press this again
+      enqueue(async () => {
+        // A click that had to wait its turn was meant for what was on the screen then.
+        if (once) await tab.current();
+        if (!once || (tab === this.#tab && tab.shown === shown)) await this.#run(name);
+      });
     };
-    const attributes = { title, onclick, "data-command": name, "data-accepts": ACCEPTING.test(name), "aria-keyshortcuts": keys[0] };
+    const attributes = { title, onclick, "data-command": name, "data-once": once, "data-accepts": ACCEPTING.test(name), "aria-keyshortcuts": keys[0] };
     return h(name === "accept" ? "button.primary" : "button", attributes, keyCap(keys[0]), label);
   }
 
@@ -109,11 +119,13 @@ export class Shell {
   async #run(name) {
     await (this.#tab.does[name] ?? this.does[name])?.();
     this.showActions();
+    if (name === "snooze") this.#settle(); // no event tells of it
   }
 
   /** What was on the screen may be the cause of a refusal, so it is read again. */
   async #recover(error) {
     this.complain(error);
+    this.showActions();
     if (error.lasting) await this.#tab.refresh?.().catch(() => {}); // the first failure is the one to report
   }
 
@@ -153,8 +165,35 @@ export class Shell {
       document.body.dataset.connected = "";
       if (this.#lost) whenIdle(() => (say("Connected again."), this.#route()));
       this.#lost = false;
-    } else this.#tabs.live.hear(kind, value);
+    } else if (kind === "restored") {
+      this.#tabs.live.startOver();
+      forgetSteps();
+      this.#startAgain("The store was restored", "A backup has replaced it, so this page has read everything again. Undo starts from here.");
+    } else {
+      this.#tabs.live.hear(kind, value);
+      if (kind === "change" || kind === "dream") this.news++;
+      if (value.action === "purge") {
+        this.#tabs.live.forgetTexts();
+        this.#startAgain("A text was purged", "So that no copy stays here, this page has dropped what it held and read everything again.");
+      }
+    }
     if (kind !== "observation" || this.#name === "live") this.#settle();
+  }
+
+  /** Drop all that the page has read from the store: every tab but Live, an open dialog, and the message line. */
+  #startAgain(title, sentence) {
+    const interrupted = dismiss();
+    if (this.#starting) return;
+    this.#starting = true;
+    whenIdle(async () => {
+      this.#starting = false;
+      this.#tab.leave?.();
+      for (const name of TABS) if (name !== "live") this.#tabs[name] = new KINDS[name](this);
+      history.replaceState(null, "", `#/${this.#name}`); // the address may name a symbol
+      say(`${title}.`);
+      if (interrupted || DECIDING_TABS.includes(this.#name)) announce(title, sentence);
+      await this.#route();
+    });
   }
 
   #broken(error) {
@@ -169,6 +208,7 @@ export class Shell {
     const catchUp = async () => {
       this.#settling = null;
       this.#showStanding().catch((error) => this.complain(error));
+      await resolveDoubts();
       if (this.#tab.followsEvents !== false) await this.#tab.refresh?.();
     };
     this.#settling ??= setTimeout(() => whenIdle(catchUp), SETTLE_MILLISECONDS);

@@ -8,6 +8,7 @@ export const counted = (count, one, many = `${one}s`) => `${figure(count)} ${cou
 export const memories = (count) => counted(count, "memory", "memories");
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");
+export const idNumber = (id) => Number(id.slice(1));
 export const folderName = (folder) => folder.split("/").findLast(Boolean) ?? "/";
 
 export function day(moment) {

@@ -3,10 +3,9 @@
 
 import { view } from "../api.js";
 
-export const BEST = 20; // a morning's worth
-
 export class Agenda {
   where = {}; // show, action, scope, text
+  name = "";
   ids = null;
   waiting = []; // the listed ones that still match the filter
   unlisted = [];
@@ -23,11 +22,12 @@ export class Agenda {
   }
 
   async reread() {
-    const matching = await view("queue", this.where);
-    if (!this.ids?.length) this.ids = this.filtered ? matching : matching.slice(0, BEST);
+    const { ids: matching, opening, name, whole_name: wholeName } = await view("queue/listing", this.where);
+    if (!this.ids?.length) [this.ids, this.name] = [opening, name];
     const [listed, pending] = [new Set(this.ids), new Set(matching)];
     this.waiting = this.ids.filter((id) => pending.has(id));
     this.unlisted = matching.filter((id) => !listed.has(id));
+    if (!this.unlisted.length) this.name = wholeName;
   }
 
   /** The row of the next proposal to decide, or else the one past the last. */
@@ -38,6 +38,7 @@ export class Agenda {
   }
 
   choice(id) {
-    return this.choices.get(id) ?? { keep: null, drop: [] };
+    const { keep, drop } = this.choices.get(id) ?? {};
+    return { keep, drop };
   }
 }

@@ -6,18 +6,16 @@ import { say, skipped, tally } from "../desk.js";
 import { askText, pick } from "../dialogs.js";
 import { h } from "../dom.js";
 import { Pane } from "../pane.js";
-import { badge, heading, listRow } from "../parts.js";
-import * as rest from "../rest.js";
-import { capital, clipped, counted, facts, figure } from "../words.js";
-import { Agenda, BEST } from "./agenda.js";
-import { ACTIONS, Decider } from "./deciding.js";
-import { ending } from "./ending.js";
-import { proposalDetail, whySettled } from "./sheet.js";
+import { badge, emptyState, heading, listRow } from "../parts.js";
+import { counted, figure } from "../words.js";
+import { Agenda } from "./agenda.js";
+import { Decider } from "./deciding.js";
+import { proposalDetail } from "./sheet.js";
 
 const END = {};
-const RARE = ["add", "notice", "edit"]; // offered as filters only when there are any
 const MARKS = { accepted: "✓", rejected: "✗", outdated: "!" };
-const DECISIONS = ["accept", "reject", "skip", "snooze", "other", "edit", "remove", "leaveOut", "acceptGroup", "rejectGroup"];
+const OCCASIONAL = ["remove", "leave_out", "accept_group", "reject_group"]; // these have no button unless they apply
+const DECISIONS = ["accept", "reject", "skip", "snooze", "other", "edit", ...OCCASIONAL];
 
 export class QueueTab extends Pane {
   agenda = new Agenda();
@@ -27,7 +25,7 @@ export class QueueTab extends Pane {
     super(shell, "queue", "Proposals");
     for (const name of DECISIONS) this.does[name] = () => this.#decide(name);
     Object.assign(this.does, {
-      acceptAll: async () => this.#after(await this.#decider.acceptAll()),
+      accept_all: async () => this.#after(await this.#decider.acceptTogether(this.agenda.waiting)),
       more: () => this.#more(),
       relist: () => this.#show(this.agenda.where),
       clear: () => this.agenda.filtered && this.#show({}),
@@ -37,7 +35,7 @@ export class QueueTab extends Pane {
   }
 
   async enter(id) {
-    await this.refresh();
+    await super.enter();
     if (!/^p\d{1,9}$/.test(id)) return;
     history.replaceState(null, "", "#/queue");
     const { row } = await view(`proposals/${id}`); // one that does not exist must get no row
@@ -56,9 +54,7 @@ export class QueueTab extends Pane {
   }
 
   heading() {
-    const { where, ids, waiting, unlisted, filtered } = this.agenda;
-    let name = unlisted.length && ids.length === BEST ? `The best ${BEST}` : "Most useful first";
-    if (filtered) name = capital(facts(where.show, where.action, where.scope, where.text && `“${clipped(where.text, 20)}”`));
+    const { name, ids, waiting, unlisted, filtered } = this.agenda;
     const done = ids.length ? 1 - waiting.length / ids.length : 0;
     return heading(
       name,
@@ -75,29 +71,28 @@ export class QueueTab extends Pane {
     if (!state && row.snoozed_until) state = badge("snoozed", "quiet");
     if (!state && skipped().has(row.id)) state = badge("skipped", "quiet");
     const group = !state && row.group_size > 1 && badge(`×${figure(row.group_size)}`, "notice");
-    return listRow([state || badge(row.action), group, h("span.id", row.id)], row.text, state);
+    const tag = !state && row.tag && badge(row.tag, "caution");
+    return listRow([state || badge(row.action), tag, group, h("span.quiet.clip", row.project), h("span.id", row.id)], row.text, state);
   }
 
   async load(index) {
     const { ids, waiting, unlisted, where } = this.agenda;
     const id = ids?.[index];
     if (id) return view(`proposals/${id}`, this.agenda.choice(id));
-    return { status: await rest.status(), shown: [waiting.length, unlisted.length, where, tally()] };
+    const counts = { listed: ids?.length, waiting: waiting.length, unlisted: unlisted.length };
+    return { ending: await view("queue/ending", { ...where, ...counts }), done: tally() };
   }
 
   detail(sheet) {
-    return sheet.row ? proposalDetail(sheet) : ending(this.agenda, sheet.status, (...a) => this.shell.button(...a));
+    if (sheet.row) return proposalDetail(sheet);
+    const { title, steps, advice } = sheet.ending;
+    const buttons = steps.map(({ command, label }) => this.shell.button(command, label));
+    return emptyState(title, sheet.done && `This morning: ${sheet.done}.`, ...buttons, ...advice);
   }
 
   offers(name) {
-    const sheet = this.sheet?.row?.state === "pending" ? this.sheet : null;
-    if (name === "acceptAll") return this.agenda.waiting.length > 0;
-    if (name === "other") return sheet?.edit ? null : Boolean(sheet?.keep);
-    // These have no button at all unless they apply.
-    if (name === "remove") return (sheet?.edit?.removable && !sheet.edit.has_fix) || null;
-    if (name === "leaveOut") return sheet?.size > sheet?.fewest || null;
-    if (name.endsWith("Group")) return sheet?.peers.length > 0 || null;
-    return !DECISIONS.includes(name) || Boolean(sheet);
+    if (name === "accept_all") return this.agenda.waiting.length > 0;
+    return !DECISIONS.includes(name) || this.sheet?.buttons?.includes(name) || (OCCASIONAL.includes(name) ? null : false);
   }
 
   /** Put the cursor on the proposal, and list it if it is not listed. */
@@ -110,14 +105,14 @@ export class QueueTab extends Pane {
   async #decide(name) {
     const sheet = await this.current();
     if (!sheet.row) return say("There is no proposal here to decide.");
-    if (sheet.row.state !== "pending") return name === "skip" ? this.#after(true) : say(h("strong.caution", whySettled(sheet)));
+    if (sheet.row.state !== "pending") return name === "skip" ? this.#after(true) : say(h("strong.caution", sheet.notes[0].text));
     try {
-      await this.#after(await this.#decider[name](sheet));
+      await this.#after(await this.#decider.carryOut(sheet.offers[name], sheet.row));
     } catch (error) {
       if (!(error instanceof Refusal && error.lasting)) throw error;
       // Another reviewer may have been quicker, which the sheet says better than the refusal does.
       const now = await view(`proposals/${sheet.row.id}`);
-      throw now.row.state === "pending" ? error : new Refusal({ message: `Too late: ${whySettled(now)} Nothing was changed.` });
+      throw now.row.state === "pending" ? error : new Refusal({ message: `Too late: ${now.notes[0].text} Nothing was changed.` });
     }
   }
 
@@ -143,18 +138,12 @@ export class QueueTab extends Pane {
     if (text !== undefined) await this.#show({ ...where, text });
   }
 
-  /** All but the first narrow the present filter. */
   async #filter() {
-    const { where } = this.agenda;
-    const counts = await view("queue/facets", where);
-    const narrowed = (label, count, change) => ({ label, count: figure(count), value: { ...where, ...change } });
-    const chosen = await pick("Show", [
-      { label: "The morning's queue", count: figure(counts.morning), value: {} },
-      narrowed("Maybe: the doubtful ones", counts.maybe, { show: "maybe" }),
-      narrowed("Snoozed", counts.snoozed, { show: "snoozed" }),
-      ...ACTIONS.filter((action) => counts.actions[action] || !RARE.includes(action)).map((action) => narrowed(capital(action), counts.actions[action], { action })),
-      ...Object.entries(counts.scopes).flatMap(([scope, count]) => (count ? narrowed(scope, count, { scope }) : [])),
-    ]);
+    const option = ({ label, count, where: { tier, snoozed, action, scope, text } }) => {
+      const show = snoozed ? "snoozed" : tier === "maybe" ? "maybe" : null;
+      return { label, count: count == null ? null : figure(count), value: { show, action, scope, text } };
+    };
+    const chosen = await pick("Show", (await view("queue/narrowings", this.agenda.where)).map(option));
     if (chosen) await this.#show(chosen);
   }
 }
