@@ -44,6 +44,7 @@ class Health:
 
 def measure(context: Context, progress: Progress) -> Health:
     """Memories that no dream has seen are judged now, or a store that never dreamt would look perfect."""
+    progress("reading the store", 0, 0)
     from librarian.dream.planner import plan_dream
     from librarian.services.insight.start_costs import start_costs
     from librarian.services.night.findings import Holdings
@@ -60,6 +61,7 @@ def measure(context: Context, progress: Progress) -> Health:
     snapshot = findings.added_to(snapshot, edits)
     judge = dreaming.examiner(context, StoredCache(context.database), progress)
     plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, reader.now)
+    progress("scoring", 0, 0)
     score, parts = assess(snapshot, plan, edits, harmful, carried_out=False)
     found = len(plan.automatic) + len(plan.filings) + len(edits.new)
     return Health(

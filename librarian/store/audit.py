@@ -106,6 +106,12 @@ def head(connection: Connection) -> Head:
     return Head(*(connection.execute(_HEAD).first() or (0, FIRST_PREVIOUS)))
 
 
+def last_before(connection: Connection, at: datetime, up_to: int) -> int:
+    """The highest entry, of those up to this number, that is older than `at`. 0 if there is none."""
+    query = select(changes.c.id).where(changes.c.id <= up_to, changes.c.at < at)
+    return connection.scalar(query.order_by(changes.c.id.desc()).limit(1)) or 0
+
+
 def holds(connection: Connection, hash: str) -> bool:
     return connection.scalar(select(changes.c.id).where(changes.c.hash == hash)) is not None
 

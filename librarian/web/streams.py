@@ -47,6 +47,9 @@ class Streams:
             while not self._closing and self._library.tokens.holder(token):
                 before = cursor
                 if cursor != await self._now():
+                    if rewound := await run_sync(self._library.events.rewound, cursor):
+                        cursor = rewound
+                        yield ServerSentEvent("{}", event="restored", id=str(cursor))
                     events, cursor = await run_sync(self._library.events.after, cursor)
                     for event in events:
                         yield ServerSentEvent(as_text(event.value), event=event.kind, id=str(event.cursor))

@@ -4,9 +4,13 @@ import io
 import json
 from datetime import timedelta
 from itertools import islice
+from types import SimpleNamespace
+
+from starlette.datastructures import State
 
 from librarian.discovery import spool
 from librarian.library import Cursor
+from librarian.web.routes import upkeep
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
 
@@ -83,3 +87,43 @@ def test_a_listener_that_is_ahead_of_a_restored_store_goes_on(library):
     events, cursor = library.events.after(ahead)
     library.memories.add("New.")
     assert (events, [event.value.id for event in drained(library, cursor)]) == ([], ["c1"])
+
+
+def test_no_change_or_dream_is_missed_when_a_restored_store_overtakes_the_listener(library, clock):
+    library.memories.add("Kept.")
+    backup = library.upkeep.backup()
+    clock.advance(hours=1)
+    library.memories.add("Lost.")
+    library.dream()
+    cursor = Cursor.parse(str(library.events.now()))
+    assert library.events.rewound(cursor) is None
+    clock.advance(hours=1)
+    library.upkeep.restore(backup)
+    library.memories.add("Tea is at four.")
+    library.memories.add("Tags are signed.")
+    library.dream()
+    assert library.events.rewound(cursor)
+    assert [event.value.id for event in drained(library, cursor)] == ["c2", "c3", "d1"]
+
+
+def test_an_id_from_an_earlier_release_still_resumes(library):
+    library.memories.add("Seen.")
+    library.dream()
+    library.memories.add("Missed.")
+    (event,) = drained(library, Cursor.parse("c1_d1_.0_.0"))
+    assert (event.value.id, event.cursor) == ("c2", library.events.now())
+
+
+def test_a_measurement_of_health_reports_its_stages_and_then_none(library):
+    request, seen = SimpleNamespace(app=SimpleNamespace(state=State())), []
+
+    def health(progress):
+        def watch(*step):
+            progress(*step)
+            seen.append(request.app.state.measuring.stage)
+
+        return library.health(progress=watch)
+
+    library.memories.add("Lunch is at noon.")
+    upkeep.measure_health(request, SimpleNamespace(health=health))
+    assert (seen[0], seen[-1], request.app.state.measuring.stage) == ("reading the store", "scoring", None)

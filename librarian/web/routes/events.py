@@ -24,6 +24,7 @@ async def stream_events(
     """What any process does from now, or from `Last-Event-ID`, on.
 
     First comes `ready`, and then `change`, `dream`, `observation` and `served` as they happen.
+    `restored` says that a backup has replaced the store, so whatever was read from it may be wrong.
     """
     start = Cursor.parse(last_event_id) if last_event_id else await run_sync(library.events.now)
     streams: Streams = request.app.state.streams

@@ -1,9 +1,10 @@
 """The probe, the caller, statistics and backups."""
 
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from librarian.library import Health
 from librarian.web.access import Acting, Caller
@@ -15,6 +16,13 @@ router = APIRouter(tags=["upkeep"])
 
 _measuring = threading.Lock()  # the first fills the models' caches, and the rest then cost little
 _backing_up = threading.Lock()  # or two would take one number
+
+
+@dataclass(frozen=True)
+class Measuring:
+    stage: str | None = None  # None if nothing is being measured
+    done: int = 0
+    total: int = 0  # 0 if unknown
 
 
 @router.get("/health", response_model=Alive)
@@ -37,10 +45,24 @@ def get_stats(library: Acting) -> Response:
 
 
 @router.get("/stats/health", response_model=Health)
-def measure_health(library: Acting) -> Response:
+def measure_health(request: Request, library: Acting) -> Response:
     """The score now, with its parts. It judges what no dream has seen, so it can take as long as one."""
+    state = request.app.state
+
+    def report(stage: str, done: int, total: int) -> None:
+        state.measuring = Measuring(stage, done, total)
+
     with _measuring:
-        return reply(library.health())
+        try:
+            return reply(library.health(progress=report))
+        finally:
+            state.measuring = Measuring()
+
+
+@router.get("/stats/health/progress", response_model=Measuring)
+async def health_progress(request: Request) -> Response:
+    """How far the measurement under way has got."""
+    return reply(getattr(request.app.state, "measuring", Measuring()))
 
 
 @router.post("/backups", status_code=201, response_model=Backup, responses=documented(409))

@@ -9,6 +9,8 @@ const KEPT = 200;
 
 export class LiveTab {
   #events = []; // the latest last
+  #count = 0; // since the feed was last cleared, those that were dropped too
+  #missed = 0; // of those, how many were dropped before they were drawn
   #held = false;
   #heading = h("div");
   #feed = h("ol.feed", { role: "log", "aria-label": "Events" });
@@ -18,14 +20,35 @@ export class LiveTab {
   constructor() {
     this.does = {
       hold: () => ((this.#held = !this.#held), this.refresh()),
-      clear: () => ((this.#events = []), fill(this.#feed), this.refresh()),
+      clear: () => (this.#clear(), this.refresh()),
       ...scrolling(this.element),
     };
   }
 
   hear(kind, value) {
+    if (!(kind in LINES)) return;
     this.#events.push({ kind, value, drawn: false });
-    if (this.#events.length > KEPT) this.#events.shift();
+    this.#count++;
+    if (this.#events.length > KEPT && !this.#events.shift().drawn) this.#missed++;
+  }
+
+  /** After a purge. Changes are put into words afresh. A tool call cannot be read again, so it loses its words. */
+  forgetTexts() {
+    const wordless = (event) => (event.kind === "observation" ? { kind: "withheld", value: { at: event.value.at } } : event);
+    this.#events = this.#events.map((event) => ({ ...wordless(event), drawn: false }));
+    this.#held = false;
+    fill(this.#feed);
+  }
+
+  /** After a restore. The changes and dreams heard so far may be gone, and their ids may now be others'. */
+  startOver() {
+    this.#clear();
+    this.hear("restored", { at: new Date().toISOString() });
+  }
+
+  #clear() {
+    [this.#events, this.#count, this.#missed] = [[], 0, 0];
+    fill(this.#feed);
   }
 
   focus() {
@@ -38,8 +61,9 @@ export class LiveTab {
 
   async refresh() {
     const fresh = this.#events.filter(({ drawn }) => !drawn);
-    const about = this.#held ? `Paused, with ${counted(fresh.length, "new event")}` : "From every process that uses this store";
-    fill(this.#heading, sheetHeading("As it happens", about));
+    const paused = `Paused, with ${counted(fresh.length + this.#missed, "new event")}`;
+    const cut = this.#count > KEPT && `the latest ${KEPT} of ${figure(this.#count)} events; History has every change`;
+    fill(this.#heading, sheetHeading("As it happens", this.#held ? paused : facts("From every process that uses this store", cut)));
     if (!this.#held) await this.#draw(fresh);
     const advice = "Decisions, dreams, new memories and agents' tool calls appear here.";
     fill(this.#blank, !this.#feed.children.length && emptyState("All is quiet", advice));
@@ -49,7 +73,8 @@ export class LiveTab {
     // An event holds ids alone. One request puts a whole burst of changes into words.
     const wordy = events.some(({ kind }) => kind === "change");
     const rows = new Map(wordy ? (await view("changes", { limit: KEPT })).items.map((row) => [row.id, row]) : []);
-    for (const event of events.filter(({ drawn, kind }) => !drawn && kind in LINES)) {
+    this.#missed = 0;
+    for (const event of events.filter((each) => !each.drawn && this.#events.includes(each))) {
       event.drawn = true;
       const { at, word, tone, text, about } = LINES[event.kind](event.value, rows.get(event.value.id));
       this.#feed.prepend(h(`li.tone-${tone}`, h("time.id", clock(at)), badge(word, tone), h("div", h("div", text), h("div.quiet", about))));
@@ -80,6 +105,8 @@ const LINES = {
     text: [h("bdi.literal", input || tool), error !== null && h("div.bad", `✗ ${error || "It failed."}`)],
     about: facts(capital(tool || kind || "a tool"), `in ${folderName(cwd)}`),
   }),
+  withheld: ({ at }) => ({ at, word: "tool call", tone: "quiet", text: "Hidden since a purge", about: "Runs has the tool calls that were kept" }),
+  restored: ({ at }) => ({ at, word: "restore", tone: "caution", text: "A backup has replaced the store", about: "Earlier events were cleared" }),
   served: ({ at, memories: given }) => ({
     at,
     word: "injected",

@@ -40,7 +40,7 @@ export class Canvas {
     new ResizeObserver(() => this.#place()).observe(this.element);
   }
 
-  show(graph) {
+  show(graph, inPlace) {
     const points = layOut(graph);
     this.#nodes = new Map(graph.memories.map((memory) => [memory.id, node(memory, points.get(memory.id), graph.focus)]));
     this.#edges = graph.edges.map((edge) => ({
@@ -49,7 +49,8 @@ export class Canvas {
       head: edge.directed && svg(`path.head.${edge.kind}`, { d: "M0 0L-9 4.5V-4.5z" }),
     }));
     fill(this.element, this.#edges.map((edge) => [edge.element, edge.head]), [...this.#nodes.values()].map((each) => each.element));
-    this.fit();
+    if (inPlace) this.#place();
+    else this.fit();
   }
 
   select(id) {

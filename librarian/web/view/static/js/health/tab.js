@@ -1,6 +1,6 @@
 // The Health tab: the score and its parts, and how the memories fade.
 
-import { view } from "../api.js";
+import { get, view } from "../api.js";
 import { guide } from "../commands.js";
 import { pickScope } from "../dialogs.js";
 import { fill, h, scrolling, svg } from "../dom.js";
@@ -10,15 +10,19 @@ import { capital, clipped, counted, facts, figure, memories } from "../words.js"
 import { decayChart, forecastChart, strengthChart, trendChart } from "./charts.js";
 
 const panel = (title, about, ...body) => h("section.panel", h("header", h("h2", title), h("p.quiet", about)), body);
-const waiting = (title) => panel(title, "", h("p.quiet.pending", { role: "status" }, "Measuring…"));
+const waiting = (title) => panel(title, "", h("p.quiet.pending", "Measuring…"));
+const PROGRESS_MILLISECONDS = 500;
 
 export class HealthTab {
   #scope = null;
   #uses = 0;
-  #measuring = null;
+  #measuring = false;
+  #news = null; // the shell's count of changes and dreams when the last measurement began
+  #drawn = {};
+  #progress = h("div.measuring", { role: "status", hidden: true });
   #score = h("div.panels", waiting("Health"));
   #strength = h("div.panels", waiting("Strength"));
-  element = h("div.dashboard", { tabindex: 0, "aria-label": "Health", role: "region" }, this.#score, this.#strength);
+  element = h("div.dashboard", { tabindex: 0, "aria-label": "Health", role: "region" }, this.#progress, this.#score, this.#strength);
 
   constructor(shell) {
     this.shell = shell;
@@ -31,16 +35,49 @@ export class HealthTab {
 
   /** The score judges whatever no dream has seen, which can take long. So no key waits for it. */
   async enter() {
-    this.#measuring ??= rest
-      .health()
-      .then((health) => fill(this.#score, scorePanels(health)))
-      .catch((error) => this.shell.complain(error))
-      .finally(() => (this.#measuring = null));
+    this.#measure().catch((error) => this.shell.complain(error));
     await this.#drawStrength();
+  }
+
+  refresh() {
+    return this.#news === this.shell.news ? this.#drawStrength() : this.enter();
+  }
+
+  async #measure() {
+    if (this.#measuring) return;
+    this.#measuring = true;
+    const watching = setInterval(() => this.#showProgress().catch(() => {}), PROGRESS_MILLISECONDS); // the measurement reports any failure
+    try {
+      do {
+        this.#news = this.shell.news;
+        const health = await rest.health();
+        if (this.#differs("score", health)) fill(this.#score, scorePanels(health));
+      } while (this.#news !== this.shell.news && this.element.isConnected);
+    } finally {
+      clearInterval(watching);
+      this.#measuring = false;
+      this.#progress.hidden = true;
+    }
+  }
+
+  async #showProgress() {
+    if (!this.element.isConnected) return;
+    const { stage, done, total } = await get("stats/health/progress");
+    if (!this.#measuring || !stage) return;
+    const bar = h("progress", { "aria-label": stage, ...(total > 0 && { max: total, value: done }) });
+    fill(this.#progress, h("p.quiet", facts("Measuring", stage, total > 0 && `${figure(done)} of ${figure(total)}`)), bar).hidden = false;
+  }
+
+  /** An event that changes nothing here must not disturb a chart that is being read. */
+  #differs(part, data) {
+    const before = this.#drawn[part];
+    this.#drawn[part] = JSON.stringify(data);
+    return this.#drawn[part] !== before;
   }
 
   async #drawStrength() {
     const fading = await view("fading", { scope: this.#scope });
+    if (!this.#differs("strength", [fading, this.#scope])) return;
     const { active, sampled, weakest } = fading;
     if (!active) return fill(this.#strength, emptyState("No active memories to chart", "Try `librarian import PATH`."));
     const about = facts(this.#scope, `${figure(active)} active`, sampled < active && `estimated from ${figure(sampled)}`);
