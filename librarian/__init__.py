@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from librarian.library import Library
 
 __all__ = ["Library"]
+__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> "Any":

@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR
 from librarian.domain.errors import BadInput
+from librarian.domain.extras import has_torch
 from librarian.domain.limits import MAX_NAME_CHARS
 from librarian.plain_settings import DEFAULTS, config_text, home_folder
 
@@ -54,7 +55,9 @@ class ModelSettings(_Section):
 
     @property
     def uses_nli(self) -> bool:
-        return self.nli.strip().lower() not in ("", "off", "none", "false", "no", "0")
+        """Unless somebody has named it, the model is used only where torch is installed."""
+        is_on = self.nli.strip().lower() not in ("", "off", "none", "false", "no", "0")
+        return is_on and ("nli" in self.model_fields_set or has_torch())
 
 
 class ReasonerSettings(_Section):

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
 
-from librarian.domain.errors import BadInput, Refused
+from librarian.domain.errors import BadInput
+from librarian.domain.extras import require
 from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.dream.surroundings import NEIGHBOUR_SIGNALS, SCOPE_SIGNALS
 from librarian.judge.doubt import HOPELESS
@@ -41,8 +41,7 @@ def fit(
     cache: ModelCache,
     progress: Progress = no_progress,
 ) -> Fit:
-    if not find_spec("sklearn"):
-        raise Refused("fitting a judge needs scikit-learn", hint="install dreaming-librarian[fit]")
+    require("fit", "fitting a judge")
     names = sorted({store.name for store in stores})
     if len(names) < 2:
         raise BadInput("a fit needs at least two labelled stores, so that one can be left out to check it")

@@ -3,7 +3,9 @@
 import ast
 import json
 import os
+import pty
 import re
+import select
 import shutil
 import subprocess
 import sys
@@ -14,6 +16,9 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+import yaml
+
+from librarian.nlp.embedder import DEFAULT_EMBEDDER, load_embedder
 
 ROOT = Path(__file__).parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -25,6 +30,7 @@ OPTIONAL = {
     "psycopg": "postgres",
     "anyio": "server",
     "fastapi": "server",
+    "limits": "server",
     "sse_starlette": "server",
     "distributed": "cluster",
     "dask": "cluster",
@@ -68,9 +74,9 @@ def run(*command, cwd):
     return done.stdout
 
 
-def built_wheel(folder):
+def built_wheel(folder, project=ROOT):
     """By way of the source distribution, as a release is made."""
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, cwd=folder)
+    run(sys.executable, "-m", "build", "--outdir", folder, project, cwd=folder)
     (wheel,) = folder.glob("*.whl")
     return wheel
 
@@ -119,3 +125,77 @@ def test_an_install_runs_the_demo_and_replay_outside_the_checkout(make, tmp_path
     assert (replayed["passed"], replayed["llm_calls"]) == (True, 0)
     assert replayed["classes"]["update"]["support"] > 50
     assert list(elsewhere.iterdir()) == []
+
+
+def slim_wheel(folder):
+    return built_wheel(folder, ROOT / "packaging" / "slim")
+
+
+def slim_git_url(folder):
+    return f"{git_url(folder)}#subdirectory=packaging/slim"
+
+
+def keys_in_a_terminal(command, steps, **options):
+    """Each step is something to wait for on the screen, and the key to press then."""
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, **options) as process:
+        try:
+            for awaited, key in steps:
+                screen = b""
+                while awaited not in screen:
+                    assert select.select([ours], [], [], 120)[0], screen
+                    screen += os.read(ours, 65536)
+                os.write(ours, key)
+            while process.poll() is None:
+                if select.select([ours], [], [], 0.2)[0]:
+                    os.read(ours, 65536)
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+    return process.returncode
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("make", [slim_wheel, slim_git_url])
+def test_the_slim_package_leads_from_check_to_an_accepted_fix(make, tmp_path, drifted):
+    source, prefix, user = tmp_path / "source", tmp_path / "venv", tmp_path / "user"
+    source.mkdir()
+    user.mkdir()
+    venv.create(prefix, symlinks=True)
+    run(sys.executable, "-m", "pip", "--python", prefix / "bin/python", "install", make(source), cwd=user)
+    assert sum(path.lstat().st_size for path in prefix.rglob("*")) < 500e6
+    assert not list(prefix.glob("lib/*/site-packages/torch*"))
+
+    load_embedder(DEFAULT_EMBEDDER)  # into the cache, which is all that the bare environment shares
+    cache = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
+    bare = {"HOME": str(user), "PATH": os.environ["PATH"], "HF_HOME": cache, "TERM": "xterm"}
+    options, librarian = {"cwd": drifted.root, "env": bare}, prefix / "bin" / "librarian"
+    drifted.notes.write_text("- Fill the database with `scripts/seed.sh`.\n- Money is kept in cents.\n")
+    for command, code, shown in [
+        ("check", 1, "tools/seed.sh"),
+        ("init --yes --no-schedule", 0, "1 proposal waits"),
+        ("dream", 0, "nothing new"),
+    ]:
+        done = subprocess.run([librarian, *command.split()], capture_output=True, text=True, **options)
+        assert (done.returncode, done.stderr) == (code, "") and shown in done.stdout
+    assert keys_in_a_terminal([librarian, "review"], [(b"seed.sh", b"a"), (b"ccepted", b"q")], **options) == 0
+    assert "`tools/seed.sh`" in drifted.notes.read_text()
+
+
+@pytest.mark.slow
+def test_the_action_and_the_pre_commit_hook_bring_their_own_environment(tmp_path, drifted):
+    (clone := tmp_path / "clone").mkdir()
+    git_url(clone)
+    drifted.notes.write_text("- Fill the database with `scripts/seed.sh`.\n")
+    step = yaml.safe_load((clone / "action.yml").read_text())["runs"]["steps"][-1]
+    hook = yaml.safe_load((clone / ".pre-commit-hooks.yaml").read_text())[0]
+    given = {"GITHUB_ACTION_PATH": str(clone), "PYTHON": sys.executable, "CHECKED": ".", "SINCE": ""}
+    options = {"cwd": drifted.root, "env": os.environ | given, "capture_output": True, "text": True}
+
+    action = subprocess.run(["bash", "-ec", step["run"]], **options)
+    assert action.returncode == 1 and action.stdout.startswith("::"), action.stderr
+    program, *arguments = hook["entry"].split()
+    before_a_commit = subprocess.run([clone / program, *arguments], **options)
+    assert (before_a_commit.returncode, before_a_commit.stderr) == (1, "")
+    assert "tools/seed.sh" in before_a_commit.stdout

@@ -7,7 +7,6 @@ import os
 import socket
 from collections.abc import Callable
 from functools import wraps
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,9 @@ from mcp.types import ToolAnnotations
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from librarian import __version__
 from librarian.agents.mcp_tools import BASIC, MORE, OPERATOR, Tools
+from librarian.agents.plugin import is_spare_server
 from librarian.domain.errors import LibrarianError, Refused
 from librarian.domain.memory import GLOBAL
 from librarian.library import Library
@@ -31,8 +32,10 @@ _INSTRUCTIONS = (
 
 
 def build_server(library: Library, scope: str, *, every_tool: bool) -> MCPServer[Any]:
+    if is_spare_server():  # with no tools; one that exited would be shown as broken
+        return MCPServer("librarian", log_level="WARNING")
     server: MCPServer[Any] = MCPServer(
-        "librarian", instructions=_INSTRUCTIONS, version=version("dreaming-librarian"), log_level="WARNING"
+        "librarian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     tools = Tools(library, scope)
     names = BASIC + MORE * every_tool + OPERATOR * (every_tool and library.settings.mcp.may_resolve)

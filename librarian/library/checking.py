@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from librarian.checks.run import check_pages
 from librarian.domain.edits import score_of, tier_of
+from librarian.domain.extras import require_torch
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import Memory, Skipped
 from librarian.domain.pairs import Evidence, Tier
@@ -34,6 +35,8 @@ def check(
     progress: Progress = no_progress,
 ) -> CheckReport:
     """As `Library.check`. With no `settings` the defaults hold, and pydantic is not imported."""
+    if nli:
+        require_torch("--nli")
     files, skipped = read_files(paths)
     baseline = None if since is None else Baseline(since, paths, files)
     statements = sum(len(file.page.document.lines) for file in files)

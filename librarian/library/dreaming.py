@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.domain.change import Change, DreamReport, DreamState
 from librarian.domain.errors import Damaged, DreamRunning, LibrarianError, StoreError
+from librarian.domain.extras import has_torch, how_to_get_torch
 from librarian.domain.fields import check_text
 from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
@@ -189,6 +190,8 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
     warnings += tuning_in_use(context.home).warnings
+    if context.settings.models.uses_nli and not (has_torch() or wishes.cluster or examination.skipped):
+        warnings += (how_to_get_torch("models.nli"),)
     warnings += tuple(f"{skip.where}: {skip.why}" for skip in unread)
     warnings += tuple(dict.fromkeys(findings.warnings))
     # A dry run reads the files again, and must date their new lines as it did the first time.

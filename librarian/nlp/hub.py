@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from librarian.domain.errors import ModelUnavailable
+from librarian.domain.extras import has_torch, how_to_get_torch
 from librarian.domain.text import one_line
 
 _DECIDING = (".onnx", ".safetensors", ".bin", ".model", ".json")  # weights, vocabularies and settings
@@ -35,6 +36,8 @@ def loading(name: str, setting: str) -> Iterator[None]:
     logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
     try:
         yield
+    except ModelUnavailable:
+        raise
     except Exception as error:  # the hub, ONNX and torch share no base class
         raise ModelUnavailable(
             f"the model '{name}' cannot be loaded: {one_line(str(error), 160) or type(error).__name__}",
@@ -133,6 +136,8 @@ def onnx_session(path: Path) -> Any:
 def sentence_transformers_model(kind: str, name: str) -> Any:
     """A `SentenceTransformer` or a `CrossEncoder`, from the cache if it is there."""
     folder = local_folder(name)
+    if not has_torch():
+        raise ModelUnavailable(how_to_get_torch(f"the model '{name}'"))
     import sentence_transformers
 
     load = getattr(sentence_transformers, kind)

@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from typing import Any
 
 from anyio.to_thread import run_sync
 from fastapi import Depends, FastAPI, Response
 
+from librarian import __version__
 from librarian.library import Library
 from librarian.settings import ServerSettings
 from librarian.web import errors, view
@@ -33,7 +33,7 @@ def build_app(
     settings = settings or library.settings.server
     app = _App(
         title="The dreaming librarian",
-        version=version("dreaming-librarian"),
+        version=__version__,
         description="Send `Authorization: Bearer TOKEN`. `x-role` is the least role that an operation takes.",
         openapi_url=None,  # and so no pages of documentation, which would load scripts from elsewhere
         redirect_slashes=False,

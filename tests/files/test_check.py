@@ -149,8 +149,11 @@ def test_openclaws_memory_file_is_no_index(found, user_home, write):
 
 
 def test_the_pre_commit_hook_checks_everything_on_every_commit():
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    assert (hook["entry"], hook["always_run"], hook["pass_filenames"]) == ("librarian check", True, False)
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert [(hook["entry"], hook["always_run"], hook["pass_filenames"]) for hook in hooks] == [
+        ("packaging/slim/run check", True, False),
+        ("librarian check", True, False),
+    ]
 
 
 def test_what_could_not_be_checked_is_the_first_annotation(cli, shop, write):

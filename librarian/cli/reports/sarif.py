@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from librarian import __version__
 from librarian.cli.reports.wording import about, level, message, remedy
 from librarian.domain.errors import BadInput
 from librarian.domain.flaws import Addition, Span
@@ -28,7 +28,7 @@ _ROOT = "%SRCROOT%"
 def sarif_log(report: CheckReport) -> Json:
     kinds = sorted({finding.kind for finding in report.findings})
     rules = [{"id": kind, "shortDescription": _text(kind.replace("_", " ").capitalize())} for kind in kinds]
-    driver = {"name": "dreaming-librarian", "version": version("dreaming-librarian"), "rules": rules}
+    driver = {"name": "dreaming-librarian", "version": __version__, "rules": rules}
     invocation = {
         "executionSuccessful": not report.skipped,
         "toolExecutionNotifications": [_notification(skip) for skip in report.skipped],
