@@ -20,12 +20,12 @@ from librarian.domain.errors import BadInput, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.secrets import redact
 from librarian.sources.agent_files import atomic
+from librarian.sources.agent_files.finding import AUDIT_SKILL
 from librarian.sources.encoding import detect_encoding
 
 Editor = Callable[[wiring.Table], None]
 
 _BOM = "\ufeff"
-_SKILL = "librarian-audit"
 _BACKUP = ".librarian-backup-"
 
 
@@ -77,7 +77,7 @@ def _noting_lost_trust(edit: Edit) -> Edit:
 
 
 def _plan_skill(agent: str, home: Path, remove: bool) -> Edit | None:
-    path = agent_folder(agent) / "skills" / _SKILL / "SKILL.md"
+    path = agent_folder(agent) / "skills" / AUDIT_SKILL / "SKILL.md"
     template = Path(__file__).with_name("audit_skill.md").read_text(encoding="utf-8")
     ours = template.replace("--by AGENT", f"--by {agent}").replace("COMMAND", wiring.command(home)).encode()
     try:
@@ -195,7 +195,7 @@ def carry_out(edits: Sequence[Edit], now: datetime) -> list[Path]:
         except (OSError, atomic.ChangedMeanwhile) as error:
             why = str(error.strerror).lower() if isinstance(error, OSError) else error
             raise Refused(f"{edit.path} was left as it is: {why}", hint="run this again") from None
-        if edit.after is None and edit.path.parent.name == _SKILL:
+        if edit.after is None and edit.path.parent.name == AUDIT_SKILL:
             with suppress(OSError):  # it holds something else too
                 edit.path.parent.rmdir()
     return backups

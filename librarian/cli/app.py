@@ -1,9 +1,12 @@
-"""The commands, gathered in the order that `--help` lists them."""
+"""The commands, gathered in the order that `librarian commands` lists them."""
 
 from importlib import import_module
 from typing import Annotated
 
 import typer
+
+from librarian import __version__
+from librarian.cli.help import ShortHelp
 
 # Modules of this package, each with a function `register`.
 _GROUPS = (
@@ -24,6 +27,8 @@ _GROUPS = (
     "timeline",
     "scheduling",
     "upkeep",
+    "uninstall",
+    "help",
     "replaying",
     "tuning",
     "judging",
@@ -34,9 +39,9 @@ def build_app(command: str | None = None) -> typer.Typer:
     """`command` is the one about to run. `check` runs on every commit, and does not wait for the others."""
     app = typer.Typer(
         no_args_is_help=True,
-        add_completion=False,
+        cls=ShortHelp,
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
+        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
@@ -47,9 +52,7 @@ def build_app(command: str | None = None) -> typer.Typer:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"dreaming-librarian {version('dreaming-librarian')}")
+        typer.echo(f"dreaming-librarian {__version__}")
         raise typer.Exit
 
 
@@ -60,7 +63,4 @@ def _top(
     # `main` takes this flag from anywhere on the line; it is declared here for the help.
     debug: Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")] = False,
 ) -> None:
-    """Tidies your coding agents' memories at night, asks about the rest in the morning, and can undo it.
-
-    New here? Try `librarian demo`.
-    """
+    """Tidies your coding agents' memories at night, asks about the rest in the morning, and can undo it."""

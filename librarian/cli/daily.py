@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.options import DAILY, Json, open_library
-from librarian.cli.output import has_terminal, print_json, progress_bar, room, say, warn
+from librarian.cli.output import has_terminal, print_json, progress_bar, room, say, say_how_to_start, warn
 from librarian.cli.rendering import say_changes, say_proposals
 from librarian.domain.change import ChangeAction, DreamReport, DreamState, Reason
 from librarian.domain.errors import Refused
@@ -75,7 +75,7 @@ def dream(
         print_json(report)
     else:
         say_night(report)
-        _say_what_follows(library, report)
+        say_what_follows(library, report)
     for warning in report.warnings:
         warn(warning)
     if report.state is not DreamState.DONE:
@@ -115,7 +115,7 @@ def say_night(report: DreamReport) -> None:
         say((f"    and {counted(more, 'more line')}", "dim"))
 
 
-def _say_what_follows(library: "Library", report: DreamReport) -> None:
+def say_what_follows(library: "Library", report: DreamReport) -> None:
     """What waits, and how to undo what was done. For a dry run, the plan itself."""
     if report.dry_run:
         say()
@@ -127,6 +127,8 @@ def _say_what_follows(library: "Library", report: DreamReport) -> None:
         return
     if waiting := library.queue.count():
         say(f"{counted(waiting, 'proposal waits', 'proposals wait')} for you: ", ("librarian review", "cyan"))
+    elif not library.memories.scopes():
+        say_how_to_start()
     if report.applied:
         say("To undo what it applied: ", (f"librarian rollback {report.id}", "cyan"))
 
@@ -157,4 +159,4 @@ def status(as_json: Json = False) -> None:
     elif now.pending:
         say("Next: ", ("librarian review", "cyan"))
     elif not any(now.memories.values()):
-        say("Next: ", ("librarian import PATH", "cyan"), ", or ", ("librarian demo", "cyan"))
+        say_how_to_start()

@@ -42,7 +42,8 @@ def health(as_json: Json = False) -> None:
     say(f"  consolidation has taken {now.tokens_saved_by_consolidation:,} out of them")
     say(f"  budgets have cut {now.tokens_saved_by_recall:,} from recalls")
     _say_start_costs(now.tokens_at_start)
-    for step in now.advice or ["There is nothing to do."]:
+    at_rest = "There is nothing to do." if now.tokens_active else "`librarian check` or `librarian init`"
+    for step in now.advice or [at_rest]:
         say(("Next    ", "bold"), step)
 
 

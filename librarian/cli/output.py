@@ -31,6 +31,12 @@ def _styled(part: Part) -> str:
     return typer.style(text, fg=colour, bold=style == "bold" or None, dim=style == "dim" or None)
 
 
+def say_how_to_start() -> None:
+    """For a store with nothing in it."""
+    say("To look at a project, and write nothing: ", ("librarian check", "cyan"))
+    say("To track your agents' memory:            ", ("librarian init", "cyan"))
+
+
 def warn(message: str) -> None:
     say(("warning: ", "yellow"), message, err=True)
 

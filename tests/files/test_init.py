@@ -143,5 +143,52 @@ def test_the_claude_code_guide_leads_to_an_accepted_fix(cli, shop, user_home, mo
         else:
             subprocess.run(line, shell=True, check=True, capture_output=True)
     assert states["accept"] == re.sub(r".*8080.*\n", "", states["check"]) != states["check"]
-    assert states["rollback"] == states["dream"] == states["check"]
+    assert states["rollback"] == states["init"] == states["check"]
     assert (user_home / "crontab").exists()
+
+
+def test_it_dreams_once_and_ends_on_what_it_found(cli, renamed, write):
+    write(renamed / "CLAUDE.md", "- Fill the database with `scripts/seed.sh`.")
+    *_, finding, last = cli("init", "--yes").out.splitlines()
+    assert "CLAUDE.md:1" in finding and last == "1 proposal waits for you: librarian review"
+    assert cli("init", "--yes", "--json").json["dream"] is None
+
+
+def test_the_dream_and_the_hooks_can_be_left_out(cli, shop, user_home, write):
+    write(shop / "CLAUDE.md", RULE)
+    (user_home / ".claude").mkdir()
+    assert cli("init", "--yes", "--no-hooks", "--no-dream").code == 0
+    assert (cli("status", "--json").json["last_dream"], list((user_home / ".claude").iterdir())) == (None, [])
+
+
+def test_uninstall_takes_back_all_that_init_installed(cli, shop, user_home, write, home):
+    write(shop / "CLAUDE.md", RULE)
+    own = [
+        write(user_home / ".claude/settings.json", '{"model": "opus"}'),
+        write(user_home / ".codex/config.toml", 'model = "o3"'),
+        write(user_home / "crontab", "0 9 * * * tea"),
+    ]
+    before = [path.read_bytes() for path in own]
+    assert cli("init", "--yes", "--json").json["hooks"] == ["claude-code", "codex"]
+    assert all(path.read_bytes() != was for path, was in zip(own, before, strict=True))
+    assert "Nothing was changed" not in cli("init").out  # the skill that it installed is nobody's memory
+
+    assert cli("uninstall").code == 1  # it has no terminal to ask on
+    run = cli("uninstall", "--yes")
+    assert (run.code, run.err) == (0, "") and str(home) in run.out
+    assert [path.read_bytes() for path in own] == before
+    left = [path for path in user_home.rglob("*") if path.is_file() and "backup" not in path.name]
+    assert sorted(left) == sorted(own)
+    assert len(tracked(cli)) == 1
+    assert "No schedule, hook or MCP entry" in cli("uninstall").out
+
+
+def test_one_agents_broken_file_stops_neither_init_nor_uninstall(cli, shop, user_home, write):
+    write(shop / "CLAUDE.md", RULE)
+    write(user_home / ".claude/settings.json", "{broken")
+    (user_home / ".codex").mkdir()
+    run = cli("init", "--yes", "--json")
+    assert run.json["hooks"] == ["codex"] and "settings.json" in run.err
+    run = cli("uninstall", "--yes", "--json")
+    assert (run.code, run.json["schedules"]) == (1, ["cron"]) and "settings.json" in run.err
+    assert not (user_home / ".codex/hooks.json").exists()

@@ -21,6 +21,7 @@ _BUILT = frozenset({"vendor", "target", "dist", "build", "third_party"})
 # OpenClaw's own dreaming writes these.
 _OTHERS_WORK = frozenset({"DREAMS.md", ".dreams", "dreaming"})
 _SKILL = "SKILL.md"
+AUDIT_SKILL = "librarian-audit"  # `setup` installs it, so it is nobody's memory
 _IN_FOLDERS = [kind for agent in AGENTS for kind in agent.in_projects if "/" in kind.pattern]
 _AGENTS_FOLDERS = frozenset(kind.pattern.partition("/")[0] for kind in _IN_FOLDERS)
 
@@ -119,7 +120,7 @@ def _through_links(folder: Path, bounds: Path) -> Iterator[Path]:
 
 
 def _wanted(paths: list[Path]) -> list[Path]:
-    unique = dict.fromkeys(paths)
+    unique = (path for path in dict.fromkeys(paths) if path.parent.name != AUDIT_SKILL)
     return [
         path for path in unique if path.name not in _OTHERS_WORK and not path.name.startswith(SHADOW_PREFIXES)
     ]
