@@ -1,5 +1,6 @@
 """Times the hooks against what they cannot avoid: `python -m replay.hook_speed [MEMORIES]`."""
 
+import argparse
 import json
 import os
 import resource
@@ -92,4 +93,6 @@ def main(memories: int) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 10_000))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("memories", type=int, nargs="?", default=10_000)
+    sys.exit(not main(parser.parse_args().memories))

@@ -1,5 +1,6 @@
 """`python -m replay.recall_benchmark [SIZE]`: a warm recall against the bare matrix product."""
 
+import argparse
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -68,4 +69,6 @@ def main(size: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 100_000))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("memories", type=int, nargs="?", default=100_000)
+    sys.exit(main(parser.parse_args().memories))

@@ -1,5 +1,6 @@
 """`python -m replay.staleness DIR`: asked with an outdated statement, how often is it served first?"""
 
+import argparse
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -63,7 +64,9 @@ def main(folders: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+")
     try:
-        main(sys.argv[1:] or sys.exit(__doc__))
+        main(parser.parse_args().folders)
     except LibrarianError as error:
         sys.exit(f"error: {error.message}")
