@@ -50,9 +50,9 @@ class Decider:
             case "reject":
                 decided(self._queue.reject(id), "rejected")
             case "reword" if editing:
-                desk.ask(ProposalEditor(desk.library, self._queue.get(id)), decided)
+                desk.ask(ProposalEditor(desk.library, id, editing), decided)
             case "edit" if editing:
-                edit(desk, desk.library.memories.get(str(editing.memory)), proposal=id)
+                edit(desk, desk.library.memories.get(str(editing.memory)), editing, id)
             case "skip":
                 self._done(Step(verb="skipped", what=id, proposal=id), offer.text)
             case "snooze" | "wake":

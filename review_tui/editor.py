@@ -7,15 +7,13 @@ from textual.app import ComposeResult
 from textual.widgets import Static, TextArea
 from textual.widgets.text_area import Selection
 
-from librarian.domain.reviewing import short_path
-from librarian.domain.text import one_line, visible
-from librarian.library import Change, LibrarianError, Library, Memory, Proposal, Refused
-from librarian.services.review.sheet import edit_sheet
+from librarian.domain.text import visible
+from librarian.library import Change, LibrarianError, Library, Memory, Refused
+from librarian.services.review.offers import Editing, memory_editing
 from review_tui.desk import Desk, complaint
 from review_tui.dialogs import Dialog, bindings
 from review_tui.journal import Step
-from review_tui.prose import guide
-from review_tui.theme import QUIET
+from review_tui.theme import CAUTION, QUIET
 
 
 class Editor(Dialog[Change | None]):
@@ -24,15 +22,15 @@ class Editor(Dialog[Change | None]):
     BINDINGS: ClassVar = bindings(save="ctrl+s")
     HINT = "ctrl+s saves · esc cancels"
 
-    def __init__(self, title: str, text: str, note: str, selection: tuple[int, int] | None = None) -> None:
-        """`selection` is where some words of the first line start and end. Without it, the cursor is last."""
-        super().__init__(title)
+    def __init__(self, editing: Editing, text: str) -> None:
+        super().__init__(editing.title)
         # A text area would send control characters to the terminal, so it gets stand-ins.
         self._stand_ins = {c: f"⟨U+{ord(c):04X}⟩" for c in set(text) if visible(c) != c}
         shown = str.maketrans(self._stand_ins)
         self._field = TextArea(text.translate(shown), compact=True, highlight_cursor_line=False)
-        self._selection = [(0, len(text[:at].translate(shown))) for at in selection or ()]
-        self._note = Static(Text(note, QUIET), classes="note")
+        self._selection = [(0, len(text[:at].translate(shown))) for at in editing.selection or ()]
+        self._note = Static(Text(visible(editing.note), QUIET), classes="note")
+        self._expendable = {self._field.text}  # the text as it came, and as it was at each warning
 
     def contents(self) -> ComposeResult:
         yield self._field
@@ -42,6 +40,13 @@ class Editor(Dialog[Change | None]):
         self._field.move_cursor(self._field.document.end)
         if self._selection:
             self._field.selection = Selection(*self._selection)
+
+    def action_cancel(self) -> None:
+        if self._field.text in self._expendable:
+            super().action_cancel()
+            return
+        self._expendable.add(self._field.text)
+        self._note.update(Text("Discard what you typed? esc again discards it, or go on typing.", CAUTION))
 
     def action_save(self) -> None:
         text = self._field.text
@@ -59,9 +64,8 @@ class Editor(Dialog[Change | None]):
 
 
 class MemoryEditor(Editor):
-    def __init__(self, library: Library, memory: Memory, note: str) -> None:
-        where = f"Saving edits {one_line(short_path(str(memory.source)))}. " * bool(memory.tracking)
-        super().__init__(f"Edit {memory.id}", memory.text, f"{where}New wording counts as said now. {note}")
+    def __init__(self, library: Library, memory: Memory, editing: Editing) -> None:
+        super().__init__(editing, memory.text)
         self._library, self._memory = library, memory
 
     def _save(self, text: str) -> Change | None:
@@ -82,28 +86,20 @@ class ProposalEditor(Editor):
 
     HINT = "ctrl+s accepts · esc cancels"
 
-    def __init__(self, library: Library, proposal: Proposal) -> None:
-        if proposal.flaw:
-            sheet = edit_sheet(proposal)
-            note = f"{one_line(sheet.proof, 300)}.\n{one_line(sheet.editing, 300)}"
-            super().__init__(f"Edit {one_line(sheet.short_place)}", sheet.draft, note, sheet.selection)
-        else:
-            note = "New wording counts as said now. Saving adds the memory."
-            super().__init__(f"Reword {proposal.id}", proposal.memories[0].text, note)
-        self._library, self._proposal = library, str(proposal.id)
+    def __init__(self, library: Library, proposal: str, editing: Editing) -> None:
+        super().__init__(editing, editing.draft)
+        self._library, self._proposal = library, proposal
 
     def _save(self, text: str) -> Change:
         return self._library.queue.accept(self._proposal, text=text)
 
 
-def edit(desk: Desk, memory: Memory, *, proposal: str | None = None, why: str = "") -> None:
-    outdated = f"That outdates {proposal or 'any proposal that holds it'}; the next dream looks again."
-
+def edit(desk: Desk, memory: Memory, editing: Editing | None = None, proposal: str | None = None) -> None:
     def edited(change: Change | None) -> None:
         if change is None:
             desk.say(Text(f"{memory.id} is as it was."))
             return
         step = Step(verb="edited", what=memory.id, changes=(str(change.id),), proposal=proposal)
-        desk.did(step, guide(outdated))
+        desk.did(step, Text("The next dream looks again."))
 
-    desk.ask(MemoryEditor(desk.library, memory, f"{outdated}\n{why}".strip()), edited)
+    desk.ask(MemoryEditor(desk.library, memory, editing or memory_editing(memory)), edited)

@@ -1,5 +1,6 @@
 """The Memories tab: find one, read its life, and pin, archive or edit it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from librarian.domain.diff import compare, whole
+from librarian.domain.ids import number
 from librarian.domain.phrases import day, describe_revision, describe_state, minute
 from librarian.domain.text import counted, one_line
 from librarian.library import Memory, MemoryFilter, MemoryType, Outcome, State
@@ -33,6 +35,13 @@ class MemoriesPane(Pane[Memory]):
 
     def recount(self) -> int:
         return self.library.memories.count(self._where)
+
+    def follow(self, selected: Memory) -> None:
+        def rank(row: int) -> int:
+            return -sum(number(memory.id, "m") for memory in self.fetch(row, 1))
+
+        if rank(self.cursor) != (wanted := -number(selected.id, "m")):
+            self.cursor = bisect_left(range(self.count), wanted, key=rank)
 
     def fetch(self, start: int, size: int) -> Sequence[Memory]:
         return self.library.memories.find(self._where, limit=size, offset=start, newest_first=True)

@@ -73,6 +73,9 @@ class Pane(Container, Generic[T]):
         """The number of rows, now that the store may have changed."""
         raise NotImplementedError
 
+    def follow(self, selected: T) -> None:
+        """Where rows can shift, put the cursor back on this item."""
+
     def fetch(self, start: int, size: int) -> Sequence[T]:
         raise NotImplementedError
 
@@ -99,8 +102,11 @@ class Pane(Container, Generic[T]):
 
     def catch_up(self) -> None:
         if self._read_at != self.desk.writes:
+            selected = self._items.get(self.cursor)
             self._items.clear()
             self.count = self.recount()
+            if selected is not None:
+                self.follow(selected)
             self._read_at = self.desk.writes
             self.cursor = max(0, min(self.cursor, self.count - 1))
 

@@ -67,8 +67,8 @@ def proposal_detail(sheet: ProposalSheet, space: Space, console: Console) -> Det
 
 
 def _sections(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[RenderableType]:
-    if sheet.heading.place and space.full:
-        yield labelled("Where", Text(one_line(sheet.heading.place, 4000)))
+    if sheet.edit and space.full:
+        yield labelled("Where", Text(one_line(sheet.edit.place, 4000)))
     if sheet.edit:
         yield _edited_line(sheet.edit, fit.text * (space.width - _MARGIN), fit)
     elif sheet.paired or sheet.size == 1:

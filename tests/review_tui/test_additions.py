@@ -27,6 +27,7 @@ async def test_rewording_accepts_and_cancelling_or_undoing_leaves_the_proposal(p
     async with review(proposing) as operator:
         assert "Reword p1" in await operator.press("e")
         assert "the text is empty" in await operator.press(*["backspace"] * len(RULE), "ctrl+s")
+        assert "Discard what you typed?" in await operator.press("escape")
         await operator.press("escape")
         assert proposing.queue.ids() == ["p1"]
         await operator.press("e")

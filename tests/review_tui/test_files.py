@@ -12,6 +12,8 @@ def tracked(library, clock, tmp_path, monkeypatch):
         for name, text in steps:
             path = tmp_path / name
             path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            library.sources.track([path])  # a line is dated only if it is seen to arrive
             with path.open("a") as file:
                 file.write(text)
             library.sources.track([path])
@@ -72,8 +74,9 @@ async def test_a_line_that_cannot_go_says_why_and_accept_opens_the_editor(tracke
     async with review(library) as operator:
         screen = await operator.sees()
         assert "Needs edit" in screen
+        assert "Change “8080” to “9090”." in screen
         assert "nested" in screen
-        assert "Edit m1" in await operator.press("a")
+        assert "Edit shop/CLAUDE.md:1" in await operator.press("a")
         await operator.press(*["backspace"] * 5, *"9090.", "ctrl+s")
     assert path.read_text() == before.replace("8080", "9090")
 
