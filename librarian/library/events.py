@@ -35,7 +35,7 @@ class Cursor:
     dreaming: bool  # that dream had not ended
     seen: tuple[str, int]  # a day of the spool, and a place in its file
     used: tuple[str, int]
-    # After a restore, numbers are given out again. These tell that change and that dream from their namesakes.
+    # After a restore, numbers are given out again. These tell which change and dream were meant.
     change_hash: str = ""  # empty in an id from an earlier release
     change_at: int = 0  # Unix time
     dream_at: int = 0

@@ -1,28 +1,25 @@
-"""A token bucket for each caller. It holds a minute's worth, so a burst is not refused."""
+"""How many requests each caller may make in any one minute."""
 
 import math
 import time
-from collections.abc import Callable
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 
 from librarian.web.errors import HttpError
 
 
 class RateLimit:
-    """For the event loop's thread alone."""
-
-    def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._per_minute = per_minute
-        self._clock = clock
-        self._buckets: dict[str, tuple[float, float]] = {}
+    def __init__(self, per_minute: int) -> None:
+        self._limit = RateLimitItemPerMinute(per_minute)
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
 
     def admit(self, caller: str) -> None:
-        now, per_second = self._clock(), self._per_minute / 60
-        left, then = self._buckets.get(caller, (self._per_minute, now))
-        left = min(self._per_minute, left + (now - then) * per_second)
-        if left < 1:
+        if not self._limiter.hit(self._limit, caller):
+            wait = self._limiter.get_window_stats(self._limit, caller).reset_time - time.time()
             raise HttpError(
                 429,
-                f"over {self._per_minute:,} requests a minute came from {caller}, which is the limit",
-                headers={"Retry-After": str(math.ceil((1 - left) / per_second))},
+                f"over {self._limit.amount:,} requests a minute came from {caller}, which is the limit",
+                headers={"Retry-After": str(max(1, math.ceil(wait)))},
             )
-        self._buckets[caller] = (left - 1, now)

@@ -3,8 +3,8 @@
 import json
 import re
 import socket
+import time
 from contextlib import ExitStack
-from functools import partial
 from http.client import HTTPResponse
 from pathlib import Path
 
@@ -201,7 +201,8 @@ def test_the_limits_hold_and_no_caller_uses_up_another(start_server):
 
 async def test_callers_without_a_token_are_limited_and_take_nothing_from_a_holder(library, monkeypatch):
     assert f"| {guard.FAILURES_PER_MINUTE} a minute in all" in MANUAL
-    monkeypatch.setattr(guard, "RateLimit", partial(RateLimit, clock=lambda: 0))
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
     transport, holder = httpx.ASGITransport(build_app(library)), library.tokens.issue("agent")
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         statuses = [
@@ -211,13 +212,15 @@ async def test_callers_without_a_token_are_limited_and_take_nothing_from_a_holde
     assert statuses == [*[401] * guard.FAILURES_PER_MINUTE, 429, 200]
 
 
-def test_a_bucket_refills_with_time_and_holds_one_minute():
-    now = 0.0
-    limit = RateLimit(2, lambda: now)
-    for later, room in ((0, 2), (30, 1), (3600, 2)):
+def test_no_minute_holds_more_than_the_limit_and_a_refusal_says_when_there_is_room(monkeypatch):
+    now = 1_000_000.0
+    monkeypatch.setattr(time, "time", lambda: now)
+    limit = RateLimit(2)
+    limit.admit("ana")
+    for later, room, wait in ((30, 1, "30"), (31, 1, "29"), (3600, 2, "60")):
         now += later
         for _ in range(room):
             limit.admit("ana")
         with pytest.raises(HttpError) as refused:
             limit.admit("ana")
-        assert refused.value.headers == {"Retry-After": "30"}
+        assert refused.value.headers == {"Retry-After": wait}
