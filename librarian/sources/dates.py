@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from typing import Literal
 
 from librarian.domain.errors import BadInput
@@ -51,9 +52,12 @@ def parse_time(value: object, name: str, order: Order | None = None) -> datetime
             return _from_number(word)
         with suppress(ValueError):
             return as_utc(datetime.fromisoformat(word))
+        day_first = False
         if match := _DAY_AND_MONTH.search(word):
-            word = f"{_as_iso(match, name, order)} {word[: match.start()]} {word[match.end() :].lstrip(',')}"
-        return as_utc(_from_words(_YEAR_FIRST.sub(r"\1-\2-\3 ", word)))
+            day_first = _is_day_first(match, name, order)
+            rest = f"{word[: match.start()]} {word[match.end() :].lstrip(',')}"
+            word = f"{match[1]}/{match[3]}/{match[4]} {rest}"
+        return as_utc(_from_words(_YEAR_FIRST.sub(r"\1-\2-\3 ", word), day_first))
     except (ValueError, ArithmeticError):
         raise BadInput(
             f"{name} is {shown(value)}, which is not a time; write it like 2026-12-01T09:30:00Z"
@@ -108,8 +112,10 @@ def _from_number(word: str) -> datetime:
     raise ValueError(word)
 
 
-def _as_iso(match: re.Match[str], name: str, order: Order | None) -> str:
-    first, second, year = int(match[1]), int(match[3]), int(match[4])
+def _is_day_first(match: re.Match[str], name: str, order: Order | None) -> bool:
+    first, second = int(match[1]), int(match[3])
+    if not (0 < first <= 31 and 0 < second <= 31):  # dateutil would take it for the year
+        raise ValueError(match[0])
     order = order_shown(match[0]) or order
     # Wherever dates are written with dots, the day comes first.
     if order is None and first != second and match[2] != "." and max(first, second) <= 12:
@@ -117,22 +123,17 @@ def _as_iso(match: re.Match[str], name: str, order: Order | None) -> str:
             f"{name} is ambiguous: '{match[0]}' may have the day or the month first, "
             "and the file does not show which; write it as year-month-day"
         )
-    day, month = (second, first) if order == "month first" else (first, second)
-    if year < 100:
-        year += 2000 if year < 69 else 1900  # the pivot of POSIX strptime
-    return datetime(year, month, day, tzinfo=UTC).date().isoformat()
+    return order != "month first"
 
 
-def _from_words(word: str) -> datetime:
+def _from_words(word: str, day_first: bool) -> datetime:
     from dateutil.parser import parse
 
     word = _ZONE_NOISE.sub(" ", word)
     # dateutil fills in what is missing from its default, so two defaults expose a partial date.
-    one: datetime
-    one, other = (
-        parse(word, default=datetime(2000 + 4 * n, 1 + 2 * n, 1 + n, tzinfo=UTC), tzinfos=_zone_offset)
-        for n in (0, 1)
-    )
+    read = partial(parse, word, dayfirst=day_first, tzinfos=_zone_offset)
+    one: datetime = read(default=datetime(2000, 1, 1, tzinfo=UTC))
+    other = read(default=datetime(2004, 3, 2, tzinfo=UTC))
     if one != other:
         raise ValueError(word)
     return one

@@ -19,8 +19,7 @@ _BOMS = (  # UTF-32 first, since its little-endian mark starts with UTF-16's
 )
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
-# Bytes that Windows-1252 lacks or text hardly uses, and runs that mean another script's code page.
-_NOT_WESTERN = re.compile(rb"[\x81\x8d\x8f\x90\x9d\xff]|[\xc0-\xfe]{4}|[\x80-\xfe]{6}")
+_UNMARKED = ["utf_8", "cp1252", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _LINE = re.compile(r"[^\r\n]*+(?:\r\r?\n|\n|\r)|[^\r\n]++")
 _MARK_DAMAGE = "librarian.mark_damage"
 
@@ -37,44 +36,27 @@ def detect_encoding(sample: bytes) -> Encoding:
     for bom, codec in _BOMS:
         if sample.startswith(bom):
             return Encoding(codec, bom)
-    return Encoding(_wide_codec(sample[:4096]) or _narrow_codec(sample))
-
-
-def _wide_codec(sample: bytes) -> str | None:
-    """Without a mark, UTF-16 and UTF-32 show by where the zero bytes of their ASCII characters fall."""
-    zeros = [sample[offset::4].count(0) / max(1, len(sample[offset::4])) for offset in range(4)]
-    if zeros[3] == 1 and zeros[2] > 0.5 > zeros[0]:
-        return "utf-32-le"
-    if zeros[0] == 1 and zeros[1] > 0.5 > zeros[3]:
-        return "utf-32-be"
-    even, odd = zeros[0] + zeros[2], zeros[1] + zeros[3]
-    if max(even, odd) > max(0.1, 4 * min(even, odd)):
-        codec = "utf-16-le" if odd > even else "utf-16-be"
-        # A stray NUL in a short UTF-8 file leans one way too, but makes no wide ASCII characters.
-        if len(re.findall("[\n -~]", sample.decode(codec, "replace"))) >= max(2, len(sample) // 40):
-            return codec
-    return None
-
-
-def _narrow_codec(sample: bytes) -> str:
+    # Asked about UTF-8, charset-normalizer often says Windows-1252: for a short text, or after one bad byte.
     text = sample.decode("utf-8", "surrogateescape")
-    # Windows-1252 text is almost never valid UTF-8 by chance, so a few valid characters settle it.
-    mostly_invalid = len(_UNDECODED.findall(text)) > 20 * len(_DECODED.findall(text))
-    return "cp1252" if mostly_invalid and not _NOT_WESTERN.search(sample) else "utf-8"
+    is_narrow = text.count("\0") <= 1 + len(text) // 40
+    if is_narrow and len(_UNDECODED.findall(text)) <= 20 * len(_DECODED.findall(text)):
+        return Encoding("utf-8")
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(sample, cp_isolation=_UNMARKED, preemptive_behaviour=False).best()
+    return Encoding(codecs.lookup(match.encoding).name if match else "utf-8")
 
 
 def decode(blocks: Iterable[bytes]) -> Iterator[str]:
     """The text of a stream. Bytes that do not decode become marks that `is_damaged` finds."""
     blocks = iter(blocks)
     block = next(blocks, b"")
+    # ASCII reads alike in UTF-8 and Windows-1252, so the first other bytes decide.
+    while block and block.isascii() and b"\0" not in block:
+        yield block.decode()
+        block = next(blocks, b"")
+    block += next(blocks, b"")
     codec, bom = detect_encoding(block)
-    if codec == "utf-8" and not bom:
-        # ASCII reads alike in both narrow encodings, so the first other bytes decide.
-        while block and block.isascii():
-            yield block.decode()
-            block = next(blocks, b"")
-        block += next(blocks, b"")
-        codec = _narrow_codec(block)
     decoder = codecs.getincrementaldecoder(codec)(_MARK_DAMAGE)
     yield from filter(None, map(decoder.decode, chain([block[len(bom) :]], blocks)))
     if rest := decoder.decode(b"", final=True):

@@ -5,20 +5,18 @@ import math
 import re
 import unicodedata
 
+from pydantic import TypeAdapter, ValidationError
+
 from librarian.domain.errors import BadInput
 from librarian.domain.limits import MAX_USE_COUNT
 from librarian.domain.text import one_line
 
 _BLANK = frozenset({"", "-", "–", "—", "null", "none", "nil", "n/a", "na", "#n/a", "nan", "nat", "\\n"})
-# With the words that spreadsheets write in German, French, Spanish, Italian, Portuguese and Dutch.
-_TRUE = frozenset(
-    {"true", "t", "yes", "y", "on", "1", "1.0", "x", "✓", "✔", "pinned"}
-    | {"wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "ja", "oui", "sí", "si", "sim"}
-)
-_FALSE = frozenset(
-    {"false", "f", "no", "n", "off", "0", "0.0", "unpinned"}
-    | {"falsch", "faux", "falso", "onwaar", "nein", "non", "nee", "não"}
-)
+# Beside pydantic's: marks, and spreadsheets' words in six European languages.
+_TRUE = "1.0 x ✓ ✔ pinned wahr vrai verdadero vero verdadeiro waar ja oui sí si sim"
+_FALSE = "0.0 unpinned falsch faux falso onwaar nein non nee não"
+_OTHER_FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+_FLAG = TypeAdapter(bool)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[,.'’ _])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]0+)?")
 
 
@@ -42,9 +40,10 @@ def is_blank(value: object) -> bool:
 
 def parse_flag(value: object, name: str) -> bool:
     word = plain(value).lower()
-    if word not in _TRUE and word not in _FALSE:
-        raise BadInput(f"{name} is {shown(value)}, which is neither true nor false")
-    return word in _TRUE
+    try:
+        return _FLAG.validate_python(_OTHER_FLAGS.get(word, word))
+    except ValidationError:
+        raise BadInput(f"{name} is {shown(value)}, which is neither true nor false") from None
 
 
 def parse_fraction(value: object, name: str) -> float:

@@ -1,10 +1,11 @@
 """Carries an edit over to a file that has since been edited elsewhere. Pure."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from librarian.domain.files import shared_ends
 from librarian.sources.agent_files.text import Text, bare
@@ -44,20 +45,15 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[Stretch]:
 def _anchors(
     old: Sequence[str], new: Sequence[str], start: int, end: int, new_end: int
 ) -> list[tuple[int, int]]:
-    """The longest run of such lines that is in the same order on both sides."""
+    """Where the lines are that occur once on each side, and in the same order."""
     counts, new_counts = Counter(old[start:end]), Counter(new[start:new_end])
-    places = {new[n]: n for n in range(start, new_end)}
-    pairs = [(n, places[old[n]]) for n in range(start, end) if counts[old[n]] == new_counts[old[n]] == 1]
-    tails: list[tuple[int, int]] = []
-    before: dict[tuple[int, int], tuple[int, int] | None] = {}
-    for pair in pairs:
-        length = bisect_left(tails, pair[1], key=lambda tail: tail[1])
-        before[pair] = tails[length - 1] if length else None
-        tails[length : length + 1] = [pair]
-    run = tails[-1:]
-    while run and (earlier := before[run[-1]]):
-        run.append(earlier)
-    return run[::-1]
+    once = {line for line, count in counts.items() if count == new_counts[line] == 1}
+    places = [n for n in range(start, end) if old[n] in once]
+    new_places = [n for n in range(start, new_end) if new[n] in once]
+    steps = Levenshtein.editops([old[n] for n in places], [new[n] for n in new_places], score_hint=0)
+    return [
+        (places[a + n], new_places[b + n]) for a, b, size in steps.as_matching_blocks() for n in range(size)
+    ]
 
 
 def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = False) -> bytes:
