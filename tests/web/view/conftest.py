@@ -92,7 +92,7 @@ def visit(browser, serve):
     operators = []
 
     def sit_down(**options):
-        operators.append(Operator(browser.new_page(timezone_id="UTC", **options), serve()))
+        operators.append(Operator(browser.new_page(**{"timezone_id": "UTC"} | options), serve()))
         return operators[-1]
 
     yield sit_down
