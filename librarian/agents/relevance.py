@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from librarian.domain.recalled import Hit
 from librarian.domain.terms import query_terms
+from librarian.judge.stemming import stem
 
 # The default embedder's cosine that is enough with no word in common, with one, and with two or half.
 _ENOUGH = (0.5, 0.35, 0.3)
 _BEHIND_THE_BEST = 0.2
 _QUERY_CHARS = 600  # from each end of a long prompt: the request is seldom in the middle of what was pasted
-_ENDINGS = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "s")
 # Words of any request, or of none.
 _EMPTY = frozenset(
     """add after again ahead always another anything back bad before best better big bit both change check
@@ -36,14 +36,7 @@ def topics(text: str) -> set[str]:
     """The stems of the words that say what it is about."""
     # A text of nothing but filler would get its filler back from `query_terms`, so it is given one more word.
     words = query_terms(f"ok {text}")
-    return {_stem(word) for word in words if word not in _EMPTY and len(word) > 1 and not word.isdigit()}
-
-
-def _stem(word: str) -> str:
-    for endings in (_ENDINGS, ("e", "y")):
-        fitting = (end for end in endings if word.endswith(end) and len(word) > len(end) + 2)
-        word = word.removesuffix(next(fitting, ""))
-    return word
+    return {stem(word) for word in words if word not in _EMPTY and len(word) > 1 and not word.isdigit()}
 
 
 def is_embeddable(text: str) -> bool:

@@ -31,6 +31,7 @@ from librarian.judge.lines import line_links
 from librarian.judge.model import Judge, load_judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import ruled_odds
+from librarian.judge.stemming import STEMMER
 from librarian.judge.verdicts import MAYBE, decide
 from librarian.judge.weighing import Weighed, weigh
 from librarian.nlp.centring import CentredEmbedder
@@ -89,8 +90,8 @@ class Examiner:
 
     @property
     def fingerprint(self) -> str:
-        """Changes when every pair needs another look: another embedder, NLI model or judge."""
-        return digest(self._embedder.name, self._nli.name if self._nli else "", self._edition)
+        """Changes when every pair needs another look: another embedder, NLI model, judge or stemmer."""
+        return digest(self._embedder.name, self._nli.name if self._nli else "", self._edition, STEMMER)
 
     def examine(
         self,

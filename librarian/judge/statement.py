@@ -49,7 +49,7 @@ class Statement:
         qualified = not (QUALIFIERS.keys().isdisjoint(said) and NUMBERED_THINGS.isdisjoint(said))
         self.qualifiers = qualifiers_of(self.words) if qualified else {}
         self.opposable = sorted(OPPOSITES.keys() & self.keys)
-        self.negations = [word.sort for word in self.words].count(NEGATION)  # the stem of "note" is "not"
+        self.negations = [word.sort for word in self.words].count(NEGATION)
         if self.negations > 1 and self.words[0].text in "❌🚫":  # "❌ Do not …" says it once
             self.negations -= 1
         self.denied = _denied(self.words) if self.negations else _NOTHING

@@ -1,5 +1,9 @@
 """Strips English endings, so that "caches", "cached" and "caching" meet. Other scripts pass through."""
 
+import Stemmer
+
+STEMMER = f"snowball {Stemmer.version()}"  # a stored judgement holds only for the same stems
+_SNOWBALL = Stemmer.Stemmer("english", 0)  # without its cache, which threads may not share
 _IRREGULAR = {
     "began": "begin", "bought": "buy", "broke": "break", "broken": "break", "built": "build",
     "chose": "choose", "chosen": "choose", "drawn": "draw", "gave": "give", "given": "give", "goes": "go",
@@ -7,23 +11,18 @@ _IRREGULAR = {
     "sent": "send", "shown": "show", "taken": "take", "took": "take", "went": "go", "written": "write",
     "wrote": "write",
 }  # fmt: skip
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("ments", ""), ("ment", ""), ("ing", ""), ("ed", ""), ("s", ""))
-_SHORTEST_STEM = 3
+# The judge gives each of these a meaning that its root lacks: Fastly is not "fast", nor production a product.
+_KEPT_WHOLE = frozenset({
+    "contentful", "customer", "developer", "fastly", "informal", "locale", "nightly", "optimizely",
+    "optional", "production", "puppeteer",
+})  # fmt: skip
 
 
 def stem(word: str) -> str:
     """The stem of a word in lower case. It is a key for matching, not a word."""
-    if not word.isascii():
-        return word
-    word = _IRREGULAR.get(word, word)
-    if word.endswith(("s", "ed", "ment", "ing")) and not word.endswith(("ss", "us", "is", "eed")):
-        for ending, replacement in _ENDINGS:
-            if word.endswith(ending) and len(word) - len(ending) + len(replacement) >= _SHORTEST_STEM:
-                word = word.removesuffix(ending) + replacement
-                break
-    if len(word) > _SHORTEST_STEM and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
-    return word
+    if (singular := word.removesuffix("s")) in _KEPT_WHOLE:
+        return singular
+    return str(_SNOWBALL.stemWord(_IRREGULAR.get(word, word))) if word.isascii() else word
 
 
 def stems(words: str) -> frozenset[str]:

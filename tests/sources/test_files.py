@@ -96,3 +96,18 @@ def test_a_path_that_gives_nothing_is_reported(tmp_path):
         Skipped(str(tmp_path / "gone"), "there is no such file or folder"),
         Skipped(str(tmp_path), "the folder holds no JSONL, JSON, CSV, Markdown or SQLite file"),
     ]
+
+
+@pytest.mark.parametrize("text", ["Größe: 5 €", "a → b", "It’s “fine”", "Ã© is how é is garbled"])
+def test_a_short_file_of_utf_8_is_never_taken_for_another_encoding(clean, text):
+    assert [r.text for r in clean("a.txt", f"{text}\n")] == [text]
+
+
+def test_a_stray_nul_does_not_make_a_short_file_utf_16(read):
+    records, skipped = read("a.txt", "- a\0b\n- c\n", "text")
+    assert ([r.text for r in records], list(skipped)) == (["- c"], ["a.txt:1"])
+
+
+def test_windows_1252_is_found_after_a_long_start_in_ascii(clean):
+    records = clean("a.txt", (f"{'word ' * 10_000}\n" * 12 + "Café opens at 9\n").encode("cp1252"))
+    assert records[-1].text == "Café opens at 9"
