@@ -47,6 +47,7 @@ def photograph(page: Page) -> None:
     page.wait_for_selector("#tabs .badge")
     press("a", "a")  # a morning under way
     page.wait_for_selector("text=The same change")
+    page.wait_for_timeout(1000)  # for the count beside the tab to catch up
     page.screenshot(path=IMAGES / "web-review.png")
     press("5", "t")
     page.screenshot(path=IMAGES / "web-graph.png", animations="disabled")

@@ -67,7 +67,7 @@ COMMANDS = (
     ),
     *_tab(
         MEMORIES,
-        ("slash", "search", "search", "Search the text"),
+        ("slash", "search", "search", "Search by words, in any order, or by id"),
         ("f", "filter", "filter", "Filter by state, pin, scope or type"),
         ("e", "edit", "edit", "Edit"),
         ("p", "pin", "pin", "Pin, so that it never fades, or unpin"),

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from librarian.domain.diff import Piece
+from librarian.domain.diff import Piece, Side
 from librarian.domain.text import one_line
 from librarian.library import Action, Evidence
 from librarian.services.review.edit_sheet import EditSheet
@@ -70,7 +71,7 @@ def _sections(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[Renderab
     if sheet.edit and space.full:
         yield labelled("Where", Text(one_line(sheet.edit.place, 4000)))
     if sheet.edit:
-        yield _edited_line(sheet.edit, fit.text * (space.width - _MARGIN), fit)
+        yield _edited_line(sheet.edit, space.width - _MARGIN, fit)
     elif sheet.paired or sheet.size == 1:
         yield Cards(*(_card(member, sheet, space, fit) for member in sheet.members))
     else:
@@ -86,19 +87,28 @@ def _sections(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[Renderab
         yield labelled("Same change", Group(*rows))
 
 
-def _edited_line(edit: EditSheet, room: int, fit: Fit) -> RenderableType:
-    cells = None if fit is _WHOLE else room
-    rows = [labelled(Text("Line", f"bold {BAD}"), marked(edit.wrong, room=cells))]
+def _edited_line(edit: EditSheet, width: int, fit: Fit) -> RenderableType:
+    rows = [labelled(Text("Line", f"bold {BAD}"), marked(edit.wrong, room=_room(edit.wrong, width, fit)))]
     if edit.right:
         rows.append(
-            labelled(Text(edit.right_label, f"bold {GOOD}"), marked(edit.right, added=True, room=cells))
+            labelled(
+                Text(edit.right_label, f"bold {GOOD}"),
+                marked(edit.right, added=True, room=_room(edit.right, width, fit)),
+            )
         )
     return Group(*rows)
 
 
 def _words(member: Member, width: int, fit: Fit) -> Text:
     side = tuple(Piece(piece.text, piece.changed) for piece in member.card.words)
-    return marked(side, added=not member.goes, room=None if fit is _WHOLE else fit.text * max(10, width))
+    return marked(side, added=not member.goes, room=_room(side, width, fit))
+
+
+def _room(side: Side, width: int, fit: Fit) -> int | None:
+    """None if it needs no folding. The line that says so takes a row too, which may as well hold the rest."""
+    width = max(10, width)
+    cells = sum(cell_len(text) + 4 * changed + width * text.count("\n") for text, changed in side)
+    return fit.text * width if cells > (fit.text + 1) * width else None
 
 
 def _card(member: Member, sheet: ProposalSheet, space: Space, fit: Fit) -> Card:

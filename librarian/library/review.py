@@ -13,7 +13,7 @@ from librarian.library.queue import Queue
 from librarian.library.status import Status
 from librarian.services.review import agenda
 from librarian.services.review.agenda import LIKELY_DONE, MORNING, Ending, Listing, Narrowing, NextStep
-from librarian.services.review.batch import Batch, batch_of, left_aside
+from librarian.services.review.batch import ProposalBatch, batch_of, left_aside
 from librarian.services.review.preview import Choice, Preview, preview_of, refused_preview, why_outdated
 from librarian.services.review.sheet import ProposalRow, ProposalSheet, row_of, sheet_of
 from librarian.store.queue import QueueReader
@@ -85,7 +85,7 @@ class Review:
 
     def batch(
         self, ids: Sequence[str], choices: Mapping[str, Choice] | None = None, skipped: Collection[str] = ()
-    ) -> Batch:
+    ) -> ProposalBatch:
         """What accepting these together would do. It leaves out the skipped, and any that leave a choice."""
         choices = choices or {}
         plain = {*self._queue.needing_no_pick(ids), *(id for id in choices if choices[id].keep)}

@@ -13,7 +13,7 @@ from librarian.services.review.cards import FileEdit, file_edits
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch:
+class ProposalBatch:
     ids: list[str]  # to accept; with none, `sentences` say why
     title: str
     sentences: list[str]
@@ -39,7 +39,7 @@ def batch_of(
     diffs: Sequence[FileDiff],
     refused: Mapping[str, LibrarianError],
     aside: Collection[str],
-) -> Batch:
+) -> ProposalBatch:
     """What the trial refused stays out, since the diff does not show it."""
     going = [proposal for proposal in proposals if proposal.id not in refused]
     counts = Counter("acknowledge" if p.action is Action.NOTICE else p.action for p in going)
@@ -56,4 +56,4 @@ def batch_of(
         lines = f"{counted(signs['-'], 'line')} out, {signs['+']:,} in"
         sentences.append(f"This edits {counted(len(files), 'file')}: {lines}.")
     title = f"Accept {counted(len(going), 'proposal')}?"
-    return Batch(ids=[str(p.id) for p in going], title=title, sentences=sentences, files=files)
+    return ProposalBatch(ids=[str(p.id) for p in going], title=title, sentences=sentences, files=files)

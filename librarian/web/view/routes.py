@@ -14,7 +14,7 @@ from librarian.library.graph import Graph
 from librarian.library.insight import MOST_IN_A_GRAPH
 from librarian.library.runs import Playback, Run
 from librarian.services.review.agenda import Ending, Listing, Narrowing
-from librarian.services.review.batch import Batch
+from librarian.services.review.batch import ProposalBatch
 from librarian.services.review.preview import Choice
 from librarian.services.review.sheet import ProposalRow, ProposalSheet
 from librarian.web import inputs
@@ -107,7 +107,7 @@ def _queue_routes(router: APIRouter, library: Library) -> None:
         return library.review.ending(where, listed=listed, waiting=waiting, unlisted=unlisted)
 
     @router.post("/queue/batch")
-    def queue_batch(body: Together) -> Batch:
+    def queue_batch(body: Together) -> ProposalBatch:
         """What accepting these together would do. It changes nothing."""
         choices = {id: Choice(each.keep, tuple(each.drop)) for id, each in body.choices.items()}
         return library.review.batch(body.ids, choices, set(body.skipped))

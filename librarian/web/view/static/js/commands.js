@@ -33,7 +33,7 @@ const ROWS = {
     ["Escape", "clear", "", "Show every change"],
   ],
   memories: [
-    ["/", "search", "Search", "Search the text"],
+    ["/", "search", "Search", "Search by words, in any order, or by id"],
     ["f", "filter", "Filter", "Filter by state, pin, scope or type"],
     ["e", "edit", "Edit", "Edit"],
     ["p", "pin", "Pin or unpin", "Pin, so that it never fades, or unpin"],

@@ -48,7 +48,7 @@ export function memoryCard(card, { label, tone, added = false, copies = 1 } = {}
   const about = facts(memory.type, memory.pinned && "pinned", memory.tags.map((tag) => `#${tag}`).join(" "));
   const fact = (name, ...value) => h("div", h("dt", name), h("dd", value));
   return h(
-    `article.card.tone-${(tone ?? label).replaceAll(" ", "-")}`,
+    `article.card.tone-${(tone ?? label).replaceAll(" ", "-")}.${memory.tracking ? "in-file" : ""}`,
     h(
       "header",
       badge(label, tone),

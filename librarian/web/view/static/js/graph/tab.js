@@ -29,6 +29,7 @@ const goTo = (id) => void (location.hash = id ? `/graph/${id}` : "/graph");
 export class GraphTab {
   #graph = { memories: [], edges: [], focus: null, names: {} };
   #about = null; // the file or symbol, if the graph is of one
+  #entered = undefined;
   #drawn = "";
   #scope = null;
   #canvas = new Canvas((id) => this.#select(id), goTo);
@@ -67,7 +68,13 @@ export class GraphTab {
     return { centre: Boolean(this.#canvas.selected), clear: Boolean(this.#graph.focus || this.#about || this.#scope) }[name] ?? true;
   }
 
-  async enter(id) {
+  /** It keeps the selection, the zoom and the position. */
+  refresh() {
+    return this.enter(this.#entered, true);
+  }
+
+  async enter(id, inPlace = false) {
+    this.#entered = id;
     const focus = MEMORY_ID.test(id) ? id : null;
     // Unlike decodeURIComponent, this takes any address that a person may type.
     this.#about = id?.startsWith(ABOUT) ? new URLSearchParams(`name=${id.slice(ABOUT.length)}`).get("name") : null;
@@ -75,12 +82,13 @@ export class GraphTab {
     const drawn = JSON.stringify([graph, this.#about, this.#scope]);
     if (drawn === this.#drawn) return;
     [this.#graph, this.#drawn] = [graph, drawn];
+    const kept = graph.memories.find((memory) => inPlace && memory.id === this.#canvas.selected);
     const about = facts(memories(graph.memories.length), counted(graph.edges.length, "tie"), ...graph.warnings);
     const name = focus ? `Around ${focus}` : facts(this.#about ? `About ${clipped(this.#about, 80)}` : "Lately disputed and changed", this.#scope);
     fill(this.#title, heading(name, about));
     fill(this.#blank, !graph.memories.length && emptyState("No memories to draw", "Try `librarian import PATH`."));
-    this.#canvas.show(graph);
-    this.#select(graph.focus ?? graph.memories[0]?.id ?? null);
+    this.#canvas.show(graph, inPlace);
+    this.#select(kept?.id ?? graph.focus ?? graph.memories[0]?.id ?? null);
   }
 
   /** As many memories as can be read. It goes by the screen, so that resizing the window moves none. */
@@ -117,8 +125,8 @@ export class GraphTab {
           "dl.facts",
           fact("Scope", clipped(memory.scope, 60)),
           fact("Type", facts(memory.type, memory.pinned && "pinned")),
-          fact("Uses", figure(memory.use_count)),
-          fact("Strength", meter(memory.strength, "Strength"), memory.strength.toFixed(2)),
+          (!memory.tracking || memory.use_count > 0) && fact("Uses", figure(memory.use_count)),
+          !memory.tracking && fact("Strength", meter(memory.strength, "Strength"), memory.strength.toFixed(2)),
         ),
       ),
       proposals.map((proposal) => h("a.button", { href: `#/queue/${proposal}` }, `Review ${proposal}`)),
@@ -132,9 +140,9 @@ export class GraphTab {
   async #search() {
     const text = await askText("Find a memory by its words or its id, or a file or symbol by its name");
     if (!text) return;
-    if (MEMORY_ID.test(text)) return goTo(text);
+    if (MEMORY_ID.test(text.toLowerCase())) return goTo(text.toLowerCase());
     if ((await rest.memories({ state: "all", about: text }, 0, 1)).total) return goTo(aboutName(text));
-    const { items, total } = await rest.memories({ state: "all", text }, 0, MOST_FOUND);
+    const { items, total } = await rest.memories({ state: "all", words: text }, 0, MOST_FOUND);
     if (!total) return say(`No memory holds “${clipped(text, 60)}”.`);
     const options = items.map(({ id, text: words, state }) => ({ label: clipped(words, 200), count: facts(state !== "active" && state, id), value: id }));
     const id = total === 1 ? items[0].id : await pick(total > items.length ? `The latest ${items.length} of ${figure(total)}` : "Which one?", options);

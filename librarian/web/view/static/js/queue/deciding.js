@@ -78,7 +78,7 @@ export class Decider {
     const { ids, title, sentences, files } = await call("POST", "view/queue/batch", { ids: wanted, choices, skipped: shared ? [] : [...skipped()] });
     if (!ids.length) return say(sentences.join(" "));
     const ask = !shared || files.length > 0 || ids.length < wanted.length;
-    if (ask && !(await confirm(title, [...sentences, guide("One <undo> undoes them all.")], "Accept", fileDiffs(files)))) return false;
+    if (ask && !(await confirm(title, [[sentences.join(" "), guide(" One <undo> undoes them all.")]], "Accept", fileDiffs(files)))) return false;
     return this.#many("accepted", this.#acceptEach, ids, shared);
   }
 
