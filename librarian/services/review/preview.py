@@ -69,7 +69,7 @@ def preview_of(
 
 def refused_preview(proposal: Proposal, choice: Choice, refusal: Refused) -> Preview:
     message = refusal.message.removesuffix(" Nothing was changed.")
-    sources = [*(memory.source for memory in proposal.memories), proposal.flaw and proposal.flaw.source]
+    sources = [proposal.flaw.source] if proposal.flaw else [memory.source for memory in proposal.memories]
     for path in filter(None, sources):
         message = message.replace(path, short_path(path))
     members = {memory.id: memory for memory in proposal.memories}

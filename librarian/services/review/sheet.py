@@ -140,6 +140,7 @@ def heading_of(proposal: Proposal, keep: str | None = None, asleep_until: dateti
     elif proposal.kind == OPINION:
         marks.append("a model's opinion")
     basis, question = _cause(proposal)
+    where: str | None
     if proposal.flaw:
         edit = edit_sheet(proposal)
         where, basis, question = edit.place, edit.kind, edit.title
