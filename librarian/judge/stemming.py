@@ -1,6 +1,6 @@
 """Strips English endings, so that "caches", "cached" and "caching" meet. Other scripts pass through."""
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 STEMMER = f"snowball {Stemmer.version()}"  # a stored judgement holds only for the same stems
 _SNOWBALL = Stemmer.Stemmer("english", 0)  # without its cache, which threads may not share
