@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from librarian.daemon.child import dream_if_due
+from librarian.daemon.desktop import announce_failure
 from librarian.daemon.log import open_log
 from librarian.daemon.presence import only_daemon
 from librarian.daemon.signals import on_ending
@@ -146,6 +147,7 @@ class _Watch:
             self._log.info("the dream was stopped before it finished, and will be run again")
         else:
             self._log.error("%s", f"the dream failed: {summary}\n{messages}".strip())
+            announce_failure(self._home)  # one that was killed could not
 
     def _say_once(self, level: int, message: str) -> None:
         if message != self._last_said:

@@ -1,8 +1,11 @@
+import logging
+import threading
 from types import SimpleNamespace
 
 import pytest
 
-from librarian.daemon import desktop
+from librarian.daemon import desktop, nightly
+from librarian.daemon.child import Outcome
 from librarian.services.night import news
 
 
@@ -41,6 +44,13 @@ def test_a_failure_is_shown_once_a_day_however_often_it_is_retried(cli, shown, h
         monkeypatch.setenv("LIBRARIAN_NOW", f"2026-12-{time}:00Z")
         assert cli("dream", "--if-due").code == 1
     assert shown() == [news.FAILURE] * 2
+
+
+def test_the_daemon_tells_of_a_dream_that_was_killed(shown, home, monkeypatch):
+    home.mkdir()
+    monkeypatch.setattr(nightly, "dream_if_due", lambda *_: Outcome(False, "it was ended by a signal", ""))
+    nightly._Watch(home, logging.Logger("test"), threading.Event()).tick()
+    assert shown() == [news.FAILURE] and news.last_failure(home)
 
 
 @pytest.mark.parametrize("why", ["by hand", "turned off", "no desktop", "no program"])
