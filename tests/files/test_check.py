@@ -197,7 +197,8 @@ def test_a_faulty_project_file_is_an_error(cli, shop, write):
 
 
 @pytest.mark.sqlite_only("a database URL in the environment loads the settings library")
-def test_a_check_imports_neither_torch_nor_the_store(with_nli, found, shop, write):
+def test_a_check_imports_neither_torch_nor_the_store(with_nli, found, shop, write, monkeypatch):
+    monkeypatch.delenv("LIBRARIAN_NOTIFY__DESKTOP")  # as for somebody who has set nothing
     write(shop / "CLAUDE.md", OLD, NEW, *DOUBTFUL)
     found()  # the model is in the cache from here on
     script = (
