@@ -10,8 +10,8 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from librarian.domain.change import DREAM_ACTOR, FILE_ACTOR
 from librarian.domain.errors import BadInput
-from librarian.domain.extras import has_torch
-from librarian.domain.limits import MAX_NAME_CHARS
+from librarian.extras import has_torch
+from librarian.limits import MAX_NAME_CHARS
 from librarian.plain_settings import DEFAULTS, config_text, home_folder
 
 Days = Annotated[float, Field(ge=1, allow_inf_nan=False)]

@@ -11,20 +11,30 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
 
 from librarian.domain.errors import LibrarianError
-from librarian.domain.text import counted
 from librarian.domain.times import system_clock
 from librarian.library import Record, Settings
 from librarian.nlp.embedder import load_embedder
-from replay.projection import project
+from librarian.text.strings import counted
+from replay.bench.stopwatch import (
+    EMBEDDING,
+    FLOOR,
+    JUDGING,
+    LOADING,
+    NLI,
+    PICKING,
+    PRODUCT,
+    Timing,
+    time_dream,
+)
+from replay.bench.synthetic import synthetic_records
+from replay.bench.targets import FEW, LARGE, LARGEST, MANY, Check, Run, checks
 from replay.scratch import defaults_with, scratch_library, whole_dream
-from replay.stopwatch import FLOOR, Timing, time_dream
-from replay.synthetic import synthetic_records
-from replay.targets import FEW, LARGE, LARGEST, MANY, Check, Run, checks
 
 _HISTORY = 400  # a long-lived CLAUDE.md, over its whole life
 _REPEATS = 5
@@ -33,6 +43,30 @@ _BUSY_NIGHTS = 3  # one is too short to time on a busy machine
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _MILLION = 1_000_000
 _WORKERS = (1, 4, 16, 64)
+_QUADRATIC = (PRODUCT, PICKING)  # each memory is scored against its whole scope
+_SPREAD = (EMBEDDING, *_QUADRATIC, JUDGING, NLI)  # what `dream --cluster` gives to its workers
+
+
+@dataclass(frozen=True)
+class Projection:
+    """CPU seconds. Moving data and scheduling tasks are left out, so a real cluster is slower."""
+
+    spread: dict[str, float]  # by stage
+    serial: float  # on the writer's machine
+
+    def seconds(self, workers: int) -> float:
+        return self.serial + sum(self.spread.values()) / workers
+
+
+def project(first: Timing, growth: float, nli_budget: int) -> Projection:
+    """For a store `growth` times as large, whose scopes all grow alike."""
+    factors = dict.fromkeys(_QUADRATIC, growth**2)
+    factors |= {LOADING: 1, NLI: min(growth, nli_budget / max(first.nli_pairs, 1))}
+    grown = {stage: seconds * factors.get(stage, growth) for stage, seconds in first.stages.items()}
+    return Projection(
+        spread={stage: seconds for stage, seconds in grown.items() if stage in _SPREAD},
+        serial=sum(seconds for stage, seconds in grown.items() if stage not in _SPREAD),
+    )
 
 
 def nights(size: int, nli: str) -> Run:
@@ -81,7 +115,7 @@ def judging(records: Sequence[Record]) -> Check:
 
 
 def _night(name: str, home: Path, nli: str) -> Timing:
-    night = Timing(**json.loads(_python(home, "-m", "replay.stopwatch", str(home), nli)))
+    night = Timing(**json.loads(_python(home, "-m", "replay.bench.stopwatch", str(home), nli)))
     print(
         f"  {name:12} {night.seconds:6.2f} s, {night.cpu_seconds:6.2f} s of CPU, {night.peak_mb:4.0f} MB;"
         f" {night.embedded:,} embedded, {night.candidates:,} candidates,"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from librarian.library import Library
-from replay.corpus import load_cases
-from replay.days import Days, PinnedClock
+from replay.regression.corpus import load_cases
+from replay.regression.days import Days, PinnedClock
 from replay.regression.projects import Story
 from replay.scratch import defaults_with, scratch_library
 

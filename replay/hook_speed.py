@@ -16,8 +16,8 @@ from time import perf_counter
 
 from librarian.domain.times import system_clock
 from librarian.library import Settings
+from replay.bench.synthetic import synthetic_records
 from replay.scratch import scratch_library
-from replay.synthetic import synthetic_records
 
 _ROUNDS = 15
 _PROMPT = "why does the billing worker retry failed jobs?"

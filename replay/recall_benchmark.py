@@ -11,14 +11,14 @@ from statistics import median
 
 import numpy as np
 
-from librarian.domain.text import digest
 from librarian.domain.times import system_clock
 from librarian.library import Library
 from librarian.nlp.embedder import Vectors, load_embedder
-from librarian.store.cache import StoredCache
-from librarian.store.database import database_for
+from librarian.store.db.model_cache import StoredCache
+from librarian.store.db.open import database_for
+from librarian.text.strings import digest
+from replay.bench.synthetic import synthetic_records
 from replay.scratch import defaults_with, scratch_library
-from replay.synthetic import synthetic_records
 
 _REALLY_EMBEDDED = (
     2_000  # the rest get these vectors with noise: a product's time does not depend on its values

@@ -10,15 +10,16 @@ from sqlalchemy import select
 
 from librarian.domain.errors import ModelUnavailable
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.text import counted
 from librarian.domain.times import Clock
 from librarian.library import Library, Settings
 from librarian.store import tables
-from librarian.store.cache import StoredCache
-from librarian.store.database import Database, database_for
-from replay.corpus import Case, Floor, load_cases, load_floors
-from replay.days import Days, Outcome, PinnedClock
-from replay.grading import Grade, grade
+from librarian.store.db.database import Database
+from librarian.store.db.model_cache import StoredCache
+from librarian.store.db.open import database_for
+from librarian.text.strings import counted
+from replay.regression.corpus import Case, Floor, load_cases, load_floors
+from replay.regression.days import Days, Outcome, PinnedClock
+from replay.regression.grade import Grade, grade
 from replay.regression.projects import Story, grade_story
 from replay.scratch import scratch_library, with_models
 

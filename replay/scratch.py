@@ -10,7 +10,7 @@ from librarian.domain.errors import ModelUnavailable
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.times import Clock
 from librarian.library import DreamReport, DreamState, Library, Settings
-from librarian.store.postgres.connecting import scratch_schema
+from librarian.store.search.postgres_address import scratch_schema
 
 
 @contextmanager

@@ -14,10 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from librarian.domain.text import exact_form, one_line
+from librarian.agent_files.parse.document import Document, Line
 from librarian.library import CheckReport
-from librarian.library.checking import check
-from librarian.sources.agent_files.document import Document, Line
+from librarian.services.check.run import check
+from librarian.text.strings import exact_form, one_line
 from replay.scratch import defaults_with
 
 PLACES = ("beside", "at the end")

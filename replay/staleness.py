@@ -8,8 +8,8 @@ from pathlib import Path
 
 from librarian.domain.times import system_clock
 from librarian.library import LibrarianError, Library, Record, Settings
-from replay.labelled import LabelledStore, read_stores
-from replay.scoring import RELATED, SAME, Groups
+from replay.evaluate.labelled import LabelledStore, read_stores
+from replay.evaluate.score import RELATED, SAME, Groups
 from replay.scratch import scratch_library, whole_dream
 
 STAGES = ("with no librarian", "after a dream", "after review")

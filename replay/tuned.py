@@ -9,9 +9,9 @@ from librarian.domain.ports import Progress, no_progress
 from librarian.domain.times import Clock
 from librarian.library import Library, Settings
 from librarian.settings import ModelSettings
-from librarian.store.tunings import Filed, TuningFolder
-from replay.corpus import Floor
-from replay.grading import Grade
+from librarian.store.home.tunings import Filed, TuningFolder
+from replay.regression.corpus import Floor
+from replay.regression.grade import Grade
 from replay.replaying import regressions, run_replay
 from replay.scratch import scratch_library
 

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from shutil import copytree
 
-from librarian.domain.text import digest
 from librarian.domain.times import system_clock
 from librarian.library import Action, Library, Proposal, Record, Settings
-from replay.labelled import LabelledStore, read_stores
-from replay.scoring import RELATED, Groups
+from librarian.text.strings import digest
+from replay.evaluate.labelled import LabelledStore, read_stores
+from replay.evaluate.score import RELATED, Groups
 from replay.scratch import scratch_library, whole_dream
 from replay.tuned import replay_tuned
 

@@ -8,10 +8,10 @@ from textual.app import App
 from textual.widgets import Input, TextArea
 
 from librarian.library import Library
-from review_tui.desk import Desk
 from review_tui.screen import ReviewScreen
 from review_tui.theme import DAY, DAY_PALETTE, NIGHT, NIGHT_PALETTE, starting_theme
-from review_tui.working import Working
+from review_tui.widgets.progress import Working
+from review_tui.workspace import Desk
 
 
 class ReviewApp(App[None]):

@@ -11,8 +11,8 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from review_tui.commands import ANYWHERE, COMMANDS, TABS, Command
-from review_tui.dialogs import Dialog, bindings
 from review_tui.theme import ACCENT, ADDED, GOOD, KEY, REMOVED
+from review_tui.widgets.dialogs import Dialog, bindings
 
 _GAP = "  "
 

@@ -11,20 +11,20 @@ from textual.events import Click
 from textual.screen import Screen
 from textual.widgets import Static
 
-from librarian.domain.phrases import sparkline
-from librarian.domain.text import one_line
 from librarian.domain.times import EARLIEST
 from librarian.library import Status
+from librarian.phrases import sparkline
+from librarian.text.strings import one_line
 from review_tui.commands import HISTORY, KEYS, MEMORIES, QUEUE, TABS, commands_for
-from review_tui.desk import Desk
 from review_tui.help import Help, footer
-from review_tui.history_pane import HistoryPane
 from review_tui.journal import Step
-from review_tui.memories_pane import MemoriesPane
-from review_tui.pane import Pane
-from review_tui.prose import facts, guide
-from review_tui.queue_pane import QueuePane
+from review_tui.tabs.history_pane import HistoryPane
+from review_tui.tabs.memories_pane import MemoriesPane
+from review_tui.tabs.pane import Pane
+from review_tui.tabs.queue_pane import QueuePane
 from review_tui.theme import ACCENT, CAUTION, DAY, NIGHT, QUIET, SELECTED
+from review_tui.widgets.prose import facts, guide
+from review_tui.workspace import Desk
 
 _WATCH_SECONDS = 3
 

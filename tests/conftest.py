@@ -10,9 +10,10 @@ import pytest
 from hypothesis import settings
 
 from librarian.cli import main
-from librarian.domain.text import digest
-from librarian.library import Library, Record, context
-from librarian.store.database import database_for
+from librarian.library import Library, Record
+from librarian.services import context
+from librarian.store.db.open import database_for
+from librarian.text.strings import digest
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 from librarian.domain.errors import Refused
 from librarian.domain.fields import check_scope
-from librarian.domain.phrases import day
 from librarian.domain.proposal import for_agents, where_of
-from librarian.domain.secrets import redact
-from librarian.domain.text import one_line
 from librarian.library import Hit, Library, Memory, MemoryFilter, MemoryType, Proposal, Record, to_json
+from librarian.phrases import day
+from librarian.text.secrets import redact
+from librarian.text.strings import one_line
 
 Type = Literal["fact", "preference", "procedure", "task", "lesson", "reference", "discovery"]
 

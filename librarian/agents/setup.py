@@ -13,17 +13,17 @@ from pathlib import Path
 
 import tomlkit
 
-from librarian.agents import plugin, wiring
-from librarian.agents.call import CLAUDE
-from librarian.agents.skills import agent_folder
+from librarian.agent_files.agent_settings import agent_folder
+from librarian.agent_files.edit import atomic
+from librarian.agent_files.find import AUDIT_SKILL
+from librarian.agents import entries, plugin
+from librarian.agents.hooks.call import CLAUDE
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.files import FileDiff
-from librarian.domain.secrets import redact
-from librarian.sources.agent_files import atomic
-from librarian.sources.agent_files.finding import AUDIT_SKILL
-from librarian.sources.encoding import detect_encoding
+from librarian.formats.charset import detect_encoding
+from librarian.text.secrets import redact
 
-Editor = Callable[[wiring.Table], None]
+Editor = Callable[[entries.Table], None]
 
 _BOM = "\ufeff"
 _BACKUP = ".librarian-backup-"
@@ -54,13 +54,13 @@ def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
         hooks, servers = Path(plugin.settings_path()), Path(plugin.servers_path())
     editors: dict[Path, Editor] = (
         {
-            hooks: lambda settings: wiring.remove_hooks(settings, keep_places=agent != CLAUDE),
-            servers: lambda settings: wiring.remove_server(settings, agent),
+            hooks: lambda settings: entries.remove_hooks(settings, keep_places=agent != CLAUDE),
+            servers: lambda settings: entries.remove_server(settings, agent),
         }
         if remove
         else {
-            hooks: lambda settings: wiring.add_hooks(settings, agent, home),
-            servers: lambda settings: wiring.add_server(settings, agent, home),
+            hooks: lambda settings: entries.add_hooks(settings, agent, home),
+            servers: lambda settings: entries.add_server(settings, agent, home),
         }
     )
     of_hooks, of_servers = (_plan(path, editor, remove) for path, editor in editors.items())
@@ -70,7 +70,7 @@ def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
 
 
 def _noting_lost_trust(edit: Edit) -> Edit:
-    if not (events := wiring.events_that_shift(json.loads(edit.before or b"{}"))):
+    if not (events := entries.events_that_shift(json.loads(edit.before or b"{}"))):
         return edit
     note = f"your own {', '.join(events)} hooks move up, and Codex skips them until you trust them in /hooks"
     return replace(edit, note=note)
@@ -79,7 +79,7 @@ def _noting_lost_trust(edit: Edit) -> Edit:
 def _plan_skill(agent: str, home: Path, remove: bool) -> Edit | None:
     path = agent_folder(agent) / "skills" / AUDIT_SKILL / "SKILL.md"
     template = Path(__file__).with_name("audit_skill.md").read_text(encoding="utf-8")
-    ours = template.replace("--by AGENT", f"--by {agent}").replace("COMMAND", wiring.command(home)).encode()
+    ours = template.replace("--by AGENT", f"--by {agent}").replace("COMMAND", entries.command(home)).encode()
     try:
         before = atomic.read(path := path.resolve())
     except (OSError, RuntimeError) as error:
@@ -120,7 +120,7 @@ def _plan(path: Path, editor: Editor, remove: bool) -> Edit | None:
 def _edit_json(text: str, editor: Editor) -> str:
     settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
     if not isinstance(settings, dict):
-        raise wiring.Misshapen("it is not a JSON object")
+        raise entries.Misshapen("it is not a JSON object")
     was = json.dumps(settings)
     editor(settings)
     if json.dumps(settings) == was:
@@ -133,7 +133,7 @@ def _edit_json(text: str, editor: Editor) -> str:
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(table := dict(pairs)) < len(pairs):
-        raise wiring.Misshapen("an object in it has the same name twice, and rewriting it would lose one")
+        raise entries.Misshapen("an object in it has the same name twice, and rewriting it would lose one")
     return table
 
 
@@ -150,7 +150,7 @@ def _edit_toml(text: str, editor: Editor) -> str:
     lost = [line for line in text.splitlines() if line.lstrip().startswith("#") and line not in kept]
     written = "\n".join([written.rstrip("\n"), *lost]) + "\n"
     if tomllib.loads(written) != expected:
-        raise wiring.Misshapen("its MCP servers are written in a way that cannot be edited safely")
+        raise entries.Misshapen("its MCP servers are written in a way that cannot be edited safely")
     return written
 
 

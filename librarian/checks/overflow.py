@@ -15,18 +15,19 @@ from itertools import accumulate, count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from librarian.agent_files.edit import moves
+from librarian.agent_files.imports import imports_in
+from librarian.agent_files.limits import Allowance, as_given_to
+from librarian.agent_files.parse import roles
+from librarian.agent_files.parse.document import Document
+from librarian.agent_files.parse.orders import is_a_rule, is_binding
+from librarian.agent_files.parse.outline import Piece, outline
+from librarian.agent_files.parse.text import bare
+from librarian.agent_files.table import MOVED
 from librarian.domain.errors import BadInput
+from librarian.domain.files import Role
 from librarian.domain.flaws import Move
-from librarian.domain.roles import Role
-from librarian.domain.text import counted, one_line
-from librarian.sources.agent_files import moves, roles
-from librarian.sources.agent_files.document import Document
-from librarian.sources.agent_files.imports import imports_in
-from librarian.sources.agent_files.limits import Allowance, as_given_to
-from librarian.sources.agent_files.orders import is_a_rule, is_binding
-from librarian.sources.agent_files.outline import Piece, outline
-from librarian.sources.agent_files.table import MOVED
-from librarian.sources.agent_files.text import bare
+from librarian.text.strings import counted, one_line
 
 NEAR = 0.9  # of a limit: from here on, a few more notes would pass it
 _AIM = 0.75  # so that the question does not come back next week

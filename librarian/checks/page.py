@@ -3,13 +3,13 @@
 from functools import cached_property
 from pathlib import Path
 
+from librarian.agent_files.agent_settings import AgentSettings
+from librarian.agent_files.kinds import AgentFile
+from librarian.agent_files.limits import Allowance, allowances
+from librarian.agent_files.parse.document import Document
+from librarian.agent_files.parse.text import bare
 from librarian.checks.silences import Exclusions, Silences
 from librarian.domain.memory import Memory
-from librarian.sources.agent_files.agent_settings import AgentSettings
-from librarian.sources.agent_files.document import Document
-from librarian.sources.agent_files.kinds import AgentFile
-from librarian.sources.agent_files.limits import Allowance, allowances
-from librarian.sources.agent_files.text import bare
 
 
 class Page:

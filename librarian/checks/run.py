@@ -1,5 +1,6 @@
 """Runs every rule over some pages."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from librarian.checks.case import Case, Disproof
+from librarian.checks.claims.passages import Form
 from librarian.checks.page import Page
 from librarian.checks.registry import RULES, Rule
 from librarian.domain.errors import BadInput
@@ -108,7 +111,6 @@ def _run(rule: Rule, case: "Case") -> "list[Disproof]":
     disproofs = list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
     if not (disproofs and case.page.file and case.page.file.loading.is_procedure):
         return disproofs
-    from librarian.checks.procedures import is_about_this_repository
 
     return [
         replace(each, sure=each.sure and is_about_this_repository(case, rule, each)) for each in disproofs
@@ -183,3 +185,18 @@ def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[
             only_advice=disproof.only_advice,
         )
     return iter(flaws.values())
+
+
+def is_about_this_repository(case: Case, rule: Rule, disproof: Disproof) -> bool:
+    if disproof.commit or rule.kind == "wrong_line":  # it was true here once
+        return True
+    if rule.kind in ("wrong_version", "wrong_value"):
+        return disproof.mention.passage.form is not Form.FENCE
+    if rule.module not in ("paths", "globs", "imports") or not case.has_repository:
+        return False
+    # A path that starts in one of the project's folders, or beside the file itself.
+    folder = posixpath.dirname(disproof.mention.text)
+    places = (posixpath.normpath(posixpath.join(home, folder)) for home in case.homes)
+    return bool(
+        disproof.replacement or (folder and any(p == "." or p in case.repository.paths for p in places))
+    )

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from librarian.agent_files.parse.document import Document
 from librarian.checks.registry import ALL_KINDS, OF_THE_FILE
 from librarian.domain.errors import BadInput
-from librarian.sources.agent_files.document import Document
 
 PROJECT_FILE = ".librarian.toml"
 _CODE_OR_IGNORE = re.compile(

@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _collect_seldom()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
-        from librarian.agents.hook import run_hook
+        from librarian.agents.hooks.run import run_hook
 
         run_hook(arguments[1:])
 

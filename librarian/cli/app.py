@@ -10,28 +10,28 @@ from librarian.cli.help import ShortHelp
 
 # Modules of this package, each with a function `register`.
 _GROUPS = (
-    "daily",
-    "health",
-    "checking",
-    "starting",
-    "sources",
-    "queue",
-    "history",
-    "memories",
-    "showing",
-    "transfer",
-    "recalling",
-    "connecting",
-    "serving",
-    "forgetting",
-    "timeline",
-    "scheduling",
-    "upkeep",
-    "uninstall",
+    "daily.night",
+    "daily.health",
+    "daily.check",
+    "machine.init",
+    "machine.sources",
+    "daily.queue",
+    "daily.history",
+    "memories.edit",
+    "memories.show",
+    "memories.transfer",
+    "memories.recall",
+    "machine.agents",
+    "machine.serve",
+    "memories.forget",
+    "memories.timeline",
+    "machine.schedule",
+    "machine.upkeep",
+    "machine.uninstall",
     "help",
-    "replaying",
-    "tuning",
-    "judging",
+    "measure.replay",
+    "measure.tune",
+    "measure.evaluate",
 )
 
 
@@ -45,7 +45,7 @@ def build_app(command: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
-    for group in ("checking",) if command == "check" else _GROUPS:
+    for group in ("daily.check",) if command == "check" else _GROUPS:
         import_module(f"librarian.cli.{group}").register(app)
     return app
 

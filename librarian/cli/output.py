@@ -12,7 +12,7 @@ import typer
 
 from librarian.domain.errors import LibrarianError, Refused
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.text import visible
+from librarian.text.strings import visible
 
 Part = str | tuple[str, str]
 """Text, or text and a style: `bold`, `dim` or a colour's name."""

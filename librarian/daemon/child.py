@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from librarian.domain.errors import LibrarianError
-from librarian.domain.text import counted
+from librarian.text.strings import counted
 
 _LONGEST_SECONDS = 6 * 3600  # far past a first night on the largest store: the pass is stuck
 _GRACE_SECONDS = 10  # launchd kills a job 20 seconds after asking it to stop

@@ -8,7 +8,7 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from librarian.domain.text import visible
+from librarian.text.strings import visible
 
 _FILE_BYTES = 1024**2  # years of nights
 _OLD_FILES = 3

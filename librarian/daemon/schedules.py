@@ -10,7 +10,7 @@ from pathlib import Path
 
 from librarian.daemon.units import ScheduleKind, schedule_text, unit_name
 from librarian.domain.errors import Refused
-from librarian.domain.text import one_line
+from librarian.text.strings import one_line
 
 _TIMEOUT_SECONDS = 60
 _NO_CRONTAB = re.compile(rb"no crontab|can't open '[^']*': No such file")  # the second is BusyBox's

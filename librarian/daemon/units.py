@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 from urllib.parse import unquote
 
+from librarian.agent_files.table import HOME_VARIABLES
 from librarian.daemon.child import librarian_command
 from librarian.domain.errors import BadInput
-from librarian.domain.text import digest, one_line
-from librarian.sources.agent_files.table import HOME_VARIABLES
+from librarian.text.strings import digest, one_line
 
 # Without these, a night would download the models again, and not know a moved agent's home for one.
 _CARRIED = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", *HOME_VARIABLES)

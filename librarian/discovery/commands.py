@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import PurePath
 
-from librarian.domain.secrets import REDACTED
+from librarian.text.secrets import REDACTED
 
 # Looking around, moving files, and what works alike in every project.
 _EVERYDAY = frozenset(

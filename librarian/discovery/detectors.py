@@ -15,10 +15,10 @@ from librarian.discovery.commands import (
     is_variant,
 )
 from librarian.discovery.observations import Candidate, Observation, score, spread, support
-from librarian.discovery.observing import CALL, EDIT, READ, RUN
+from librarian.discovery.tool_calls import CALL, EDIT, READ, RUN
 from librarian.domain.memory import MemoryType
 from librarian.domain.pairs import Evidence
-from librarian.domain.secrets import REDACTED
+from librarian.text.secrets import REDACTED
 
 _Key = TypeVar("_Key", bound=Hashable)
 

@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 
 from librarian.discovery.spool import append_line
-from librarian.domain.secrets import redact
+from librarian.text.secrets import redact
 
 FILE_NAME = "hooks.log"
 _MOST_BYTES = 64 * 1024

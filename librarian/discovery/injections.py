@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from librarian.discovery import spool
 from librarian.domain.memory import PURGED
-from librarian.domain.text import visible
+from librarian.text.strings import visible
 
 CUT = "… [cut]"  # ends a text that was too long to give whole
 

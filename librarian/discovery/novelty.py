@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from librarian.discovery.observations import Candidate
 from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.proposal import DRAFT, Proposal, adding
-from librarian.domain.text import exact_form, visible
+from librarian.text.strings import exact_form, visible
 
 SaysAgain = Callable[[str, Sequence[str]], bool]
 """Whether a text says what one of the others does."""

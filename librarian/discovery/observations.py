@@ -6,7 +6,7 @@ from datetime import datetime
 
 from librarian.domain.memory import MemoryType
 from librarian.domain.pairs import Evidence
-from librarian.domain.text import counted, digest
+from librarian.text.strings import counted, digest
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from librarian.domain import suggestion
 from librarian.domain.flaws import Flaw, Move, Span
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import ProposalState
-from librarian.domain.text import digest
+from librarian.text.strings import digest
 
 LINE_BREAK = re.compile(r"\r\n?|\n")
 SHARED_RULE = "shared_rule"  # the kind of a rule that several projects have, and the global file lacks

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from librarian.domain.errors import BadInput
-from librarian.domain.limits import MAX_MEMORY_BYTES, MAX_NAME_CHARS, MAX_TAGS, MAX_USE_COUNT
 from librarian.domain.memory import GLOBAL, MemoryType, Record
-from librarian.domain.text import one_line
 from librarian.domain.times import as_utc
+from librarian.limits import MAX_MEMORY_BYTES, MAX_NAME_CHARS, MAX_TAGS, MAX_USE_COUNT
+from librarian.text.strings import one_line
 
 _TYPE_ALIASES = {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE, "project": MemoryType.FACT}
 _TIMES = ("created_at", "last_used_at", "valid_from", "deprecated_at", "recorded_at", "expires_at")

@@ -4,9 +4,34 @@ import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 
-from librarian.domain.loading import Loading
-from librarian.domain.roles import Entry, Role
+from librarian.domain.loads import Loading
+
+LABEL = re.compile(r"\*\*([^*:`]{1,40}+)(?::\*\*|\*\*:)")
+
+
+class Role(StrEnum):
+    INSTRUCTIONS = "instructions"  # true now, and loaded at every start
+    INDEX = "index"  # repeats its topics on purpose
+    TOPIC = "topic"  # true now, and loaded on demand
+    STATUS = "status"  # goes stale by being finished
+    LOG = "log"  # history, which no later event makes false
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """A heading or a bold title that has labelled parts, or a date. Its lines are one note."""
+
+    title: str
+    line: int  # of the title; it tells two entries of one file apart
+    is_dated: bool = False  # it records a day or a session, so even its status lines are of that time
+
+
+def label_of(text: str) -> str | None:
+    """The "Learning" of "**Learning:** …"."""
+    found = LABEL.match(text)
+    return found[1].strip() if found else None
 
 
 def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
@@ -100,3 +125,21 @@ class Source:
     path: str
     auto: bool
     files: tuple[TrackedFile, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileCost:
+    path: str
+    tokens: int
+    tokens_cut: int  # past the agent's limit, and so not among `tokens`
+
+
+@dataclass(frozen=True, kw_only=True)
+class StartCost:
+    agent: str
+    title: str
+    scope: str | None  # None: what it loads wherever it starts. A project's figure includes that.
+    tokens: int
+    tokens_cut: int
+    tokens_of_descriptions: int  # of its skills, commands and subagents; they are among `tokens`
+    files: tuple[FileCost, ...]  # the largest first

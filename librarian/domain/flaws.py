@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from librarian.domain.text import counted
+from librarian.text.strings import counted
 
 
 @dataclass(frozen=True, slots=True)

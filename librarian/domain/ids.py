@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from librarian.domain.errors import BadInput
-from librarian.domain.text import one_line
+from librarian.text.strings import one_line
 
 KINDS = {"m": "memory", "p": "proposal", "c": "change", "d": "dream", "q": "probe"}
 _ID = re.compile(r"([a-z]?)0*([0-9]{1,9})")

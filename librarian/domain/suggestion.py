@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_name, check_text
 from librarian.domain.ids import number
-from librarian.domain.limits import MAX_REASON_CHARS, MAX_SUGGESTION_MEMBERS
-from librarian.domain.text import one_line
+from librarian.limits import MAX_REASON_CHARS, MAX_SUGGESTION_MEMBERS
+from librarian.text.strings import one_line
 
 UPDATE, DUPLICATE, STALE = LABELS = ("update", "duplicate", "stale")
 SCORE = 0.5  # an agent gives no probability: this only ranks its word below what the judge is sure of

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from librarian.domain.errors import BadInput
-from librarian.domain.text import one_line
+from librarian.text.strings import one_line
 
 Clock = Callable[[], datetime]
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from librarian.domain.files import Role
 from librarian.domain.memory import Memory
-from librarian.domain.roles import Role
-from librarian.domain.terms import words_of
-from librarian.dream.contexts import can_stand_in
-from librarian.dream.ordering import said_order
+from librarian.dream.file_rules import can_stand_in
+from librarian.dream.order import said_order
+from librarian.text.terms import words_of
 
 _AS_FULL = 0.9  # with this share of the fullest one's words, a duplicate can stand for it
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from librarian.domain.change import Reason
 from librarian.domain.pairs import Evidence
-from librarian.domain.phrases import describe_loss
 from librarian.domain.plan import Filing, Plan, Snapshot
 from librarian.domain.proposal import Operation, archiving
 from librarian.domain.recalled import Probe
 from librarian.dream.planner import faded
-from librarian.dream.ranking import ranked
+from librarian.dream.priority import ranked
+from librarian.phrases import describe_loss
 
 Losses = Callable[[Sequence[Operation]], Sequence[Probe]]
 """The probes that would lose their answers to these operations."""

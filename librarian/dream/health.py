@@ -7,7 +7,7 @@ from librarian.domain.change import ChangeAction
 from librarian.domain.pairs import Tier
 from librarian.domain.plan import Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action
-from librarian.dream.edits import EditPlan
+from librarian.dream.proposals.edits import EditPlan
 
 STALE_BELOW = 0.35  # strength: well on the way to being archived
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label, Link, Verdict
-from librarian.domain.text import exact_form
 from librarian.domain.times import EARLIEST
+from librarian.text.strings import exact_form
 
 
 def key_links(memories: Iterable[Memory]) -> Iterator[Link]:

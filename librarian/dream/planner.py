@@ -12,29 +12,29 @@ from typing import TYPE_CHECKING, Protocol
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
 from librarian.domain.memory import Memory
-from librarian.domain.operations import apply_operations
 from librarian.domain.pairs import Evidence, Link, Tier
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
-from librarian.domain.text import counted, digest, exact_digest
-from librarian.dream.collapsing import collapse
-from librarian.dream.contexts import can_stand_in, hidden_by, placing
 from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_is_excused
-from librarian.dream.expiry import plan_expiry
+from librarian.dream.file_rules import can_stand_in, hidden_by, placing
 from librarian.dream.keys import key_links
-from librarian.dream.notices import examine_across, notice
-from librarian.dream.ordering import said_order
-from librarian.dream.pairs.entries import by_whole_entries
+from librarian.dream.order import said_order
 from librarian.dream.pairs.roles import only_tells
-from librarian.dream.predecessors import outmatched
+from librarian.dream.priority import ranked
 from librarian.dream.procedures import not_worth_judging
-from librarian.dream.ranking import ranked
-from librarian.dream.routing import route
-from librarian.dream.webs import Webs
+from librarian.dream.proposals.build import route
+from librarian.dream.proposals.chains import outmatched
+from librarian.dream.proposals.copies import collapse
+from librarian.dream.proposals.entries import by_whole_entries
+from librarian.dream.proposals.expiry import plan_expiry
+from librarian.dream.proposals.notices import examine_across, notice
+from librarian.dream.proposals.skip_unchanged import Webs
+from librarian.operations import apply_operations
+from librarian.text.strings import counted, digest, exact_digest
 
 if TYPE_CHECKING:
-    from librarian.dream.examiner import Examination, Examiner
-    from librarian.dream.reasoning import Adviser
+    from librarian.dream.pairs.examiner import Examination, Examiner
+    from librarian.dream.second_reader.adviser import Adviser
 
 
 class WhenToAsk(Protocol):
@@ -105,7 +105,7 @@ def plan_dream(
     within = by_whole_entries([doubted.get((link.loser, link.winner), link) for link in within], judged)
     reading = None
     if adviser:
-        from librarian.dream.second_reading import SecondReading
+        from librarian.dream.second_reader.questions import SecondReading
 
         reading = SecondReading(adviser, judged, snapshot, pending, apart)
         within = reading.revised(within, notices)

@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
+from librarian.judge.odds import Weighed
 from librarian.judge.rules import plain_case
-from librarian.judge.weighing import Weighed
 
 HOPELESS = -3.0  # log-odds; a reading almost never lifts a pair from below this into the queue
 # How far from even a reading can carry a pair of short notes, and a pair of a document's lines.

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
+from librarian.domain.files import Role
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label
-from librarian.domain.roles import Role
-from librarian.domain.text import one_line
-from librarian.judge.clashes import clash_of, opening_of
-from librarian.judge.comparison import Comparison
+from librarian.judge.compare.clashes import clash_of, opening_of
+from librarian.judge.compare.comparison import Comparison
 from librarian.judge.forest import Odds
 from librarian.judge.layout import section_of, standing
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import rulings
-from librarian.judge.words import NAME, NEGATION, NUMBER, spell_out
+from librarian.judge.text.words import NAME, NEGATION, NUMBER, spell_out
+from librarian.text.strings import one_line
 
 _MOST = 4
 _SLIGHT = 0.25  # log-odds; less is not worth a line

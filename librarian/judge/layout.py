@@ -4,11 +4,10 @@ import re
 from collections.abc import Hashable
 from functools import lru_cache
 
-from librarian.domain.files import Tracking
+from librarian.domain.files import Role, Tracking
 from librarian.domain.memory import Memory
-from librarian.domain.roles import Role
-from librarian.judge.comparison import Comparison, compare
-from librarian.judge.statement import Statement
+from librarian.judge.compare.comparison import Comparison, compare
+from librarian.judge.text.statement import Statement
 
 # What an item of a list is about: "`--force`: …", "**Plans** …", "Tests: …".
 _KEY = re.compile(r"\W{0,3}?(`[^`]++`|\*\*[^*]++\*\*|[\w /-]{1,30}+(?=: ))")

@@ -10,18 +10,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from librarian.domain.files import Role
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
-from librarian.domain.roles import Role
-from librarian.judge.comparison import Comparison, compare
+from librarian.judge.compare.comparison import Comparison, compare
+from librarian.judge.compare.losses import loss
+from librarian.judge.compare.substitution import group_of
 from librarian.judge.evidence import line_evidence
 from librarian.judge.forest import Odds, Signals, probability
 from librarian.judge.layout import standing
-from librarian.judge.losses import loss
 from librarian.judge.model import Judge
 from librarian.judge.pairs import Pairs
-from librarian.judge.statement import reader
-from librarian.judge.substitution import group_of
+from librarian.judge.text.statement import reader
 from librarian.judge.verdicts import MAYBE, doubted, losing, names_the_change
 
 # The morning's queue takes a pair from these probabilities on. Four in five of its pairs are then right.

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from librarian.domain.errors import BadInput
-from librarian.domain.text import digest, one_line
 from librarian.judge.forest import Forest, Odds, Signals
 from librarian.judge.pairs import scope_known
 from librarian.judge.second_look import SecondLook
+from librarian.text.strings import digest, one_line
 
 SHIPPED = Path(__file__).with_name("judge.json")
 FORMAT = 1  # rises when a signal or a rule changes its meaning, so that every pair is judged again

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from librarian.domain.memory import Memory
-from librarian.judge.comparison import compare
+from librarian.judge.compare.comparison import compare
 from librarian.judge.forest import Odds, Signals
 from librarian.judge.pairs import Pairs, scope_known
-from librarian.judge.statement import Statement
+from librarian.judge.text.statement import Statement
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
 _LONGEST_CHAIN = 4  # versions of one line; more are a list

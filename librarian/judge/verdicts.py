@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
-from librarian.judge.comparison import Comparison, compare
-from librarian.judge.cues import tells_of_change
-from librarian.judge.edits import agrees, drops_an_item
+from librarian.judge.compare.comparison import Comparison, compare
+from librarian.judge.compare.edits import agrees, drops_an_item
+from librarian.judge.compare.losses import loss
+from librarian.judge.compare.substitution import group_of
 from librarian.judge.evidence import Reasons, explain
 from librarian.judge.forest import Signals, probability
-from librarian.judge.losses import loss
 from librarian.judge.model import Judge
+from librarian.judge.odds import Weighed
 from librarian.judge.pairs import scope_known
-from librarian.judge.statement import reader
-from librarian.judge.substitution import group_of
-from librarian.judge.weighing import Weighed
+from librarian.judge.text.cues import tells_of_change
+from librarian.judge.text.statement import reader
 
 LIKELY = 0.5  # the morning's queue takes a pair whose probability, times what is at stake, reaches this
 # A conflict misleads an agent. A duplicate only costs it tokens, and a document often repeats on purpose.

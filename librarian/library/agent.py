@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from librarian.discovery import spool
-from librarian.discovery.observing import observations
+from librarian.discovery.tool_calls import observations
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_name, check_text
 from librarian.domain.memory import Memory, Record
-from librarian.domain.secrets import redact, secret_in
-from librarian.library.adding import PURGED_AGAIN, checked
-from librarian.library.context import Context
 from librarian.library.memories import Memories, only
-from librarian.library.purged import recogniser
+from librarian.services.context import Context
+from librarian.services.memories.additions import PURGED_AGAIN, checked
+from librarian.services.purged_texts import recogniser
+from librarian.text.secrets import redact, secret_in
 
 _LONGEST_PATH = 1024
 

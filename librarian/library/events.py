@@ -13,11 +13,11 @@ from librarian.discovery import spool
 from librarian.domain.change import Change, Dream, DreamState
 from librarian.domain.errors import BadInput
 from librarian.domain.ids import number
-from librarian.domain.text import one_line
-from librarian.library import nights
-from librarian.library.context import Context
-from librarian.store import audit, happenings
-from librarian.store.history import HistoryReader
+from librarian.services.context import Context
+from librarian.services.night import schedule
+from librarian.store.history import activity, audit
+from librarian.store.history.reader import HistoryReader
+from librarian.text.strings import one_line
 
 _AT_ONCE = 200  # of each kind
 _PLACE = r"([0-9-]{10}|)\.([0-9]{1,12})"
@@ -112,7 +112,7 @@ class Events:
     def now(self) -> Cursor:
         with self._context.database.read() as connection:
             head = _entry(connection, audit.head(connection).id)
-        last = next(iter(nights.recent_dreams(self._context, 1)), None)
+        last = next(iter(schedule.recent_dreams(self._context, 1)), None)
         seen, used = spool.end(self._home, spool.SEEN), spool.end(self._home, spool.USED)
         start = Cursor(change=0, dream=0, dreaming=False, seen=seen, used=used)
         return start.past_change(head).past_dream(last)
@@ -141,7 +141,7 @@ class Events:
             return cursor
         # The latest alone nearly always settles it.
         for limit in (1, None):
-            for dream in nights.recent_dreams(self._context, limit):
+            for dream in schedule.recent_dreams(self._context, limit):
                 at = number(dream.id, "d")
                 is_old = not cursor.change_hash or _seconds(dream.started_at) <= cursor.dream_at
                 if at <= cursor.dream and is_old:
@@ -184,7 +184,7 @@ class Events:
     def _dreams(self, cursor: Cursor, now: Cursor) -> Iterator[Dream]:
         if (cursor.dream, cursor.dreaming) == (now.dream, now.dreaming):
             return
-        for dream in reversed(nights.recent_dreams(self._context, None)):
+        for dream in reversed(schedule.recent_dreams(self._context, None)):
             at, running = number(dream.id, "d"), dream.state is DreamState.RUNNING
             if at == now.dream and now.dreaming:  # if it has ended since, its changes are yet to be told
                 dream, running = replace(dream, state=DreamState.RUNNING, finished_at=None), True
@@ -200,7 +200,7 @@ class Events:
     def _served(self, entry: dict[str, Any]) -> Served:
         uids = [*map(str, entry["memories"])]
         with self._context.database.read() as connection:
-            ids = happenings.ids_by_uid(connection, uids)
+            ids = activity.ids_by_uid(connection, uids)
         memories = tuple(ids[uid] for uid in uids if uid in ids)
         return Served(at=entry["at"], conversation=str(entry.get("conversation", "")), memories=memories)
 

@@ -14,28 +14,32 @@ from librarian.domain.pairs import Verdict
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.proposal import Proposal
 from librarian.domain.recalled import Mode, Recall
-from librarian.domain.terms import tokens
 from librarian.domain.times import Clock, system_clock
-from librarian.library import adopting, dreaming, nights, status, suggestions, transfer
+from librarian.library import transfer
 from librarian.library.agent import Agent
-from librarian.library.context import Context
 from librarian.library.events import Events
-from librarian.library.findings import CheckReport
 from librarian.library.forgetting import Forgetting
-from librarian.library.health import Health, measure
 from librarian.library.history import History
 from librarian.library.insight import Insight
 from librarian.library.memories import Memories
 from librarian.library.probes import Probes
 from librarian.library.queue import Queue
-from librarian.library.recalling import Recalling
 from librarian.library.review import Review
-from librarian.library.sources import Sources, TrackReport
-from librarian.library.timeline import When
+from librarian.library.sources import Sources, TrackReport, track_found
 from librarian.library.tokens import Tokens
 from librarian.library.tuning import Tunings
 from librarian.library.upkeep import Upkeep
+from librarian.services.check.report import CheckReport
+from librarian.services.context import Context
+from librarian.services.insight import status
+from librarian.services.insight.health import Health, measure
+from librarian.services.night import run, schedule
+from librarian.services.recall.ask import Recalling
+from librarian.services.review import agent_proposals
+from librarian.services.timeline import When
+from librarian.services.tracking import init
 from librarian.settings import Settings, default_home, load_settings
+from librarian.text.terms import tokens
 
 
 class Library:
@@ -106,24 +110,22 @@ class Library:
         Unless `confirmed`, a night that would archive over a fifth of a scope queues that instead.
         `cluster` is the address of a Dask scheduler, whose workers then do the models' work.
         """
-        return dreaming.dream(
-            self._context, dreaming.Wishes(dry_run, confirmed, self.probes.losses, progress, cluster)
-        )
+        return run.dream(self._context, run.Wishes(dry_run, confirmed, self.probes.losses, progress, cluster))
 
     def dream_if_due(
         self, *, dry_run: bool = False, progress: Progress = no_progress, cluster: str | None = None
     ) -> DreamReport | None:
         """A pass, unless tonight's has succeeded, is running, or is waiting to be retried."""
-        return dreaming.dream_if_due(
-            self._context, dreaming.Wishes(dry_run, False, self.probes.losses, progress, cluster)
+        return run.dream_if_due(
+            self._context, run.Wishes(dry_run, False, self.probes.losses, progress, cluster)
         )
 
     def is_due(self) -> bool:
-        return nights.is_due(self._context)
+        return schedule.is_due(self._context)
 
     def next_dream(self) -> datetime:
         """When a schedule will next dream. Now, if one is due."""
-        return nights.next_dream(self._context)
+        return schedule.next_dream(self._context)
 
     def classify(
         self,
@@ -136,7 +138,7 @@ class Library:
 
         `warn` is told of a reasoner or a tuning that had to be left out.
         """
-        return dreaming.classify(self._context, pairs, progress, warn)
+        return run.classify(self._context, pairs, progress, warn)
 
     def check(
         self,
@@ -152,18 +154,18 @@ class Library:
         `since` is a git ref: only what the branch broke since it left that one is reported. The NLI model
         reads doubtful pairs if `nli` says so or, failing that, if `models.nli` has been set.
         """
-        from librarian.library.checking import check
+        from librarian.services.check.run import check
 
         files = [*map(Path, paths)]
         return check(files, self.settings, self.now(), maybe=maybe, since=since, nli=nli, progress=progress)
 
-    def find_on_machine(self, here: Path | str = ".") -> tuple[list[adopting.FoundFile], list[Skipped]]:
+    def find_on_machine(self, here: Path | str = ".") -> tuple[list[init.FoundFile], list[Skipped]]:
         """This machine's agent memory, with the project around `here`, and what could not be searched."""
-        return adopting.find_on_machine(self._context, Path(here).absolute())
+        return init.find_on_machine(self._context, Path(here).absolute())
 
-    def track_found(self, files: Iterable[adopting.FoundFile]) -> TrackReport:
+    def track_found(self, files: Iterable[init.FoundFile]) -> TrackReport:
         """Track those that are new."""
-        return adopting.track_found(self._context, files)
+        return track_found(self._context, files)
 
     def recall(
         self,
@@ -200,16 +202,18 @@ class Library:
         self, transcript: Path | str, *, scope: str | None = None, dry_run: bool = False
     ) -> list[Proposal]:
         """Propose the user's own corrections and preferences from an agent's transcript, if they are new."""
-        from librarian.library import learning
+        from librarian.services.night import discoveries
 
-        return learning.reflect(self._context, Path(transcript), scope, dry_run)
+        return discoveries.reflect(self._context, Path(transcript), scope, dry_run)
 
-    def propose(self, given: suggestions.Suggestions, *, by: str | None = None) -> suggestions.ProposeReport:
+    def propose(
+        self, given: agent_proposals.Suggestions, *, by: str | None = None
+    ) -> agent_proposals.ProposeReport:
         """Queue what an agent has found to be an update, a duplicate or stale. No memory changes.
 
         Each is filed or refused by itself. They are marked as filed `by` that name, by default the actor's.
         """
-        return suggestions.propose(self._context, given, by)
+        return agent_proposals.propose(self._context, given, by)
 
     def scope_of(self, folder: Path | str) -> str:
         """The scope of the project that the folder is in."""

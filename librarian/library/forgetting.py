@@ -8,23 +8,24 @@ from typing import TYPE_CHECKING
 from librarian.domain.change import Change, ChangeAction
 from librarian.domain.errors import Refused
 from librarian.domain.fields import check_text
-from librarian.domain.limits import MAX_RECALL
 from librarian.domain.memory import Memory, MemoryFilter, State
-from librarian.domain.operations import apply_operations
 from librarian.domain.proposal import Action, Operation
 from librarian.domain.recalled import Mode
-from librarian.domain.terms import query_terms, words_of
-from librarian.domain.text import exact_form
-from librarian.library import receipts
-from librarian.library.context import Context
 from librarian.library.memories import Memories, require_active
-from librarian.library.recalling import EVERY_SCOPE, Recalling
-from librarian.library.sources import catch_up
-from librarian.store import audit, intake
-from librarian.store.secrets import FOLDER
+from librarian.limits import MAX_RECALL
+from librarian.operations import apply_operations
+from librarian.services.context import Context
+from librarian.services.purge import receipts
+from librarian.services.recall.ask import EVERY_SCOPE, Recalling
+from librarian.services.tracking.catch_up import catch_up
+from librarian.store.changes import intake
+from librarian.store.history import audit
+from librarian.store.home.key_files import FOLDER
+from librarian.text.strings import exact_form
+from librarian.text.terms import query_terms, words_of
 
 if TYPE_CHECKING:
-    from librarian.library.purging import PurgePreview, PurgeReport
+    from librarian.services.purge.erase import PurgePreview, PurgeReport
 
 _ABOUT = 0.6  # from this cosine, a memory is about the query even if it lacks the query's words
 
@@ -76,21 +77,21 @@ class Forgetting:
             return writer.change(ChangeAction.SUPERSEDE, [after[old.id]], arrivals=[new])
 
     def preview_purge(self, ids: Sequence[str] = (), *, match: str | None = None) -> "PurgePreview":
-        from librarian.library import purging
+        from librarian.services.purge import erase
 
-        return purging.preview(self._context, ids, match)
+        return erase.preview(self._context, ids, match)
 
     def purge(self, ids: Sequence[str] = (), *, match: str | None = None) -> "PurgeReport":
         """Erase these memories, or all that hold this exact text, from the whole home, for good."""
-        from librarian.library import purging
+        from librarian.services.purge import erase
 
-        return purging.purge(self._context, ids, match)
+        return erase.purge(self._context, ids, match)
 
     def finish_purges(self) -> "list[PurgeReport]":
         """End each purge that erased its text and was then killed, or ran out of disk."""
-        from librarian.library import purging
+        from librarian.services.purge import erase
 
-        return purging.finish_interrupted(self._context)
+        return erase.finish_interrupted(self._context)
 
     def check_receipt(self, path: Path | str, *, key: str | None = None) -> receipts.ReceiptCheck:
         """The signature needs the public key alone. If that is this home's, its log is checked too."""

@@ -6,14 +6,15 @@ from librarian.domain.change import Change, Dream, Reason, Revision
 from librarian.domain.errors import NotFound
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number, optional_number
-from librarian.library import nights, timeline
-from librarian.library.context import Context, Outcome
-from librarian.library.sources import catch_up
-from librarian.library.writeback import diffs
-from librarian.store import patches
-from librarian.store.history import HistoryReader
-from librarian.store.memories import MemoryReader
-from librarian.store.rollback import roll_back
+from librarian.services import timeline
+from librarian.services.context import Context, Outcome
+from librarian.services.night import schedule
+from librarian.services.tracking.catch_up import catch_up
+from librarian.services.write_back.transaction import diffs
+from librarian.store.changes.rollback import roll_back
+from librarian.store.files import patches
+from librarian.store.history.reader import HistoryReader
+from librarian.store.memories.reader import MemoryReader
 from librarian.store.writer import Writer
 
 
@@ -92,7 +93,7 @@ class History:
 
     def dreams(self, *, limit: int | None = None) -> list[Dream]:
         """The latest first."""
-        return nights.recent_dreams(self._context, limit)
+        return schedule.recent_dreams(self._context, limit)
 
     def dream(self, id: str) -> Dream:
         wanted = f"d{number(id, 'd')}"

@@ -2,11 +2,11 @@
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope
-from librarian.library.context import Context
-from librarian.library.fading import SAMPLE, Fading, measure
-from librarian.library.graph import Graph, around, named, overview
-from librarian.library.recalling import Recalling
-from librarian.library.runs import Playback, Run, latest, playback
+from librarian.services.context import Context
+from librarian.services.insight.forecast import SAMPLE, Fading, measure
+from librarian.services.insight.graph import Graph, around, named, overview
+from librarian.services.insight.runs import Playback, Run, latest, playback
+from librarian.services.recall.ask import Recalling
 
 MOST_IN_A_GRAPH = 300
 

@@ -9,19 +9,19 @@ from librarian.domain.errors import Refused
 from librarian.domain.fields import check_scope, check_tags, check_text, check_type
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
-from librarian.domain.names import plain_name
 from librarian.domain.proposal import Proposal
-from librarian.domain.text import exact_form
 from librarian.domain.times import as_utc
 from librarian.dream.keys import value_order
-from librarian.library import adding, doubting
-from librarian.library.context import Context, Outcome
-from librarian.library.names import catch_up_names
-from librarian.library.purged import recogniser
-from librarian.library.sources import catch_up
-from librarian.library.timeline import When, reading
-from librarian.store.memories import MemoryReader
+from librarian.services.context import Context, Outcome
+from librarian.services.memories import additions, doubts
+from librarian.services.memories.fresh_names import catch_up_names
+from librarian.services.purged_texts import recogniser
+from librarian.services.timeline import When, reading
+from librarian.services.tracking.catch_up import catch_up
+from librarian.store.memories.reader import MemoryReader
 from librarian.store.writer import Writer
+from librarian.text.names import plain_name
+from librarian.text.strings import exact_form
 
 _ACTIVE = MemoryFilter()
 
@@ -56,7 +56,7 @@ class Memories:
         as_of: When | None = None,
     ) -> list[Memory]:
         if where.about is not None and as_of is not None:  # the links are of today's texts
-            from librarian.services.insight.names import names_of
+            from librarian.services.memories.names import names_of
 
             name = plain_name(where.about)
             then = self.find(replace(where, about=None), newest_first=newest_first, as_of=as_of)
@@ -122,20 +122,20 @@ class Memories:
         """The time that an `expires_at` stands for. None is never."""
         if not isinstance(when, str):
             return when and as_utc(when)
-        from librarian.sources.dates import expiry_from
+        from librarian.formats.dates import expiry_from
 
         return expiry_from(when, self._context.now())
 
     def add_records(self, records: Iterable[Record], *, reinforce: bool = False) -> list[Memory]:
         """All or none, as `add` would. One without a `created_at` is said now."""
-        good = adding.checked(records)
+        good = additions.checked(records)
         if reinforce and any(map(recogniser(self._context), (record.text for record in good))):
-            raise Refused(adding.PURGED_AGAIN)
+            raise Refused(additions.PURGED_AGAIN)
         with self._context.write() as (reader, writer):
             if reinforce:
-                ids: Sequence[str] = [adding.store_or_reinforce(reader, writer, record) for record in good]
+                ids: Sequence[str] = [additions.store_or_reinforce(reader, writer, record) for record in good]
             else:
-                ids = adding.store(writer, good)
+                ids = additions.store(writer, good)
             stored = reader.by_number(number(id, "m") for id in ids)
             return [stored[number(id, "m")] for id in ids]
 
@@ -200,7 +200,7 @@ class Memories:
                 memory := reader.get(id)
             ).merged and memory.superseded_by:  # an agent may hold yesterday's id
                 id = memory.superseded_by
-            change, proposed = doubting.mark(
+            change, proposed = doubts.mark(
                 reader, writer, require_active(reader.get(id), "mark"), useful=useful
             )
             return Feedback(reader.get(id), change, tuple(proposed))
@@ -208,7 +208,7 @@ class Memories:
     def stale(self, source: str) -> list[Proposal]:
         """File a proposal to archive each memory that is anchored at the source, or at a part of it."""
         with self._context.write() as (reader, writer):
-            return doubting.stale(reader, writer, source)
+            return doubts.stale(reader, writer, source)
 
     def profile(self, scope: str | None = None) -> list[Memory]:
         """The latest value of each key: in every scope, or in this one and `global`."""

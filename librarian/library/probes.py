@@ -9,11 +9,11 @@ from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, State
 from librarian.domain.proposal import Operation
 from librarian.domain.recalled import Probe
-from librarian.library.context import Context
-from librarian.library.recalling import Recalling
 from librarian.recall.search import Question
-from librarian.store import recalls
-from librarian.store.memories import MemoryReader
+from librarian.services.context import Context
+from librarian.services.recall.ask import Recalling
+from librarian.store.memories import recalls
+from librarian.store.memories.reader import MemoryReader
 
 
 class Probes:

@@ -10,34 +10,33 @@ from librarian.domain.errors import (
     Refused,
     StoreError,
 )
-from librarian.domain.files import FileDiff, Source, TrackedFile, Tracking
+from librarian.domain.files import Entry, FileDiff, Role, Source, TrackedFile, Tracking
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Record, Skipped, State
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
 from librarian.domain.recalled import Hit, Mode, Probe, Recall
-from librarian.domain.roles import Entry, Role
-from librarian.library.adopting import FoundFile
-from librarian.library.checkup import Check
-from librarian.library.context import Outcome
 from librarian.library.events import Cursor, Event
 from librarian.library.facade import Library
-from librarian.library.findings import CheckReport, Finding
-from librarian.library.fixes import FixPatch, patch_of
-from librarian.library.health import Health
 from librarian.library.memories import Feedback
-from librarian.library.moving import MigrateReport
 from librarian.library.queue import Effect
-from librarian.library.receipts import ReceiptCheck
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
-from librarian.library.status import Status
-from librarian.library.suggestions import ProposeReport
-from librarian.library.timeline import Difference, Story
 from librarian.library.tokens import Holder
 from librarian.library.transfer import ImportReport
 from librarian.library.tuning import TuneReport
 from librarian.library.upkeep import ReindexReport
+from librarian.services.check.patch import FixPatch, patch_of
+from librarian.services.check.report import CheckReport, Finding
+from librarian.services.context import Outcome
+from librarian.services.insight.health import Health
+from librarian.services.insight.status import Status
+from librarian.services.maintenance.doctor import Check
+from librarian.services.maintenance.migrate import MigrateReport
+from librarian.services.purge.receipts import ReceiptCheck
+from librarian.services.review.agent_proposals import ProposeReport
+from librarian.services.timeline import Difference, Story
+from librarian.services.tracking.init import FoundFile
 from librarian.settings import Settings
 
 __all__ = [

@@ -10,8 +10,6 @@ from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, LibrarianError, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
-from librarian.domain.operations import apply_operations, choose_operations, describe_operations
-from librarian.domain.phrases import describe_loss
 from librarian.domain.proposal import (
     KEEP_BOTH,
     SNOOZE_DAYS,
@@ -21,15 +19,19 @@ from librarian.domain.proposal import (
     ProposalState,
     QueueFilter,
 )
-from librarian.library.context import Context, Outcome
 from librarian.library.probes import Probes
-from librarian.library.sources import catch_up
-from librarian.library.writeback import diffs
+from librarian.operations import apply_operations, choose_operations, describe_operations
+from librarian.phrases import describe_loss
+from librarian.services.context import Context, Outcome
 from librarian.services.review.edit_sheet import describe_edit
 from librarian.services.review.preview import Choice
-from librarian.store import decisions, filing, flaws, patches
-from librarian.store.memories import MemoryReader
-from librarian.store.queue import QueueReader
+from librarian.services.tracking.catch_up import catch_up
+from librarian.services.write_back.transaction import diffs
+from librarian.store.changes import decisions
+from librarian.store.files import patches
+from librarian.store.memories.reader import MemoryReader
+from librarian.store.queue import enqueue, flaws
+from librarian.store.queue.reader import QueueReader
 from librarian.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -134,7 +136,7 @@ class Queue:
         """How `accept` would edit tracked files. Raises what it would, such as `NeedsEdit`."""
         if not (proposal.flaw or any(memory.tracking for memory in proposal.memories)):
             return []
-        from librarian.library.redrafting import Redraft
+        from librarian.services.write_back.plan_edits import Redraft
 
         catch_up(self._context)
         with self._context.read() as reader:
@@ -259,7 +261,7 @@ class Queue:
         with self._context.write() as (reader, writer):
             proposal = decisions.require_pending(QueueReader(reader).get(id), "snooze", writer.connection)
             until = writer.now + timedelta(days=days)
-            filing.snooze(writer.connection, proposal, until if days else None)
+            enqueue.snooze(writer.connection, proposal, until if days else None)
             return until
 
 
@@ -289,7 +291,7 @@ def _require_nothing_hidden(proposal: Proposal, keep: str | None, drop: Collecti
     keep, drop = _choice(keep, drop)
     if keep not in (None, proposal.keep) or not any(memory.tracking for memory in proposal.memories):
         return
-    from librarian.dream.contexts import hidden_by
+    from librarian.dream.file_rules import hidden_by
 
     members = {memory.id: memory for memory in proposal.memories}
     if hidden := hidden_by(choose_operations(proposal, keep, drop), members):

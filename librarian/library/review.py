@@ -4,19 +4,19 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from librarian.domain.edits import has_fix
 from librarian.domain.errors import Refused
-from librarian.domain.phrases import minute
 from librarian.domain.proposal import Action, Proposal, ProposalState, QueueFilter
-from librarian.domain.text import counted
-from librarian.library.context import Context
 from librarian.library.history import History
 from librarian.library.queue import Queue
-from librarian.library.status import Status
+from librarian.phrases import minute
+from librarian.services.context import Context
+from librarian.services.insight.status import Status
 from librarian.services.review import agenda
 from librarian.services.review.agenda import LIKELY_DONE, MORNING, Ending, Listing, Narrowing, NextStep
 from librarian.services.review.batch import ProposalBatch, batch_of, left_aside
 from librarian.services.review.preview import Choice, Preview, preview_of, refused_preview, why_outdated
 from librarian.services.review.sheet import ProposalRow, ProposalSheet, row_of, sheet_of
-from librarian.store.queue import QueueReader
+from librarian.store.queue.reader import QueueReader
+from librarian.text.strings import counted
 
 _AS_PROPOSED = Choice()
 _FEW_PEERS, _MOST_PEERS = 8, 200

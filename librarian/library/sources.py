@@ -1,6 +1,7 @@
 """`library.sources`: the files that the librarian looks after."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,16 +11,14 @@ from librarian.domain.errors import BadInput, NotFound
 from librarian.domain.fields import check_scope
 from librarian.domain.files import Source, TrackedFile
 from librarian.domain.memory import Skipped
-from librarian.library.context import Context
-from librarian.library.purged import recogniser
-from librarian.store import tracked
-from librarian.store.memories import MemoryReader
-from librarian.store.writer import Writer
+from librarian.services.context import Context
+from librarian.services.purged_texts import recogniser
+from librarian.services.tracking.catch_up import _known, _record
+from librarian.services.tracking.init import FoundFile
+from librarian.store.files import tracked
 
 if TYPE_CHECKING:
-    from librarian.library.surveying import Survey
-
-Record = Callable[[MemoryReader, Writer], tuple[list[Change], list[Skipped]]]
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,21 +39,21 @@ class Sources:
 
         With `auto`, a dream may remove exact copies from them unasked.
         """
-        from librarian.library import surveying
-        from librarian.sources.agent_files.finding import parent_files
+        from librarian.agent_files.find import parent_files
+        from librarian.services.tracking import scan
 
         scope = None if scope is None else check_scope(scope)
-        known, survey, roots = _known(self._context)[1], surveying.Survey(recogniser(self._context)), []
+        known, survey, roots = _known(self._context)[1], scan.Survey(recogniser(self._context)), []
         for given in map(Path, paths):
             root = tracked.Root(str(given.resolve()), scope, auto)
-            if not surveying.admit(survey, root, known, again=True, given=given):
+            if not scan.admit(survey, root, known, again=True, given=given):
                 survey.skipped.append(Skipped(str(given), "it holds none of the files that agents load"))
             elif any(reading.root == root for reading in survey.readings):
                 roots.append(root)
         # Other projects may load a parent folder's file too, so it takes none of this one's options.
         for parent in parent_files(Path(root.path) for root in list(roots)):
             if (root := tracked.Root(str(parent.resolve()), None, False)).path not in known:
-                surveying.admit(survey, root, known, again=False, given=parent)
+                scan.admit(survey, root, known, again=False, given=parent)
                 if any(reading.root == root for reading in survey.readings):
                     roots.append(root)
         with self._context.write() as (reader, writer):
@@ -107,49 +106,32 @@ class Sources:
 
 
 def _problem(path: str) -> str | None:
-    from librarian.library import surveying
+    from librarian.agent_files.edit import atomic
+    from librarian.agent_files.parse.document import Document
+    from librarian.services.tracking import scan
     from librarian.services.tracking.loader import problem
-    from librarian.sources.agent_files import atomic
-    from librarian.sources.agent_files.document import Document
 
     try:
         if (data := atomic.read(Path(path))) is None:
-            return surveying.MISSING
+            return scan.MISSING
         Document(Path(path), data)
     except (OSError, BadInput) as error:
         return problem(error)
     return None
 
 
-def _known(context: Context) -> tuple[list[tracked.Root], dict[str, tracked.File]]:
-    with context.read() as reader:
-        return tracked.roots(reader.connection), tracked.known_files(reader.connection)
+def track_found(context: Context, files: Iterable[FoundFile]) -> TrackReport:
+    by_scope: dict[str | None, list[str]] = defaultdict(list)
+    for file in {file.source: file for file in files if file.state == "new"}.values():
+        by_scope[_scope(context, file.project) if file.moved and file.project else None].append(file.source)
+    reports = [Sources(context).track(paths, scope=scope) for scope, paths in by_scope.items()]
+    return TrackReport(
+        files=tuple(file for report in reports for file in report.files),
+        changes=tuple(change for report in reports for change in report.changes),
+        skipped=tuple(skip for report in reports for skip in report.skipped),
+    )
 
 
-def look(context: Context, *, search: bool) -> Record | None:
-    """Read what changed in the tracked files. Returns the step that records it, if there is any need."""
-    roots, known = _known(context)
-    if not roots:
-        return None
-    from librarian.library import surveying
-
-    survey = surveying.survey(roots, known, recogniser(context), search=search)
-    changed = survey.readings or survey.dropped or survey.new_readers
-    if not (changed or (search and (survey.missing or survey.skipped))):
-        return None
-    return lambda reader, writer: _record(reader, writer, survey)
-
-
-def _record(reader: MemoryReader, writer: Writer, survey: "Survey") -> tuple[list[Change], list[Skipped]]:
-    from librarian.library import syncing
-    from librarian.services.tracking.flaw_lines import following
-
-    with following(writer.connection):
-        return syncing.record(reader, writer, survey)
-
-
-def catch_up(context: Context) -> None:
-    """Before anything that may edit a file: what a person has done to it comes first."""
-    if record := look(context, search=False):
-        with context.write() as (reader, writer):
-            record(reader, writer)
+def _scope(context: Context, project: str) -> str:
+    with context.write() as (_, writer):
+        return tracked.scope_for(writer.connection, project)

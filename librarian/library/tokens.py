@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 
 from librarian.domain.errors import BadInput, NotFound
-from librarian.domain.text import one_line
-from librarian.library.context import Context
-from librarian.store.secrets import FOLDER, ensure_secret, read_secret
+from librarian.services.context import Context
+from librarian.store.home.key_files import FOLDER, ensure_secret, read_secret
+from librarian.text.strings import one_line
 
 AGENT, OPERATOR = "agent", "operator"
 

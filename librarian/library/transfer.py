@@ -11,16 +11,17 @@ from librarian.domain.change import Change
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_record, check_scope
 from librarian.domain.ids import number
-from librarian.domain.limits import MAX_IMPORT_BYTES
 from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.secrets import secret_in
-from librarian.domain.text import counted
-from librarian.library.context import Context
-from librarian.library.names import catch_up_names
-from librarian.library.purged import recogniser
-from librarian.store import intake, tracked
-from librarian.store.intake import Found, OriginFinder
+from librarian.limits import MAX_IMPORT_BYTES
+from librarian.services.context import Context
+from librarian.services.memories.fresh_names import catch_up_names
+from librarian.services.purged_texts import recogniser
+from librarian.store.changes import intake
+from librarian.store.changes.intake import Found, OriginFinder
+from librarian.store.files import tracked
+from librarian.text.secrets import secret_in
+from librarian.text.strings import counted
 
 # One change, and one transaction. Nearly every import is a single batch; other writers wait seconds at most.
 _BATCH_RECORDS = 50_000
@@ -45,7 +46,8 @@ class ImportReport:
 def import_files(
     context: Context, paths: Iterable[Path], scope: str | None, format: str | None, progress: Progress
 ) -> ImportReport:
-    from librarian.sources import find_files, read_records
+    from librarian.formats.folders import find_files
+    from librarian.formats.read import read_records
 
     default = GLOBAL if scope is None else check_scope(scope)
     files = list(find_files(paths))
@@ -147,7 +149,7 @@ def _take_in(
 
 
 def export(context: Context, stream: TextIO, format: str, where: MemoryFilter, escaped: bool) -> int:
-    from librarian.sources import write_records
+    from librarian.formats.write import write_records
 
     def records() -> Iterator[Record]:
         """A page to a transaction: a slow reader of the stream must not hold up every writer."""

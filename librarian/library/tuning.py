@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.ports import Progress, no_progress
-from librarian.dream.trials import Trial, compare_judges
-from librarian.library.context import Context
-from librarian.library.tuned import tuning_in_use
-from librarian.store.tunings import Filed, TuningFolder, write_tuning
+from librarian.dream.tuning.votes import Trial, compare_judges
+from librarian.services.context import Context
+from librarian.services.tuning.in_use import tuning_in_use
+from librarian.store.home.tunings import Filed, TuningFolder, write_tuning
 
 Replay = Callable[[Path], Sequence[str]]
 """Replays the corpus with the tuning in this file, and gives what failed."""
@@ -58,8 +58,8 @@ class Tunings:
 
     def tune(self, replay: Replay, *, dry_run: bool = False, progress: Progress = no_progress) -> TuneReport:
         """Refit, and adopt the result if it does better on decisions held aside and passes `replay`."""
-        from librarian.library.refitting import Refit
-        from librarian.library.voting import gather_votes
+        from librarian.services.tuning.decisions import gather_votes
+        from librarian.services.tuning.refit import Refit
 
         current = tuning_in_use(self._context.home)
         votes = gather_votes(self._context)

@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Literal
 
 from librarian.domain.ports import Progress, no_progress
-from librarian.library import dreaming, purged
-from librarian.library.checkup import Check, run_checks
-from librarian.library.context import Context
-from librarian.library.moving import MigrateReport, migrate
-from librarian.library.restoring import restore, start_afresh
-from librarian.store import backups, verify
-from librarian.store.cache import StoredCache
-from librarian.store.nights import remember, take_snapshot
-from librarian.store.queue import QueueReader
-from librarian.store.secrets import ensure_secret
+from librarian.services import purged_texts
+from librarian.services.context import Context
+from librarian.services.maintenance.doctor import Check, run_checks
+from librarian.services.maintenance.migrate import MigrateReport, migrate
+from librarian.services.maintenance.restore import restore, start_afresh
+from librarian.services.night import run
+from librarian.store import verify
+from librarian.store.changes.night import remember, take_snapshot
+from librarian.store.db import backups
+from librarian.store.db.model_cache import StoredCache
+from librarian.store.home.key_files import ensure_secret
+from librarian.store.queue.reader import QueueReader
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Upkeep:
     def backup(self, target: Path | str | None = None) -> Path:
         self._database.open()
         with self._database.explaining():
-            purged.keep_keys(self._context)
+            purged_texts.keep_keys(self._context)
             target = Path(target) if target else None
             home, now = self._context.home, self._context.now()
             return backups.manual(home, self._database.copy_to, self._database.name, target, now)
@@ -91,7 +93,7 @@ class Upkeep:
                 writer.reindex()
             with context.read() as reader:
                 snapshot, now = take_snapshot(QueueReader(reader)), reader.now
-            judge = dreaming.examiner(context, cache, progress)
+            judge = run.examiner(context, cache, progress)
             plan, examination = plan_dream(snapshot, judge, context.settings.dream, context.policy, now)
             with self._database.write() as connection:
                 remember(connection, plan)

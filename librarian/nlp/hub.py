@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from librarian.domain.errors import ModelUnavailable
-from librarian.domain.extras import has_torch, how_to_get_torch
-from librarian.domain.text import one_line
+from librarian.extras import has_torch, how_to_get_torch
+from librarian.text.strings import one_line
 
 _DECIDING = (".onnx", ".safetensors", ".bin", ".model", ".json")  # weights, vocabularies and settings
 # The default models' commits, so that a new upload changes no verdict and no vector.

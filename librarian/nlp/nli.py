@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from librarian.domain.ports import ModelCache, Progress, no_progress
-from librarian.domain.spreading import ALONE, Crew
-from librarian.domain.text import digest
 from librarian.nlp.hub import loading, sentence_transformers_model
+from librarian.nlp.workers import ALONE, Crew
+from librarian.text.strings import digest
 
 _SAVE_EVERY = 32  # a few seconds' work
 _MAX_TOKENS = 128  # of a pair; time grows with this, and the start of a text says what it is about

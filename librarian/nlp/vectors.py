@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from librarian.domain.ports import ModelCache, Progress, no_progress
-from librarian.domain.spreading import ALONE, Crew
-from librarian.domain.text import digest
 from librarian.nlp.embedder import Vectors, load_embedder
+from librarian.nlp.workers import ALONE, Crew
+from librarian.text.strings import digest
 
 _SAVE_EVERY = 256  # about a second's work, which is all that a killed pass loses
 

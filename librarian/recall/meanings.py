@@ -8,10 +8,10 @@ import numpy as np
 
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.recalled import Catalogue, Listed, VectorSearch
-from librarian.domain.terms import query_terms
-from librarian.domain.text import digest
 from librarian.nlp.embedder import Embedder, Vectors, load_embedder
 from librarian.recall.ranking import nearness
+from librarian.text.strings import digest
+from librarian.text.terms import query_terms
 
 SaveVectors = Callable[[str, Mapping[str, bytes]], None]
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory
 from librarian.domain.recalled import Dispute, Hit, Recall
-from librarian.domain.terms import tokens
-from librarian.domain.text import exact_form
+from librarian.text.strings import exact_form
+from librarian.text.terms import tokens
 
 K = 60  # reciprocal rank fusion's constant, from Cormack, Clarke and Büttcher (2009)
 # A memory about to fade loses some five places. More, and strength would outvote relevance.

@@ -8,8 +8,8 @@ from librarian.domain.errors import ModelUnavailable
 from librarian.domain.ids import number
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.recalled import Catalogue, Hit, Mode, Recall
-from librarian.domain.terms import query_terms
 from librarian.recall import ranking
+from librarian.text.terms import query_terms
 
 if TYPE_CHECKING:
     from librarian.recall.meanings import Meanings

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from sqlalchemy import Connection, select
 
 from librarian.domain.memory import State
-from librarian.store import audit
+from librarian.store.history import audit
 from librarian.store.sql import batches, insert_all
 from librarian.store.tables import memories, names, names_edition
 

@@ -5,13 +5,15 @@
 them, and they are made again.
 """
 
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import JSON, Column, Index, MetaData, Table
+from sqlalchemy import JSON, Column, ColumnElement, Dialect, Index, LargeBinary, MetaData, Table, func
+from sqlalchemy.types import UserDefinedType
 from sqlmodel import Field, SQLModel
 
-from librarian.store.vector_type import VECTOR
+from librarian.store.search import plain_connection
 
 metadata = MetaData(
     naming_convention={
@@ -21,6 +23,27 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+
+
+class _Pgvector(UserDefinedType[bytes]):
+    """Of no fixed length, since each model has its own."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "vector"
+
+    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
+        return func.vector_send(column, type_=self)
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
+        return plain_connection.pack
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Any]:
+        return lambda sent: sent and plain_connection.unpack(sent)
+
+
+VECTOR = LargeBinary().with_variant(_Pgvector(), "postgresql")
 
 
 class _Row(SQLModel):

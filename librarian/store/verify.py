@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, func, select
 
 from librarian.domain.change import ChangeAction
-from librarian.store import flaws, patches, tables
-from librarian.store.audit import FIRST_PREVIOUS, last_purges, read_entries
-from librarian.store.database import Database
+from librarian.store import tables
+from librarian.store.db.database import Database
+from librarian.store.files import patches
+from librarian.store.history.audit import FIRST_PREVIOUS, last_purges, read_entries
+from librarian.store.memories.states import keyed_digest, stored_form
+from librarian.store.queue import flaws
 from librarian.store.sql import batches
-from librarian.store.states import keyed_digest, stored_form
 from librarian.store.tables import change_items, changes, dreams, memories, revisions
 
 

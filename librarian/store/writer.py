@@ -13,17 +13,20 @@ from librarian.domain.edits import LineEdit
 from librarian.domain.files import Patch
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
-from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Automatic
 from librarian.domain.ports import Arrival as Arrival
 from librarian.domain.ports import FileEditor
-from librarian.domain.text import digest, exact_form
-from librarian.store import filing, flaws, keyword_index, patches, tables
-from librarian.store.audit import Entry, Item, head
-from librarian.store.memory_queries import RENEWAL, USE
+from librarian.operations import apply_operations
+from librarian.store import tables
+from librarian.store.files import patches
+from librarian.store.history.audit import Entry, Item, head
+from librarian.store.memories import keyword_index
+from librarian.store.memories.queries import RENEWAL, USE
+from librarian.store.memories.states import columns_of, keyed_digest, stored_form
+from librarian.store.queue import enqueue, flaws
 from librarian.store.sql import batches, insert_all, insert_missing
-from librarian.store.states import columns_of, keyed_digest, stored_form
 from librarian.store.tables import changes, memories
+from librarian.text.strings import digest, exact_form
 
 _UPDATE = memories.update().where(memories.c.id == bindparam("number"))
 
@@ -170,8 +173,8 @@ class Writer:
         patches.save(self.connection, entry.id, made)
         self._renew(id for id in old if _starts_afresh(action, old[id], new[id]))
         if decision:
-            filing.set_state(self.connection, decision.proposal, decision.after)
-        filing.review_standing(self.connection, old.keys(), proposal)
+            enqueue.set_state(self.connection, decision.proposal, decision.after)
+        enqueue.review_standing(self.connection, old.keys(), proposal)
         return entry.change()
 
     def _admit(self, arrivals: Sequence[Arrival], rows: Mapping[int, dict[str, Any]]) -> None:

@@ -12,12 +12,12 @@ from librarian.library import Library
 from librarian.settings import ServerSettings
 from librarian.web import errors, view
 from librarian.web.dreamer import Dreamer, RunDream
-from librarian.web.guard import Guard
-from librarian.web.hosts import Hosts
+from librarian.web.guard.hosts import Hosts
+from librarian.web.guard.middleware import Guard
+from librarian.web.guard.unknown_params import refuse_strays
 from librarian.web.openapi import describe_api
 from librarian.web.replies import reply
-from librarian.web.routes import dreams, events, history, memories, queue, recalling, upkeep
-from librarian.web.strays import refuse_strays
+from librarian.web.routes import dreams, events, history, memories, queue, recall, upkeep
 from librarian.web.streams import Streams
 
 
@@ -44,7 +44,7 @@ def build_app(
     app.state.abandoned = False  # the guard sets it when a request outlasts the server
     app.state.dreamer = Dreamer(library, dream or (lambda _: library.dream()))
     app.state.streams = Streams(library, settings.streams)
-    for group in (memories, recalling, queue, dreams, history, upkeep, events):
+    for group in (memories, recall, queue, dreams, history, upkeep, events):
         app.include_router(group.router, prefix="/api", dependencies=[Depends(refuse_strays)])
 
     @app.get("/openapi.json", include_in_schema=False)

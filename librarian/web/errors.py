@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from librarian.domain.errors import BadInput, LibrarianError, NotFound, Refused
-from librarian.domain.text import one_line
+from librarian.text.strings import one_line
 from librarian.web.replies import reply
 
 CODES = {

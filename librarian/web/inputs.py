@@ -20,12 +20,12 @@ from pydantic import (
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope, check_storable, check_type
-from librarian.domain.limits import MAX_RECALL, MAX_SOURCE_CHARS, MAX_TAGS, MAX_USE_COUNT
 from librarian.domain.memory import GLOBAL
 from librarian.domain.proposal import SNOOZE_DAYS
-from librarian.domain.text import one_line
 from librarian.domain.times import as_utc, end_of_day
 from librarian.library import MemoryType, Mode, Record
+from librarian.limits import MAX_RECALL, MAX_SOURCE_CHARS, MAX_TAGS, MAX_USE_COUNT
+from librarian.text.strings import one_line
 from librarian.web.replies import Page
 
 T = TypeVar("T")

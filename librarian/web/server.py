@@ -13,8 +13,8 @@ from librarian.settings import ServerSettings
 from librarian.web.app import build_app, wind_down
 from librarian.web.dreamer import RunDream
 from librarian.web.errors import HttpError, error_reply
-from librarian.web.guard import SECURITY_HEADERS
-from librarian.web.hosts import host_name
+from librarian.web.guard.hosts import host_name
+from librarian.web.guard.middleware import SECURITY_HEADERS
 
 _GRACE_SECONDS = 8  # for the requests in flight; Docker kills a process ten seconds after asking it to stop
 _HEAD_BYTES = 256 * 1024  # the longest query, percent-encoded, with room for headers

@@ -19,7 +19,7 @@ from typing import Any
 
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import OPINION, Action, Proposal
-from librarian.dream.reasoning import question_on
+from librarian.dream.second_reader.adviser import question_on
 from librarian.settings import ReasonerSettings
 from reasoner.prompt import MAX_HEADING_CHARS
 from replay.regression.projects import run_git

@@ -12,7 +12,7 @@ from pathlib import Path
 from subprocess import CalledProcessError
 
 from librarian.library import Action
-from replay.days import PinnedClock
+from replay.regression.days import PinnedClock
 from replay.regression.projects import run_git
 from replay.scratch import defaults_with, scratch_library, whole_dream
 

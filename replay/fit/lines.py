@@ -15,18 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gold_corpus
+from librarian.agent_files.parse.document import Document
 from librarian.domain.files import Tracking
 from librarian.domain.memory import Memory
-from librarian.domain.text import digest, exact_form
 from librarian.dream.pairs.lines import Lines
 from librarian.judge.forest import Forest, probability
 from librarian.judge.lines import line_odds
 from librarian.judge.model import LineForests, load_judge
 from librarian.judge.pairs import Pairs
-from librarian.sources.agent_files.document import Document
-from replay.boosting import fit_forest
-from replay.labelled import LabelledStore, read_stores
-from replay.labelled_files import LabelledFiles, read_labelled_files
+from librarian.text.strings import digest, exact_form
+from replay.evaluate.labelled import LabelledStore, read_stores
+from replay.evaluate.labelled_files import LabelledFiles, read_labelled_files
+from replay.fit.forest import fit_forest
 
 _UNFITTED = ("plain_clash", "dated")  # the first picks the forest, and the second the direction
 _MOST_DUPLICATES = 30  # a repository with more weighs as if it had these, or one would teach everything

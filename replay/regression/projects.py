@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 import gold_corpus
 from librarian.library import Action, Library
-from replay.grading import Grade
+from replay.regression.grade import Grade
 from replay.scratch import whole_dream
 
 PROJECTS = Path(gold_corpus.__file__).parent / "projects"

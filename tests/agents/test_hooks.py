@@ -11,12 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from librarian.agents.briefs import CLOSING, OPENING
+from librarian.agents.hooks.briefs import CLOSING, OPENING
 from librarian.discovery import spool
 from librarian.domain.times import iso
 from librarian.plain_settings import DEFAULTS, read_section
 from librarian.settings import load_settings
-from librarian.store import briefing, schema
+from librarian.store.db import schema
+from librarian.store.search import hook_queries
 
 COMMAND = [sys.executable, "-m", "librarian", "hook"]
 SHOP = "project:shop"
@@ -302,10 +303,12 @@ def test_without_a_quick_model_keywords_answer(library, say, hook, tmp_path, mon
 def test_a_tool_hook_imports_nothing_slow(shop):
     payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": "make"}})
     script = "import os, sys; os._exit = lambda _: open(sys.argv[1], 'w').write(' '.join(sys.modules))\n"
-    script += "from librarian.agents.hook import run_hook; import librarian.cli; run_hook(['PostToolUse'])"
+    script += (
+        "from librarian.agents.hooks.run import run_hook; import librarian.cli; run_hook(['PostToolUse'])"
+    )
     subprocess.run([sys.executable, "-c", script, shop / "modules"], input=payload.encode(), check=True)
     loaded = set((shop / "modules").read_text().split())
-    assert "librarian.discovery.observing" in loaded
+    assert "librarian.discovery.tool_calls" in loaded
     assert not loaded & {"typer", "pydantic", "sqlalchemy", "sqlite3", "dataclasses", "tomllib"}
 
 
@@ -316,7 +319,7 @@ def test_hooks_read_what_the_library_reads(home, monkeypatch):
     settings = load_settings(home).model_dump()
     for section in DEFAULTS:
         assert read_section(str(home), section).items() <= settings[section].items()
-    assert schema.FORMATS[-1] == briefing.FORMAT
+    assert schema.FORMATS[-1] == hook_queries.FORMAT
 
 
 def test_the_spool_is_bounded_and_survives_a_torn_line(home, clock, monkeypatch):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gold_corpus
-from librarian.agents import relevance
+from librarian.recall import relevance
 
 
 def stores(split):

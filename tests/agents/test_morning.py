@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from librarian.domain.times import iso
-from librarian.library import dreaming
 from librarian.services.night import news
+from librarian.services.night import run as dreaming
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
 

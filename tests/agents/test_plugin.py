@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from librarian import __version__
-from librarian.agents import plugin, wiring
+from librarian.agents import entries, plugin
 from librarian.agents.mcp_server import build_server
 
 ROOT = Path(__file__).parents[2]
@@ -37,8 +37,10 @@ def start(path):
 
 
 def test_the_plugin_has_the_hooks_and_the_skill_that_setup_writes(home):
-    wiring.add_hooks(settings := {}, "claude", home)
-    written = json.dumps(settings).replace(json.dumps(wiring.command(home))[1:-1], json.dumps(LAUNCHER)[1:-1])
+    entries.add_hooks(settings := {}, "claude", home)
+    written = json.dumps(settings).replace(
+        json.dumps(entries.command(home))[1:-1], json.dumps(LAUNCHER)[1:-1]
+    )
     assert read(PLUGIN / "hooks/hooks.json") == json.loads(written)
     template = (ROOT / "librarian/agents/audit_skill.md").read_text()
     skill = template.replace("--by AGENT", "--by claude").replace("COMMAND", LAUNCHER)

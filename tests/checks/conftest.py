@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from librarian.agent_files.kinds import describe
+from librarian.agent_files.parse.document import Document
 from librarian.checks.page import Page
 from librarian.checks.run import check_pages
-from librarian.sources.agent_files.document import Document
-from librarian.sources.agent_files.kinds import describe
 
 
 class Project:

@@ -103,7 +103,7 @@ def test_without_git_the_check_says_that_it_is_incomplete(project, monkeypatch):
 def test_a_rule_that_fails_is_reported_and_the_others_still_run(project, monkeypatch):
     project.commit(CODE | {"CLAUDE.md": NOTES})
     project.commit(RENAMED)
-    monkeypatch.setattr("librarian.checks.rules.symbols.check", lambda case: 1 / 0)
+    monkeypatch.setattr("librarian.checks.rules.code.symbols.check", lambda case: 1 / 0)
     checked = check_pages([project.page()])
     assert claims(checked) == ["bin/seed.sh"]
     assert [skip.why for skip in checked.skipped] == ["the rule symbols failed with ZeroDivisionError"]

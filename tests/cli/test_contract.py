@@ -110,7 +110,7 @@ def test_a_pass_without_its_model_exits_1(cli, notes, tmp_path, monkeypatch):
 
 
 def test_an_unforeseen_error_shows_its_traceback_only_on_request(cli, monkeypatch):
-    monkeypatch.setattr("librarian.library.status.read", None)
+    monkeypatch.setattr("librarian.services.insight.status.read", None)
     assert "--debug" in cli("status").err
     with pytest.raises(TypeError):
         cli("status", "--debug")

@@ -16,7 +16,7 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from librarian.discovery import spool
-from librarian.discovery.gathering import observation_of
+from librarian.discovery.candidates import observation_of
 from librarian.plain_settings import DEFAULTS
 from librarian.recall.meanings import Meanings
 

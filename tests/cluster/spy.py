@@ -6,8 +6,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from librarian.dream import nearest, remote
+from librarian.dream.pairs import nearest
 from librarian.nlp import embedder, nli
+from librarian.services.night import cluster_worker
 
 FOLDER = Path(os.environ["SPY_FOLDER"])
 
@@ -22,7 +23,7 @@ def noting(owner, name, event):
     setattr(owner, name, lambda *arguments: (note(event), real(*arguments))[1])
 
 
-def run(call, *rest, real=remote.run):
+def run(call, *rest, real=cluster_worker.run):
     task = pickle.loads(call)[0].__name__.strip("_")
     note(task)
     with suppress(FileNotFoundError):
@@ -33,7 +34,7 @@ def run(call, *rest, real=remote.run):
 
 def dask_setup(worker):
     """Dask imports this file several times, and calls this once."""
-    remote.run = run
+    cluster_worker.run = run
     noting(embedder._OnnxEmbedder, "__init__", "embedder-loaded")
     noting(nli._CrossEncoder, "__init__", "nli-loaded")
     noting(nearest.Space, "__setstate__", "scope-received")

@@ -19,7 +19,7 @@ TEXTS = "Use tabs.", "use tabs", "The proxy listens on port 3128.", "The proxy l
 @pytest.fixture(autouse=True)
 def impatient(say, monkeypatch):
     say(*TEXTS)
-    monkeypatch.setattr("librarian.library.cluster._WITHOUT_WORKERS_SECONDS", 1)
+    monkeypatch.setattr("librarian.services.night.cluster._WITHOUT_WORKERS_SECONDS", 1)
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_bad_address_starts_no_dream(cli, library, address):
 
 
 def test_a_missing_extra(cli, fails, monkeypatch):
-    monkeypatch.setattr("librarian.domain.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("librarian.extras.find_spec", lambda name: None)
     fails("tcp://127.0.0.1:1", "needs the `cluster` extra")
     assert "pip install '.[cluster]'" in cli("dream", "--cluster", "tcp://127.0.0.1:1").err
 
@@ -55,7 +55,7 @@ def test_a_missing_extra(cli, fails, monkeypatch):
 @pytest.mark.parametrize("listening", [False, True])
 def test_no_scheduler(fails, monkeypatch, listening):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("librarian.library.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("librarian.services.night.cluster._CONNECT_SECONDS", 1)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         if listening:
@@ -71,7 +71,7 @@ def test_no_workers(fails, cluster):
 @pytest.mark.slow
 def test_all_workers_lost_and_their_vectors_are_kept(fails, cluster, monkeypatch):
     # So seldom that the worker is gone before the watcher has ever seen it.
-    monkeypatch.setattr("librarian.library.cluster._LOOK_EVERY_SECONDS", 8)
+    monkeypatch.setattr("librarian.services.night.cluster._LOOK_EVERY_SECONDS", 8)
     cluster.add_workers()
     cluster.trap("weigh")
     with ThreadPoolExecutor(1) as thread:

@@ -6,8 +6,8 @@ from itertools import islice
 import pytest
 
 from librarian.library import LibrarianError, Library
+from replay.bench.synthetic import synthetic_records
 from replay.scratch import defaults_with
-from replay.synthetic import synthetic_records
 
 pytestmark = pytest.mark.slow
 
@@ -59,7 +59,7 @@ def test_the_workers_do_the_work_with_nli_and_get_each_large_thing_once(cluster,
     local = here.dream()
     cluster.add_workers(1)
     monkeypatch.setattr("librarian.nlp.nli._SAVE_EVERY", 4)
-    monkeypatch.setattr("librarian.dream.candidates._MOST_ROWS", 16)
+    monkeypatch.setattr("librarian.dream.pairs.candidates._MOST_ROWS", 16)
     for work in ("nlp.vectors.load_embedder", "nlp.nli._CrossEncoder", "dream.nearest.product"):
         monkeypatch.setattr(f"librarian.{work}", None)
     for work in ("dream.pairing.compare", "dream.examiner.decide"):
@@ -75,9 +75,9 @@ def test_over_tls_a_dream_needs_the_certificate_and_leaves_nothing_behind(unstar
     from distributed import Client, Security
 
     def kept(dask_worker):
-        from librarian.dream import remote
+        from librarian.services.night import cluster_worker
 
-        return len(dask_worker.data) + len(remote._opened)
+        return len(dask_worker.data) + len(cluster_worker._opened)
 
     made, files = Security.temporary(), {}
     for name, content in (("cert", made.tls_ca_file), ("key", made.tls_client_key)):

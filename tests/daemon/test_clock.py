@@ -42,7 +42,7 @@ def test_a_night_that_comes_round_again_gets_one_dream(library, clock):
 
 
 def test_a_retry_does_not_wait_for_a_time_that_was_taken_back(library, clock, monkeypatch):
-    monkeypatch.setattr("librarian.library.dreaming._pass", lambda *_: 1 / 0)
+    monkeypatch.setattr("librarian.services.night.run._pass", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         library.dream()
     assert not library.is_due()

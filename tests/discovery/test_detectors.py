@@ -5,7 +5,7 @@ import pytest
 
 from librarian.discovery import spool
 from librarian.discovery.commands import hides_status
-from librarian.discovery.observing import observations
+from librarian.discovery.tool_calls import observations
 from librarian.library import Library
 
 SHOP = "project:shop"

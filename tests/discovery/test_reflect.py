@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from librarian.discovery.quoting import quotes_in
+from librarian.discovery.quotes import quotes_in
 from librarian.discovery.transcripts import Turn, read_transcript
 
 RULE = "Always run the linter before you commit."

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from librarian.domain.secrets import REDACTED, redact, secret_in
+from librarian.text.secrets import REDACTED, redact, secret_in
 
 BODY = "a1B2c3D4" * 5
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.domain.text import exact_form, one_line, visible
+from librarian.text.strings import exact_form, one_line, visible
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import numpy as np
 
 from librarian.domain.memory import Memory
-from librarian.dream.candidates import Shelf, distinct
-from librarian.dream.nearest import NEIGHBOURS
+from librarian.dream.pairs.candidates import Shelf, distinct
+from librarian.dream.pairs.nearest import NEIGHBOURS
 
 COUNT = 300
 
@@ -30,7 +30,7 @@ def test_a_night_finds_for_its_new_memories_what_a_full_pass_would():
 
 def test_the_size_of_a_block_changes_nothing(monkeypatch):
     whole = pairs(shelf(), range(COUNT))
-    monkeypatch.setattr("librarian.dream.candidates._MOST_ROWS", 7)
+    monkeypatch.setattr("librarian.dream.pairs.candidates._MOST_ROWS", 7)
     assert pairs(shelf(), range(COUNT)) == whole
 
 

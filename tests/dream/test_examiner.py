@@ -11,11 +11,11 @@ import pytest
 import gold_corpus
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Tier
-from librarian.dream.examiner import Examiner
+from librarian.dream.pairs.examiner import Examiner
 from librarian.library import Library
 from librarian.nlp.memory_cache import MemoryCache
 from librarian.settings import ModelSettings, Settings
-from replay.labelled import read_stores
+from replay.evaluate.labelled import read_stores
 
 STORES = Path(gold_corpus.__file__).parent / "stores"
 CACHE = MemoryCache()

@@ -3,8 +3,8 @@ from dataclasses import FrozenInstanceError
 
 import pytest
 
-from librarian.domain.making import quick
 from librarian.domain.memory import Memory
+from librarian.store.memories.reader import quick
 
 
 def test_a_quickly_made_value_is_like_any_other():

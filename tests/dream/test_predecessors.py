@@ -1,8 +1,8 @@
 from librarian.domain.pairs import Label, Tier
-from librarian.dream.predecessors import outmatched
+from librarian.dream.proposals.chains import outmatched
 from librarian.judge.verdicts import MAYBE
 from librarian.library import QueueFilter
-from replay.labelled import read_stores
+from replay.evaluate.labelled import read_stores
 from replay.tuning_gain import stock
 from tests.dream.test_examiner import STORES
 from tests.dream.test_routing import link

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link, Tier, Verdict
-from librarian.dream.routing import MAX_MEMBERS, route
+from librarian.dream.proposals.build import MAX_MEMBERS, route
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 MEMORIES = {

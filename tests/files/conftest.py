@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from librarian.sources.agent_files.table import HOME_VARIABLES
+from librarian.agent_files.table import HOME_VARIABLES
 
 
 @pytest.fixture(autouse=True)

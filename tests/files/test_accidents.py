@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from librarian.agent_files.parse.document import Document
+from librarian.formats.markdown import statements
 from librarian.library import Refused
-from librarian.sources import statements
-from librarian.sources.agent_files.document import Document
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
 TABS, CENTS = "- Indent with tabs.", "- Money is kept in cents."

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from librarian.domain.loading import When
-from librarian.sources.agent_files.finding import find_agent_files
+from librarian.agent_files.find import find_agent_files
+from librarian.domain.loads import When
 
 RULE = "- Squash commits when merging."
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."

@@ -109,7 +109,7 @@ def test_a_store_from_before_learns_what_loads_when_at_its_next_dream(
     library.sources.track([write(place("auto/pushing.md"), "---", "modified: 2026-12-20", "---", RULE)])
     diary = write(place("~/.openclaw/workspace/MEMORY.md"), "- Sam's birthday is in May.")
     with monkeypatch.context() as before:
-        before.setattr("librarian.sources.agent_files.kinds.AgentFile.scope_without_project", "global")
+        before.setattr("librarian.agent_files.kinds.AgentFile.scope_without_project", "global")
         library.sources.track([diary])
         before.setattr("librarian.library.sources.look", lambda *_, **__: None)
         with library._context.write() as (_, writer):

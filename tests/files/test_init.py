@@ -25,7 +25,7 @@ def account(user_home, tmp_path, shop, monkeypatch):
     (tools / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(tools))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(user_home / ".config"))
-    monkeypatch.setattr("librarian.cli.starting.default_schedule", lambda: "cron")
+    monkeypatch.setattr("librarian.cli.machine.init.default_schedule", lambda: "cron")
     monkeypatch.chdir(shop)
 
 

@@ -8,8 +8,8 @@ from itertools import count
 
 import pytest
 
+from librarian.agent_files.edit import atomic
 from librarian.library import Library, Refused
-from librarian.sources.agent_files import atomic
 
 FORK = multiprocessing.get_context("fork")
 TABS, LINT = "- Indent Go files with tabs.", "- Run the linter before each commit."

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from librarian.agent_files.edit import moves
+from librarian.agent_files.limits import Allowance
+from librarian.agent_files.parse.document import Document
+from librarian.agent_files.table import BY_NAME
+from librarian.agent_files.table_types import Kind, Limit
 from librarian.checks.overflow import choose_moves
 from librarian.domain.errors import BadInput, Refused
 from librarian.library import Library
-from librarian.sources.agent_files import moves
-from librarian.sources.agent_files.document import Document
-from librarian.sources.agent_files.entries import Kind, Limit
-from librarian.sources.agent_files.limits import Allowance
-from librarian.sources.agent_files.table import BY_NAME
 
 RULE = "- Never force-push to the main branch."
 WORDS = "almond basil cedar dahlia elm fennel ginger hazel iris juniper kale laurel".split()  # noqa: SIM905

@@ -2,8 +2,8 @@
 
 import pytest
 
-from librarian.sources.agent_files.finding import find_agent_files
-from librarian.sources.agent_files.imports import imports_in
+from librarian.agent_files.find import find_agent_files
+from librarian.agent_files.imports import imports_in
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
 COPY = "- Squash commits when merging."

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from librarian.domain.roles import Entry, Role
-from librarian.sources.agent_files.document import Document
+from librarian.agent_files.parse.document import Document
+from librarian.domain.files import Entry, Role
 
 DECISIONS = (
     "# Decisions",

@@ -1,4 +1,4 @@
-from librarian.domain.terms import tokens
+from librarian.text.terms import tokens
 
 COPY, PORTS = (
     "Invoices are rendered by the pdf-worker.",

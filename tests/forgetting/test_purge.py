@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from librarian.domain.text import digest
 from librarian.library import Library, MemoryFilter, Record, Refused
+from librarian.text.strings import digest
 
 PLANT = "zebraquartz7731"
 SECRET, REWORDED = f"The staging door code is {PLANT}.", f"The staging door code is now {PLANT}, says ops."

@@ -9,8 +9,9 @@ import signal
 
 import pytest
 
-from librarian.library import Library, StoreError, purge_ending
-from librarian.store.sqlite_database import SqliteDatabase
+from librarian.library import Library, StoreError
+from librarian.services.purge import finish
+from librarian.store.db.sqlite import SqliteDatabase
 
 pytestmark = pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
 
@@ -95,7 +96,7 @@ def killed(library, say):
     library.close()
 
     def die_after_the_commit():
-        purge_ending.compact = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+        finish.compact = lambda _: os.kill(os.getpid(), signal.SIGKILL)
         library.forgetting.purge(match=PLANT)
 
     assert in_child(die_after_the_commit) == -signal.SIGKILL
@@ -117,8 +118,8 @@ def test_a_purge_that_is_killed_before_its_commit_gets_no_receipt(library, say):
     library.close()
 
     def die():
-        leave = purge_ending.leave_note
-        purge_ending.leave_note = lambda *note: (leave(*note), os.kill(os.getpid(), signal.SIGKILL))
+        leave = finish.leave_note
+        finish.leave_note = lambda *note: (leave(*note), os.kill(os.getpid(), signal.SIGKILL))
         library.forgetting.purge(["m1"])
 
     assert in_child(die) == -signal.SIGKILL

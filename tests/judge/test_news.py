@@ -5,12 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from librarian.domain.pairs import Label
-from librarian.judge.comparison import compare
-from librarian.judge.edits import brings_no_news, drops_an_item
-from librarian.judge.signals import text_signals
-from librarian.judge.stamps import unstamped
-from librarian.judge.statement import Statement
-from librarian.judge.substitution import group_of
+from librarian.judge.compare.comparison import compare
+from librarian.judge.compare.edits import brings_no_news, drops_an_item
+from librarian.judge.compare.signals import text_signals
+from librarian.judge.compare.substitution import group_of
+from librarian.judge.text.statement import Statement, unstamped
 from tests.dream.test_examiner import examine, likely, said
 
 KILN = "The kiln controller is written in Rust."

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.judge.comparison import compare
-from librarian.judge.focus import focus
-from librarian.judge.signals import text_signals
-from librarian.judge.statement import Statement
-from librarian.judge.substitution import event_name
+from librarian.judge.compare.comparison import compare
+from librarian.judge.compare.focus import focus
+from librarian.judge.compare.signals import text_signals
+from librarian.judge.compare.substitution import event_name
+from librarian.judge.text.statement import Statement
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from librarian.domain.pairs import Label, Tier
-from librarian.dream.examiner import Examiner
+from librarian.dream.pairs.examiner import Examiner
 from librarian.judge.model import load_judge
+from librarian.judge.odds import Weighed
 from librarian.judge.verdicts import decide
-from librarian.judge.weighing import Weighed
 from librarian.nlp.memory_cache import MemoryCache
 from librarian.settings import ModelSettings, Settings
 

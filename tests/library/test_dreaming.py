@@ -7,7 +7,7 @@ from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.plan import Automatic
 from librarian.domain.proposal import Action, Operation
 from librarian.library import DreamRunning, Library, MemoryFilter, Settings, to_json
-from librarian.store import dreams
+from librarian.store.history import dreams
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090, 7070)]
 COPY = "Invoices are rendered by the pdf-worker service."

@@ -4,7 +4,7 @@ import pytest
 
 from librarian.domain.errors import ModelUnavailable
 from librarian.library import BadInput, NotFound
-from librarian.library.recalling import Recalling
+from librarian.services.recall.ask import Recalling
 
 PORTS = ("The API listens on port 8080.", "The API listens on port 9090.")
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from librarian.library import Library, MemoryFilter
-from librarian.store import sqlite_database
+from librarian.store.db import sqlite
 
 TEXTS = (
     "Orders are priced in `src/shop/cart.py`.",
@@ -59,7 +59,7 @@ def test_the_graph_ties_the_memories_that_share_a_name(library, say):
 @pytest.mark.sqlite_only("it locks the file")
 def test_a_store_that_cannot_be_written_still_gives_a_graph(library, say, monkeypatch):
     (id,) = say("Orders are priced in `src/cart.py`.")
-    monkeypatch.setattr(sqlite_database, "BUSY_SECONDS", 0.01)
+    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.01)
     with closing(sqlite3.connect(library.home / "librarian.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         graph = Library(library.home).insight.graph()

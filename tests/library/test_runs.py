@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from librarian.library import NotFound, Record, runs
+from librarian.library import NotFound, Record
+from librarian.services.insight import runs
 
 SHOP = "project:shop"
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from librarian.domain.text import digest
 from librarian.nlp.vectors import CachedEmbedder
-from librarian.store.cache import StoredCache
+from librarian.store.db.model_cache import StoredCache
+from librarian.text.strings import digest
 
 
 @pytest.mark.parametrize(
     "wanted", [[7, 3, 7], [9, 1, 5, 2], [*range(38, 4, -1), 20]], ids=["few", "parts", "scan"]
 )
 def test_each_text_gets_its_own_models_vector_however_the_cache_is_read(library, monkeypatch, wanted):
-    monkeypatch.setattr("librarian.store.cache._AT_ONCE", 3)
+    monkeypatch.setattr("librarian.store.db.model_cache._AT_ONCE", 3)
     cache = StoredCache(library._context.database)
     for model, sign in (("earlier", -1), ("ours", 1), ("later", -1)):
         cache.save_vectors(model, {digest(str(n)): np.float32([sign, n]).tobytes() for n in range(40)})

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from librarian.domain.errors import ModelUnavailable
-from librarian.nlp.centring import CentredEmbedder
+from librarian.nlp.centred import CentredEmbedder
 from librarian.nlp.memory_cache import MemoryCache
 from librarian.nlp.nli import CachedNli
 from librarian.nlp.vectors import CachedEmbedder

@@ -3,7 +3,7 @@
 import pytest
 
 from librarian.domain.errors import Damaged
-from librarian.library import purge_ending
+from librarian.services.purge import finish
 
 SECRET, OTHER = "The staging door code is zebraquartz7731.", "Use tabs."
 
@@ -57,6 +57,6 @@ def test_an_interrupted_purge_ends_with_its_receipt(library, say, monkeypatch):
 
     say(SECRET)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(purge_ending, "compact", interrupt)
+        patch.setattr(finish, "compact", interrupt)
         library.forgetting.purge(["m1"])
     assert library.forgetting.check_receipt(library.forgetting.purge(["m1"]).receipt).in_log

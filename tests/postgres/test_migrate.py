@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from librarian.library import MemoryFilter, QueueFilter, Refused, StoreError
-from librarian.store import copying
+from librarian.store.db import copy_rows as copying
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
 

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from librarian.library import Library
-from librarian.store.postgres import database
+from librarian.store.db import postgres
 
 PLANT = "zebraquartz7731"
 SECRET = f"The staging door code is {PLANT}."
@@ -69,7 +69,7 @@ def test_a_teammates_older_backup_does_not_bring_it_back(on_server, library, say
 
 def test_tables_that_could_not_be_rewritten_are_in_the_receipt(cli, postgres_url, monkeypatch):
     monkeypatch.setenv("LIBRARIAN_DATABASE_URL", postgres_url)
-    monkeypatch.setattr(database, "_READERS_SECONDS", 0.2)
+    monkeypatch.setattr(postgres, "_READERS_SECONDS", 0.2)
     cli("add", SECRET)
     with psycopg.connect(postgres_url) as long:
         long.execute("SELECT pg_current_xact_id()")

@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 
 from librarian.domain.pairs import Label, Verdict
-from librarian.dream.reasoning import SURE, Adviser
+from librarian.dream.second_reader.adviser import SURE, Adviser
 from librarian.library import Library, MemoryFilter, QueueFilter, Settings, to_json
 from librarian.nlp.memory_cache import MemoryCache
 

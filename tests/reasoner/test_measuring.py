@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from replay.labelled import read_stores
+from replay.evaluate.labelled import read_stores
 
 (STORE,) = (s for s in read_stores([Path(str(files("gold_corpus") / "stores"))]) if s.name == "solo")
 TEXTS = {memory.id: memory.text for memory in STORE.memories}

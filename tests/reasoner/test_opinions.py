@@ -5,12 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from librarian.domain.files import Tracking
+from librarian.domain.files import Role, Tracking
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label
-from librarian.domain.roles import Role
-from librarian.dream.opinions import opinion_on
-from librarian.dream.pairs import leads
+from librarian.dream.second_reader import leads
+from librarian.dream.second_reader.opinions import opinion_on
 from librarian.library import Library, QueueFilter, Settings
 from replay.evaluate.ceiling import Labels, score
 

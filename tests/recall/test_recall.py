@@ -1,7 +1,7 @@
 import pytest
 
-from librarian.domain.terms import tokens
 from librarian.library import BadInput, LibrarianError, Library, MemoryFilter, Settings
+from librarian.text.terms import tokens
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
 FACTS = [

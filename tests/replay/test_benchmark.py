@@ -5,10 +5,10 @@ from pkgutil import resolve_name
 import pytest
 
 from replay import benchmark
-from replay.projection import project
-from replay.stopwatch import _STAGES, Timing, time_dream
-from replay.synthetic import SHARES, synthetic_records
-from replay.targets import Check, Run, checks
+from replay.bench.stopwatch import _STAGES, Timing, time_dream
+from replay.bench.synthetic import SHARES, synthetic_records
+from replay.bench.targets import Check, Run, checks
+from replay.benchmark import project
 
 
 def test_synthetic_memories_are_repeatable_and_distinct_but_for_the_stated_copies():

@@ -6,10 +6,10 @@ from itertools import pairwise
 import pytest
 
 from librarian.domain.errors import BadInput
-from librarian.domain.text import exact_form
-from replay.corpus import NIGHTS, load_cases, load_floors, statements
-from replay.days import Outcome
-from replay.grading import grade
+from librarian.text.strings import exact_form
+from replay.regression.corpus import NIGHTS, load_cases, load_floors, statements
+from replay.regression.days import Outcome
+from replay.regression.grade import grade
 from replay.regression.projects import Story
 
 CASES = load_cases()

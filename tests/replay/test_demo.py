@@ -1,7 +1,7 @@
 import io
 
 import review_tui
-from librarian.cli import replaying
+from librarian.cli.measure import replay
 from librarian.library import Action, ChangeAction
 from replay import demo
 from replay.scratch import defaults_with
@@ -36,7 +36,7 @@ def test_without_a_terminal_it_prints_the_report_and_the_queue(cli, home, monkey
 
 def test_with_a_terminal_it_opens_the_review_and_then_removes_its_home(cli, monkeypatch):
     reviewed = []
-    monkeypatch.setattr(replaying, "has_terminal", lambda: True)
+    monkeypatch.setattr(replay, "has_terminal", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
     monkeypatch.setattr(review_tui, "run_review", lambda lib: reviewed.append((lib.home, lib.queue.count())))
     assert cli("demo").code == 0

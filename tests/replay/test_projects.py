@@ -1,7 +1,7 @@
 from datetime import timedelta
 
-from replay.corpus import load_floors
 from replay.evaluate.history import replay_history
+from replay.regression.corpus import load_floors
 from replay.regression.projects import Story, grade_story, run_git
 
 

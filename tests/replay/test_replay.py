@@ -6,11 +6,11 @@ import pytest
 
 from librarian.library import Settings
 from librarian.settings import HalfLives
-from librarian.store.queue import QueueReader
+from librarian.store.queue.reader import QueueReader
 from replay import replaying
-from replay.corpus import Case, Floor, load_cases
-from replay.days import Outcome, Proposed
-from replay.grading import grade
+from replay.regression.corpus import Case, Floor, load_cases
+from replay.regression.days import Outcome, Proposed
+from replay.regression.grade import grade
 from replay.replaying import run_replay
 from replay.scratch import defaults_with, scratch_library
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from replay import recall_benchmark, staleness
-from replay.corpus import load_cases
-from replay.effectiveness import simulate
-from replay.labelled import read_stores
-from replay.retrieval import measures
+from replay.evaluate.labelled import read_stores
+from replay.evaluate.retrieval import measures
+from replay.regression.corpus import load_cases
+from replay.regression.effectiveness import simulate
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090)]
 

@@ -1,4 +1,4 @@
-from replay.scoring import GoldPair, Queued, score_labels, score_queue
+from replay.evaluate.score import GoldPair, Queued, score_labels, score_queue
 
 GOLD = [
     GoldPair("a", "b", "update"),

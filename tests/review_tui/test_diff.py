@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from librarian.domain.diff import compare
-from librarian.domain.text import visible
-from review_tui.diff import marked
+from librarian.text.diff import compare
+from librarian.text.strings import visible
+from review_tui.widgets.diff import marked
 
 
 def shown(old, new, room=None):

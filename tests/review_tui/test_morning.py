@@ -52,7 +52,7 @@ async def test_a_group_that_edits_a_file_shows_its_whole_diff_first(drifted, lib
 def test_the_command_line_prints_a_groups_diff_and_asks_only_a_terminal(drifted, cli, monkeypatch):
     drifted.dream(ROWS)
     with monkeypatch.context() as patch:
-        patch.setattr("librarian.cli.queue.has_terminal", lambda: True)
+        patch.setattr("librarian.cli.daily.queue.has_terminal", lambda: True)
         asked = cli("accept", "p1", "--group")
     assert "+| Reseed | `tools/seed.sh -f` |" in asked.err and "Accept 2 proposals?" in asked.err
     assert drifted.notes.read_text() == ROWS

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from librarian.domain.phrases import sparkline
+from librarian.phrases import sparkline
 from review_tui.commands import ANYWHERE, COMMANDS, HISTORY, MEMORIES, QUEUE, TABS, commands_for
-from review_tui.history_pane import HistoryPane
-from review_tui.memories_pane import MemoriesPane
-from review_tui.queue_pane import QueuePane
 from review_tui.screen import ReviewScreen
+from review_tui.tabs.history_pane import HistoryPane
+from review_tui.tabs.memories_pane import MemoriesPane
+from review_tui.tabs.queue_pane import QueuePane
 from review_tui.theme import starting_theme
 
 

@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 from librarian.library import Library, MemoryFilter, QueueFilter, StoreError
-from librarian.store.sqlite_database import SqliteDatabase
+from librarian.store.db.sqlite import SqliteDatabase
 
 FORK = multiprocessing.get_context("fork")
 KILL_POINTS = 16

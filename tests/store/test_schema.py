@@ -9,7 +9,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from librarian.library import Library, StoreError
-from librarian.store import keywords, schema, tables
+from librarian.store import tables
+from librarian.store.db import schema
+from librarian.store.search import keywords
 
 
 @pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")

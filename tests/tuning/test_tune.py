@@ -10,7 +10,7 @@ import pytest
 
 from librarian.library import Action, Library, Settings
 from librarian.settings import ModelSettings
-from replay.labelled import read_stores
+from replay.evaluate.labelled import read_stores
 from replay.tuned import replay_tuned
 from replay.tuning_gain import TASTES, Operator, stock
 
@@ -87,7 +87,7 @@ def test_what_fails_replay_is_not_adopted(decided):
 def test_what_fails_replay_is_tried_at_half_strength(decided, monkeypatch):
     # Half of this taste spares too few mistakes to be worth adopting. The margin is not the subject here.
     for margin in ("_LEAST_SPARED", "_LEAST_SHARE"):
-        monkeypatch.setattr(f"librarian.dream.trials.{margin}", 0)
+        monkeypatch.setattr(f"librarian.dream.tuning.votes.{margin}", 0)
     tried = []
 
     def replay(path):

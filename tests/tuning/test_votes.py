@@ -2,10 +2,10 @@
 
 import pytest
 
-from librarian.domain.text import exact_form
-from librarian.dream.votes import dealt, shares
+from librarian.dream.tuning.votes import dealt, shares
 from librarian.library import Library, Settings
-from librarian.library.voting import gather_votes
+from librarian.services.tuning.decisions import gather_votes
+from librarian.text.strings import exact_form
 
 PORTS = [f"The API listens on port {port}." for port in (8080, 9090, 7070)]
 

@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 
 from librarian.library import Library, MemoryFilter
-from replay.synthetic import synthetic_records
+from replay.bench.synthetic import synthetic_records
 
 CLIENTS = 32
 STORED = 3000

@@ -11,10 +11,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from librarian.web import guard
 from librarian.web.app import build_app
 from librarian.web.errors import HttpError
-from librarian.web.rate import RateLimit
+from librarian.web.guard import middleware
+from librarian.web.guard.rate import RateLimit
 
 MANUAL = (Path(__file__).parents[2] / "docs/rest.md").read_text()
 
@@ -200,16 +200,16 @@ def test_the_limits_hold_and_no_caller_uses_up_another(start_server):
 
 
 async def test_callers_without_a_token_are_limited_and_take_nothing_from_a_holder(library, monkeypatch):
-    assert f"| {guard.FAILURES_PER_MINUTE} a minute in all" in MANUAL
+    assert f"| {middleware.FAILURES_PER_MINUTE} a minute in all" in MANUAL
     now = time.time()
     monkeypatch.setattr(time, "time", lambda: now)
     transport, holder = httpx.ASGITransport(build_app(library)), library.tokens.issue("agent")
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         statuses = [
             (await client.get("/api/whoami", headers={"Authorization": f"Bearer {token}"})).status_code
-            for token in [*map(str, range(guard.FAILURES_PER_MINUTE + 1)), holder]
+            for token in [*map(str, range(middleware.FAILURES_PER_MINUTE + 1)), holder]
         ]
-    assert statuses == [*[401] * guard.FAILURES_PER_MINUTE, 429, 200]
+    assert statuses == [*[401] * middleware.FAILURES_PER_MINUTE, 429, 200]
 
 
 def test_no_minute_holds_more_than_the_limit_and_a_refusal_says_when_there_is_room(monkeypatch):

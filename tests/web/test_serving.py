@@ -15,9 +15,9 @@ import pytest
 
 from librarian.daemon import daemon_running
 from librarian.domain.errors import StoreError
-from librarian.store.plain import FILE_NAME
+from librarian.store.search.reader import FILE_NAME
 from librarian.web.app import build_app
-from replay.synthetic import synthetic_records
+from replay.bench.synthetic import synthetic_records
 
 
 def test_with_the_daemon_it_dreams_and_a_signal_ends_it_though_a_stream_is_open(start_server, library, home):

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from librarian.sources.statements import block_tokens
+from librarian.formats.markdown.statements import block_tokens
 
 LONGEST_LINE = 10_000  # characters; a longer line is data, and is not checked
 HIDDEN = "¤"  # stands for each character of code or of an address, where only prose is read

@@ -9,9 +9,9 @@ from librarian.checks.case import Case
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.passages import Mention, Passage
 from librarian.checks.claims.paths import NamedPath, Shown
-from librarian.checks.proofs.missing import Fate, fate_of, the_one
+from librarian.checks.proofs.missing_paths import Fate, fate_of, the_one
+from librarian.formats.folders import NOT_ENTERED
 from librarian.repository.paths import Paths, joined
-from librarian.sources.folders import NOT_ENTERED
 
 _BUILT = NOT_ENTERED | {"dist", "build", "out", "target", "coverage", "tmp", "temp", "logs", "vendor", "obj"}
 

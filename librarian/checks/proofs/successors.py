@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 
-from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.missing_paths import the_one
 from librarian.repository.definitions import Definition, Source
 from librarian.repository.words import fold, parts_of
 

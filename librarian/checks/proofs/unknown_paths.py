@@ -3,18 +3,18 @@
 import posixpath
 import re
 
+from librarian.agent_files.kinds import INSTRUCTIONS
 from librarian.checks.case import Case
 from librarian.checks.claims.passages import Form
 from librarian.checks.claims.paths import WRITTEN, NamedPath, Shown
 from librarian.checks.claims.stance import is_negated, may_be_made, sentence_around
-from librarian.checks.proofs.missing import Fate, fate_of, the_one
+from librarian.checks.proofs.missing_paths import Fate, fate_of, the_one
 from librarian.checks.proofs.places import (
     is_hidden,
     opening_paths,
     tail_of,
 )
 from librarian.repository.file_kinds import PROGRAMS, suffix_of
-from librarian.sources.agent_files.kinds import INSTRUCTIONS
 
 _NOT_A_FILE = re.compile(r"(?i)\b(?:route|endpoint|url|branch|scope|label|bucket|import)(?:e?s)?\b")
 

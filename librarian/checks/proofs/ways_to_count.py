@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from librarian.checks.proofs.missing import the_one
+from librarian.checks.proofs.missing_paths import the_one
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import LANGUAGES, is_test, suffix_of
 from librarian.repository.trees import decoded

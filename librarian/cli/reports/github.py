@@ -2,9 +2,9 @@
 
 import typer
 
-from librarian.cli.reports.wording import level, message, title
-from librarian.domain.text import visible
-from librarian.library.findings import CheckReport
+from librarian.cli.reports.sentences import level, message, title
+from librarian.services.check.report import CheckReport
+from librarian.text.strings import visible
 
 
 def print_annotations(report: CheckReport) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 import typer
 
 from librarian.cli.output import say, warn
-from librarian.cli.reports.wording import NAME_CHARS
-from librarian.domain.text import counted, one_line
-from librarian.library.findings import CheckReport
-from librarian.library.fixes import patch_of
+from librarian.cli.reports.sentences import NAME_CHARS
+from librarian.services.check.patch import patch_of
+from librarian.services.check.report import CheckReport
+from librarian.text.strings import counted, one_line
 
 
 def print_patch(report: CheckReport) -> None:

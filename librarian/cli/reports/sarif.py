@@ -10,14 +10,14 @@ from typing import Any
 from urllib.parse import quote
 
 from librarian import __version__
-from librarian.cli.reports.wording import about, level, message, remedy
+from librarian.agent_files.edit import atomic
+from librarian.agent_files.parse.text import Text, bare
+from librarian.cli.reports.sentences import about, level, message, remedy
 from librarian.domain.errors import BadInput
 from librarian.domain.flaws import Addition, Span
 from librarian.domain.memory import Memory, Skipped
-from librarian.domain.text import digest, visible
-from librarian.library.findings import CheckReport, Finding
-from librarian.sources.agent_files import atomic
-from librarian.sources.agent_files.text import Text, bare
+from librarian.services.check.report import CheckReport, Finding
+from librarian.text.strings import digest, visible
 
 Json = dict[str, Any]
 

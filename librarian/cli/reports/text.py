@@ -1,9 +1,9 @@
 """The report for a person to read."""
 
 from librarian.cli.output import say
-from librarian.cli.reports.wording import LINES_SHOWN, NAME_CHARS, TEXT_CHARS, about, reason, remedy, title
-from librarian.domain.text import counted, one_line
-from librarian.library.findings import CheckReport, Finding
+from librarian.cli.reports.sentences import LINES_SHOWN, NAME_CHARS, TEXT_CHARS, about, reason, remedy, title
+from librarian.services.check.report import CheckReport, Finding
+from librarian.text.strings import counted, one_line
 
 
 def print_text(report: CheckReport, since: str | None) -> None:

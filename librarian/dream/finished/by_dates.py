@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date, datetime
 
+from librarian.domain.files import Role
 from librarian.domain.memory import Memory
-from librarian.domain.roles import Role
 from librarian.dream.direction import said_at
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

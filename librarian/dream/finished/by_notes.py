@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from librarian.domain.memory import Memory
-from librarian.domain.phrases import day
-from librarian.domain.reviewing import short_path
-from librarian.domain.text import one_line
 from librarian.dream.direction import said_at
 from librarian.dream.finished import wording
 from librarian.dream.finished.open_work import OpenWork
-from librarian.dream.ordering import said_order
+from librarian.dream.order import said_order
+from librarian.phrases import day, short_path
+from librarian.text.strings import one_line
 
 _MOST_WORDS = 80  # a longer note has any to-do's words somewhere
 _DAY = re.compile(r"20\d\d-\d\d-\d\d")

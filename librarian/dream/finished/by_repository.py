@@ -7,12 +7,12 @@ from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
-from librarian.domain.text import counted, one_line
 from librarian.dream.finished import wording
 from librarian.dream.finished.open_work import OpenWork
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import is_extension, suffix_of
 from librarian.repository.landed import Landed, Landing
+from librarian.text.strings import counted, one_line
 
 # "#3" alone may be the third rule of a list, so a number counts after these words or at a phrase's start.
 _NUMBER = re.compile(

@@ -8,8 +8,8 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import PurePath
 
+from librarian.domain.files import Role
 from librarian.domain.memory import Memory, MemoryType
-from librarian.domain.roles import Role
 from librarian.dream.finished import wording
 
 MOST_LINES = 30  # that go on one proof

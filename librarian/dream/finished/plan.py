@@ -10,11 +10,11 @@ from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Tier
 from librarian.domain.plan import Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import FINISHED, Action, Proposal, Refusal, archiving_together, refusal
-from librarian.domain.text import exact_digest
 from librarian.dream.finished.by_dates import last_day
 from librarian.dream.finished.by_notes import Reports, describe_report, replaced_plans
 from librarian.dream.finished.open_work import OpenWork
-from librarian.dream.ranking import ranked
+from librarian.dream.priority import ranked
+from librarian.text.strings import exact_digest
 
 _SCORE = 0.8  # what such proposals are held to; no proof gives a probability of its own
 

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from librarian.domain.terms import words_of
-from librarian.judge.stemming import stem, stems
+from librarian.judge.text.stems import stem, stems
+from librarian.text.terms import words_of
 
 _NOT_YET = (
     r"not (?:yet )?(?:been )?(?:applied|implemented|done|fixed|merged|started|released|built|wired|added)"

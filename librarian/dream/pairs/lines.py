@@ -7,18 +7,18 @@ import numpy as np
 
 from librarian.domain.memory import Memory
 from librarian.domain.ports import Progress, no_progress
-from librarian.domain.text import exact_form
-from librarian.dream.candidates import Shelf
-from librarian.dream.contexts import applies_to, may_merge_into
-from librarian.dream.ordering import is_later, said_order
+from librarian.dream.file_rules import applies_to, may_merge_into
+from librarian.dream.order import is_later, said_order
+from librarian.dream.pairs.candidates import Shelf
 from librarian.dream.pairs.notes import are_lines, is_a_note
-from librarian.judge.clashes import is_of_a_known_kind, is_plain
-from librarian.judge.comparison import Comparison, compare
+from librarian.judge.compare.clashes import is_of_a_known_kind, is_plain
+from librarian.judge.compare.comparison import Comparison, compare
+from librarian.judge.compare.losses import loss
+from librarian.judge.compare.signals import text_signals
 from librarian.judge.layout import headings_qualify, is_of_a_day, layout_signals, leads_in, standing
-from librarian.judge.losses import loss
 from librarian.judge.pairs import Pairs
-from librarian.judge.signals import text_signals
-from librarian.judge.statement import Statement, reader
+from librarian.judge.text.statement import Statement, reader
+from librarian.text.strings import exact_form
 
 _SHARED_TERMS = 0.2  # the cosine of two lines' terms from which their words are compared
 _FAMILY = 0.8  # a line that is this near to as close as a pair's two are is built on their template

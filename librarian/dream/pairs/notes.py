@@ -7,8 +7,8 @@ import numpy as np
 
 from librarian.domain.memory import Memory
 from librarian.domain.ports import Progress, no_progress
-from librarian.dream.candidates import Shelf
-from librarian.dream.term_index import Rows
+from librarian.dream.pairs.candidates import Shelf
+from librarian.dream.pairs.term_index import Rows
 
 _NOTE_CHARS = 200
 _MARKUP = re.compile(r"\*\*|`|\]\(|\[\[")

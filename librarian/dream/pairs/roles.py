@@ -4,14 +4,14 @@ from pathlib import PurePath
 
 from librarian.domain.memory import Memory, MemoryType
 from librarian.domain.pairs import Label, Link
-from librarian.dream.contexts import is_history, is_open_work
+from librarian.dream.file_rules import is_history, is_open_work
 from librarian.dream.finished.by_notes import says_done
 from librarian.dream.finished.wording import OPEN_LEAD, OPEN_TITLE
 from librarian.dream.procedures import as_it_holds
-from librarian.judge.clashes import clash_of
-from librarian.judge.comparison import compare
+from librarian.judge.compare.clashes import clash_of
+from librarian.judge.compare.comparison import compare
 from librarian.judge.layout import is_of_a_day
-from librarian.judge.statement import Statement
+from librarian.judge.text.statement import Statement
 
 
 def by_roles(link: Link, loser: Memory, winner: Memory) -> Link | None:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from librarian.agent_files.find import find_agent_files, parent_files
+from librarian.agent_files.kinds import AgentFile
 from librarian.checks.page import Page
 from librarian.checks.silences import Exclusions
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Skipped
-from librarian.domain.phrases import place
-from librarian.domain.scopes import free_scope
+from librarian.phrases import place
 from librarian.services.tracking.loader import Loaded, identity_of, load, problem, project_key
-from librarian.sources.agent_files.finding import find_agent_files, parent_files
-from librarian.sources.agent_files.kinds import AgentFile
+from librarian.store.scopes import free_scope
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from librarian.domain.files import Tracking
 from librarian.domain.memory import Memory, Skipped
 from librarian.domain.plan import Snapshot
 from librarian.domain.proposal import Proposal
-from librarian.dream.examiner import Examiner
+from librarian.dream.pairs.examiner import Examiner
 from librarian.dream.planner import plan_dream
 from librarian.services.check.files import CheckedFile
 

@@ -8,18 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from librarian.agent_files.kinds import MARKDOWN, AgentFile, agent_of, describe
+from librarian.agent_files.projects import repository_of
 from librarian.checks.page import Page
 from librarian.checks.run import check_pages
 from librarian.domain.errors import BadInput
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import Memory, Skipped
-from librarian.domain.text import one_line
 from librarian.repository.git import commit_named, fields, git
 from librarian.repository.trees import CommitTree
 from librarian.services.check.files import CheckedFile
 from librarian.services.tracking.loader import Loaded
-from librarian.sources.agent_files.kinds import MARKDOWN, AgentFile, agent_of, describe
-from librarian.sources.agent_files.projects import repository_of
+from librarian.text.strings import one_line
 
 _UNSHALLOW = "git fetch --unshallow; in GitHub Actions, check out with `fetch-depth: 0`"
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from librarian.domain.start_cost import FileCost, StartCost
-from librarian.domain.terms import tokens
-from librarian.sources.agent_files.agent_settings import AgentSettings
-from librarian.sources.agent_files.entries import Agent
-from librarian.sources.agent_files.kinds import AgentFile
-from librarian.sources.agent_files.limits import as_given_to
-from librarian.sources.agent_files.readers import lines_of
-from librarian.sources.agent_files.startup import files_at_start, files_of_kinds
-from librarian.sources.agent_files.table import AGENTS
-from librarian.sources.front_matter import front_matter_length
+from librarian.agent_files.agent_settings import AgentSettings
+from librarian.agent_files.kinds import AgentFile
+from librarian.agent_files.limits import as_given_to
+from librarian.agent_files.readers import lines_of
+from librarian.agent_files.startup import files_at_start, files_of_kinds
+from librarian.agent_files.table import AGENTS
+from librarian.agent_files.table_types import Agent
+from librarian.domain.files import FileCost, StartCost
+from librarian.formats.markdown.front_matter import front_matter_length
+from librarian.text.terms import tokens
 
 
 def start_costs(roots: Iterable[tuple[str, str]]) -> list[StartCost]:

@@ -11,11 +11,13 @@ from librarian.domain.edits import SHARED_RULE, FiledFlaw
 from librarian.domain.ids import number
 from librarian.domain.memory import State
 from librarian.domain.plan import Filing, Plan, Snapshot
-from librarian.dream.edits import EditPlan, Found, plan_edits
+from librarian.dream.proposals.edits import EditPlan, Found, plan_edits
 from librarian.services.night.subjects import Whereabouts
-from librarian.store import audit, filing, flaws, looks, tracked
-from librarian.store.looks import Look
-from librarian.store.memories import MemoryReader
+from librarian.store.files import looks, tracked
+from librarian.store.files.looks import Look
+from librarian.store.history import audit
+from librarian.store.memories.reader import MemoryReader
+from librarian.store.queue import enqueue, flaws
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def file_findings(
         if each.memory != memories[each.proposal]:
             flaws.set_member(connection, each)
     new = [each for each in plan.new if not (each.memory and each.memory.id in retiring)]
-    filed = filing.file_proposals(connection, [Filing(each.proposal) for each in new], dream, reader.now)
+    filed = enqueue.file_proposals(connection, [Filing(each.proposal) for each in new], dream, reader.now)
     numbers = [number(str(proposal.id), "p") for proposal in filed]
     flaws.add(connection, {n: (each.flaw, each.stamp) for n, each in zip(numbers, new, strict=True)})
     looks.save(connection, findings.looks, findings.subjects)

@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
+from librarian.agent_files.parse.text import Text
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import Memory, State
-from librarian.domain.operations import apply_operations
 from librarian.domain.plan import Plan, Snapshot
 from librarian.domain.proposal import FINISHED, Proposal
-from librarian.domain.text import digest
 from librarian.dream.finished.open_work import OpenWork, open_work, ticked_among
 from librarian.dream.finished.plan import finished_work, with_finished
+from librarian.operations import apply_operations
 from librarian.repository.state import default_commit, references
 from librarian.services.night.findings import Findings, Holdings
 from librarian.services.night.rules import read_files
 from librarian.services.night.subjects import Subject, subjects
-from librarian.sources.agent_files.text import Text
-from librarian.store.looks import Look
+from librarian.store.files.looks import Look
+from librarian.text.strings import digest
 
 _EDITION = "1"  # raised when a proof changes, so that the next night looks again
 

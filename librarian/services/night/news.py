@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from librarian.domain.text import counted
+from librarian.text.strings import counted
 
 DESKTOP, HOOK = "desktop", "hook"  # the ways of telling, named as their settings are
 FAILURE = "The last dream did not finish. `librarian status` says why."

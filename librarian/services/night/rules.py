@@ -2,28 +2,32 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from librarian.agent_files.edit import atomic
+from librarian.agent_files.parse.document import Document
+from librarian.agent_files.parse.text import Text
 from librarian.checks.page import Page
+from librarian.checks.registry import PAIR_KINDS
 from librarian.checks.run import check_for_the_night
+from librarian.checks.silences import PROJECT_FILE, Silences
+from librarian.domain.errors import BadInput
 from librarian.domain.flaws import Flaw
 from librarian.domain.memory import Memory
 from librarian.domain.ports import Progress
-from librarian.domain.text import digest
-from librarian.dream.edits import Found
+from librarian.dream.proposals.edits import Found
 from librarian.repository.state import unfinished_operation
 from librarian.services.night import stamps
-from librarian.services.night.excuses import excused_lines
 from librarian.services.night.findings import Findings, Holdings
 from librarian.services.night.shared_rules import shared_rules
 from librarian.services.night.subjects import Subject, subjects
 from librarian.services.tracking.loader import Loaded
-from librarian.sources.agent_files import atomic
-from librarian.store.looks import Look
-from librarian.store.patches import content_digest
+from librarian.store.files.looks import Look
+from librarian.store.files.patches import content_digest
+from librarian.text.strings import digest
 
 
 @dataclass
@@ -120,3 +124,23 @@ def run_on(subject: Subject, contents: Mapping[str, bytes], memories: Iterable[M
     skipped = {skip.where for skip in checked.skipped}
     problems = (skip.why if skip.where in names else f"{skip.where}: {skip.why}" for skip in checked.skipped)
     return Run(list(checked.flaws), skipped if skipped <= names else names, list(dict.fromkeys(problems)))
+
+
+def excused_lines(
+    subject: Subject, contents: Mapping[str, bytes], lines: Mapping[str | None, Sequence[Memory]]
+) -> Iterator[tuple[str, str]]:
+    """Each kind of pair, with a memory that is left out of it. `lines` are the memories by file."""
+    has_own_file = subject.project and os.path.exists(subject.project.root / PROJECT_FILE)  # noqa: PTH110
+    for file in (file for file in subject.files if file.path in contents):
+        text = "".join(Text.of(contents[file.path]).lines).lower()
+        if not (has_own_file or ("librarian" in text and "<!--" in text)):  # spares most files the parsing
+            continue
+        found = subject.agent_file(file)
+        page = Page.of_file(found, Document(found.path, contents[file.path], found.folder))
+        own = [(kind, memory) for kind in PAIR_KINDS for memory in lines.get(file.path, ())]
+        try:
+            own = [(kind, memory) for kind, memory in own if page.silences(kind, memory.line or 0)]
+        except BadInput:  # the rules warn of the project's faulty file, and the comments still hold
+            comments = Silences(page.document)
+            own = [(kind, memory) for kind, memory in own if comments.cover(kind, memory.line or 0)]
+        yield from ((kind, memory.id) for kind, memory in own)

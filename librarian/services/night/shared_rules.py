@@ -9,25 +9,25 @@ from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from librarian.agent_files.agent_settings import AgentSettings
+from librarian.agent_files.kinds import describe
+from librarian.agent_files.parse.document import Document
+from librarian.agent_files.parse.orders import is_a_rule
+from librarian.agent_files.readers import lines_of
+from librarian.agent_files.startup import files_at_start
+from librarian.agent_files.table import AGENTS
+from librarian.agent_files.table_types import Agent
 from librarian.checks.page import Page
 from librarian.domain.edits import SHARED_RULE, FiledFlaw
 from librarian.domain.errors import BadInput
+from librarian.domain.files import Role
 from librarian.domain.flaws import Addition, Flaw
-from librarian.domain.loading import TEAM, When
+from librarian.domain.loads import TEAM, When
 from librarian.domain.memory import Memory, MemoryType
 from librarian.domain.proposal import ProposalState
-from librarian.domain.roles import Role
-from librarian.dream.edits import Found
+from librarian.dream.proposals.edits import Found
 from librarian.services.night.findings import Holdings
 from librarian.services.night.subjects import Subject
-from librarian.sources.agent_files.agent_settings import AgentSettings
-from librarian.sources.agent_files.document import Document
-from librarian.sources.agent_files.entries import Agent
-from librarian.sources.agent_files.kinds import describe
-from librarian.sources.agent_files.orders import is_a_rule
-from librarian.sources.agent_files.readers import lines_of
-from librarian.sources.agent_files.startup import files_at_start
-from librarian.sources.agent_files.table import AGENTS
 
 PROJECTS = 3
 HEADING = "In every project"

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from librarian.agent_files.kinds import INDEX, MARKDOWN
+from librarian.agent_files.parse.text import Text
 from librarian.checks.run import EDITION
 from librarian.checks.silences import PROJECT_FILE
-from librarian.domain.text import digest
 from librarian.repository.git import commit_named, fields
 from librarian.repository.state import default_commit
 from librarian.services.night.subjects import Subject
-from librarian.sources.agent_files.kinds import INDEX, MARKDOWN
-from librarian.sources.agent_files.text import Text
+from librarian.text.strings import digest
 
 _LINK_OR_IMPORT = re.compile(r"\]\(<?([^()<>#\n]{1,300})|(?<![\w`])@([^\s`]{1,300}+)")
 

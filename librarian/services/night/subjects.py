@@ -8,12 +8,12 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from librarian.domain.loading import parse_readers
+from librarian.agent_files.agent_settings import AgentSettings
+from librarian.agent_files.kinds import AgentFile, agent_of, describe
+from librarian.agent_files.projects import Project, project_of
+from librarian.domain.loads import parse_readers
 from librarian.domain.memory import GLOBAL, Memory
-from librarian.sources.agent_files.agent_settings import AgentSettings
-from librarian.sources.agent_files.kinds import AgentFile, agent_of, describe
-from librarian.sources.agent_files.projects import Project, project_of
-from librarian.store import tracked
+from librarian.store.files import tracked
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import Action, QueueFilter
-from librarian.domain.text import one_line
+from librarian.text.strings import one_line
 
 T = TypeVar("T")
 BEST = 20  # a morning's worth

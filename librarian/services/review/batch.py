@@ -8,8 +8,8 @@ from librarian.domain.edits import has_fix
 from librarian.domain.errors import LibrarianError
 from librarian.domain.files import FileDiff
 from librarian.domain.proposal import OPINION, Action, Proposal
-from librarian.domain.text import counted, one_line
 from librarian.services.review.cards import FileEdit, file_edits
+from librarian.text.strings import counted, one_line
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from librarian.domain.diff import against
 from librarian.domain.files import FileDiff
 from librarian.domain.memory import Memory
-from librarian.domain.phrases import day, describe_expiry, describe_state, describe_use, minute, place
-from librarian.domain.reviewing import numbered, short_path
+from librarian.phrases import day, describe_expiry, describe_state, describe_use, minute, place, short_path
+from librarian.services.review.facts import numbered
+from librarian.text.diff import against
 
 _MOST_DIFF_LINES = 2_000
 _LONGEST_NAME = 26  # what the title of a card holds, with two cards in 80 columns

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from librarian.domain.diff import Piece, Side
 from librarian.domain.edits import SHARED_RULE, has_fix, wrong_spans
 from librarian.domain.flaws import Flaw, Move
 from librarian.domain.proposal import Proposal
-from librarian.domain.reviewing import short_path
-from librarian.domain.text import counted, one_line, visible
+from librarian.phrases import short_path
+from librarian.text.diff import Piece, Side
+from librarian.text.strings import counted, one_line, visible
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Literal
 
 from librarian.domain.memory import Memory
-from librarian.domain.phrases import day
 from librarian.domain.proposal import KEEP_BOTH, SNOOZE_DAYS, Action, Proposal
-from librarian.domain.reviewing import as_shown, fewest_members, short_path
-from librarian.domain.text import counted, one_line
+from librarian.phrases import day, short_path
 from librarian.services.review.cards import Words, card, name_of
 from librarian.services.review.edit_sheet import EditSheet
+from librarian.services.review.facts import as_shown, fewest_members
 from librarian.services.review.preview import Choice, Preview
+from librarian.text.strings import counted, one_line
 
 NEW_MEMORY = "{new}"  # in the text of an accepted `add`, for the id that the memory gets
 _MOST_OPTIONS = 60

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from librarian.domain.change import Change
-from librarian.domain.diff import compare
 from librarian.domain.errors import NeedsEdit, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.memory import Memory, State
-from librarian.domain.phrases import describe_state, minute
 from librarian.domain.proposal import Action, Proposal, ProposalState
-from librarian.domain.reviewing import short_path, unread_successor
-from librarian.domain.text import one_line
+from librarian.phrases import describe_state, minute, short_path
 from librarian.services.review.cards import FileEdit, file_edits, name_of
 from librarian.services.review.edit_sheet import EditSheet
+from librarian.services.review.facts import unread_successor
+from librarian.text.diff import compare
+from librarian.text.strings import one_line
 
 _FEW = 3  # sentences about what is retired; with more, one stands for the rest
 _MEMORY_ID = re.compile(r"\bm\d+\b")
@@ -85,7 +85,7 @@ def refused_preview(proposal: Proposal, choice: Choice, refusal: Refused) -> Pre
 
 
 def _what_to_change(proposal: Proposal, memory: Memory, successor: Memory | None) -> str:
-    from librarian.sources.agent_files.editing import sentences
+    from librarian.agent_files.edit.memory_edits import sentences
 
     if successor is None:
         return "Delete the words that no longer hold."

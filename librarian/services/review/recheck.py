@@ -10,12 +10,12 @@ from librarian.domain.ids import number
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import ProposalState
 from librarian.domain.suggestion import STALE
-from librarian.dream.edits import matched
+from librarian.dream.proposals.edits import matched
 from librarian.services.night import stamps
 from librarian.services.night.rules import read_files, run_on, why_left_alone
 from librarian.services.night.subjects import Subject, Whereabouts, subjects
-from librarian.store import flaws
-from librarian.store.memories import MemoryReader
+from librarian.store.memories.reader import MemoryReader
+from librarian.store.queue import flaws
 
 
 @dataclass(frozen=True)

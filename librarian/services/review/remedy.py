@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from librarian.agent_files.edit import line_edits
+from librarian.agent_files.parse.document import Document
 from librarian.domain.edits import LineEdit, has_fix
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.fields import check_text
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import Proposal
 from librarian.services.review.edit_sheet import how_to_settle
-from librarian.sources.agent_files import line_edits
-from librarian.sources.agent_files.document import Document
 
 _SAFE = "Nothing was changed."
 

@@ -10,14 +10,14 @@ from librarian.domain.change import Change
 from librarian.domain.edits import wrong_spans
 from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.pairs import Evidence, Tier
-from librarian.domain.phrases import day, place
 from librarian.domain.proposal import OPINION, Action, Proposal, ProposalState
-from librarian.domain.reviewing import as_shown, fewest_members, short_path
-from librarian.domain.text import counted, one_line
+from librarian.phrases import day, place, short_path
 from librarian.services.review.cards import Card, card
 from librarian.services.review.edit_sheet import EditSheet, edit_sheet
+from librarian.services.review.facts import as_shown, fewest_members
 from librarian.services.review.offers import Offer, Offers
 from librarian.services.review.preview import Choice, Note, Preview, edit_notes, notes, settled_note
+from librarian.text.strings import counted, one_line
 
 _MOST_MEMBERS = 60
 _STAYING = ("keep", "either", "this project", "left out")  # their own words are marked as added

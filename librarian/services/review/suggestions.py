@@ -7,15 +7,16 @@ from sqlalchemy import select
 
 from librarian.domain.errors import Refused
 from librarian.domain.ids import number
-from librarian.domain.limits import MAX_SUGGESTED, MAX_SUGGESTED_IN_A_SCOPE
 from librarian.domain.pairs import Tier
 from librarian.domain.plan import Filing
 from librarian.domain.proposal import Action, Proposal, ProposalState, refusal
-from librarian.domain.text import exact_digest
-from librarian.store import filing, flaws, relations
-from librarian.store.memories import MemoryReader
-from librarian.store.queue import QueueReader
+from librarian.limits import MAX_SUGGESTED, MAX_SUGGESTED_IN_A_SCOPE
+from librarian.store.memories import relations
+from librarian.store.memories.reader import MemoryReader
+from librarian.store.queue import enqueue, flaws
+from librarian.store.queue.reader import QueueReader
 from librarian.store.tables import proposals
+from librarian.text.strings import exact_digest
 
 _STAMP = "suggested"  # an edit stands while it has a stamp, and this one names no repository
 
@@ -57,7 +58,7 @@ class Inbox:
         self._counts[proposal.scope] += 1
         same = (p for p in self._covering(proposal) if p.members == proposal.members)
         doubtful = tuple(str(p.id) for p in same if p.action is not Action.EDIT)
-        (filed,) = filing.file_proposals(self._connection, [Filing(proposal, doubtful)], None, self._now)
+        (filed,) = enqueue.file_proposals(self._connection, [Filing(proposal, doubtful)], None, self._now)
         if proposal.flaw:
             flaws.add(self._connection, {number(str(filed.id), "p"): (proposal.flaw, _STAMP)})
         return self._queue.get(str(filed.id))

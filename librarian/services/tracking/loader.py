@@ -4,15 +4,15 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
+from librarian.agent_files.blame import committed_at, committed_times
+from librarian.agent_files.edit import atomic
+from librarian.agent_files.kinds import AgentFile
+from librarian.agent_files.parse.document import Document, Line
 from librarian.domain.errors import BadInput
+from librarian.formats.dates import parse_time
+from librarian.formats.folders import why_unreadable
+from librarian.formats.markdown.records import DATED_NAME
 from librarian.repository.git import git
-from librarian.sources.agent_files import atomic
-from librarian.sources.agent_files.blame import committed_at, committed_times
-from librarian.sources.agent_files.document import Document, Line
-from librarian.sources.agent_files.kinds import AgentFile
-from librarian.sources.dates import parse_time
-from librarian.sources.folders import why_unreadable
-from librarian.sources.markdown import DATED_NAME
 
 
 class Loaded:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Request, Response
 
 from librarian.library import Cursor
 from librarian.web.access import Acting
-from librarian.web.guard import bearer_token
+from librarian.web.guard.middleware import bearer_token
 from librarian.web.streams import Streams
 
 router = APIRouter(tags=["events"])

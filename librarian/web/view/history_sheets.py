@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from librarian.domain.phrases import describe_change, describe_revision
-from librarian.domain.text import counted, one_line
 from librarian.library import Change, ChangeAction, Library, Memory, Revision
+from librarian.phrases import describe_change, describe_revision
 from librarian.services.review.cards import Card, FileEdit, card, file_edits
 from librarian.services.review.offers import Editing, memory_editing
+from librarian.text.strings import counted, one_line
 
 _MOST_SHOWN = 40
 

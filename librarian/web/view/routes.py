@@ -7,12 +7,12 @@ from fastapi import APIRouter, Depends, Header, Path, Query
 from pydantic import BaseModel
 
 from librarian.domain.ids import number
-from librarian.domain.phrases import read_times_in
 from librarian.library import Action, Library, QueueFilter, Tier
-from librarian.library.fading import Fading
-from librarian.library.graph import Graph
 from librarian.library.insight import MOST_IN_A_GRAPH
-from librarian.library.runs import Playback, Run
+from librarian.phrases import read_times_in
+from librarian.services.insight.forecast import Fading
+from librarian.services.insight.graph import Graph
+from librarian.services.insight.runs import Playback, Run
 from librarian.services.review.agenda import Ending, Listing, Narrowing
 from librarian.services.review.batch import ProposalBatch
 from librarian.services.review.preview import Choice

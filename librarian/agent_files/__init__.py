@@ -1,0 +1,1 @@
+"""Agents' own files: which they are, who loads them, and how they are read and edited."""

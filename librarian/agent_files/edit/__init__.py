@@ -1,0 +1,1 @@
+"""Changing a file, and changing it back, without moving another byte."""

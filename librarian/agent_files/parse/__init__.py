@@ -1,0 +1,1 @@
+"""One file's bytes, read as lines and memories."""

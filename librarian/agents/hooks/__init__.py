@@ -1,0 +1,1 @@
+"""What runs when an agent calls `librarian hook`. It must start fast, and never fail."""

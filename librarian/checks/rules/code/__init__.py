@@ -1,0 +1,1 @@
+"""Rules about the symbols and values that a line names."""

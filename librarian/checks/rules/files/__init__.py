@@ -1,0 +1,1 @@
+"""Rules about the paths that a line names."""

@@ -1,0 +1,1 @@
+"""Rules about commands, libraries and versions."""

@@ -1,0 +1,59 @@
+"""`log` and `rollback`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from librarian.cli.lines import report_outcome, say_changes
+from librarian.cli.options import DECIDING, Json, Limit, Yes, open_library
+from librarian.cli.output import print_json, say
+from librarian.domain.ids import KINDS, expand_changes, parse_id
+
+_SCREENFUL = 30
+
+
+def register(app: typer.Typer) -> None:
+    for command in (log, rollback):
+        app.command(rich_help_panel=DECIDING)(command)
+
+
+def log(
+    id: Annotated[
+        str | None, typer.Argument(help="Only the changes of this memory, proposal or dream.")
+    ] = None,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """List the changes made, the latest first."""
+    library = open_library()
+    about = {KINDS[parse_id(id, "mpd")[0]]: id} if id else {}
+    cut = limit is None and not as_json and sys.stdout.isatty()
+    changes = library.history.log(**about, limit=_SCREENFUL if cut else limit, offset=0)
+    if as_json:
+        print_json(changes)
+        return
+    say_changes(library, changes, dated=True)
+    if not changes:
+        say("No changes.")
+    elif cut and len(changes) == _SCREENFUL:
+        say(("For earlier ones: librarian log --limit 500", "dim"))
+
+
+def rollback(
+    ids: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="ID...",
+            help="A change (c41), a run of changes (c58..c41), a decided proposal (p12), a dream (d3), "
+            "or a memory's last change (m17).",
+        ),
+    ],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Undo changes, in the order given. A rollback is a change too, so it can be undone."""
+    library = open_library()
+    for end in (end for id in ids if ".." in id for end in id.split("..", 1)):
+        library.history.get(end)
+    report_outcome(library, library.history.rollback_each(expand_changes(ids)), as_json)

@@ -1,0 +1,1 @@
+"""The commands that install, serve and maintain the librarian."""

@@ -1,0 +1,1 @@
+"""The commands that try, measure and tune the judge."""

@@ -1,0 +1,1 @@
+"""The reasoner's part in a night."""

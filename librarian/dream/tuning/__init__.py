@@ -1,0 +1,1 @@
+"""Fitting the judge to the operator's decisions."""

@@ -1,0 +1,1 @@
+"""Import and export: files and other tools' stores read as records, and records written as files."""

@@ -1,0 +1,1 @@
+"""Other memory tools' stores and exports."""

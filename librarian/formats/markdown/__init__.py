@@ -1,0 +1,1 @@
+"""Markdown, for import and for agents' files."""

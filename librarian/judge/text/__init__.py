@@ -1,0 +1,1 @@
+"""One text, read into words and what they mean."""

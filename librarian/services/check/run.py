@@ -1,0 +1,185 @@
+"""`check`: the rules, and a dream over files alone. No store, and nothing written."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from librarian.checks.run import check_pages
+from librarian.domain.edits import score_of, tier_of
+from librarian.domain.flaws import Flaw
+from librarian.domain.memory import Memory, Skipped
+from librarian.domain.pairs import Evidence, Tier
+from librarian.domain.ports import Progress, no_progress
+from librarian.domain.proposal import FINISHED, Action, Proposal
+from librarian.dream.excuses import CONFLICT, KINDS
+from librarian.extras import require_torch
+from librarian.phrases import place
+from librarian.services.check.files import CheckedFile, read_files, shown
+from librarian.services.check.report import CheckReport, Finding
+from librarian.services.check.since import Baseline
+
+if TYPE_CHECKING:
+    from librarian.settings import Settings
+
+
+def check(
+    paths: Sequence[Path],
+    settings: "Settings | None",
+    now: datetime,
+    *,
+    maybe: bool = False,
+    since: str | None = None,
+    nli: bool | None = None,
+    progress: Progress = no_progress,
+) -> CheckReport:
+    """As `Library.check`. With no `settings` the defaults hold, and pydantic is not imported."""
+    if nli:
+        require_torch("--nli")
+    files, skipped = read_files(paths)
+    baseline = None if since is None else Baseline(since, paths, files)
+    statements = sum(len(file.page.document.lines) for file in files)
+
+    pairs: list[Finding] = []
+    if statements > 1 and (baseline is None or baseline.has_new_lines):
+        pairs, unjudged = _pairs(files, _with_nli_if_asked(settings, nli), now, maybe, progress)
+        pairs = [pair for pair in pairs if baseline is None or any(map(baseline.is_new, pair.memories))]
+        own = {file.name for file in files if not file.is_parents}
+        pairs = [pair for pair in pairs if any(memory.source in own for memory in pair.memories)]
+        skipped += unjudged
+    by_name = {file.name: file for file in files}
+    findings = list(filter(None, (_unsilenced(pair, by_name) for pair in pairs)))
+    # Again, since the one new line of a chain may be the one that a comment took out.
+    findings = [pair for pair in findings if baseline is None or any(map(baseline.is_new, pair.memories))]
+    silenced = len(pairs) - len(findings)
+
+    if baseline is None or baseline.has_new_lines:
+        finished, excused = _finished(files, findings, now)
+        findings += [
+            each for each in finished if baseline is None or any(map(baseline.is_new, each.memories))
+        ]
+        silenced += excused
+
+    checked = check_pages([file.page for file in files if not file.is_parents])
+    flaws = [flaw for flaw in checked.flaws if maybe or flaw.sure]
+    silenced += sum(maybe or flaw.sure for flaw in checked.silenced)
+    skipped += checked.skipped
+    if baseline:
+        flaws = baseline.new_flaws(flaws)
+        skipped += baseline.skipped
+    findings += _of_flaws(flaws, files, now, first_id=statements + 1)
+
+    findings.sort(key=_order)
+    return CheckReport(
+        findings=tuple(replace(finding, id=f"f{number}") for number, finding in enumerate(findings, 1)),
+        files=tuple(by_name),
+        statements=statements,
+        silenced=silenced,
+        skipped=tuple(dict.fromkeys(skipped)),
+    )
+
+
+def _with_nli_if_asked(settings: "Settings | None", nli: bool | None) -> "Settings | None":
+    """The NLI model takes torch and ten seconds, so a dream's default is not enough to load it."""
+    if settings is None and not nli:
+        return None
+    from librarian.settings import Settings
+
+    settings = settings or Settings.defaults()
+    models = settings.models
+    if nli and not models.uses_nli:
+        models = models.model_copy(update={"nli": Settings.defaults().models.nli})
+    elif nli is False or (nli is None and "nli" not in models.model_fields_set):
+        models = models.model_copy(update={"nli": "off"})
+    return settings.model_copy(update={"models": models})
+
+
+def _pairs(
+    files: Sequence[CheckedFile], settings: "Settings | None", now: datetime, maybe: bool, progress: Progress
+) -> tuple[list[Finding], list[Skipped]]:
+    from librarian.dream.pairs.examiner import Examiner
+    from librarian.nlp.memory_cache import MemoryCache
+    from librarian.services.check.pairs import find_pairs
+
+    examiner = Examiner(settings, MemoryCache(), progress=progress, embeds_all=False)
+    proposals, skipped = find_pairs(files, examiner, now)
+    return [_of_proposal(p) for p in proposals if maybe or p.tier is Tier.LIKELY], skipped
+
+
+def _finished(
+    files: Sequence[CheckedFile], pairs: Sequence[Finding], now: datetime
+) -> tuple[list[Finding], int]:
+    """As at night, less what an update among the `pairs` retires already."""
+    from librarian.services.check.finished import find_finished
+
+    updates = (pair for pair in pairs if pair.action is Action.SUPERSEDE and pair.tier is Tier.LIKELY)
+    outdated = {memory.id for pair in updates for memory in pair.memories if memory.id != pair.keep}
+    proposals, silenced = find_finished(files, now)
+    own = {file.name for file in files if not file.is_parents}
+    kept = (p for p in proposals if p.memories[0].source in own and not p.members <= outdated)
+    return [replace(_of_proposal(p), kind=FINISHED, where=str(p.where)) for p in kept], silenced
+
+
+def _of_proposal(proposal: Proposal) -> Finding:
+    return Finding(
+        kind=KINDS.get(proposal.action, CONFLICT),
+        action=proposal.action,
+        label=proposal.label,
+        score=proposal.score,
+        tier=proposal.tier,
+        memories=proposal.memories,
+        keep=proposal.keep,
+        evidence=proposal.evidence,
+        group=proposal.group,
+    )
+
+
+def _unsilenced(finding: Finding, files: Mapping[str, CheckedFile]) -> Finding | None:
+    """A comment takes its own line out of a finding. What is left of a chain is still one."""
+    left = tuple(
+        memory
+        for memory in finding.memories
+        if not files[str(memory.source)].page.silences(finding.kind, memory.line or 0)
+    )
+    if len(left) < 2:
+        return None
+    keep = finding.keep if any(memory.id == finding.keep for memory in left) else finding.keep and left[-1].id
+    finding = replace(finding, memories=left, keep=keep)
+    return replace(finding, where=place(finding.culprit.source, finding.culprit.line))
+
+
+def _of_flaws(
+    flaws: Iterable[Flaw], files: Sequence[CheckedFile], now: datetime, first_id: int
+) -> Iterable[Finding]:
+    by_source = {file.page.name: file for file in files}
+    whole_lines = {
+        (file, line.line): line.text
+        for file in files
+        for line in file.page.document.lines
+        if line.line == line.end_line
+    }
+    for number, flaw in enumerate(flaws, first_id):
+        file = by_source[flaw.source]
+        text = whole_lines.get((file, flaw.line)) or flaw.text.strip()
+        yield Finding(
+            kind=flaw.kind,
+            where=place(file.name, flaw.line),
+            action="edit",
+            score=score_of(flaw),
+            tier=tier_of(flaw),
+            memories=(
+                Memory(id=f"m{number}", text=text, scope=file.scope, source=file.name, line=flaw.line),
+            ),
+            evidence=(Evidence(flaw.kind, flaw.proof(now), 1.0),),
+            group=flaw.group,
+            text=flaw.text,
+            claim=flaw.claim,
+            spans=flaw.spans,
+            fix=flaw.fix,
+            addition=flaw.addition and replace(flaw.addition, path=shown(Path(flaw.addition.path))),
+        )
+
+
+def _order(finding: Finding) -> tuple[bool, str, int]:
+    return finding.tier is Tier.MAYBE, str(finding.culprit.source), finding.culprit.line or 0

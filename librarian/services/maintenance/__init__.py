@@ -1,0 +1,1 @@
+"""`doctor`, `restore` and `migrate`."""

@@ -1,0 +1,1 @@
+"""Adding memories, and doubting them."""

@@ -1,0 +1,1 @@
+"""Recall, with its models, its uses and its past."""

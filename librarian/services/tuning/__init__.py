@@ -1,0 +1,1 @@
+"""`tune`: the store's side of fitting the judge."""

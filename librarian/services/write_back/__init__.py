@@ -1,0 +1,1 @@
+"""Editing tracked files as their memories change."""

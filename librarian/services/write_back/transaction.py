@@ -1,0 +1,103 @@
+"""Keeps tracked files in step with one transaction."""
+
+from collections.abc import Collection, Iterator, Sequence
+from difflib import unified_diff
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from librarian.domain.edits import LineEdit
+from librarian.domain.files import FileDiff, Patch
+from librarian.domain.memory import Memory
+from librarian.domain.ports import Arrival
+from librarian.store.files import patches, tracked
+from librarian.store.history import audit
+from librarian.store.memories.reader import MemoryReader
+
+if TYPE_CHECKING:
+    from librarian.agent_files.parse.document import Document, Line
+    from librarian.services.write_back.draft import Draft
+
+JOURNAL = "journal"
+
+
+class WriteBack:
+    """A `FileEditor`. Edits gather in memory, and reach the disk together just before the commit."""
+
+    def __init__(self, reader: MemoryReader) -> None:
+        self._reader = reader
+        self._drafts: dict[str, Draft] = {}
+
+    def stage(
+        self,
+        after: Sequence[Memory],
+        undoes: Collection[int],
+        edit: LineEdit | None = None,
+        tidy: bool = False,
+    ) -> tuple[Sequence[Memory], list[Patch], list[Arrival]]:
+        in_files = edit or any(memory.tracking for memory in after)
+        if not (in_files or patches.of_lines(self._reader.connection, undoes)):
+            return after, [], []
+        from librarian.services.write_back.plan_edits import Redraft
+
+        redraft = Redraft(self._reader, self._drafts)
+        if tidy:
+            redraft.clear_away(after)
+        else:
+            redraft.make(after, undoes)
+        if edit:
+            redraft.edit_line(edit)
+        self._drafts |= redraft.drafts
+        for (
+            path
+        ) in redraft.rearranged:  # the next step of this transaction must find each line in its new file
+            if file := (draft := redraft.drafts[path]).file:
+                tracked.save_file(self._reader.connection, file)
+                self._place(draft, file)
+        return redraft.as_written(after), redraft.patches, redraft.arrivals
+
+    def _place(self, draft: "Draft", file: tracked.File) -> None:
+        lines = zip(draft.order, draft.document.lines, strict=True)
+        tracked.place(
+            self._reader.connection, file, (placement(id, draft.document, line) for id, line in lines)
+        )
+
+    def follow(self, made: Sequence[Patch]) -> None:
+        for patch in made:
+            from librarian.services.write_back.flaw_lines import follow
+
+            follow(self._reader.connection, patch)
+
+    def flush(self, home: Path) -> Path | None:
+        """Write the files. Returns the journal's note, to be removed once the database has committed."""
+        for draft in self._drafts.values():
+            if draft.file:
+                self._place(draft, draft.file)
+                tracked.save_content(
+                    self._reader.connection, draft.file, draft.data, draft.document.applies_to
+                )
+        if not (changed := [draft for draft in self._drafts.values() if draft.data != draft.on_disk]):
+            return None
+        from librarian.agent_files.edit import journal
+
+        writes = [journal.Write(draft.path, draft.on_disk, draft.data, draft.mode) for draft in changed]
+        return journal.write_all(home / JOURNAL, writes, audit.head(self._reader.connection).hash)
+
+
+def placement(memory: str, document: "Document", line: "Line") -> tracked.Placement:
+    removable = document.stands_alone(line)
+    return tracked.Placement(
+        memory, line.line, line.end_line, removable, line.role, line.entry, line.is_detail
+    )
+
+
+def diffs(made: Sequence[Patch]) -> Iterator[FileDiff]:
+    """What the patches do to each file, taken together."""
+    from librarian.agent_files.parse.text import Text, bare
+
+    for path in dict.fromkeys(patch.path for patch in made):
+        own = [patch for patch in made if patch.path == path]
+        old, new = (
+            [bare(line) for line in Text.of(data or b"").lines] for data in (own[0].before, own[-1].after)
+        )
+        hunks = list(unified_diff(old, new, n=2, lineterm=""))[2:]
+        yield FileDiff(path=path, lines=tuple(hunks), deleted=own[-1].after is None)

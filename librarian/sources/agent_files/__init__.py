@@ -1,1 +1,0 @@
-"""The Markdown files that agents load: finding them, reading them, and editing them in place."""

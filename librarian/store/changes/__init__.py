@@ -1,0 +1,1 @@
+"""The kinds of change, each made through the writer."""

@@ -1,0 +1,1 @@
+"""Tracked files, their patches, and what the rules last found in them."""

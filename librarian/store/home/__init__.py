@@ -1,0 +1,1 @@
+"""The private files beside the database."""

@@ -1,0 +1,1 @@
+"""Proposals and their flaws."""

@@ -1,0 +1,1 @@
+"""What recall and the hooks read. Hooks use this without SQLAlchemy."""

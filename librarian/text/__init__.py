@@ -1,0 +1,1 @@
+"""Plain strings: comparing, splitting, redacting and showing them. It knows nothing of memories."""

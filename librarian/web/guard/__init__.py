@@ -1,0 +1,1 @@
+"""What a request must pass before any route sees it."""

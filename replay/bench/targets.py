@@ -1,0 +1,57 @@
+"""What the benchmark holds its measurements to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from replay.bench.stopwatch import Timing
+
+LARGE = 10_000  # under this, loading the embedder alone is much of a night
+LARGEST = 100_000
+FEW, MANY = 50, 100  # new memories in a day
+_NLI_PAIRS_A_MEMORY = 4  # a sixth of its 24 neighbours
+
+
+@dataclass(frozen=True)
+class Check:
+    what: str
+    value: float
+    under: float | None  # None: there is no target at this size
+
+    @property
+    def missed(self) -> bool:
+        return self.under is not None and self.value >= self.under
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The nights of one store."""
+
+    size: int
+    texts: int  # the distinct ones, at the first night
+    first: Timing
+    few: Timing
+    many: Timing
+    quiet: Timing
+    status_ratio: float
+
+
+def checks(run: Run) -> Iterator[Check]:
+    first, large, largest = run.first, run.size >= LARGE, run.size >= LARGEST
+
+    def check(what: str, value: float, under: float, applies: bool = True) -> Check:
+        return Check(f"{run.size:,}: {what}", value, under if applies else None)
+
+    yield check("the first night / its floor", first.cpu_seconds / first.floor, 1.3, largest)
+    # The floor is timed inside the dream, so each needless vector would raise it.
+    yield check("texts embedded beyond one of each", max(first.embedded - run.texts, 0), 1)
+    nights = (first, run.few, run.many, run.quiet)
+    yield check("peak memory, GB", max(night.peak_mb for night in nights) * 2**20 / 1e9, 2, largest)
+    yield check(f"a night with {FEW} new / the first", run.few.cpu_seconds / first.cpu_seconds, 0.1, large)
+    yield check(
+        f"a night with {MANY} new / the first", run.many.cpu_seconds / first.cpu_seconds, 0.02, largest
+    )
+    if first.nli_pairs:
+        most = max(first.nli_pairs / run.size, run.few.nli_pairs / FEW, run.many.nli_pairs / MANY)
+        yield check("NLI pairs for each new memory, at most", most, _NLI_PAIRS_A_MEMORY)
+    yield check("nights with nothing new that loaded a model", run.quiet.loaded_a_model, 1)
+    yield check("status / import sqlmodel, typer", run.status_ratio, 2.5)

@@ -1,0 +1,1 @@
+"""The Queue, Memories and History tabs."""
