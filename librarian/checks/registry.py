@@ -11,6 +11,10 @@ class Rule(NamedTuple):
     needs_repository: bool = True
     about_the_file: bool = False  # no edit of one line settles it, so a comment anywhere may silence it
 
+    @property
+    def name(self) -> str:
+        return self.module.rpartition(".")[2]
+
 
 # Where two rules fault the same words, the earlier one is heard.
 RULES = (

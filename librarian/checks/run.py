@@ -1,6 +1,5 @@
 """Runs every rule over some pages."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Form
 from librarian.checks.page import Page
 from librarian.checks.registry import RULES, Rule
 from librarian.domain.errors import BadInput
@@ -101,7 +99,7 @@ def _flaws(
             if disproofs and repository and default and not rule.about_the_file:
                 disproofs = _agreed(disproofs, _run(rule, Case(claims, repository.at(default))))
         except Exception as error:  # one odd file must not cost the night all its other work
-            skipped.append(Skipped(page.name, f"the rule {rule.module} failed with {type(error).__name__}"))
+            skipped.append(Skipped(page.name, f"the rule {rule.name} failed with {type(error).__name__}"))
         else:
             found += [(rule, disproof) for disproof in disproofs]
     return sorted(_as_flaws(page, found), key=lambda flaw: (flaw.line, [span.start for span in flaw.spans]))
@@ -111,6 +109,7 @@ def _run(rule: Rule, case: "Case") -> "list[Disproof]":
     disproofs = list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
     if not (disproofs and case.page.file and case.page.file.loading.is_procedure):
         return disproofs
+    from librarian.checks.procedures import is_about_this_repository
 
     return [
         replace(each, sure=each.sure and is_about_this_repository(case, rule, each)) for each in disproofs
@@ -137,7 +136,7 @@ def _pooled(found: "Sequence[tuple[Rule, Disproof]]") -> "Iterator[tuple[Rule, D
     """A name that is surely dead in one line of a page is dead in its other lines, and has the same fix."""
 
     def name(rule: Rule, disproof: "Disproof") -> tuple[str, str]:
-        return rule.module, disproof.mention.text.removeprefix("./")
+        return rule.name, disproof.mention.text.removeprefix("./")
 
     sure = [
         (rule, each) for rule, each in found if each.sure and rule.kind in ("dead_reference", "dead_symbol")
@@ -185,18 +184,3 @@ def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[
             only_advice=disproof.only_advice,
         )
     return iter(flaws.values())
-
-
-def is_about_this_repository(case: Case, rule: Rule, disproof: Disproof) -> bool:
-    if disproof.commit or rule.kind == "wrong_line":  # it was true here once
-        return True
-    if rule.kind in ("wrong_version", "wrong_value"):
-        return disproof.mention.passage.form is not Form.FENCE
-    if rule.module not in ("paths", "globs", "imports") or not case.has_repository:
-        return False
-    # A path that starts in one of the project's folders, or beside the file itself.
-    folder = posixpath.dirname(disproof.mention.text)
-    places = (posixpath.normpath(posixpath.join(home, folder)) for home in case.homes)
-    return bool(
-        disproof.replacement or (folder and any(p == "." or p in case.repository.paths for p in places))
-    )

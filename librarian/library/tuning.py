@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.ports import Progress, no_progress
-from librarian.dream.tuning.votes import Trial, compare_judges
+from librarian.dream.tuning.trials import Trial, compare_judges
 from librarian.services.context import Context
 from librarian.services.tuning.in_use import tuning_in_use
 from librarian.store.home.tunings import Filed, TuningFolder, write_tuning

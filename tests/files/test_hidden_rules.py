@@ -111,7 +111,7 @@ def test_a_store_from_before_learns_what_loads_when_at_its_next_dream(
     with monkeypatch.context() as before:
         before.setattr("librarian.agent_files.kinds.AgentFile.scope_without_project", "global")
         library.sources.track([diary])
-        before.setattr("librarian.library.sources.look", lambda *_, **__: None)
+        before.setattr("librarian.services.night.run.look", lambda *_, **__: None)
         with library._context.write() as (_, writer):
             writer.connection.execute(
                 files.update().where(files.c.scope != "global").values(readers="claude")

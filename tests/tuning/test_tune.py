@@ -87,7 +87,7 @@ def test_what_fails_replay_is_not_adopted(decided):
 def test_what_fails_replay_is_tried_at_half_strength(decided, monkeypatch):
     # Half of this taste spares too few mistakes to be worth adopting. The margin is not the subject here.
     for margin in ("_LEAST_SPARED", "_LEAST_SHARE"):
-        monkeypatch.setattr(f"librarian.dream.tuning.votes.{margin}", 0)
+        monkeypatch.setattr(f"librarian.dream.tuning.trials.{margin}", 0)
     tried = []
 
     def replay(path):

@@ -13,7 +13,7 @@ from librarian.domain.errors import BadInput
 from librarian.domain.memory import Skipped
 from librarian.phrases import place
 from librarian.services.tracking.loader import Loaded, identity_of, load, problem, project_key
-from librarian.store.scopes import free_scope
+from librarian.text.scopes import free_scope
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ from librarian.domain.memory import Memory, State
 from librarian.store.files import patches
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.queue import flaws
-from librarian.store.scopes import free_scope
 from librarian.store.sql import batches, insert_missing, next_id
 from librarian.store.tables import checkouts, files, memories, origins, projects, revisions, sources
+from librarian.text.scopes import free_scope
 
 _o, _f = origins.c, files.c
 _ACTIVE = memories.c.state == State.ACTIVE

@@ -18,10 +18,10 @@ from librarian.domain.files import Tracking
 from librarian.domain.loads import parse_readers
 from librarian.domain.memory import GLOBAL, Memory, MemoryType
 from librarian.domain.recalled import Dispute, Listed
-from librarian.store.scopes import free_scope
 from librarian.store.search import keywords
 from librarian.store.search.flaw_json import from_stored
 from librarian.store.search.plain_connection import Sql, stored_time
+from librarian.text.scopes import free_scope
 
 FILE_NAME = "librarian.db"
 
