@@ -36,14 +36,20 @@ class Reading(NamedTuple):
 class _CrossEncoder:
     def __init__(self, name: str) -> None:
         encoder = sentence_transformers_model("CrossEncoder", name)
-        self._tokenizer, self._model = encoder.tokenizer, encoder.model.float().eval()
+        self._tokenizer, self._model = encoder.tokenizer, encoder.model.eval()
         places = {label.lower(): int(place) for place, label in self._model.config.id2label.items()}
         wanted = ("entailment", "contradiction", "neutral")
         if not places.keys() >= set(wanted):
             raise ValueError("its labels are not entailment, contradiction and neutral")
         self._places = [places[label] for label in wanted]
         self._deberta = self._model.config.model_type == "deberta-v2"
+        # Half of DeBERTa is its table of words, which can stay as it was stored: that saves 0.5 GB.
+        words = self._model.get_input_embeddings() if self._deberta else None
         for part, module in self._model.named_modules():
+            if module is words:
+                module.register_forward_hook(lambda _module, _ids, rows: rows.float())
+            elif not self._deberta or words not in module.modules():
+                module.float()
             if self._deberta and part.endswith(("query_proj", "key_proj")):
                 module.forward = _remembering_positions(module.forward)
 
