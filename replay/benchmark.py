@@ -15,12 +15,14 @@ from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from librarian.domain.errors import LibrarianError
 from librarian.domain.times import system_clock
 from librarian.library import Record, Settings
 from librarian.nlp.embedder import load_embedder
 from librarian.text.strings import counted
+from replay.bench.generated import Size, generate
 from replay.bench.stopwatch import (
     EMBEDDING,
     FLOOR,
@@ -32,12 +34,13 @@ from replay.bench.stopwatch import (
     Timing,
     time_dream,
 )
-from replay.bench.synthetic import synthetic_records
+from replay.bench.synthetic import PROJECTS, synthetic_records
 from replay.bench.targets import FEW, LARGE, LARGEST, MANY, Check, Run, checks
 from replay.scratch import defaults_with, scratch_library, whole_dream
 
 _HISTORY = 400  # a long-lived CLAUDE.md, over its whole life
 _REPEATS = 5
+_MEMORIES_A_GUIDE = 3_000  # in each project; so about one memory in fifty is a line of a tracked file
 _BUSY_NIGHTS = 3  # one is too short to time on a busy machine
 # A thread that waits for work spins, which would count as the floor.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
@@ -70,27 +73,34 @@ def project(first: Timing, growth: float, nli_budget: int) -> Projection:
 
 
 def nights(size: int, nli: str) -> Run:
-    """A first night, some after a day's new memories, and one with nothing new. Then `status`."""
-    records = synthetic_records()
-    with scratch_library(defaults_with(nli=nli), system_clock) as library:
+    """A first night, some after a day's new memories, one with nothing new, and one after work on the code."""
+    records, days = synthetic_records(), count(1)
+    with scratch_library(defaults_with(nli=nli), system_clock) as library, TemporaryDirectory() as folder:
 
         def night(new: int) -> Timing:
-            if new:
-                library.import_records(islice(records, new), source=f"day {next(days)}")
-            return _night(f"{new or 'nothing'} new", library.home, nli)
+            library.import_records(islice(records, new), source=f"day {next(days)}")
+            return _night(f"{new} new", library.home, nli)
 
-        days, stored, started = count(1), list(islice(records, size)), time.process_time()
+        checkouts = [Path(folder, name) for name in PROJECTS]
+        for checkout in checkouts:
+            generate(checkout, Size(guides=max(size // _MEMORIES_A_GUIDE, 1)))
+        stored, started = list(islice(records, size)), time.process_time()
         library.import_records(stored, source="first")
-        print(f"\n{size:,} memories, NLI {nli}: import {time.process_time() - started:.2f} s of CPU")
+        lines = sum(file.memories for file in library.sources.track(checkouts).files)
+        print(f"\n{size:,} memories and {lines:,} lines of files, NLI {nli}")
+        print(f"  import {time.process_time() - started:.2f} s of CPU")
         first, few = _night("first night", library.home, nli), night(FEW)
         busy = sorted((night(MANY) for _ in range(_BUSY_NIGHTS)), key=lambda timing: timing.cpu_seconds)
+        quiet = _night("nothing new", library.home, nli)
+        (checkouts[0] / "shop" / "added.py").write_text("class Added: ...\n")
+        _night("code changed", library.home, nli)
         return Run(
             size=size,
-            texts=len({record.text for record in stored}),
+            texts=len({record.text for record in stored}) + lines,
             first=first,
             few=few,
             many=busy[_BUSY_NIGHTS // 2],
-            quiet=night(0),
+            quiet=quiet,
             status_ratio=_status_ratio(library.home),
         )
 
@@ -177,7 +187,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Gives 1 if a target is missed."""
     parser = argparse.ArgumentParser("python -m replay.benchmark", description=__doc__)
     parser.add_argument("--sizes", type=_size, nargs="+", default=[1_000, LARGE, LARGEST], metavar="N")
-    parser.add_argument("--nli", choices=("off", "on"), default="off", help="on: the shipped NLI setting")
+    parser.add_argument("--nli", choices=("off", "on"), default="on", help="on: the shipped NLI setting")
     options = parser.parse_args(arguments)
     nli = Settings.defaults().models.nli if options.nli == "on" else "off"
     try:

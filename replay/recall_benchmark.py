@@ -12,17 +12,16 @@ from statistics import median
 import numpy as np
 
 from librarian.domain.times import system_clock
-from librarian.library import Library
+from librarian.library import Library, Settings
 from librarian.nlp.embedder import Vectors, load_embedder
 from librarian.store.db.model_cache import StoredCache
 from librarian.store.db.open import database_for
 from librarian.text.strings import digest
 from replay.bench.synthetic import synthetic_records
-from replay.scratch import defaults_with, scratch_library
+from replay.scratch import scratch_library
 
-_REALLY_EMBEDDED = (
-    2_000  # the rest get these vectors with noise: a product's time does not depend on its values
-)
+# The rest get these vectors with noise: a product's time does not depend on its values.
+_REALLY_EMBEDDED = 2_000
 _QUERIES = 100
 _QUERY_WORDS = 8
 _TARGET = 3
@@ -41,7 +40,7 @@ def fill(library: Library, size: int) -> Vectors:
     with closing(database_for(library.home, library.now)) as database:
         vectors = {digest(record.text): row.tobytes() for record, row in zip(records, matrix, strict=True)}
         StoredCache(database).save_vectors(model, vectors)
-    return matrix
+    return np.asfortranarray(matrix)  # by columns, as recall keeps its own
 
 
 def _milliseconds(ways: Sequence[Callable[[str], object]], queries: Sequence[str]) -> list[float]:
@@ -57,10 +56,11 @@ def _milliseconds(ways: Sequence[Callable[[str], object]], queries: Sequence[str
 
 def main(size: int) -> int:
     queries = [" ".join(r.text.split()[:_QUERY_WORDS]) for r in islice(synthetic_records(seed=1), _QUERIES)]
-    with scratch_library(defaults_with(nli="off"), system_clock) as library:
+    with scratch_library(Settings.defaults(), system_clock) as library:
         matrix = fill(library, size)
+        vector = matrix[0].copy()
         library.recall("warm up")
-        ways = (lambda _: matrix @ matrix[0], library.recall, lambda query: library.recall(query, use=False))
+        ways = (lambda _: matrix @ vector, library.recall, lambda query: library.recall(query, use=False))
         bare, whole, unused = _milliseconds(ways, queries)
     print(f"{size:,} memories: the product {bare:.1f} ms")
     print(f"a recall {whole:.1f} ms, {whole / bare:.2f} times that (target: under {_TARGET})")

@@ -34,6 +34,10 @@ _STAGES = {
     NLI: ("librarian.nlp.nli._CrossEncoder.read",),
     PICKING: ("librarian.dream.pairs.nearest.Space.nearest",),
     JUDGING: ("librarian.dream.pairs.examiner._Desk.weigh", "librarian.dream.pairs.examiner._links"),
+    "checking against the repositories": (
+        "librarian.services.night.rules",
+        "librarian.services.night.finished",
+    ),
     "backing up": ("librarian.store.db.backups",),
     "reading and writing the store": ("librarian.store",),
     "indexing": ("librarian.dream.pairs.candidates", "librarian.nlp.vectors"),
@@ -44,7 +48,7 @@ _STAGES = {
 @dataclass(frozen=True, kw_only=True)
 class Timing:
     seconds: float
-    cpu_seconds: float
+    cpu_seconds: float  # git's included, which is in no stage
     stages: dict[str, float]  # CPU seconds
     peak_mb: float  # of the whole process
     loaded_a_model: bool  # likewise
@@ -94,12 +98,12 @@ def _place(module: str, function: str) -> int:
 
 
 def time_dream(library: Library) -> Timing:
-    started, cpu_started = time.perf_counter(), time.process_time()
+    started, cpu_started = time.perf_counter(), time.process_time() + children_seconds()
     with _sampling() as stages:
         report = whole_dream(library)
     return Timing(
         seconds=time.perf_counter() - started,
-        cpu_seconds=time.process_time() - cpu_started,
+        cpu_seconds=time.process_time() + children_seconds() - cpu_started,
         stages={stage: stages[stage] for stage in _STAGES if stage in stages},
         peak_mb=_peak_mb(),
         loaded_a_model=any(name in sys.modules for name in _MODEL_RUNTIMES),
@@ -108,6 +112,12 @@ def time_dream(library: Library) -> Timing:
         nli_pairs=report.nli_pairs,
         queued=len(report.proposed) + len(report.doubtful),
     )
+
+
+def children_seconds() -> float:
+    """The CPU time of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _peak_mb() -> float:

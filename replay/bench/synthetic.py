@@ -19,6 +19,7 @@ import gold_corpus
 from librarian.domain.memory import MemoryType, Record
 
 SHARES = {"fact": 25, "note": 43, "retold": 10, "copy": 3, "paraphrase": 4, "update": 5, "lookalike": 10}
+PROJECTS = ("monorepo", "tools", "site")  # those of `_SCOPES`, the largest first
 
 _START = datetime(2022, 1, 1, tzinfo=UTC)
 _GRAMMAR = Path(__file__).with_name("synthetic.toml")

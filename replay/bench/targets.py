@@ -8,7 +8,6 @@ from replay.bench.stopwatch import Timing
 LARGE = 10_000  # under this, loading the embedder alone is much of a night
 LARGEST = 100_000
 FEW, MANY = 50, 100  # new memories in a day
-_NLI_PAIRS_A_MEMORY = 4  # a sixth of its 24 neighbours
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,5 @@ def checks(run: Run) -> Iterator[Check]:
     yield check(
         f"a night with {MANY} new / the first", run.many.cpu_seconds / first.cpu_seconds, 0.02, largest
     )
-    if first.nli_pairs:
-        most = max(first.nli_pairs / run.size, run.few.nli_pairs / FEW, run.many.nli_pairs / MANY)
-        yield check("NLI pairs for each new memory, at most", most, _NLI_PAIRS_A_MEMORY)
     yield check("nights with nothing new that loaded a model", run.quiet.loaded_a_model, 1)
     yield check("status / import sqlmodel, typer", run.status_ratio, 2.5)

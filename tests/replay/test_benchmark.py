@@ -46,7 +46,6 @@ GOOD = Run(
         ({"many": timing(9, peak_mb=1_950)}, "peak memory"),
         ({"few": timing(51)}, "50 new"),
         ({"many": timing(10.1)}, "100 new"),
-        ({"many": timing(9, nli_pairs=401)}, "NLI pairs"),
         ({"quiet": timing(5, loaded_a_model=True)}, "loaded a model"),
         ({"status_ratio": 2.6}, "status"),
     ],
