@@ -11,16 +11,19 @@ _IRREGULAR = {
     "sent": "send", "shown": "show", "taken": "take", "took": "take", "went": "go", "written": "write",
     "wrote": "write",
 }  # fmt: skip
-# The judge gives each of these a meaning that its root lacks: Fastly is not "fast", nor production a product.
+# Snowball would make each of these one with a word that means something else to the judge: "important" with
+# "import", "production" with "product".
 _KEPT_WHOLE = frozenset({
-    "contentful", "customer", "developer", "fastly", "informal", "locale", "nightly", "optimizely",
-    "optional", "production", "puppeteer",
+    "acceptance", "consumer", "container", "contentful", "customer", "dependency", "developer", "fastly",
+    "importance", "important", "informal", "integration", "likely", "locale", "location", "manager",
+    "nightly", "optimizely", "optional", "production", "provider", "puppeteer", "severity", "weekly",
 })  # fmt: skip
 
 
 def stem(word: str) -> str:
     """The stem of a word in lower case. It is a key for matching, not a word."""
-    if (singular := word.removesuffix("s")) in _KEPT_WHOLE:
+    singular = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
+    if singular in _KEPT_WHOLE:
         return singular
     return str(_SNOWBALL.stemWord(_IRREGULAR.get(word, word))) if word.isascii() else word
 
