@@ -4,7 +4,7 @@ BIN := .venv/bin
 TORCH ?= torch==2.13.0
 # Where to find a CPU-only build, if your usual index has none: https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
-QUICK := $(BIN)/pytest -m 'not slow' --numprocesses auto --maxprocesses 4 --dist worksteal
+PARALLEL := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 WITH_A_STORE := agents cli daemon discovery files forgetting library postgres recall review_tui store tuning web
 
 .PHONY: install demo test test-postgresql test-slow lint
@@ -23,14 +23,15 @@ demo: install
 	$(BIN)/librarian demo
 
 test: install
-	$(QUICK)
+	$(PARALLEL) -m 'not slow and not long'
 
 test-postgresql: install
 	@test -n "$$TEST_POSTGRES_URL" || { echo "it needs a server: bash .ci/postgres make test-postgresql"; exit 2; }
-	$(QUICK) --database postgresql $(addprefix tests/,$(WITH_A_STORE))
+	$(PARALLEL) -m 'not slow' --database postgresql $(addprefix tests/,$(WITH_A_STORE))
 	$(BIN)/pytest tests/replay -m 'not slow' -k postgresql
 
 test-slow: install
+	$(PARALLEL) -m 'long and not slow'
 	$(BIN)/pytest -m slow
 
 lint: install

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import event, inspect
 
 from librarian.cli import main
 from librarian.library import Library, Record
 from librarian.services import context
+from librarian.store.db import schema
 from librarian.store.db.open import database_for
 from librarian.text.strings import digest
 
@@ -41,6 +43,28 @@ def home(tmp_path, monkeypatch, request):
         monkeypatch.setenv("LIBRARIAN_DATABASE_URL", request.getfixturevalue("postgres_url"))
         monkeypatch.setattr(context, "database_for", a_schema_for_each_home(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def quick_new_stores():
+    """Alembic took a third of a typical test. It makes the first SQLite store, and its SQL makes the rest."""
+    migrate, statements = schema.migrate, []
+
+    def replaying(connection, to=None):
+        if to or connection.dialect.name != "sqlite" or inspect(connection).get_table_names():
+            migrate(connection, to)
+        elif statements:
+            for statement in statements:
+                connection.exec_driver_sql(*statement)
+        else:
+            run = []
+            event.listen(connection, "after_cursor_execute", lambda *call: run.append(call[2:4]))
+            migrate(connection)
+            statements.extend(each for each in run if not each[0].startswith(("PRAGMA", "SELECT")))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(schema, "migrate", replaying)
+        yield
 
 
 def a_schema_for_each_home(first):

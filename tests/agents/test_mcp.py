@@ -71,6 +71,7 @@ async def test_by_default_an_agent_can_remember_recall_and_give_feedback(library
     assert (library.memories.get("m2").use_count, library.history.log()[0].actor) == (2, "agent")
 
 
+@pytest.mark.long
 async def test_over_http_every_tool_needs_the_token_and_none_resolves_a_proposal(library, say, tmp_path):
     old, new = say(*PORTS)
     (tmp_path / "CLAUDE.md").write_text("- Use tabs.\n")
@@ -110,6 +111,7 @@ async def test_an_explicit_setting_lets_agents_resolve_proposals(library, say, t
     assert library.memories.get(old).state == "superseded"
 
 
+@pytest.mark.long
 async def test_what_an_agent_remembers_is_held_against_its_project_and_recalled_as_disproved(drifted):
     async with over_stdio(drifted.root, "--tools", "all") as client:
         await call(client, "remember", text="Seed the database with `scripts/seed.sh`.")
@@ -119,6 +121,7 @@ async def test_what_an_agent_remembers_is_held_against_its_project_and_recalled_
     assert (waiting["where"], waiting["fix"]) == ("m1:1", "Seed the database with `tools/seed.sh`.")
 
 
+@pytest.mark.long
 async def test_an_agent_can_say_until_when_a_memory_holds(library, tmp_path):
     async with over_stdio(tmp_path) as client:
         saved = await call(client, "remember", text=PORTS[0], expires="2020-12-24")
@@ -127,6 +130,7 @@ async def test_an_agent_can_say_until_when_a_memory_holds(library, tmp_path):
         assert "which is not a time" in await call(client, "remember", text=PORTS[1], expires="soon")
 
 
+@pytest.mark.long
 async def test_an_agent_lists_and_proposes_but_cannot_accept_its_own(library, tmp_path, monkeypatch):
     monkeypatch.setenv("LIBRARIAN_MCP__MAY_RESOLVE", "true")
     (shop := tmp_path.resolve() / "shop").joinpath(".git").mkdir(parents=True)

@@ -165,6 +165,7 @@ def test_a_file_that_is_not_understood_stops_everything(cli, user, agent, name, 
 
 
 @pytest.mark.sqlite_only("the database's URL is one of the variables")
+@pytest.mark.long
 def test_the_skills_commands_run_as_it_writes_them(cli, library, user, tmp_path):
     (shop := tmp_path / "shop").joinpath(".git").mkdir(parents=True)
     (shop / "CLAUDE.md").write_text("## Notes\n" + "".join(f"- Note number {n}.\n" for n in range(1, 32)))

@@ -100,6 +100,7 @@ def test_if_due_is_silent_once_the_night_is_done(cli, morning):
     assert cli("dream", "--if-due", "--json").json.items() >= {"id": None, "applied": []}.items()
 
 
+@pytest.mark.long
 def test_a_pass_without_its_model_exits_1(cli, notes, tmp_path, monkeypatch):
     cli("import", notes)
     monkeypatch.setenv("LIBRARIAN_MODELS__EMBEDDER", str(tmp_path))

@@ -83,6 +83,7 @@ def daemon(home, tmp_path, monkeypatch):
         daemon.stop()
 
 
+@pytest.mark.long
 def test_it_dreams_once_a_local_night_and_catches_up_after_sleep_and_downtime(daemon):
     daemon.start("2026-03-28T15:00+01:00")
     daemon.says("the next dream is due at 2026-03-29 03:00")
@@ -123,6 +124,7 @@ def test_a_failed_dream_is_logged_and_retried_after_a_growing_wait(daemon, home)
 
 
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs /proc")
+@pytest.mark.long
 def test_it_holds_no_model_after_a_dream_that_used_one(daemon, home):
     with Library(home) as library:
         library.memories.add("Refunds are accepted for 14 days.")
@@ -149,6 +151,7 @@ def test_a_dream_that_dies_unrecorded_is_not_started_on_every_tick(daemon, tmp_p
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT], ids=lambda number: number.name)
+@pytest.mark.long
 def test_a_signal_stops_it_cleanly_and_its_dream_too(daemon, tmp_path, number):
     started = tmp_path / "started"
     daemon.fault.write_text(
@@ -164,6 +167,7 @@ def test_a_signal_stops_it_cleanly_and_its_dream_too(daemon, tmp_path, number):
     assert not daemon_running(daemon.home)
 
 
+@pytest.mark.long
 def test_a_home_has_one_daemon_and_a_killed_one_leaves_no_lock(daemon, home):
     with Library(home) as library:
         library.dream()

@@ -67,6 +67,7 @@ def retire_all_and_roll_back(library, file):
 @given(
     BLOCKS, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]), st.booleans()
 )
+@pytest.mark.long
 def test_generated_markdown_is_restored_byte_for_byte(blocks, ending, encoding, final_ending):
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "CLAUDE.md")
@@ -76,6 +77,7 @@ def test_generated_markdown_is_restored_byte_for_byte(blocks, ending, encoding, 
 
 @settings(max_examples=30)
 @given(BLOCKS, BLOCKS, st.data())
+@pytest.mark.long
 def test_a_rollback_after_any_edit_elsewhere_loses_no_line(blocks, added, data):
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "CLAUDE.md")

@@ -38,6 +38,7 @@ def killed_at(point, work):
 
 
 @pytest.mark.parametrize("edited_after", [False, True])
+@pytest.mark.long
 def test_kill_9_during_write_back_is_repaired_at_the_next_start(library, shop, write, edited_after):
     topic = write(shop / "memory/tabs.md", "---", "description: style", "type: user", "---", "Use tabs.")
     index = write(shop / "memory/MEMORY.md", "- [Tabs](tabs.md)", "", "<!-- end -->")

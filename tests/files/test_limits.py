@@ -162,6 +162,7 @@ def test_reference_goes_before_rules_and_only_when_it_is_named(cli, library, sho
     assert (row.tracking.readers, row.tracking.loading.when("codex")) == (("codex", "team"), "demand")
 
 
+@pytest.mark.long
 def test_an_index_of_too_many_links_gets_a_second_one(library, memory, write):
     write(memory / "MEMORY.md", *(f"- [Note {n}](n{n}.md) — about {n}" for n in range(210)))
     for n in range(210):

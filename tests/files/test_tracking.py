@@ -318,6 +318,7 @@ def test_auto_leaves_a_repeated_step_or_task_to_the_operator(library, shop, writ
     assert (library.dream().applied, file.read_text().splitlines()) == ((), rows)
 
 
+@pytest.mark.long
 def test_thousands_of_edited_lines_keep_their_identities(library, shop, write):
     library.sources.track(
         [file := write(shop / "CLAUDE.md", *(f"- Shelf {n} holds maps" for n in range(4200)))]

@@ -33,6 +33,7 @@ def take(library, verb, n):
 
 @settings(max_examples=15)
 @given(st.lists(STEPS, min_size=6, max_size=16))
+@pytest.mark.long
 def test_as_of_equals_what_list_gave_then(steps):
     now, seen = [datetime(2026, 12, 1, tzinfo=UTC)], {}
     filters = (MemoryFilter(state=None), MemoryFilter(text="9090"))

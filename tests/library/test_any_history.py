@@ -5,6 +5,7 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -125,7 +126,7 @@ class AnyHistory(RuleBasedStateMachine):
             shutil.rmtree(self.home)
 
 
-TestAnyHistory = AnyHistory.TestCase
+TestAnyHistory = pytest.mark.long(AnyHistory.TestCase)
 TestAnyHistory.settings = settings(
     max_examples=20, stateful_step_count=25, suppress_health_check=list(HealthCheck)
 )

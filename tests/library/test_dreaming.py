@@ -119,6 +119,7 @@ def test_a_second_pass_changes_nothing_and_needs_no_model(library, say, monkeypa
     assert to_json(library.queue.pending()) == queue
 
 
+@pytest.mark.long
 def test_without_a_model_copies_still_collapse_and_the_pass_says_what_it_skipped(
     library, say, clock, tmp_path
 ):

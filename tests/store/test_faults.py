@@ -73,6 +73,7 @@ def counting_steps(on_step):
 
 
 @pytest.mark.sqlite_only("it works on the file; tests/postgres has the server's like")
+@pytest.mark.long
 def test_kill_9_at_any_point_leaves_all_or_nothing(job, copy, monkeypatch):
     before, steps = contents(copy()), count()
     with monkeypatch.context() as patch:
@@ -104,6 +105,7 @@ def test_kill_9_at_any_point_leaves_all_or_nothing(job, copy, monkeypatch):
 
 
 @pytest.mark.sqlite_only("it limits the size of the file")
+@pytest.mark.long
 def test_a_full_disk_is_named_and_loses_nothing(job, copy):
     before = contents(copy())
     job(finished := copy())
@@ -127,6 +129,7 @@ def test_a_full_disk_is_named_and_loses_nothing(job, copy):
     assert failures >= 3
 
 
+@pytest.mark.long
 def test_eight_writers_beside_a_dream_lose_nothing(home, tmp_path):
     """They start together on a home that does not exist yet."""
     start = FORK.Barrier(9)

@@ -35,6 +35,7 @@ def test_a_file_put_in_the_stores_place_is_the_one_that_is_read_and_written(libr
         assert reopened.memories.get("m1").use_count == 2 and reopened.upkeep.verify() == []
 
 
+@pytest.mark.long
 def test_a_library_that_is_dropped_unclosed_leaves_no_file_open(file):
     def open_files():
         gc.collect()

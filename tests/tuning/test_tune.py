@@ -50,6 +50,7 @@ def write(home, name="t1.json", **fields):
     (home / "tunings" / name).write_text(json.dumps(data | {"weights": {}} | fields))
 
 
+@pytest.mark.long
 def test_a_taste_learnt_in_one_scope_thins_another_queue_until_it_is_rolled_back(decided):
     before, others = merges(decided), decided.queue.count() - len(merges(decided))
     report = decided.tuning.tune(passes)

@@ -177,6 +177,7 @@ def test_what_is_not_http_gets_the_same_shape(api):
         assert (answer.status, json.load(answer)["code"]) == (400, "malformed")
 
 
+@pytest.mark.long
 def test_the_limits_hold_and_no_caller_uses_up_another(start_server):
     limits = {"REQUESTS_PER_MINUTE": "12", "BODY_MB": "1", "STREAMS": "2"}
     server = start_server(env={f"LIBRARIAN_SERVER__{name}": value for name, value in limits.items()})

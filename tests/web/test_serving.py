@@ -20,6 +20,7 @@ from librarian.web.app import build_app
 from replay.bench.synthetic import synthetic_records
 
 
+@pytest.mark.long
 def test_with_the_daemon_it_dreams_and_a_signal_ends_it_though_a_stream_is_open(start_server, library, home):
     library.memories.add("Tabs.")
     start = str(library.events.now())
