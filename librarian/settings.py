@@ -153,7 +153,7 @@ def load_settings(home: Path) -> Settings:
         place = variable if variable in os.environ else f"{path}: {'.'.join(name)}"
         why = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"].lower()
         why = why.removeprefix("value error, ")
-        raise BadInput(f"{place}: {why}", hint="docs/settings.md lists every setting") from None
+        raise BadInput(f"{place}: {why}", hint="docs/reference/settings.md lists every setting") from None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -164,6 +164,6 @@ def _read_toml(path: Path) -> dict[str, Any]:
     # pydantic-settings would take a name like `_env_file` as an instruction to itself.
     for name in values.keys() - Settings.model_fields.keys():
         raise BadInput(
-            f"{path}: {name}: there is no such setting", hint="docs/settings.md lists every setting"
+            f"{path}: {name}: there is no such setting", hint="docs/reference/settings.md lists every setting"
         )
     return values

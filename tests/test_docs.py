@@ -9,7 +9,7 @@ from librarian.cli.app import build_app
 from librarian.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PAGES = {path: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]}
 
 
 def commands(group=None, above=()):
@@ -46,9 +46,10 @@ def test_every_command_and_flag_that_the_manual_shows_exists():
 def test_every_setting_is_documented():
     sections = Settings.defaults().model_dump(exclude={"database_url"})
     names = {f"{section}.{name}" for section, values in sections.items() for name in values}
-    assert "`database_url`" in PAGES[ROOT / "docs/settings.md"]
+    assert "`database_url`" in PAGES[ROOT / "docs/reference/settings.md"]
     assert (
-        set(re.findall(r"`([a-z_]+\.[a-z_]+)`", PAGES[ROOT / "docs/settings.md"])) - {"config.toml"} == names
+        set(re.findall(r"`([a-z_]+\.[a-z_]+)`", PAGES[ROOT / "docs/reference/settings.md"])) - {"config.toml"}
+        == names
     )
 
 
@@ -65,7 +66,13 @@ def test_every_link_leads_somewhere_and_the_readme_leads_to_every_page():
     assert [page.name for page in PAGES if page.name not in PAGES[ROOT / "README.md"]] == ["README.md"]
 
 
+def test_every_file_that_the_architecture_names_exists():
+    named = re.findall(r"`([\w/]+\.(?:py|js))`", PAGES[ROOT / "docs/architecture.md"])
+    files = [f"/{path}" for top in ("librarian", "review_tui", "docs") for path in (ROOT / top).rglob("*.*")]
+    assert named and [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
 def test_the_python_example_runs(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs/api.md"], re.DOTALL)
+    (example,) = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs/reference/api.md"], re.DOTALL)
     exec(example, {})
     assert "m1 is superseded by m2." in capsys.readouterr().out

@@ -75,7 +75,9 @@ class Exclusions:
             paths, kinds = _lists(table)
             return cls(root, GitIgnoreSpec.from_lines(paths), frozenset(kinds))
         except (OSError, ValueError, RecursionError) as error:
-            raise BadInput(f"{path} cannot be read: {error}", hint="docs/linting.md shows its form") from None
+            raise BadInput(
+                f"{path} cannot be read: {error}", hint="docs/reference/linting.md shows its form"
+            ) from None
 
     def covers(self, path: Path) -> bool:
         if self.root is None or self.paths is None or not path.is_relative_to(self.root):

@@ -14,7 +14,7 @@ from librarian.text.terms import tokens
 K = 60  # reciprocal rank fusion's constant, from Cormack, Clarke and Büttcher (2009)
 # A memory about to fade loses some five places. More, and strength would outvote relevance.
 _STRENGTH_SHARE = 0.1
-# Chosen on two of LoCoMo's dialogues, and checked on the other three: see docs/recall.md.
+# Chosen on two of LoCoMo's dialogues, and checked on the other three: see docs/figures.md.
 _BREVITY, _FULL_LENGTH = 0.2, 180
 
 

@@ -1,6 +1,6 @@
 """Whether a text bears on a prompt. A recall always has a best answer; a hook must know when to be silent.
 
-docs/hooks.md says how the thresholds were chosen, and what they give.
+docs/figures.md says how the thresholds were chosen, and what they give.
 """
 
 from collections.abc import Sequence

@@ -29,7 +29,7 @@ def measure_reasoner(
         why = "; ".join(adviser.warnings) or "no pair is short enough to send"
         raise ModelUnavailable(
             f"{settings.model} was not measured: {why if pairs else 'the file holds no pair'}",
-            hint="docs/reasoner.md says how to set a model up",
+            hint="docs/reference/reasoner.md says how to set a model up",
         )
     answered = [pair for pair in pairs if (pair.a, pair.b) in opinions]
     judged = list(zip(texts, verdicts, strict=True))

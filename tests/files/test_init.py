@@ -127,7 +127,7 @@ def test_a_schedule_that_cannot_be_installed_is_a_warning(cli, shop, write, user
 
 
 def test_the_claude_code_guide_leads_to_an_accepted_fix(cli, shop, user_home, monkeypatch):
-    guide = (Path(__file__).parents[2] / "docs" / "claude-code.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[2] / "docs" / "start.md").read_text(encoding="utf-8")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")

@@ -52,7 +52,7 @@ async def test_an_empty_home_names_the_next_command_and_survives_every_key(libra
             assert advice in await operator.press(tab)
             keys = [c.keys[0] for c in commands_for(TABS[int(tab) - 1]) if c.name != "quit"]
             await operator.press(*(key for pressed in keys for key in (tab, pressed, "escape")))
-        assert operator.app.desk.summary() == "Nothing changed; the queue is clear."
+        assert operator.app.workspace.summary() == "Nothing changed; the queue is clear."
 
 
 async def test_a_missed_night_is_in_sight(varied, library_at, review):
@@ -98,7 +98,7 @@ def test_the_theme_follows_the_terminal(colours, theme):
 
 
 def test_the_manual_lists_every_key():
-    manual = (Path(__file__).parents[2] / "docs" / "review.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/review.md").read_text(encoding="utf-8")
     rows = [f"| {' '.join(f'`{cap}`' for cap in c.caps)} | {c.help} |" for c in COMMANDS]
     assert [row for row in rows if row not in manual] == []
 

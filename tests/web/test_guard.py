@@ -16,7 +16,7 @@ from librarian.web.errors import HttpError
 from librarian.web.guard import middleware
 from librarian.web.guard.rate import RateLimit
 
-MANUAL = (Path(__file__).parents[2] / "docs/rest.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/reference/rest.md").read_text()
 
 
 def refusal(answer):

@@ -19,7 +19,7 @@ _LEADS_A_MEMORY = 8
 # A scope's rarest terms are followed until their holders make this many pairs, which keeps the work linear.
 _PAIRS_A_MEMORY, _PAIRS_ANYWAY = 20, 500_000
 _SHARED_TERMS = 0.04  # the least cosine
-# Rounded from a logistic fit on real memory folders; docs/reasoner.md has the figures.
+# Rounded from a logistic fit on real memory folders; docs/figures.md has the figures.
 _ALIKE, _CLOSEST, _WAS_OPEN, _TELLS_OF_CHANGE, _SIBLINGS = 5.0, 2.0, 1.5, 1.5, -0.5
 
 

@@ -99,5 +99,7 @@ def _reasoner(context: Context) -> Check:
         return Check("reasoner", "ok", "off")
     asked.labels([_SAMPLE])
     if asked.warnings:
-        return Check("reasoner", "failed", asked.warnings[0], "docs/reasoner.md says how to set one up")
+        return Check(
+            "reasoner", "failed", asked.warnings[0], "docs/reference/reasoner.md says how to set one up"
+        )
     return Check("reasoner", "ok", f"{context.settings.reasoner.model} at {context.settings.reasoner.host}")

@@ -238,7 +238,9 @@ class PostgresDatabase(Database):
                 f"the disk of {self.name} is full. {SAFE}", hint="free some space and try again"
             )
         if isinstance(error, psycopg.errors.InsufficientPrivilege):
-            return StoreError(f"{self.name}: {why}. {SAFE}", hint="docs/postgresql.md says what a user needs")
+            return StoreError(
+                f"{self.name}: {why}. {SAFE}", hint="docs/reference/postgresql.md says what a user needs"
+            )
         if isinstance(error, psycopg.OperationalError) and code[:2] in ("", "08", "57"):
             return StoreError(
                 f"cannot reach {self.name}: {why}", hint="check the server, and LIBRARIAN_DATABASE_URL"
