@@ -5,9 +5,6 @@ Ratios are of CPU time within one run, so a busy machine moves them little.
 
 import argparse
 import json
-import os
-import resource
-import subprocess
 import sys
 import time
 from collections.abc import Sequence
@@ -22,6 +19,8 @@ from librarian.domain.times import system_clock
 from librarian.library import Record, Settings
 from librarian.nlp.embedder import load_embedder
 from librarian.text.strings import counted
+from replay.bench.check import positive
+from replay.bench.children import Timed, timed
 from replay.bench.generated import Size, generate
 from replay.bench.stopwatch import (
     EMBEDDING,
@@ -73,7 +72,7 @@ def project(first: Timing, growth: float, nli_budget: int) -> Projection:
 
 
 def nights(size: int, nli: str) -> Run:
-    """A first night, some after a day's new memories, one with nothing new, and one after work on the code."""
+    """A first night, some after a day's new memories, one with nothing new, and one after a code change."""
     records, days = synthetic_records(), count(1)
     with scratch_library(defaults_with(nli=nli), system_clock) as library, TemporaryDirectory() as folder:
 
@@ -125,7 +124,7 @@ def judging(records: Sequence[Record]) -> Check:
 
 
 def _night(name: str, home: Path, nli: str) -> Timing:
-    night = Timing(**json.loads(_python(home, "-m", "replay.bench.stopwatch", str(home), nli)))
+    night = Timing(**json.loads(_python(home, "-m", "replay.bench.stopwatch", str(home), nli).output))
     print(
         f"  {name:12} {night.seconds:6.2f} s, {night.cpu_seconds:6.2f} s of CPU, {night.peak_mb:4.0f} MB;"
         f" {night.embedded:,} embedded, {night.candidates:,} candidates,"
@@ -152,41 +151,23 @@ def _print_projection(run: Run) -> None:
 
 
 def _status_ratio(home: Path) -> float:
-    def cpu_seconds(*arguments: str) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        _python(home, *arguments)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
+    status, floor = ("-m", "librarian", "status"), ("-c", "import sqlmodel, typer")
     return median(
-        cpu_seconds("-m", "librarian", "status") / cpu_seconds("-c", "import sqlmodel, typer")
-        for _ in range(_REPEATS)
+        _python(home, *status).cpu_seconds / _python(home, *floor).cpu_seconds for _ in range(_REPEATS)
     )
 
 
-def _python(home: Path, *arguments: str) -> str:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("LIBRARIAN_")}
-    done = subprocess.run(
-        [sys.executable, "-P", *arguments],
-        env=environment | _ONE_THREAD | {"LIBRARIAN_HOME": str(home)},
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        raise LibrarianError(f"python {' '.join(arguments)} failed: {done.stderr.strip()}")
-    return done.stdout
-
-
-def _size(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
-    return int(text)
+def _python(home: Path, *arguments: str) -> Timed:
+    done = timed([sys.executable, "-P", *arguments], _ONE_THREAD | {"LIBRARIAN_HOME": str(home)})
+    if done.code:
+        raise LibrarianError(f"python {' '.join(arguments)} failed: {done.errors}")
+    return done
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Gives 1 if a target is missed."""
     parser = argparse.ArgumentParser("python -m replay.benchmark", description=__doc__)
-    parser.add_argument("--sizes", type=_size, nargs="+", default=[1_000, LARGE, LARGEST], metavar="N")
+    parser.add_argument("--sizes", type=positive, nargs="+", default=[1_000, LARGE, LARGEST], metavar="N")
     parser.add_argument("--nli", choices=("off", "on"), default="on", help="on: the shipped NLI setting")
     options = parser.parse_args(arguments)
     nli = Settings.defaults().models.nli if options.nli == "on" else "off"

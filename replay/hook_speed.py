@@ -2,20 +2,16 @@
 
 import argparse
 import json
-import os
-import resource
 import shlex
-import subprocess
 import sys
-from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from librarian.domain.times import system_clock
 from librarian.library import Settings
+from replay.bench.children import timed
 from replay.bench.synthetic import synthetic_records
 from replay.scratch import scratch_library
 
@@ -35,20 +31,6 @@ _EMBED = (
 _TARGETS = {"PostToolUse": ("python -c pass", 3.0), "UserPromptSubmit": ("embedding one query", 1.5)}
 
 
-def _timed(command: list[str], payload: Mapping[str, object], home: Path) -> tuple[float, float, bytes]:
-    """Seconds by the clock and of CPU, and the output. No deadline may cut a hook short and flatter it."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("LIBRARIAN_")}
-    environment |= {"LIBRARIAN_HOME": str(home), "LIBRARIAN_HOOKS__SECONDS": "60"}
-    started, before = perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    given = json.dumps(payload).encode()
-    done = subprocess.run(command, input=given, capture_output=True, env=environment, check=True)
-    return (
-        perf_counter() - started,
-        sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before,
-        done.stdout,
-    )
-
-
 def measure(memories: int) -> dict[str, tuple[float, float]]:
     """Medians of rounds in which the commands take turns, so that all meet the same load."""
     hook = [str(Path(sys.executable).with_name("librarian")), "hook"]
@@ -62,20 +44,16 @@ def measure(memories: int) -> dict[str, tuple[float, float]]:
         (project := Path(folder, "monorepo")).mkdir()
         library.import_records(islice(synthetic_records(), memories), source="synthetic")
         library.recall(_PROMPT, scope=library.scope_of(project), use=False)  # embeds, as a dream would have
+        # No deadline may cut a hook short and flatter it.
+        variables = {"LIBRARIAN_HOME": str(library.home), "LIBRARIAN_HOOKS__SECONDS": "60"}
         for round in range(_ROUNDS):
             for name, command in commands.items():
-                payload = {
-                    "session_id": f"{name}{round}",
-                    "cwd": str(project),
-                    "prompt": _PROMPT,
-                    **_TOOL_CALL,
-                }
-                wall, cpu, output = _timed(command, payload, library.home)
-                if (library.home / "hooks.log").exists() or (
-                    name.startswith(("Session", "User")) and not output
-                ):
+                payload = {"session_id": f"{name}{round}", "cwd": str(project), "prompt": _PROMPT}
+                done = timed(command, variables, given=json.dumps(payload | _TOOL_CALL))
+                is_mute = name in ("SessionStart", "UserPromptSubmit") and not done.output
+                if done.code or is_mute or (library.home / "hooks.log").exists():
                     sys.exit(f"{shlex.join(command)} failed, so its time would mean nothing")
-                times[name].append((wall, cpu))
+                times[name].append((done.seconds, done.cpu_seconds))
     return {name: (median(w for w, _ in runs), median(c for _, c in runs)) for name, runs in times.items()}
 
 

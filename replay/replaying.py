@@ -18,7 +18,7 @@ from librarian.store.db.model_cache import StoredCache
 from librarian.store.db.open import database_for
 from librarian.text.strings import counted
 from replay.regression.corpus import Case, Floor, load_cases, load_floors
-from replay.regression.days import Days, Outcome, PinnedClock
+from replay.regression.days import Days, Decisions, PinnedClock
 from replay.regression.grade import Grade, grade
 from replay.regression.projects import Story, grade_story
 from replay.scratch import scratch_library, with_models
@@ -117,7 +117,7 @@ def regressions(classes: Mapping[str, Grade], floors: Mapping[str, Floor]) -> It
                 yield f"{name}: {measure} is {reached:.3f}, under its floor of {least:.2f}"
 
 
-def _differences(first: Outcome, second: Outcome) -> Iterator[str]:
+def _differences(first: Decisions, second: Decisions) -> Iterator[str]:
     for part in ("merged", "faded", "filed", "queue", "active"):
         if differing := getattr(first, part) ^ getattr(second, part):
             yield f"two runs differ in what was {part.replace('queue', 'queued')}, first at {min(differing)}"

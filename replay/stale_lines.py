@@ -6,6 +6,7 @@ Run `python -m replay.stale_lines FILES HISTORY`. FILES holds `OWNER__NAME__FILE
 
 import argparse
 import json
+import math
 import re
 import tempfile
 from collections import Counter
@@ -65,7 +66,7 @@ def _checked(name: str, text: str, judge: Path | None) -> CheckReport:
 
 
 def _outcomes(document: Document, stale: Sequence[Stale], place: str, judge: Path | None) -> Iterator[str]:
-    rounds = -(-len(stale) // _AT_ONCE)
+    rounds = math.ceil(len(stale) / _AT_ONCE)
     for batch in (stale[start::rounds] for start in range(rounds)):
         findings = _checked(document.path.name, put_back(document, batch, place), judge).findings
         for text, successor in batch:

@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.2
 _MESSAGE_BYTES = 2000
 
 
-class Outcome(NamedTuple):
+class ChildExit(NamedTuple):
     succeeded: bool
     summary: str  # counts and ids, never a memory's text
     messages: str  # the end of what it wrote to stderr
@@ -31,18 +31,14 @@ def librarian_command(*arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", "librarian", *arguments]
 
 
-def dream_if_due(home: Path, stop: threading.Event) -> Outcome:
-    return _dream(home, stop, "--if-due")
-
-
 def dream_now(home: Path, stop: threading.Event) -> None:
     """Raises if the pass did not end well."""
-    succeeded, summary, messages = _dream(home, stop)
+    succeeded, summary, messages = run_dream(home, stop)
     if not succeeded:
         raise LibrarianError(f"the dream failed: {summary}. {messages}".strip())
 
 
-def _dream(home: Path, stop: threading.Event, *options: str) -> Outcome:
+def run_dream(home: Path, stop: threading.Event, *options: str) -> ChildExit:
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(
             librarian_command("dream", *options, "--json"),
@@ -60,10 +56,10 @@ def _dream(home: Path, stop: threading.Event, *options: str) -> Outcome:
         messages = errors.read().decode(errors="replace").strip()
         output.seek(0)
         if child.returncode == 0:
-            return Outcome(True, _summary(output.read()), messages)
+            return ChildExit(True, _summary(output.read()), messages)
     if child.returncode < 0:
-        return Outcome(False, f"it was ended by a signal ({signal.strsignal(-child.returncode)})", messages)
-    return Outcome(False, f"it exited with {child.returncode}", messages)
+        return ChildExit(False, f"it was ended by a signal ({signal.strsignal(-child.returncode)})", messages)
+    return ChildExit(False, f"it exited with {child.returncode}", messages)
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:

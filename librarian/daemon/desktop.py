@@ -21,7 +21,7 @@ _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (i
 
 
 def announce(home: Path, report: DreamReport) -> None:
-    news.clear_failure(home)  # the store has this night's outcome
+    news.clear_failure(home)  # the store now shows how this night went
     if report.state is not DreamState.DONE:
         _show(home, news.FAILURE)
     elif words := news.summary(waiting=len(report.proposed), applied=len(report.applied)):

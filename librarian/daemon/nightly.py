@@ -11,21 +11,25 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from io import TextIOWrapper
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from librarian.daemon.child import dream_if_due
+from librarian.daemon.child import run_dream
 from librarian.daemon.desktop import announce_failure
-from librarian.daemon.log import open_log
 from librarian.daemon.presence import only_daemon
 from librarian.daemon.signals import on_ending
 from librarian.domain.errors import LibrarianError, StoreError
+from librarian.text.strings import visible
 
 if TYPE_CHECKING:
     from apscheduler.schedulers.background import BackgroundScheduler
 
 TICK_SECONDS = 300
 _LONGEST_WAIT_TICKS = 12  # an hour
+_LOG_BYTES = 1024**2  # years of nights
+_OLD_LOGS = 3
 
 
 def run_daemon(home: Path, *, tick_seconds: float = TICK_SECONDS) -> None:
@@ -54,7 +58,7 @@ def _in_charge(home: Path) -> Iterator[logging.Logger]:
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             held.enter_context(only_daemon(home))
-            log = held.enter_context(open_log(home))
+            log = held.enter_context(_open_log(home))
         except OSError as error:
             raise StoreError(
                 f"the daemon cannot write in {home}: {error.strerror}",
@@ -72,7 +76,7 @@ def _ticking(home: Path, log: logging.Logger, tick_seconds: float) -> Iterator[N
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     scheduler = BackgroundScheduler(timezone=UTC)
     scheduler.add_job(
-        _Watch(home, log, stop).tick,
+        _Ticker(home, log, stop).tick,
         "interval",
         seconds=tick_seconds,
         next_run_time=datetime.now(UTC),
@@ -101,7 +105,7 @@ def _follow_the_clock(scheduler: "BackgroundScheduler", stop: threading.Event, t
                 job.modify(next_run_time=now)
 
 
-class _Watch:
+class _Ticker:
     def __init__(self, home: Path, log: logging.Logger, stop: threading.Event) -> None:
         self._home, self._log, self._stop = home, log, stop
         self._last_said = ""
@@ -138,7 +142,7 @@ class _Watch:
     def _dream(self) -> None:
         self._wait_ticks = self._ticks_left = min(2 * self._wait_ticks or 1, _LONGEST_WAIT_TICKS)
         self._log.info("starting a dream")
-        succeeded, summary, messages = dream_if_due(self._home, self._stop)
+        succeeded, summary, messages = run_dream(self._home, self._stop, "--if-due")
         if succeeded:
             self._log.info("%s", summary)
             if messages:
@@ -147,9 +151,34 @@ class _Watch:
             self._log.info("the dream was stopped before it finished, and will be run again")
         else:
             self._log.error("%s", f"the dream failed: {summary}\n{messages}".strip())
-            announce_failure(self._home)  # one that was killed could not
+            announce_failure(self._home)  # a dream that was killed could not announce it
 
     def _say_once(self, level: int, message: str) -> None:
         if message != self._last_said:
             self._log.log(level, "%s", message)
         self._last_said = message
+
+
+class _PrivateFile(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        descriptor = os.open(self.baseFilename, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        return os.fdopen(descriptor, "a", encoding="utf-8")
+
+
+class _Harmless(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return visible(super().format(record)).replace("\n", "\n    ")
+
+
+@contextmanager
+def _open_log(home: Path) -> Iterator[logging.Logger]:
+    """On stderr, and in a private file in the home that never grows large."""
+    log = logging.Logger("librarian.daemon")
+    file = _PrivateFile(home / "daemon.log", maxBytes=_LOG_BYTES, backupCount=_OLD_LOGS)
+    for handler in (file, logging.StreamHandler()):
+        handler.setFormatter(_Harmless("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+        log.addHandler(handler)
+    try:
+        yield log
+    finally:
+        file.close()

@@ -81,18 +81,19 @@ def quoted(said: Iterable[Said]) -> list[Candidate]:
         groups[each.scope, exact_form(each.quote.text)].append(each)
     found = []
     for (scope, form), group in groups.items():
-        quote, times = min(each.quote[:2] for each in group), len({each.conversation for each in group})
-        how = "corrected the agent" if quote[1] == CORRECTION else "stated a preference"
+        text, cue = min((each.quote.text, each.quote.cue) for each in group)
+        times = len({each.conversation for each in group})
+        how = "corrected the agent" if cue == CORRECTION else "stated a preference"
         detail = f"the user {how} in these words, in {counted(times, 'conversation')}"
         found.append(
             Candidate(
                 scope=scope,
-                detector=quote[1],
-                text=quote[0],
+                detector=cue,
+                text=text,
                 facts=(),
                 type=MemoryType.PREFERENCE,
                 score=score(0.8, times),
-                evidence=(Evidence(quote[1], detail, float(times)),),
+                evidence=(Evidence(cue, detail, float(times)),),
                 name=form,
             )
         )

@@ -1,6 +1,7 @@
 """The six detectors. Pure: each text is a fixed template around what was observed."""
 
 import re
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
@@ -79,8 +80,13 @@ def _candidate(
     )
 
 
+def _commonest(texts: Iterable[str]) -> str:
+    """Of equals, the first in alphabetical order."""
+    return statistics.mode(sorted(texts))
+
+
 def _quoted(failures: Iterable[Observation]) -> str:
-    error = Counter(sorted(each.error or "" for each in failures)).most_common(1)[0][0]
+    error = _commonest(each.error or "" for each in failures)
     return "“" + error.replace("{", "{{").replace("}", "}}") + "”"
 
 
@@ -156,13 +162,10 @@ def _sequences(scope: str, talks: Sequence[Sequence[Observation]]) -> Iterator[C
 def _recurring_errors(scope: str, seen: Sequence[Observation]) -> Iterator[Candidate]:
     failed = (each for each in seen if is_telling(each.error or "") and (_ran(each) or each.kind == CALL))
     for group in _habits(failed, lambda each: error_kind(each.error or "")):
-        call = Counter(sorted(each.input if each.kind == RUN else each.tool for each in group)).most_common(
-            1
-        )[0][0]
+        call = _commonest(each.input if each.kind == RUN else each.tool for each in group)
         evidence = support("recurring_error", "this error came", group)
-        yield _candidate(
-            scope, "recurring_error", 0.5, f"{{0}} often fails with {_quoted(group)}.", (call,), evidence
-        )
+        template = f"{{0}} often fails with {_quoted(group)}."
+        yield _candidate(scope, "recurring_error", 0.5, template, (call,), evidence)
 
 
 def _repeated_commands(scope: str, seen: Sequence[Observation]) -> Iterator[Candidate]:

@@ -34,7 +34,7 @@ def choose(
         if candidate.fingerprint in proposed or visible(candidate.text) != candidate.text:
             continue
         scope, form = candidate.scope, exact_form(candidate.text)
-        around = [*texts[scope], *texts[GLOBAL] * (scope != GLOBAL)]
+        around = [text for each in dict.fromkeys((scope, GLOBAL)) for text in texts[each]]
         if scope not in forms:
             forms[scope] = set(map(exact_form, around))
         if form in forms[scope] or _is_covered(candidate, around, says_again):

@@ -13,7 +13,7 @@ from librarian.text.strings import counted, digest
 class Observation:
     at: datetime
     conversation: str
-    kind: str  # as `observing` names them
+    kind: str  # as `tool_calls` names them
     tool: str
     input: str  # a plain command, a path within the project, or a tool's arguments; empty if it says nothing
     error: str | None = None  # None unless the call is known to have failed

@@ -24,7 +24,7 @@ def append_line(path: str, line: str, most_bytes: int) -> int:
         size = os.fstat(handle).st_size
         torn = size > 0 and os.pread(handle, 1, size - 1) != b"\n"
         if size < most_bytes:
-            os.write(handle, b"\n" * torn + line.encode(errors="replace") + b"\n")
+            os.write(handle, (f"\n{line}\n" if torn else f"{line}\n").encode(errors="replace"))
     finally:
         os.close(handle)
     return size
@@ -94,12 +94,11 @@ def parse(line: bytes) -> tuple[datetime, dict[str, object]] | None:
 
 def end(home: str, kind: str) -> tuple[str, int]:
     """The latest day, and the size of its file."""
-    for path in _files(home, kind)[-1:]:
-        try:
-            return _day(path), os.path.getsize(path)
-        except FileNotFoundError:
-            break
-    return "", 0
+    paths = _files(home, kind)
+    try:
+        return (_day(paths[-1]), os.path.getsize(paths[-1])) if paths else ("", 0)
+    except FileNotFoundError:
+        return "", 0
 
 
 def lines_after(home: str, kind: str, day: str, offset: int) -> Iterator[tuple[bytes, tuple[str, int]]]:

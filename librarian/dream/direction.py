@@ -1,19 +1,13 @@
 """Which memory stays, when an agent or the reasoner has only said what a pair is."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
-from librarian.domain.files import Role
 from librarian.domain.memory import Memory
-from librarian.dream.file_rules import can_stand_in
-from librarian.dream.order import said_order
+from librarian.dream.file_rules import can_stand_in, is_history, is_open_work
+from librarian.dream.order import said_at, said_order
 from librarian.text.terms import words_of
 
 _AS_FULL = 0.9  # with this share of the fullest one's words, a duplicate can stand for it
-
-
-def said_at(memory: Memory) -> datetime | None:
-    return None if memory.tracking and memory.tracking.is_undated else memory.created_at
 
 
 def latest_of(memories: Sequence[Memory]) -> Memory | None:
@@ -37,6 +31,5 @@ def fullest_of(memories: Sequence[Memory]) -> Memory | None:
 
 def takes_place_of(survivor: Memory, other: Memory) -> bool:
     """Whether all who load `other` would load the survivor. History never stands for a lasting line."""
-    is_history = survivor.tracking is not None and survivor.tracking.role is Role.LOG
-    lasts = other.tracking is None or other.tracking.role not in (Role.LOG, Role.STATUS)
-    return can_stand_in(survivor, other) and not (is_history and lasts)
+    lasts = not (is_history(other) or is_open_work(other))
+    return can_stand_in(survivor, other) and not (is_history(survivor) and lasts)

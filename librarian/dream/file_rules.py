@@ -117,9 +117,9 @@ def for_each_copy(links: Iterable[Link], memories: Mapping[str, Memory]) -> Iter
         twins |= {memory.id: group for group in exact_groups(memories.values()) for memory in group}
     for link in links:
         losers, winners = (twins[id] or [memories[id]] for id in (link.loser, link.winner))
-        for loser in (
-            losers if any(memory.tracking for memory in (*losers, *winners)) else [memories[link.loser]]
-        ):
+        if not any(memory.tracking for memory in (*losers, *winners)):
+            losers = [memories[link.loser]]
+        for loser in losers:
             winner = max(
                 winners, key=lambda m: (m.source == loser.source, can_stand_in(m, loser), m.id == link.winner)
             )

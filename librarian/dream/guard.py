@@ -9,8 +9,8 @@ from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Filing, Plan, Snapshot
 from librarian.domain.proposal import Operation, archiving
 from librarian.domain.recalled import Probe
-from librarian.dream.planner import faded
 from librarian.dream.priority import ranked
+from librarian.dream.proposals.decay import faded
 from librarian.phrases import describe_loss
 
 Losses = Callable[[Sequence[Operation]], Sequence[Probe]]

@@ -64,10 +64,8 @@ def assess(
 
 def _retired(proposals: Iterable[Waiting], *actions: Action) -> set[str]:
     """Of a contested set, all but one will go."""
-    return {
-        id
-        for proposal in proposals
-        if proposal.action in actions
-        for id in proposal.members[proposal.action is Action.RESOLVE :]
-        if id != proposal.keep
-    }
+    retired = set()
+    for proposal in (proposal for proposal in proposals if proposal.action in actions):
+        staying = proposal.members[0] if proposal.action is Action.RESOLVE else proposal.keep
+        retired |= set(proposal.members) - {staying}
+    return retired

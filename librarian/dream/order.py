@@ -25,6 +25,10 @@ def is_undated(memory: Memory) -> bool:
     return bool(memory.tracking and memory.tracking.is_undated)
 
 
+def said_at(memory: Memory) -> datetime | None:
+    return None if is_undated(memory) else memory.created_at
+
+
 def said_by(memory: Memory) -> datetime | None:
     """When it was said or, for an undated line, the latest that this can have been."""
     return memory.recorded_at if is_undated(memory) else memory.created_at
@@ -32,5 +36,5 @@ def said_by(memory: Memory) -> datetime | None:
 
 def is_later(memory: Memory, other: Memory) -> bool:
     """Whether it is known to have been said after the other."""
-    said, before = None if is_undated(memory) else memory.created_at, said_by(other)
+    said, before = said_at(memory), said_by(other)
     return bool(said and before and said > before)

@@ -3,18 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from librarian.domain.change import ChangeAction, Reason
-from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
+from librarian.domain.decay import DecayPolicy
 from librarian.domain.memory import Memory
-from librarian.domain.pairs import Evidence, Link, Tier
+from librarian.domain.pairs import Link, Tier
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
-from librarian.domain.proposal import Action, Operation, Proposal, archiving, refusal
+from librarian.domain.proposal import Action, Proposal, Refusal, refusal
 from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_is_excused
 from librarian.dream.file_rules import can_stand_in, hidden_by, placing
 from librarian.dream.keys import key_links
@@ -22,19 +21,20 @@ from librarian.dream.order import said_order
 from librarian.dream.pairs.roles import only_tells
 from librarian.dream.priority import ranked
 from librarian.dream.procedures import not_worth_judging
-from librarian.dream.proposals.build import route
+from librarian.dream.proposals.build import Apart, route
 from librarian.dream.proposals.chains import outmatched
 from librarian.dream.proposals.copies import collapse
+from librarian.dream.proposals.decay import plan_expiry, plan_fading
 from librarian.dream.proposals.entries import by_whole_entries
-from librarian.dream.proposals.expiry import plan_expiry
 from librarian.dream.proposals.notices import examine_across, notice
-from librarian.dream.proposals.skip_unchanged import Webs
+from librarian.dream.proposals.skip_unchanged import LinkedGroups
 from librarian.operations import apply_operations
-from librarian.text.strings import counted, digest, exact_digest
+from librarian.text.strings import digest, exact_digest
 
 if TYPE_CHECKING:
     from librarian.dream.pairs.examiner import Examination, Examiner
     from librarian.dream.second_reader.adviser import Adviser
+    from librarian.dream.second_reader.questions import SecondOpinions
 
 
 class WhenToAsk(Protocol):
@@ -44,6 +44,22 @@ class WhenToAsk(Protocol):
     def duplicates(self) -> str: ...
     @property
     def decay(self) -> str: ...
+
+
+class _Judged(NamedTuple):
+    memories: Mapping[str, Memory]
+    fresh: Mapping[str, str]  # the marks of those that were examined tonight
+    settled: set[str]  # the others, whose links still hold
+    again: set[str]  # the fresh ones that an earlier night had examined too
+    examination: "Examination"
+
+
+class _Routing(NamedTuple):
+    proposals: list[Proposal]
+    links: list[Link]  # tonight's, to be stored
+    unchanged: set[str]  # the memories that were skipped, since their proposals are in the queue already
+    digests: dict[str, str]  # by which the next night will know those
+    opinions: "SecondOpinions | None"
 
 
 def plan_dream(
@@ -56,108 +72,70 @@ def plan_dream(
     executor: Executor | None = None,
 ) -> "tuple[Plan, Examination]":
     """With an `executor`, its workers embed, search and judge. The plan is the same."""
-    snapshot, decays, expiring = plan_expiry(snapshot, now, ask=settings.decay == "ask")
+    snapshot, expired, expiry_questions = plan_expiry(snapshot, now, ask=settings.decay == "ask")
     merges, merge_questions = collapse(snapshot, now, ask=settings.duplicates == "ask")
-    active = {memory.id: memory for memory in snapshot.memories}
+    active = _left_after(merges, snapshot.memories, now)
+    judged = _judge(snapshot, _worth_judging(active, merge_questions), examiner, executor)
+    pending, excused = _still_pending(snapshot, active)
+    routing = _route(snapshot, judged, pending, adviser)
+
+    wanted = [*map(ranked, merge_questions), *routing.proposals]
+    compared = (p for p in pending if p.labelled and p.members[0] not in routing.unchanged)
+    filings, rescored = _reconcile(wanted, compared)
+    withdrawn = excused | _no_longer_found(pending, wanted, judged.again)
+    examination = judged.examination
+    if routing.opinions and adviser:
+        withdrawn |= routing.opinions.taken_back(wanted)
+        warnings = (*examination.warnings, *adviser.warnings)
+        examination = replace(examination, llm_calls=adviser.calls, warnings=warnings)
+
+    gone = withdrawn.union(*(filing.replaces for filing in filings))
+    queued = set(snapshot.under_edit).union(*(p.members for p in (*wanted, *pending) if p.id not in gone))
+    idle = (memory for memory in active.values() if policy.has_faded(memory) and memory.id not in queued)
+    decays, decay_questions = plan_fading(idle, snapshot, ask=settings.decay == "ask")
+
+    plan = Plan(
+        automatic=[*merges, *expired, *decays],
+        filings=sorted([*filings, *expiry_questions, *decay_questions], key=_most_useful_first),
+        rescored=rescored,
+        withdrawn=withdrawn,
+        forget=(snapshot.marks.keys() | {id for pair in snapshot.links for id in pair}) - judged.settled,
+        links=routing.links,
+        # After a skipped stage the memories stay fresh, so the next pass examines them in full.
+        marks={} if examination.skipped else judged.fresh,
+        seals=routing.digests,
+    )
+    return plan, examination
+
+
+def _left_after(merges: Sequence[Automatic], memories: Iterable[Memory], now: datetime) -> dict[str, Memory]:
+    active = {memory.id: memory for memory in memories}
     for merge in merges:
         active.update(apply_operations(merge.memories, merge.operations, now))
     for id in {op.memory for merge in merges for op in merge.operations}:
         del active[id]
+    return active
 
+
+def _worth_judging(active: Mapping[str, Memory], merge_questions: Iterable[Proposal]) -> dict[str, Memory]:
     waiting_copies = {op.memory for question in merge_questions for op in question.operations}
     left_out = waiting_copies | not_worth_judging(active.values())
-    judged = {id: memory for id, memory in active.items() if id not in left_out}
+    return {id: memory for id, memory in active.items() if id not in left_out}
+
+
+def _judge(
+    snapshot: Snapshot, memories: Mapping[str, Memory], examiner: "Examiner", executor: Executor | None
+) -> _Judged:
+    """Examine the pairs that hold a new or changed memory: within each scope, and then across scopes."""
     judge = examiner.fingerprint
-    marks = {id: _mark(memory, judge) for id, memory in judged.items()}
+    marks = {id: _mark(memory, judge) for id, memory in memories.items()}
     fresh = {id: mark for id, mark in marks.items() if snapshot.marks.get(id) != mark}
-    examination = _examine(examiner, judged, fresh.keys(), snapshot.roots, executor)
-    settled = judged.keys() - fresh.keys()
-    standing = [pair for pair in snapshot.links if settled.issuperset(pair)]
-
-    @cache
-    def name(id: str) -> str:
-        return exact_digest(active[id].text)
-
-    def apart(a: str, b: str) -> bool:
-        return bool(snapshot.refusals) and refusal(active[a].scope, name(a), name(b)) in snapshot.refusals
-
-    within, notices = list(key_links(judged.values())), []
-    pending = [proposal for proposal in snapshot.pending if all(map(active.__contains__, proposal.members))]
-    excused = excused_proposals(snapshot, pending) if snapshot.excused else set()
-    excused |= _now_hiding(pending, active)
-    pending = [proposal for proposal in pending if proposal.id not in excused]
-    found = [(link.loser, link.winner) for link in (*within, *examination.links)]
-    webs = Webs([*standing, *found], judged, snapshot.refusals)
-    sealing = not adviser and not examination.skipped  # no seal covers a reasoner's opinions, or half a look
-    at_rest = webs.at_rest(snapshot.seals, chain(fresh, *found), pending) if sealing else set()
-    astir = [Link(*pair, snapshot.links[pair]) for pair in standing if pair[0] not in at_rest]
-    for link in (*astir, *examination.links):
-        if active[link.loser].key and active[link.winner].key:
-            continue  # their keys say more than their wording can
-        loser, winner = active[link.loser], active[link.winner]
-        if loser.scope == winner.scope and not only_tells(link, loser, winner):
-            within.append(link)
-        elif link.verdict.tier is Tier.LIKELY and not (
-            apart(loser.id, winner.id) or is_excused(snapshot, NOTICE, (loser.id, winner.id))
-        ):
-            notices.append(notice(loser, winner, link))
-    doubted = outmatched(within)
-    within = by_whole_entries([doubted.get((link.loser, link.winner), link) for link in within], judged)
-    reading = None
-    if adviser:
-        from librarian.dream.second_reader.questions import SecondReading
-
-        reading = SecondReading(adviser, judged, snapshot, pending, apart)
-        within = reading.revised(within, notices)
-        examination = replace(
-            examination, llm_calls=adviser.calls, warnings=(*examination.warnings, *adviser.warnings)
-        )
-    if snapshot.excused:
-        within = [link for link in within if not link_is_excused(snapshot, link)]
-    routed = list(map(ranked, filter(_leaves_no_reader_short, route(judged, within, apart))))
-    routed = reading.beside(routed) if reading else routed
-    wanted = [*map(ranked, merge_questions), *routed, *map(ranked, notices)]
-    filings, rescored = _reconcile(wanted, (p for p in pending if p.labelled and p.members[0] not in at_rest))
-    seals = dict.fromkeys(snapshot.seals.keys() - at_rest, "")
-    seals |= webs.seal(at_rest, map(Waiting.of, routed)) if sealing else {}
-
-    # A memory that has moved, or that another judge now sees, may no longer be what a proposal took it for.
-    rejudged = set() if examination.skipped else fresh.keys() & snapshot.marks.keys()
-    withdrawn = excused | (_no_longer_found(pending, wanted, rejudged) if rejudged else set())
-    withdrawn |= reading.taken_back(wanted) if reading else set()
-    replaced = {id for filing in filings for id in filing.replaces} | withdrawn
-    queued = {memory.id for proposal in wanted for memory in proposal.memories}.union(snapshot.under_edit)
-    queued.update(*(proposal.members for proposal in pending if proposal.id not in replaced))
-    fading = [
-        memory
-        for memory in active.values()
-        if policy.has_faded(memory)
-        and memory.id not in queued
-        and refusal(memory.scope, name(memory.id)) not in snapshot.refusals
-    ]
-    filings += expiring
-    for memory in sorted(fading, key=said_order):
-        archive = (Operation(Action.ARCHIVE, memory.id),)
-        if settings.decay == "ask" or memory.id in snapshot.held_from_decay:
-            filings.append(Filing(ranked(archiving(memory, faded(memory)))))
-        else:
-            decays.append(Automatic(ChangeAction.DECAY, Reason.FADED, (memory,), archive))
-
-    plan = Plan(
-        automatic=[*merges, *decays],
-        filings=sorted(
-            filings, key=lambda f: (-f.proposal.priority, [said_order(m) for m in f.proposal.memories])
-        ),
-        rescored=rescored,
-        withdrawn=withdrawn,
-        forget=(snapshot.marks.keys() | {id for pair in snapshot.links for id in pair}) - settled,
-        # Kept as doubted, or accepting the likelier update would bring its rivals into the queue.
-        links=[doubted.get((link.loser, link.winner), link) for link in examination.links],
-        # After a skipped stage the memories stay fresh, so the next pass examines them in full.
-        marks={} if examination.skipped else fresh,
-        seals=seals,
-    )
-    return plan, examination
+    found = examiner.examine(list(memories.values()), fresh, executor)
+    if not found.skipped:
+        roots, spent = snapshot.roots, found.nli_pairs
+        found = sum(examine_across(memories.values(), fresh, roots, examiner, executor, spent), found)
+    again = set() if found.skipped else fresh.keys() & snapshot.marks.keys()
+    return _Judged(memories, fresh, memories.keys() - fresh.keys(), again, found)
 
 
 def _mark(memory: Memory, judge: str) -> str:
@@ -166,22 +144,74 @@ def _mark(memory: Memory, judge: str) -> str:
     return digest(judge, memory.text, memory.scope, memory.heading or "", said, placing(memory))
 
 
-def _examine(
-    examiner: "Examiner",
-    judged: Mapping[str, Memory],
-    fresh: Collection[str],
-    roots: Mapping[str, str],
-    executor: Executor | None,
-) -> "Examination":
-    found = examiner.examine(list(judged.values()), fresh, executor)
-    across = examine_across(judged.values(), fresh, roots, examiner, executor, found.nli_pairs)
-    for more in () if found.skipped else across:
-        totals = {part.name: getattr(found, part.name) + getattr(more, part.name) for part in fields(found)}
-        found = replace(found, **totals)
-    return found
+def _still_pending(snapshot: Snapshot, active: Mapping[str, Memory]) -> tuple[list[Waiting], set[str]]:
+    """Also gives the ids to withdraw: a line of theirs is now excused, or they would now hide a rule."""
+    pending = [proposal for proposal in snapshot.pending if all(id in active for id in proposal.members)]
+    excused = excused_proposals(snapshot, pending) | _now_hiding(pending, active)
+    return [proposal for proposal in pending if proposal.id not in excused], excused
 
 
-def _leaves_no_reader_short(proposal: Proposal) -> bool:
+def _route(
+    snapshot: Snapshot, judged: _Judged, pending: Sequence[Waiting], adviser: "Adviser | None"
+) -> _Routing:
+    """Turn tonight's links, and the earlier ones that still hold, into proposals."""
+    memories, examination = judged.memories, judged.examination
+    apart, keyed = _left_apart(memories, snapshot.refusals), list(key_links(memories.values()))
+    earlier = [pair for pair in snapshot.links if judged.settled.issuperset(pair)]
+    new = [(link.loser, link.winner) for link in (*keyed, *examination.links)]
+    groups = LinkedGroups([*earlier, *new], memories, snapshot.refusals)
+    # A routing is reused, or kept for reuse, only if every model ran and the reasoner is off.
+    is_reusable = not adviser and not examination.skipped
+    unchanged = groups.unchanged(snapshot.seals, chain(judged.fresh, *new), pending) if is_reusable else set()
+    links = [Link(*pair, snapshot.links[pair]) for pair in earlier if pair[0] not in unchanged]
+
+    links, notices = _split_off_notices([*links, *examination.links], memories, snapshot, apart)
+    links = [*keyed, *links]
+    doubted = outmatched(links)
+    links = by_whole_entries([doubted.get((link.loser, link.winner), link) for link in links], memories)
+    opinions = None
+    if adviser:
+        from librarian.dream.second_reader.questions import SecondOpinions
+
+        opinions = SecondOpinions(adviser, memories, snapshot, pending, apart)
+        links = opinions.revised(links, notices)
+    links = [link for link in links if not link_is_excused(snapshot, link)]
+    routed = [ranked(p) for p in route(memories, links, apart) if _hides_no_rule(p)]
+    if opinions:
+        routed = opinions.beside(routed)
+
+    digests = dict.fromkeys(snapshot.seals.keys() - unchanged, "")
+    if is_reusable:
+        digests |= groups.digests(unchanged, map(Waiting.of, routed))
+    # Stored as doubted, or accepting the likelier update would bring its rivals into the queue.
+    stored = [doubted.get((link.loser, link.winner), link) for link in examination.links]
+    return _Routing([*routed, *map(ranked, notices)], stored, unchanged, digests, opinions)
+
+
+def _left_apart(memories: Mapping[str, Memory], refusals: Collection[Refusal]) -> Apart:
+    name = cache(lambda id: exact_digest(memories[id].text))
+    return lambda a, b: bool(refusals) and refusal(memories[a].scope, name(a), name(b)) in refusals
+
+
+def _split_off_notices(
+    links: Iterable[Link], memories: Mapping[str, Memory], snapshot: Snapshot, apart: Apart
+) -> tuple[list[Link], list[Proposal]]:
+    """The links by which a memory may be retired, and a notice for each likely one of the others."""
+    retiring, notices = [], []
+    for link in links:
+        loser, winner = memories[link.loser], memories[link.winner]
+        if loser.key and winner.key:
+            continue  # their keys say more than their wording can
+        if loser.scope == winner.scope and not only_tells(link, loser, winner):
+            retiring.append(link)
+        elif link.verdict.tier is Tier.LIKELY and not (
+            apart(loser.id, winner.id) or is_excused(snapshot, NOTICE, (loser.id, winner.id))
+        ):
+            notices.append(notice(loser, winner, link))
+    return retiring, notices
+
+
+def _hides_no_rule(proposal: Proposal) -> bool:
     """Two paraphrases of a third can end in one merge, though different agents read their files."""
     if not any(memory.tracking for memory in proposal.memories):
         return True
@@ -198,9 +228,8 @@ def _now_hiding(pending: Iterable[Waiting], active: Mapping[str, Memory]) -> set
     }
 
 
-def faded(memory: Memory) -> Evidence:
-    detail = f"its strength is below {ARCHIVE_BELOW} after {counted(memory.idle_days, 'active day')} unused"
-    return Evidence("faded", detail, 1.0)
+def _most_useful_first(filing: Filing) -> tuple[object, ...]:
+    return -filing.proposal.priority, [said_order(memory) for memory in filing.proposal.memories]
 
 
 def _shape(proposal: Proposal | Waiting) -> tuple[object, ...]:
@@ -208,7 +237,8 @@ def _shape(proposal: Proposal | Waiting) -> tuple[object, ...]:
 
 
 def _no_longer_found(pending: Iterable[Waiting], wanted: Iterable[Proposal], rejudged: set[str]) -> set[str]:
-    shapes = set(map(_shape, wanted))
+    """A memory that has moved, or that another judge now sees, may not be what a proposal took it for."""
+    shapes = set(map(_shape, wanted)) if rejudged else set()
     return {
         p.id for p in pending if p.labelled and not rejudged.isdisjoint(p.members) and _shape(p) not in shapes
     }

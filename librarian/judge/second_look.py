@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from librarian.judge.forest import Odds, Signals
 from librarian.judge.pairs import Pairs, scope_known
-from librarian.nlp.nli import Reading
+from librarian.nlp.nli import NliAnswer
 
 ROWS = 4
 
@@ -27,7 +27,7 @@ class Blend:
     weights: NDArray[np.float64]  # a constant, the cheap log-odds, entailment, contradiction
     state: NDArray[np.float64]
 
-    def log_odds(self, cheap: Odds, readings: Sequence[Reading], signals: Signals) -> Odds:
+    def log_odds(self, cheap: Odds, readings: Sequence[NliAnswer], signals: Signals) -> Odds:
         odds = self.weights[:, 0] + (answers(cheap, readings)[:, None] * self.weights[:, 1:]).sum(axis=2)
         if self.state.size:
             odds += [(reading.state * self.state).sum(axis=1) for reading in readings]
@@ -45,7 +45,7 @@ class SecondLook:
     other: tuple[Blend, Blend]  # for any other model, from its answers alone
 
     def revise(
-        self, model: str, pairs: Pairs, cheap: tuple[Odds, Odds], readings: Sequence[Reading]
+        self, model: str, pairs: Pairs, cheap: tuple[Odds, Odds], readings: Sequence[NliAnswer]
     ) -> tuple[Odds, Odds]:
         named = Path(model).name == Path(self.model).name  # on the hub, or as a folder
         known = named and len(readings[0].state) == self.own[0].state.shape[1]
@@ -80,7 +80,7 @@ UNREAD = SecondLook("", (_UNMOVED, _UNMOVED), (_UNMOVED, _UNMOVED))
 """For a judge that was fitted without an NLI model."""
 
 
-def answers(cheap: Odds, readings: Sequence[Reading]) -> NDArray[np.float64]:
+def answers(cheap: Odds, readings: Sequence[NliAnswer]) -> NDArray[np.float64]:
     """The cheap log-odds, beside the probabilities of entailment and contradiction."""
     said = np.exp(np.clip([(reading.entailment, reading.contradiction) for reading in readings], -30, 30))
     return np.column_stack([cheap, said / (1 + said.sum(axis=1, keepdims=True))])

@@ -36,7 +36,7 @@ class CentredEmbedder(CachedEmbedder):
         if self.name == DEFAULT_EMBEDDER or not texts:
             return vectors
         embedded, bias = self.embedded, super().vectors(_STRANGERS, crew).mean(axis=0)
-        self.embedded = embedded  # it counts memories
+        self.embedded = embedded  # the count is of memories, so the strangers are left out
         if bias @ bias < _CROWDED:
             return vectors
         centred: Vectors = vectors - bias

@@ -102,23 +102,16 @@ def _require_the_hub(name: str, file: str) -> None:
 def file_digests(name: str) -> dict[str, str]:
     """Of the model's files that this machine has, by their paths in the model. It downloads nothing."""
     try:
-        if not (folder := local_folder(name)):
-            folder = next((snapshot for snapshot in _snapshots(name) if snapshot.is_dir()), None)
-        return (
-            {
-                path.relative_to(folder).as_posix(): _file_digest(path, path.stat().st_mtime_ns)
-                for path in folder.rglob("*")
-                if path.suffix in _DECIDING and path.is_file()
-            }
-            if folder
-            else {}
-        )
+        if not (folder := local_folder(name) or next(filter(Path.is_dir, _snapshots(name)), None)):
+            return {}
+        files = (path for path in folder.rglob("*") if path.suffix in _DECIDING and path.is_file())
+        return {path.relative_to(folder).as_posix(): _digest(path, path.stat().st_mtime_ns) for path in files}
     except (OSError, ValueError):  # loading it will say what is wrong
         return {}
 
 
 @lru_cache(256)
-def _file_digest(path: Path, _changed_at: int) -> str:
+def _digest(path: Path, _changed_at: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -22,7 +22,7 @@ _MOST_THREADS = 8
 _STAGE = "reading doubtful pairs"
 
 
-class Reading(NamedTuple):
+class NliAnswer(NamedTuple):
     """The log-odds of two answers against "neutral", and the state that the model was in before it chose.
 
     The state knows what the answers leave out, such as whether both texts are about the same thing.
@@ -53,7 +53,7 @@ class _CrossEncoder:
             if self._deberta and part.endswith(("query_proj", "key_proj")):
                 module.forward = _remembering_positions(module.forward)
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[NliAnswer]:
         """One pair a call, on one thread: a batch, or a sum split among threads, moves the last digits."""
         import torch
 
@@ -68,7 +68,7 @@ class _CrossEncoder:
         finally:
             torch.set_num_threads(threads)
 
-    def _read(self, tokens: Any) -> Reading:
+    def _read(self, tokens: Any) -> NliAnswer:
         import torch
 
         with torch.inference_mode():
@@ -77,7 +77,7 @@ class _CrossEncoder:
         layers = getattr(output, "hidden_states", None) or output.encoder_hidden_states
         upper = torch.cat(layers[2 * len(layers) // 3 :])
         state = upper.mean(dim=(0, 1)).numpy().astype(np.float16)
-        return Reading(round(entailment - neutral, 2), round(contradiction - neutral, 2), state)
+        return NliAnswer(round(entailment - neutral, 2), round(contradiction - neutral, 2), state)
 
 
 def _remembering_positions(project: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -106,7 +106,7 @@ class NliModel:
         """Sent to a worker, it becomes the one that lives there."""
         return _resident, (self._name,)
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[NliAnswer]:
         with self._lock, loading(self._name, "models.nli"):
             self._encoder = self._encoder or _CrossEncoder(self._name)
             return self._encoder.read(pairs)
@@ -126,7 +126,7 @@ class CachedNli:
         self._progress = progress
         self._model = NliModel(name)
 
-    def read(self, pairs: Sequence[tuple[str, str]], crew: Crew = ALONE) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]], crew: Crew = ALONE) -> list[NliAnswer]:
         """One reading for each premise and hypothesis. Raises `ModelUnavailable`."""
         keys = [(digest(first), digest(second)) for first, second in pairs]
         found = self._cache.answers(self.name, keys) if keys else {}
@@ -143,9 +143,9 @@ class CachedNli:
         return [_from_json(found[key]) for key in keys]
 
 
-def _to_json(reading: Reading) -> list[Any]:
+def _to_json(reading: NliAnswer) -> list[Any]:
     return [reading.entailment, reading.contradiction, base64.b64encode(reading.state.tobytes()).decode()]
 
 
-def _from_json(kept: list[Any]) -> Reading:
-    return Reading(kept[0], kept[1], np.frombuffer(base64.b64decode(kept[2]), dtype=np.float16))
+def _from_json(kept: list[Any]) -> NliAnswer:
+    return NliAnswer(kept[0], kept[1], np.frombuffer(base64.b64decode(kept[2]), dtype=np.float16))

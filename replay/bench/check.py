@@ -5,55 +5,40 @@ Run `python -m replay.bench.check --skillsaw PROGRAM REPOSITORY…`, or with `--
 
 import argparse
 import json
-import os
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
+from replay.bench.children import Timed, timed
 from replay.bench.generated import Size, generate
 
 CHECK = (sys.executable, "-P", "-m", "librarian", "check", ".", "--json")
 
 
 class Stopwatch:
-    """Runs programs with default settings, and with their bytecode cached as an install has it."""
-
     def __init__(self, scratch: Path, rounds: int) -> None:
         self._rounds = rounds
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("LIBRARIAN_")}
-        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-        own = {"LIBRARIAN_HOME": str(scratch / "home"), "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
-        self._environment = inherited | own
+        self._variables = {"LIBRARIAN_HOME": f"{scratch}/home", "PYTHONPYCACHEPREFIX": f"{scratch}/bytecode"}
 
     def findings(self, folder: Path) -> int:
         """Stops the benchmark if the check is incomplete: a failure can be very quick."""
         run = self._run(CHECK, folder)
-        if run.stderr:
-            raise SystemExit(f"{folder}: {run.stderr.strip()}")
-        return len(json.loads(run.stdout))
+        if run.errors:
+            raise SystemExit(f"{folder}: {run.errors}")
+        return len(json.loads(run.output))
 
     def seconds(self, commands: Sequence[Sequence[str]], folder: Path) -> list[float]:
         """For each command, the median of its user and system time, children included. They take turns."""
-        rounds = [[self._cpu(command, folder) for command in commands] for _ in range(1 + self._rounds)]
+        rounds = [[self._run(each, folder).cpu_seconds for each in commands] for _ in range(1 + self._rounds)]
         return [median(times) for times in zip(*rounds[1:], strict=True)]  # the first warms the caches
 
-    def _cpu(self, command: Sequence[str], folder: Path) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        self._run(command, folder)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    def _run(self, command: Sequence[str], folder: Path) -> "subprocess.CompletedProcess[str]":
-        run = subprocess.run(
-            command, cwd=folder, env=self._environment, capture_output=True, text=True, errors="replace"
-        )
-        if run.returncode not in (0, 1):  # both linters exit 1 for a finding
-            raise SystemExit(f"{folder}: {command[0]} exited {run.returncode}: {run.stderr.strip()}")
+    def _run(self, command: Sequence[str], folder: Path) -> Timed:
+        run = timed(command, self._variables, folder=folder)
+        if run.code not in (0, 1):  # both linters exit 1 for a finding
+            raise SystemExit(f"{folder}: {command[0]} exited {run.code}: {run.errors}")
         return run
 
 
@@ -86,10 +71,10 @@ def growth(stopwatch: Stopwatch, scratch: Path, base: Size) -> None:
         print(f"{name:22}{counts}{times[-1]:8.2f}{times[-1] / times[0]:8.1f}", flush=True)
 
 
-def _positive(text: str) -> int:
-    if (number := int(text)) < 1:
-        raise argparse.ArgumentTypeError("it must be 1 or more")
-    return number
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -97,11 +82,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("repositories", nargs="*", type=Path, metavar="REPOSITORY")
     parser.add_argument("--skillsaw", default="skillsaw", metavar="PROGRAM")
     parser.add_argument("--growth", action="store_true", help="measure on generated repositories")
-    parser.add_argument("--rounds", type=_positive, default=3, help="timed runs of each program")
+    parser.add_argument("--rounds", type=positive, default=3, help="timed runs of each program")
     for name, default in Size()._asdict().items():
-        parser.add_argument(
-            f"--{name}", type=_positive, default=default, help="in the smallest generated one"
-        )
+        parser.add_argument(f"--{name}", type=positive, default=default, help="in the smallest generated one")
     given = parser.parse_args(arguments)
     skillsaw = shutil.which(given.skillsaw)
     if not (given.repositories or given.growth):

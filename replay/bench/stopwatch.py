@@ -14,6 +14,7 @@ from pathlib import Path
 from types import FrameType
 
 from librarian.library import LibrarianError, Library
+from replay.bench.children import children_seconds
 from replay.scratch import defaults_with, whole_dream
 
 _MODEL_RUNTIMES = ("onnxruntime", "tokenizers", "torch")
@@ -33,7 +34,7 @@ _STAGES = {
     PRODUCT: ("librarian.dream.pairs.nearest.product",),
     NLI: ("librarian.nlp.nli._CrossEncoder.read",),
     PICKING: ("librarian.dream.pairs.nearest.Space.nearest",),
-    JUDGING: ("librarian.dream.pairs.examiner._Desk.weigh", "librarian.dream.pairs.examiner._links"),
+    JUDGING: ("librarian.dream.pairs.examiner._Weigher.weigh", "librarian.dream.pairs.examiner._links"),
     "checking against the repositories": (
         "librarian.services.night.rules",
         "librarian.services.night.finished",
@@ -112,12 +113,6 @@ def time_dream(library: Library) -> Timing:
         nli_pairs=report.nli_pairs,
         queued=len(report.proposed) + len(report.doubtful),
     )
-
-
-def children_seconds() -> float:
-    """The CPU time of the child processes that have ended."""
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def _peak_mb() -> float:

@@ -1,7 +1,7 @@
 """Reads labelled data: stores with their gold, and files of pairs."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -113,7 +113,7 @@ def text_field(fields: dict[str, Any], name: str, where: str) -> str:
         raise BadInput(f"{where}: '{name}': {error.message}") from None
 
 
-def _label(fields: dict[str, Any], where: str, known: Sequence[str] = LABELS) -> str:
-    if (label := str(fields.get("label")).strip().lower()) not in known:
-        raise BadInput(f"{where}: 'label' must be one of {', '.join(known)}")
+def _label(fields: dict[str, Any], where: str) -> str:
+    if (label := str(fields.get("label")).strip().lower()) not in LABELS:
+        raise BadInput(f"{where}: 'label' must be one of {', '.join(LABELS)}")
     return label

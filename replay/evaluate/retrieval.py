@@ -44,17 +44,13 @@ def read_questions(path: Path, library: Library) -> list[Question]:
         named = [str(name) for name in (named if isinstance(named, list) else [named]) if name is not None]
         if not named:
             raise BadInput(f"{where}: 'relevant' must list the ids of the memories that answer the query")
-        for name in set(named) - names.keys():
-            raise BadInput(
-                f"{where}: no memory has the id '{one_line(name, 60)}'", hint="--memories names a file"
-            )
+        if unknown := [one_line(name, 60) for name in named if name not in names]:
+            raise BadInput(f"{where}: no memory has the id '{unknown[0]}'", hint="--memories names a file")
         try:
             scope = check_scope(str(fields.get("scope") or GLOBAL))
         except BadInput as error:
             raise BadInput(f"{where}: {error.message}") from None
-        relevant = frozenset(
-            current(id) if everything[id].superseded_by else id for n in named for id in names[n]
-        )
+        relevant = frozenset(current(id) for name in named for id in names[name])
         questions.append(Question(text_field(fields, "query", where), scope, relevant))
     if not questions:
         raise BadInput(f"{path} holds no question")
@@ -78,7 +74,8 @@ def evaluate(
 ) -> Mapping[str, Mapping[str, float]]:
     """The mean of each measure, for each way to search. No recall here counts as a use."""
     figures = {}
-    for way in ("semantic", "keyword", "hybrid", *["reranked"] * rerank):
+    ways = ("semantic", "keyword", "hybrid")
+    for way in (*ways, "reranked") if rerank else ways:
         scores = []
         for done, (query, scope, relevant) in enumerate(questions):
             progress(way, done, len(questions))

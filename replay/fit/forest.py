@@ -44,7 +44,7 @@ def fit_forest(
         l2_regularization=10,
         max_features=0.3,
         max_bins=48,
-        monotonic_cst=[_DIRECTIONS.get(name, 0) * monotone for name in names],
+        monotonic_cst=[_DIRECTIONS.get(name, 0) if monotone else 0 for name in names],
         early_stopping=False,
         random_state=0,
     ).fit(table, truth[used], sample_weight=weights[used])

@@ -4,6 +4,7 @@ Run `python -m replay.fit.lines --help`. The judge of notes in the file that it 
 """
 
 import argparse
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -115,7 +116,7 @@ def put_back(path: Path, history: LabelledStore) -> Iterator[Source]:
     ]
     present, texts = {exact_form(m.text): m for m in own}, {m.id: m.text for m in history.memories}
     updates = list({pair.old: pair for pair in history.gold if pair.label == "update"}.values())
-    rounds = -(-len(updates) // _AT_ONCE)
+    rounds = math.ceil(len(updates) / _AT_ONCE)
 
     def placed(id: str, like: Memory | None) -> Memory:
         anywhere = own[int(digest(texts[id]), 16) % len(own)]
@@ -155,10 +156,8 @@ def main() -> None:
     given.left_out.mkdir(parents=True, exist_ok=True)
     scores = np.zeros(len(examples.truth))
     for name in sorted({source.files.name for source in sources if source.weight != _INVENTED}):
-        judge, rows = (
-            replace(shipped, lines=fit_lines(examples, examples.name != name)),
-            examples.name == name,
-        )
+        rows = examples.name == name
+        judge = replace(shipped, lines=fit_lines(examples, ~rows))
         (given.left_out / f"{name}.json").write_text(judge.dumps(), encoding="utf-8")
         scores[rows] = probability(line_odds(judge, examples.pairs.take(np.flatnonzero(rows)).signals))
     _print_reliability(examples, scores)

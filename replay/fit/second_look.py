@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from librarian.judge.forest import Odds, probability
 from librarian.judge.second_look import ROWS, UNREAD, Blend, SecondLook, answers
-from librarian.nlp.nli import Reading
+from librarian.nlp.nli import NliAnswer
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
@@ -32,7 +32,7 @@ class Read:
     """Examples that the NLI model has read."""
 
     rows: NDArray[np.intp]
-    readings: Sequence[Reading]
+    readings: Sequence[NliAnswer]
     fold: NDArray[np.intp]
     document: Numbers
     distinct: Mask  # the first example of each pair of texts

@@ -12,6 +12,7 @@ from librarian.settings import Settings
 from replay.evaluate.labelled import LabelledStore, TextPair
 from replay.evaluate.labelled_runs import evaluate, figures, score_pairs
 from replay.fit.notes import Fit
+from replay.scratch import with_models
 
 
 def validate(
@@ -24,8 +25,8 @@ def validate(
 ) -> dict[str, Any]:
     """Each folder's figures with and without times and NLI, and those of the loose pairs from its stores."""
     report: dict[str, dict[str, Any]] = {folder: {} for folder in folders}
-    for nli in ["off", settings.models.nli][: 1 + settings.models.uses_nli]:
-        examiners = strangers(fit, _changed(settings, nli=nli), cache, progress)
+    for nli in ("off", settings.models.nli) if settings.models.uses_nli else ("off",):
+        examiners = strangers(fit, with_models(settings, nli=nli), cache, progress)
         way = "without NLI" if nli == "off" else "with NLI"
         for folder, stores in folders.items():
             report[folder][way] = figures([evaluate(store, examiners[store.name]) for store in stores])
@@ -51,8 +52,4 @@ def examiner_with(
     with TemporaryDirectory() as folder:
         path = Path(folder) / "judge.json"
         path.write_text(judge.dumps(), encoding="utf-8")
-        return Examiner(_changed(settings, judge=path), cache, progress=progress)
-
-
-def _changed(settings: Settings, **models: object) -> Settings:
-    return settings.model_copy(update={"models": settings.models.model_copy(update=models)})
+        return Examiner(with_models(settings, judge=path), cache, progress=progress)

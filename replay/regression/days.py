@@ -36,7 +36,7 @@ class Proposed:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class Decisions:
     """Everything that a run decided, each with the day that its dream followed."""
 
     merged: frozenset[tuple[date, tuple[str, ...]]] = frozenset()
@@ -81,7 +81,7 @@ class Days:
             memories.note_use(*used)
         self._clock.now += _UNTIL_THE_DREAM
 
-    def live(self, progress: Progress = no_progress, *, every_night: bool = True) -> Outcome:
+    def live(self, progress: Progress = no_progress, *, every_night: bool = True) -> Decisions:
         """Work through the calendar; dream every night, or on eventful ones. Raises `ModelUnavailable`."""
         merged, faded, filed, rejected, llm_calls = set(), set(), set(), set(), 0
         calendar = self.calendar()
@@ -100,7 +100,7 @@ class Days:
                     faded |= {(day, name) for name in self._named(change.memories)}
             filed |= {(day, self._proposed(proposal)) for proposal in (*report.proposed, *report.doubtful)}
             llm_calls += report.llm_calls
-        return Outcome(
+        return Decisions(
             merged=frozenset(merged),
             faded=frozenset(faded),
             filed=frozenset(filed),

@@ -26,9 +26,7 @@ class Standing:
     active: int
     tokens: int
     current_first: float | None  # of the updated facts, asked about in the words that old and new share
-    stale_served: (
-        float | None
-    )  # of the same, with an outdated wording in the top five and not marked disputed
+    stale_served: float | None  # of the same, with an outdated wording in the top five, not marked disputed
     true_found: float | None  # of the facts that never changed, asked for in their own words
 
 
@@ -57,17 +55,15 @@ def simulate(
             clock.now = datetime.combine(start + timedelta(days=day - 1), time(10), UTC)
             for library in (tidied, untidied):
                 for change in library.import_records(arrivals[day], source=f"day {day}").changes:
-                    ids |= {
-                        str(m.external_id): id for id, m in library.memories.get_many(change.memories).items()
-                    }
+                    added = library.memories.get_many(change.memories).values()
+                    ids |= {str(memory.external_id): memory.id for memory in added}
                 library.memories.note_use(*(ids[name] for name in ids if (day, name) in used))
             whole_dream(tidied)
             _review(tidied, cases)
-            if day * 4 % days < 4:
+            if 4 * day // days > 4 * (day - 1) // days:  # a quarter has ended
+                whole = [case for case in cases if ids.keys() >= set(case.ids)]
                 for rows, library in zip(standings.values(), (tidied, untidied), strict=True):
-                    rows.append(
-                        _standing(library, day, [case for case in cases if ids.keys() >= set(case.ids)])
-                    )
+                    rows.append(_standing(library, day, whole))
     return standings
 
 

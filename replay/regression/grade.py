@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from replay.regression.corpus import Case, statements
-from replay.regression.days import Outcome, Proposed
+from replay.regression.days import Decisions, Proposed
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class Grade:
     missed: tuple[str, ...] = ()
 
 
-def grade(cases: Sequence[Case], outcome: Outcome) -> dict[str, Grade]:
-    grader = _Grader(cases, outcome)
+def grade(cases: Sequence[Case], decided: Decisions) -> dict[str, Grade]:
+    grader = _Grader(cases, decided)
     return {
         "exact": grader.exact(),
         "decay": grader.decay(),
@@ -31,22 +31,22 @@ def grade(cases: Sequence[Case], outcome: Outcome) -> dict[str, Grade]:
 
 
 class _Grader:
-    def __init__(self, cases: Sequence[Case], outcome: Outcome) -> None:
-        self._cases, self._outcome = cases, outcome
+    def __init__(self, cases: Sequence[Case], decided: Decisions) -> None:
+        self._cases, self._decided = cases, decided
         self._statements = statements(cases)
         self._copies = [ids for case in cases for ids in case.copies]
         # Whichever copy survives stands for the last one said, so that A, B, A again reads B → A.
         self._last_copy = {id: ids[-1] for ids in self._copies for id in ids}
         self._queue = [
             replace(p, memories=self._distinct(p.memories), keep=self._last_copy.get(p.keep, p.keep))
-            for p in sorted(outcome.queue)
+            for p in sorted(decided.queue)
         ]
 
     def exact(self) -> Grade:
         """Each set of copies must end as one active memory, and nothing else may merge unasked."""
-        merges = [ids for _, ids in sorted(self._outcome.merged)]
+        merges = [ids for _, ids in sorted(self._decided.merged)]
         wrong = [ids for ids in merges if not any(set(ids) <= set(copies) for copies in self._copies)]
-        missed = [ids for ids in self._copies if len(self._outcome.active.intersection(ids)) != 1]
+        missed = [ids for ids in self._copies if len(self._decided.active.intersection(ids)) != 1]
         return self._tally(len(merges), wrong, len(self._copies), missed)
 
     def decay(self) -> Grade:
@@ -55,10 +55,10 @@ class _Grader:
         A proposal, even a mistaken one, rightly keeps a memory from fading: then its day is not graded.
         """
         fades = {id: memory.fades for id, memory in self._statements.items() if memory.fades}
-        pairs = [(day, proposal) for day, proposal in self._outcome.filed if proposal.label != "archive"]
+        pairs = [(day, proposal) for day, proposal in self._decided.filed if proposal.label != "archive"]
         held = {id for day, p in pairs for id in p.memories if id in fades and day <= fades[id]}
         due = {(day, id) for id, day in fades.items() if id not in held}
-        faded = {(day, id) for day, id in self._outcome.faded if id not in held or day <= fades[id]}
+        faded = {(day, id) for day, id in self._decided.faded if id not in held or day <= fades[id]}
         wrong, missed = ([[id] for _, id in sorted(some)] for some in (faded - due, due - faded))
         return self._tally(len(faded), wrong, len(due), missed)
 
@@ -92,7 +92,7 @@ class _Grader:
 
     def lookalikes(self) -> Grade:
         """Of the cases with several memories, the conditional and unrelated ones alone must be left alone."""
-        joined = [ids for _, ids in self._outcome.merged] + [p.memories for p in self._queue]
+        joined = [ids for _, ids in self._decided.merged] + [p.memories for p in self._queue]
         alone = [
             case.ids
             for case in self._labelled("conditional", "unrelated", "duplicate", "update", "contested")
@@ -106,14 +106,14 @@ class _Grader:
         """A rejected pair must stay away, even when one of its texts is said again."""
         gold = self._labelled("rejection")
         rejected = [
-            c for c in gold if any(_holds_a_pair(p.memories, c.ids) for _, p in self._outcome.rejected)
+            c for c in gold if any(_holds_a_pair(p.memories, c.ids) for _, p in self._decided.rejected)
         ]
         returned = [
             case
             for case in rejected
             if any(
                 case.rejected and day >= case.rejected and _holds_a_pair(proposal.memories, case.ids)
-                for day, proposal in self._outcome.filed
+                for day, proposal in self._decided.filed
             )
         ]
         missed = [case.ids for case in gold if case in returned or case not in rejected]

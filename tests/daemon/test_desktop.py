@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from librarian.daemon import desktop, nightly
-from librarian.daemon.child import Outcome
+from librarian.daemon.child import ChildExit
 from librarian.services.night import news
 
 
@@ -48,8 +48,8 @@ def test_a_failure_is_shown_once_a_day_however_often_it_is_retried(cli, shown, h
 
 def test_the_daemon_tells_of_a_dream_that_was_killed(shown, home, monkeypatch):
     home.mkdir()
-    monkeypatch.setattr(nightly, "dream_if_due", lambda *_: Outcome(False, "it was ended by a signal", ""))
-    nightly._Watch(home, logging.Logger("test"), threading.Event()).tick()
+    monkeypatch.setattr(nightly, "run_dream", lambda *_: ChildExit(False, "it was ended by a signal", ""))
+    nightly._Ticker(home, logging.Logger("test"), threading.Event()).tick()
     assert shown() == [news.FAILURE] and news.last_failure(home)
 
 

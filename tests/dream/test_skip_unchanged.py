@@ -8,7 +8,7 @@ import pytest
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import refusal
 from librarian.dream import planner
-from librarian.dream.proposals.skip_unchanged import Webs
+from librarian.dream.proposals.skip_unchanged import LinkedGroups
 from librarian.library import Library, QueueFilter, Refused
 from librarian.text.strings import exact_digest
 from replay.bench.synthetic import synthetic_records
@@ -22,7 +22,7 @@ def dreamer(tmp_path, clock):
     return Library(tmp_path / "dreamer", settings=defaults_with(nli="off"), clock=clock)
 
 
-def test_a_night_routes_only_the_webs_that_have_changed(dreamer, monkeypatch):
+def test_a_night_routes_only_the_groups_that_have_changed(dreamer, monkeypatch):
     texts = [f"The API listens on port {n}." for n in (80, 90)] + [
         f"Logs are kept for {n} days." for n in (7, 9)
     ]
@@ -47,23 +47,23 @@ def test_links_that_a_reindex_found_and_did_not_file_are_filed_by_the_next_dream
     assert len(library.dream().proposed) == 1
 
 
-def test_a_web_stirs_when_a_refusal_of_its_texts_is_withdrawn():
+def test_a_group_is_routed_again_when_a_refusal_of_its_texts_is_withdrawn():
     memories = {id: Memory(id=id, text=f"Use {id}.") for id in "abcd"}
     pairs, no = [("a", "b"), ("c", "d")], refusal("global", exact_digest("Use a."), exact_digest("Use b."))
-    seals = Webs(pairs, memories, [no]).seal((), [])
-    assert Webs(pairs, memories, [no]).at_rest(seals, (), []) == set("abcd")
-    assert Webs(pairs, memories, []).at_rest(seals, (), []) == set("cd")
+    digests = LinkedGroups(pairs, memories, [no]).digests((), [])
+    assert LinkedGroups(pairs, memories, [no]).unchanged(digests, (), []) == set("abcd")
+    assert LinkedGroups(pairs, memories, []).unchanged(digests, (), []) == set("cd")
 
 
 @pytest.mark.slow
-def test_whatever_the_operator_does_seals_change_no_plan(dreamer, monkeypatch):
+def test_whatever_the_operator_does_skipping_changes_no_plan(dreamer, monkeypatch):
     rng, records, plan_dream, compared = random.Random(0), synthetic_records(), planner.plan_dream, []
 
     def both_ways(snapshot, *rest):
         plan, examination = plan_dream(snapshot, *rest)
-        unsealed, _ = plan_dream(replace(snapshot, seals={}), *rest)
-        assert replace(plan, seals={}) == replace(unsealed, seals={})
-        compared.append((len(plan.seals) < len(unsealed.seals), bool(plan.filings), bool(plan.rescored)))
+        in_full, _ = plan_dream(replace(snapshot, seals={}), *rest)
+        assert replace(plan, seals={}) == replace(in_full, seals={})
+        compared.append((len(plan.seals) < len(in_full.seals), bool(plan.filings), bool(plan.rescored)))
         return plan, examination
 
     def member(proposal):

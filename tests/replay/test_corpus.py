@@ -8,7 +8,7 @@ import pytest
 from librarian.domain.errors import BadInput
 from librarian.text.strings import exact_form
 from replay.regression.corpus import NIGHTS, load_cases, load_floors, statements
-from replay.regression.days import Outcome
+from replay.regression.days import Decisions
 from replay.regression.grade import grade
 from replay.regression.projects import Story
 
@@ -21,7 +21,7 @@ def test_names_are_unique():
 
 
 def test_every_class_has_support_and_floors_that_can_be_missed():
-    classes, floors = grade(CASES, Outcome()), load_floors()
+    classes, floors = grade(CASES, Decisions()), load_floors()
     kinds = {line.kind for line in Story.named("orchard").false.values()}
     assert classes.keys() | kinds == floors.keys()
     assert all(grade.support for grade in classes.values())

@@ -9,7 +9,7 @@ from librarian.settings import HalfLives
 from librarian.store.queue.reader import QueueReader
 from replay import replaying
 from replay.regression.corpus import Case, Floor, load_cases
-from replay.regression.days import Outcome, Proposed
+from replay.regression.days import Decisions, Proposed
 from replay.regression.grade import grade
 from replay.replaying import run_replay
 from replay.scratch import defaults_with, scratch_library
@@ -184,7 +184,7 @@ def queued(*ids, label="update", keep="", group=""):
 
 
 def figures(name, cases, **outcome):
-    found = grade(cases, Outcome(**{part: frozenset(some) for part, some in outcome.items()}))[name]
+    found = grade(cases, Decisions(**{part: frozenset(some) for part, some in outcome.items()}))[name]
     return found.precision, found.recall
 
 

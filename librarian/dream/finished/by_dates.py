@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from librarian.domain.files import Role
 from librarian.domain.memory import Memory
-from librarian.dream.direction import said_at
+from librarian.dream.order import said_at
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -50,4 +50,6 @@ def _date(found: re.Match[str], said: datetime | None) -> date | None:
     day = int(found["day"] or found["day_first"])
     if found["year"]:
         return date(int(found["year"]), month, day)
-    return said and date(said.year + ((month, day) < (said.month, said.day)), month, day)
+    if said is None:
+        return None
+    return date(said.year + 1 if (month, day) < (said.month, said.day) else said.year, month, day)

@@ -3,13 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import datetime
 
 from librarian.domain.memory import Memory
-from librarian.dream.direction import said_at
 from librarian.dream.finished import wording
 from librarian.dream.finished.open_work import OpenWork
-from librarian.dream.order import said_order
+from librarian.dream.order import said_at, said_order
 from librarian.phrases import day, short_path
 from librarian.text.strings import one_line
 
@@ -23,7 +21,7 @@ def is_later(note: Memory, other: Memory) -> bool:
     mine, theirs = _position(note), _position(other)
     if mine and theirs and mine[0] == theirs[0] and mine != theirs:
         return mine > theirs
-    said, before = said_at(note), _said_by(other)
+    said, before = said_at(note), other.created_at or other.recorded_at
     return bool(said and before and said > before)
 
 
@@ -34,10 +32,6 @@ def _may_finish(note: Memory, work: OpenWork) -> bool:
     terms = wording.terms_of(note.text)
     repeats = len(work.gist) > 2 and work.gist <= terms and len(terms) <= 2 * len(work.gist)
     return repeats and not work.is_title and not is_later(work.lines[0], note)
-
-
-def _said_by(memory: Memory) -> datetime | None:
-    return memory.created_at or memory.recorded_at
 
 
 def _position(memory: Memory) -> tuple[str, int] | None:
@@ -67,11 +61,9 @@ class Reports:
 
     def finishing(self, work: OpenWork) -> list[Memory]:
         """The earliest first."""
-        # A report holds three quarters of the gist, so it holds one of any quarter and a term more.
-        rarest = sorted((self._by_term.get(term, []) for term in work.gist), key=len)[
-            : len(work.gist) // 4 + 1
-        ]
-        notes = {note.id: note for holders in rarest for note in holders}
+        # A report holds three quarters of the gist, so it must hold one of the rarest quarter, plus one.
+        rarest_first = sorted((self._by_term.get(term, []) for term in work.gist), key=len)
+        notes = {note.id: note for holders in rarest_first[: len(work.gist) // 4 + 1] for note in holders}
         own = {line.id for line in work.lines}
         later = (note for id, note in notes.items() if id not in own and _may_finish(note, work))
         fitting = (note for note in later if wording.is_about(work.gist, note.text))
@@ -120,10 +112,8 @@ def replaced_plans(works: Sequence[OpenWork], lines: Iterable[Memory]) -> Iterat
         items = [line for line in work.lines if _list_of(line) == _list_of(first)]
         gone_by = [line for line in items if _is_for_a_past_round(line, position, latest)]
         if all(line in gone_by or _is_repeated(line, later) for line in items):
-            yield (
-                work,
-                f'later entries, up to "{title}", have this list too, with all of it that is still to do',
-            )
+            why = f'later entries, up to "{title}", have this list too, with all of it that is still to do'
+            yield work, why
 
 
 def _list_of(line: Memory) -> tuple[str | None, str]:

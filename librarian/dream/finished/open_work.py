@@ -12,7 +12,7 @@ from librarian.domain.files import Role
 from librarian.domain.memory import Memory, MemoryType
 from librarian.dream.finished import wording
 
-MOST_LINES = 30  # that go on one proof
+MOST_LINES = 30  # that one proof may archive
 _MOST_WORDS, _MOST_SENTENCES = 60, 2  # a longer note says more than that its work is open
 _EVERY_TIME = re.compile(r"check[ _-]?list|^\W*(?:when|before|after|for)\b|\b(?:each|every)\b", re.IGNORECASE)
 _TICKED = re.compile(r"[\s>]*+(?:[-*+•]|\d+[.)])\s++\[[xX]\]")
@@ -25,9 +25,7 @@ class OpenWork:
 
     text: str
     lines: tuple[Memory, ...]
-    above: tuple[
-        str, ...
-    ] = ()  # the titles over it, the outermost first, and any bold line that its list follows
+    above: tuple[str, ...] = ()  # its titles, the outermost first, and any bold line that its list follows
     section: str = ""  # names the list or section that it is one decision with
     is_title: bool = False
     waits: bool = False  # it gives a state, such as "ready to merge", and may not say what the work is
@@ -56,7 +54,8 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
     def lines(self) -> Iterator[Memory]:
-        yield from filter(None, [self.memory])
+        if self.memory:
+            yield self.memory
         for child in self.children:
             yield from child.lines()
 
@@ -99,7 +98,7 @@ def _outline(lines: Sequence[Memory]) -> list[_Node]:
         dated = entry.line if entry and entry.is_dated else None
         titles = memory.heading.split(" > ") if memory.heading else []
         for depth, title in enumerate(titles):
-            if path[depth:] and path[depth][0] == (title, dated):
+            if depth < len(path) and path[depth][0] == (title, dated):
                 continue
             del path[depth:]
             siblings = (path[-1][1] if path else top).children

@@ -51,12 +51,8 @@ def finished_work(
         if not any(line.id in excused or line.id in taken or is_refused(line) for line in work.lines):
             sections[work.section] |= dict.fromkeys(work.lines, proof)
             taken.update(line.id for line in work.lines)
-    return [
-        ranked(
-            replace(archiving_together(list(lines), FINISHED, dict.fromkeys(lines.values())), score=_SCORE)
-        )
-        for lines in sections.values()
-    ]
+    found = (archiving_together([*own], FINISHED, dict.fromkeys(own.values())) for own in sections.values())
+    return [ranked(replace(proposal, score=_SCORE)) for proposal in found]
 
 
 def _gone_by(memories: Iterable[Memory], now: datetime) -> Iterator[tuple[OpenWork, Evidence]]:

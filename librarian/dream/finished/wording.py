@@ -35,7 +35,7 @@ WAITS = re.compile(
     r"(?:^|[:(|—–;,.]|\b(?:is|are|still|and|but))[\s*_]*+"
     r"(?:ready (?:to|for) (?:be )?(?:review|merge|implement|release)\w*"
     rf"|(?:awaiting|waiting (?:for|on)|pending|under|in|needs) (?:review|merge|approval)|{_NOT_YET}|unmerged"
-    r"|(?:pending|in[- ]progress|open|planned|future|blocked|wip)"
+    r"|(?<!\band )(?:pending|in[- ]progress|open|planned|future|blocked|wip)"  # not "allowed and blocked"
     r"(?=[\s*_]*+(?:$|[).,;|—–(]|(?:on|in) (?:branch|`))))",
     re.IGNORECASE,
 )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Label, Link, Verdict
 from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.dream.file_rules import for_each_copy
-from librarian.dream.pairs.candidates import Shelf, chunks, distinct
+from librarian.dream.pairs.candidates import Shelf, distinct
 from librarian.dream.pairs.lines import Lines
 from librarian.dream.pairs.measure import Batch, alone, batches_of, measure
 from librarian.dream.pairs.nearest import Space
@@ -63,6 +63,9 @@ class Examination:
     embedded: int = 0
     nli_pairs: int = 0
     llm_calls: int = 0
+
+    def __add__(self, other: "Examination") -> "Examination":
+        return Examination(**{f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)})
 
 
 class Examiner:
@@ -140,9 +143,8 @@ class Examiner:
         except ModelUnavailable as error:
             skipped = (f"a second look at doubtful pairs: {error.message}; {_OR_OFF}",)
         worthy = np.flatnonzero(probability(weighed.related) >= MAYBE)
-        batches = (
-            weighed.take(worthy[part]) for part in chunks(len(worthy), _DECIDED_AT_ONCE) if len(worthy)
-        )
+        starts = range(0, len(worthy), _DECIDED_AT_ONCE)
+        batches = (weighed.take(worthy[start : start + _DECIDED_AT_ONCE]) for start in starts)
         return Examination(
             links=tuple(link for links in crew.map(_links, batches, judge) for link in links),
             skipped=skipped,
@@ -190,7 +192,7 @@ class Examiner:
             return weighed
         pairs = weighed.pairs.take(asked)
         readings = self._nli.read([focus(*texts) for texts in pairs.texts()], crew)
-        ruled = ruled_odds(pairs)  # no reading may argue these away
+        ruled = ruled_odds(pairs)  # what a rule has settled, the NLI model cannot change
         related, conflict = weighed.related.copy(), weighed.conflict.copy()
         related[asked], conflict[asked] = self._judge.second_look.revise(
             self._nli.name, pairs, (related[asked] - ruled, conflict[asked]), readings
@@ -207,8 +209,8 @@ def hopeful(judge: object, shelf: Shelf, a: Rows, b: Rows, progress: Progress) -
     """Those of the pairs that the cheap signals do not rule out. The shelf's crew has shared `judge`."""
     if not (batches := batches_of(shelf, a, b)):
         return
-    desk, done = shelf.crew.share(_Desk(shelf)), 0
-    results = shelf.crew.map(_Desk.weigh, batches, desk, shelf.shared_space, judge)
+    weigher, done = shelf.crew.share(_Weigher(shelf)), 0
+    results = shelf.crew.map(_Weigher.weigh, batches, weigher, shelf.shared_space, judge)
     for (rows, _), weighed in zip(batches, results, strict=True):
         done += len(rows)
         if len(batches) > 1:
@@ -217,8 +219,8 @@ def hopeful(judge: object, shelf: Shelf, a: Rows, b: Rows, progress: Progress) -
             yield weighed
 
 
-class _Desk:
-    """A shelf, and the texts that have been read from it. Each worker has its own."""
+class _Weigher:
+    """Weighs a shelf's pairs, and parses each text only once. Each worker has its own."""
 
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf

@@ -1,6 +1,5 @@
 """Turns candidate pairs into what the judge weighs: put in order of time, compared, and measured."""
 
-import struct
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -80,7 +79,7 @@ def measure(shelf: Shelf, batch: Batch, screen: Screen | None, read: Callable[[s
         compared.append(comparison)
         for group in TEXT_SIGNALS:
             values += group(comparison).values()
-    table = np.frombuffer(struct.pack(f"{len(values)}d", *values)).astype(np.float32).reshape(len(places), -1)
+    table = np.array(values, dtype=np.float32).reshape(len(places), -1)
     old, new = np.array(places).T
     return Pairs(
         [memories[row] for row in old.tolist()],

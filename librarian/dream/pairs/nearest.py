@@ -66,7 +66,9 @@ class Space:
     def _hide_copies(self, rows: Rows, lines: Vectors) -> None:
         """A text is no neighbour of itself, and one repeated under many headings counts once or twice."""
         lines[np.arange(len(rows)), rows] = -np.inf
-        for row, line in zip(rows.tolist(), lines, strict=True) if len(self._copies) else ():
+        if not len(self._copies):
+            return
+        for row, line in zip(rows.tolist(), lines, strict=True):
             line[self._forms == self._forms[row]] = -np.inf
             line[self._copies[self._headings[self._copies] != self._headings[row]]] = -np.inf
 

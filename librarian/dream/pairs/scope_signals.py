@@ -19,8 +19,7 @@ MANY = 40  # the size from which a scope's statistics are as good as they get
 NEIGHBOUR_SIGNALS = word_set(
     """cosine rare_terms closeness dated timing old_batch new_batch best_rank worst_rank best_lead
     worst_lead lead_as_successor lead_as_predecessor lead_in_new_batch lead_in_old_batch above_crowd
-    family
-    batch_rewrites same_edit"""
+    family batch_rewrites same_edit"""
 )
 # The signals that mean something else, or nothing, when a scope holds little but the pair.
 SCOPE_SIGNALS = (NEIGHBOUR_SIGNALS - {"cosine"}) | word_set(

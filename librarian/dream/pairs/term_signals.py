@@ -49,13 +49,9 @@ def term_signals(shelf: Shelf, old: Rows, new: Rows, compared: Sequence[Comparis
         return np.where(total > 0, np.bincount(side.pairs, holds, size) / np.maximum(total, 1), ABSENT)
 
     # A subject that other memories speak of too is a thing in its own right, not another name for this one.
-    strangers = [
-        _Terms.named(index, ((n, term) for n, (a, b) in enumerate(sides) for term in a.subject - b.terms))
-        for sides in (
-            [(pair.old, pair.new) for pair in compared],
-            [(pair.new, pair.old) for pair in compared],
-        )
-    ]
+    only_old = ((n, term) for n, pair in enumerate(compared) for term in pair.old.subject - pair.new.terms)
+    only_new = ((n, term) for n, pair in enumerate(compared) for term in pair.new.subject - pair.old.terms)
+    strangers = _Terms.named(index, only_old), _Terms.named(index, only_new)
     # A replaced name is not said again, and its replacement was not said before. A sibling's is.
     was, came = _swapped(index, compared, 0).among(lost), _swapped(index, compared, 1).among(gained)
     timed = {

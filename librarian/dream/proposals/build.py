@@ -131,7 +131,7 @@ def _doubts(links: Iterable[Link], succession: Succession) -> Iterator[Link]:
 
 def _propose(links: Sequence[Link], memories: Mapping[str, Memory], place: Mapping[str, int]) -> Proposal:
     """`place` is each memory's in the order of saying."""
-    if len(links) == 1:  # as most are
+    if len(links) == 1:  # a pair keeps all its evidence
         lead, ids = links[0].verdict, {links[0].loser, links[0].winner}
         score, evidence = lead.score, lead.evidence
     else:

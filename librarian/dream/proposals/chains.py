@@ -17,6 +17,16 @@ _SURE = 0.8  # from this score on, an update stands whatever else its winner rep
 _SHARE_LEFT = 0.5  # of a score; in the labelled stores, about a third of these updates were real
 
 
+def root_of(id: str, towards: dict[str, str]) -> str:
+    """Follows `towards` to its end, and shortens the way for the next time."""
+    path = []
+    while id in towards:
+        path.append(id)
+        id = towards[id]
+    towards.update(dict.fromkeys(path, id))
+    return id
+
+
 class Succession:
     def __init__(self, memories: Mapping[str, Memory]) -> None:
         self._memories = memories
@@ -25,12 +35,7 @@ class Succession:
 
     def root(self, id: str) -> str:
         """The memory that stays in the end."""
-        path = []
-        while id in self._towards_root:
-            path.append(id)
-            id = self._towards_root[id]
-        self._towards_root.update(dict.fromkeys(path, id))
-        return id
+        return root_of(id, self._towards_root)
 
     def join(self, links: Iterable[Link]) -> None:
         for link in links:

@@ -112,8 +112,5 @@ def _saying(flaw: Flaw) -> tuple[object, ...]:
 def _place(found: Found) -> tuple[str, str, int]:
     """A memory in no file goes by its text, since its id depends on the order of import."""
     in_no_file = found.memory and found.memory.id == found.flaw.source
-    return (
-        found.scope,
-        found.memory.text if found.memory and in_no_file else found.flaw.source,
-        found.flaw.line,
-    )
+    name = found.memory.text if found.memory and in_no_file else found.flaw.source
+    return found.scope, name, found.flaw.line

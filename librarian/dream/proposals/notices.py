@@ -37,9 +37,8 @@ def examine_across(
     everywhere = scopes.pop(GLOBAL, [])
     by_root = {PurePath(roots[scope]): lines for scope, lines in scopes.items() if scope in roots}
     for scope in sorted(scopes):
-        above = (
-            line for folder in PurePath(roots.get(scope, "")).parents for line in by_root.get(folder, ())
-        )
+        parents = PurePath(roots.get(scope, "")).parents
+        above = (line for folder in parents for line in by_root.get(folder, ()))
         wider = [*everywhere, *(line for line in above if line.tracking and line.tracking.loading.inherited)]
         if not wider:
             continue

@@ -75,7 +75,7 @@ class Adviser:
             found.append(f"the reasoner was ignored on {counted(len(errors), 'pair')}: {errors[-1]}")
         return found
 
-    def recall(self, questions: Iterable[Question]) -> None:
+    def read_cached(self, questions: Iterable[Question]) -> None:
         """Read their cached answers, which is far quicker for many at once."""
         if keys := {question.key for question in questions}.difference(self._answers):
             cached = self._cache.answers(self._reasoner.name, keys)
@@ -84,7 +84,7 @@ class Adviser:
     def answer(self, question: Question) -> Label | None:
         """If it has been given, tonight or before."""
         if (key := question.key) not in self._answers:
-            self.recall([question])
+            self.read_cached([question])
         return self._answers[key]
 
     def ask(self, question: Question) -> Label | None:
@@ -111,7 +111,7 @@ class Adviser:
         self.calls += 1
         return self._answers[key]
 
-    def rest(self) -> None:
+    def unload(self) -> None:
         """After the last question, so that the model holds no memory through the day."""
         self._reasoner.unload()
 
@@ -125,7 +125,7 @@ class Adviser:
         try:
             return {pair: label for pair in pairs if (label := self.ask(Question(*pair)))}
         finally:
-            self.rest()
+            self.unload()
 
     def weigh(self, pair: Texts, verdict: Verdict, opinions: Mapping[Texts, Label]) -> Verdict:
         if (opinion := opinions.get(pair)) is None or not is_doubtful(verdict):

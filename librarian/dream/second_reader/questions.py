@@ -12,13 +12,15 @@ from itertools import zip_longest
 from librarian.domain.memory import Memory
 from librarian.domain.pairs import Label, Link, Tier
 from librarian.domain.plan import Snapshot, Waiting
-from librarian.domain.proposal import FINISHED, OPINION, Action, Proposal, refusal
+from librarian.domain.proposal import FINISHED, OPINION, Action, Proposal
 from librarian.dream.excuses import KINDS, is_excused
 from librarian.dream.file_rules import is_open_work
 from librarian.dream.finished.open_work import open_work
 from librarian.dream.order import said_order
 from librarian.dream.priority import ranked
 from librarian.dream.proposals.build import Apart
+from librarian.dream.proposals.chains import root_of
+from librarian.dream.proposals.decay import was_kept
 from librarian.dream.second_reader.adviser import SURE, Adviser, is_doubtful, question_on
 from librarian.dream.second_reader.leads import leads_among
 from librarian.dream.second_reader.opinions import (
@@ -29,12 +31,11 @@ from librarian.dream.second_reader.opinions import (
     opinion_on,
 )
 from librarian.judge.verdicts import LIKELY
-from librarian.text.strings import exact_digest
 
 Pair = tuple[Memory, Memory]
 
 
-class SecondReading:
+class SecondOpinions:
     def __init__(
         self,
         adviser: Adviser,
@@ -60,7 +61,7 @@ class SecondReading:
         doubts.sort(key=lambda k: (abs(k.verdict.score - LIKELY), *map(said_order, self._ends(k))))
         unsure = [question_on(*self._ends(k)) for k in doubts if k.verdict.tier is Tier.LIKELY]
         leads = leads_among(filter(is_worth_reading, self._memories.values()), self._open_items)
-        adviser.recall(question_on(*pair) for pair in (*map(self._ends, doubts), *leads))
+        adviser.read_cached(question_on(*pair) for pair in (*map(self._ends, doubts), *leads))
         try:
             for question in unsure:
                 if 2 * adviser.calls < adviser.budget:
@@ -73,7 +74,7 @@ class SecondReading:
             for question in unsure:  # with what is left of the budget
                 adviser.ask(question)
         finally:
-            adviser.rest()
+            adviser.unload()
         return self._weighed(links, doubts)
 
     def beside(self, routed: Sequence[Proposal]) -> list[Proposal]:
@@ -130,8 +131,7 @@ class SecondReading:
             kind = KINDS[Action.MERGE if proposal.label is Label.DUPLICATE else Action.RESOLVE]
             return not is_excused(self._snapshot, kind, proposal.members)
         if proposal.action is Action.ARCHIVE:
-            was_kept = refusal(lesser.scope, exact_digest(lesser.text)) in self._snapshot.refusals
-            return not was_kept and lesser.id not in self._archiving
+            return not was_kept(lesser, self._snapshot) and lesser.id not in self._archiving
         return True
 
     def _weighed(self, links: Iterable[Link], doubts: Iterable[Link]) -> list[Link]:
@@ -167,12 +167,7 @@ class _Clusters:
         return len(self._towards)
 
     def root(self, id: str) -> str:
-        path = []
-        while id in self._towards:
-            path.append(id)
-            id = self._towards[id]
-        self._towards.update(dict.fromkeys(path, id))
-        return id
+        return root_of(id, self._towards)
 
     def join(self, lesser: str, other: str) -> bool:
         if lesser in self._towards or self.root(other) == lesser:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,6 @@ from librarian.domain.proposal import Proposal, ProposalState
 from librarian.dream.pairs.examiner import Examiner
 from librarian.judge.verdicts import MAYBE
 from librarian.text.strings import digest, exact_form
-
-if TYPE_CHECKING:
-    pass
 
 _UNLINKED = MAYBE * 0.6  # stands for the score of a pair that the judge dismissed, which it does not report
 

@@ -30,9 +30,8 @@ def find_finished(files: Sequence[CheckedFile], now: datetime) -> tuple[list[Pro
             if root and (tip := default_commit(root)):
                 from librarian.dream.finished.by_repository import proofs_in  # most files have no open work
 
-                proofs |= proofs_in(
-                    root, tip, [w for w in works if pages[str(w.lines[0].source)].root == root]
-                )
+                own = [work for work in works if pages[str(work.lines[0].source)].root == root]
+                proofs |= proofs_in(root, tip, own)
         heard = every = finished_work(memories, works, proofs, now, ticked=ticked)
         named = (memory for proposal in every for memory in proposal.memories)
         if excused := {m.id for m in named if pages[str(m.source)].silences(FINISHED, m.line or 0)}:

@@ -40,25 +40,23 @@ def check(
     files, skipped = read_files(paths)
     baseline = None if since is None else Baseline(since, paths, files)
     statements = sum(len(file.page.document.lines) for file in files)
+    by_name, own = {file.name: file for file in files}, {file.name for file in files if not file.is_parents}
 
-    pairs: list[Finding] = []
-    if statements > 1 and (baseline is None or baseline.has_new_lines):
-        pairs, unjudged = _pairs(files, _with_nli_if_asked(settings, nli), now, maybe, progress)
-        pairs = [pair for pair in pairs if baseline is None or any(map(baseline.is_new, pair.memories))]
-        own = {file.name for file in files if not file.is_parents}
-        pairs = [pair for pair in pairs if any(memory.source in own for memory in pair.memories)]
-        skipped += unjudged
-    by_name = {file.name: file for file in files}
-    findings = list(filter(None, (_unsilenced(pair, by_name) for pair in pairs)))
-    # Again, since the one new line of a chain may be the one that a comment took out.
-    findings = [pair for pair in findings if baseline is None or any(map(baseline.is_new, pair.memories))]
-    silenced = len(pairs) - len(findings)
+    def is_new(finding: Finding) -> bool:
+        return baseline is None or any(map(baseline.is_new, finding.memories))
 
+    findings: list[Finding] = []
+    silenced = 0
     if baseline is None or baseline.has_new_lines:
+        if statements > 1:
+            pairs, unjudged = _pairs(files, _with_nli_if_asked(settings, nli), now, maybe, progress)
+            pairs = [pair for pair in pairs if is_new(pair) and any(m.source in own for m in pair.memories)]
+            # Asked again, since the one new line of a chain may be the one that a comment takes out.
+            findings = [left for pair in pairs if (left := _unsilenced(pair, by_name)) and is_new(left)]
+            silenced = len(pairs) - len(findings)
+            skipped += unjudged
         finished, excused = _finished(files, findings, now)
-        findings += [
-            each for each in finished if baseline is None or any(map(baseline.is_new, each.memories))
-        ]
+        findings += [each for each in finished if is_new(each) and each.memories[0].source in own]
         silenced += excused
 
     checked = check_pages([file.page for file in files if not file.is_parents])
@@ -116,8 +114,7 @@ def _finished(
     updates = (pair for pair in pairs if pair.action is Action.SUPERSEDE and pair.tier is Tier.LIKELY)
     outdated = {memory.id for pair in updates for memory in pair.memories if memory.id != pair.keep}
     proposals, silenced = find_finished(files, now)
-    own = {file.name for file in files if not file.is_parents}
-    kept = (p for p in proposals if p.memories[0].source in own and not p.members <= outdated)
+    kept = (proposal for proposal in proposals if not proposal.members <= outdated)
     return [replace(_of_proposal(p), kind=FINISHED, where=str(p.where)) for p in kept], silenced
 
 
@@ -144,8 +141,8 @@ def _unsilenced(finding: Finding, files: Mapping[str, CheckedFile]) -> Finding |
     )
     if len(left) < 2:
         return None
-    keep = finding.keep if any(memory.id == finding.keep for memory in left) else finding.keep and left[-1].id
-    finding = replace(finding, memories=left, keep=keep)
+    is_keep_silenced = finding.keep and all(memory.id != finding.keep for memory in left)
+    finding = replace(finding, memories=left, keep=left[-1].id if is_keep_silenced else finding.keep)
     return replace(finding, where=place(finding.culprit.source, finding.culprit.line))
 
 

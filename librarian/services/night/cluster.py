@@ -50,8 +50,8 @@ def cluster_at(address: str, models: Iterable[str]) -> Iterator[SharingExecutor]
     """An executor whose workers have been checked. It leaves nothing of the dream on the cluster."""
     require("cluster", "--cluster")
     with _quietly():
-        carry = cluster_worker.porter(models)
-        executor = _DaskExecutor(_connect(address), address, carry)
+        run_task = cluster_worker.task_runner(models)
+        executor = _DaskExecutor(_connect(address), address, run_task)
         try:
             executor.check_workers()
             yield executor
@@ -86,7 +86,7 @@ def _connect(address: str) -> Any:
     except Exception as error:  # Dask, Tornado and ssl share no base class
         cause = error.__cause__ or error
         why = one_line(str(cause).rpartition(">: ")[2], 160) or "no Dask scheduler answered"
-        hint = "check the address, and that `dask scheduler` runs there; docs/cluster.md covers TLS"
+        hint = "check the address, and that `dask scheduler` runs there; docs/reference/cluster.md covers TLS"
         raise ClusterFailed(address, f"cannot be reached ({why})", hint) from error
 
 
@@ -104,8 +104,8 @@ async def _greet(address: str) -> None:
 class _DaskExecutor(SharingExecutor):
     """Dask's own executor waits for ever when there are no workers, so a thread watches for that."""
 
-    def __init__(self, client: Any, address: str, carry: Callable[..., Any]) -> None:
-        self._client, self._address, self._carry = client, address, carry
+    def __init__(self, client: Any, address: str, run_task: Callable[..., Any]) -> None:
+        self._client, self._address, self._run_task = client, address, run_task
         self._waiting: dict[Future[Any], Any] = {}  # Dask forgets a task whose future is not kept
         self._failure: ClusterFailed | None = None
         self._ever_staffed = False
@@ -143,7 +143,7 @@ class _DaskExecutor(SharingExecutor):
 
     def _start(self, name: str, task: tuple[Any, ...], **placing: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        self._waiting[future] = sent = self._send(self._carry, name, *task, **placing)
+        self._waiting[future] = sent = self._send(self._run_task, name, *task, **placing)
         sent.add_done_callback(lambda _: self._settle(future))
         self._raise_any_failure()  # the watcher may have missed this future
         return future
@@ -160,14 +160,14 @@ class _DaskExecutor(SharingExecutor):
             return
         with suppress(InvalidStateError):  # it was cancelled, or the watcher was first
             try:
-                result = self._outcome(sent)
+                result = self._result_of(sent)
             except Exception as error:
                 future.set_exception(error if isinstance(error, LibrarianError) else self._explain(error))
             else:
                 future.set_result(result)
         self._waiting.pop(future, None)
 
-    def _outcome(self, sent: Any) -> Any:
+    def _result_of(self, sent: Any) -> Any:
         outcome, value = sent.result()
         if outcome == "done":
             return value and pickle.loads(value)
@@ -185,7 +185,7 @@ class _DaskExecutor(SharingExecutor):
         from distributed import KilledWorker
 
         if isinstance(error, KilledWorker):
-            hint = "give each worker more memory: docs/cluster.md says how much"
+            hint = "give each worker more memory: docs/reference/cluster.md says how much"
             return ClusterFailed(self._address, "lost worker after worker to one task", hint)
         if self._client.status != "running":
             return ClusterFailed(self._address, "lost its scheduler")

@@ -59,14 +59,14 @@ def _contents(shared: Parcel) -> object:
     return _opened[id(shared)]
 
 
-def porter(models: Iterable[str]) -> Callable[..., tuple[str, Any]]:
+def task_runner(models: Iterable[str]) -> Callable[..., tuple[str, Any]]:
     """The function that Dask is given. Being local, it is sent whole, and so runs where this package is not.
 
     It gives an outcome's name and its value. It never raises: a worker would log the arguments, texts too.
     """
     wanted, files = edition(), {name: file_digests(name) for name in models}
 
-    def carry(*task: Any) -> tuple[str, Any]:
+    def run_task(*task: Any) -> tuple[str, Any]:
         from importlib.util import find_spec
 
         try:
@@ -87,4 +87,4 @@ def porter(models: Iterable[str]) -> Callable[..., tuple[str, Any]]:
         except Exception as error:  # its message may quote a memory
             return "broke", type(error).__name__
 
-    return carry
+    return run_task

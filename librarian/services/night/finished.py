@@ -88,9 +88,10 @@ def _proofs(
         from librarian.dream.finished.by_repository import proofs_in  # slow, and a quiet night needs none
 
         # A proof quotes the repository, which may still hold what was purged here.
-        proofs = [(name, why) for name, why in proofs_in(root, tip, own).items() if not is_purged(why)]
         kept = tuple(
-            Flaw(kind=FINISHED, source=name, line=1, text="", claim="", why=why) for name, why in proofs
+            Flaw(kind=FINISHED, source=name, line=1, text="", claim="", why=why)
+            for name, why in proofs_in(root, tip, own).items()
+            if not is_purged(why)
         )
         look = findings.looks[key] = Look(stamp, held.last_change, kept)
     return {proof.source: proof.why for proof in look.flaws}

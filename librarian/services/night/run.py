@@ -2,8 +2,9 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.domain.change import Change, DreamReport, DreamState
@@ -11,13 +12,14 @@ from librarian.domain.errors import Damaged, DreamRunning, LibrarianError, Store
 from librarian.domain.fields import check_text
 from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
+from librarian.domain.plan import Plan, Snapshot
 from librarian.domain.ports import ModelCache, Progress
 from librarian.extras import has_torch, how_to_get_torch
 from librarian.services.context import Context
 from librarian.services.night import schedule
 from librarian.services.purge import finish
 from librarian.services.purged_texts import keep_record, recogniser
-from librarian.services.tracking.catch_up import look
+from librarian.services.tracking.catch_up import Record, look
 from librarian.services.tuning.in_use import tuning_in_use
 from librarian.store.changes.night import carry_out, take_snapshot
 from librarian.store.db.model_cache import StoredCache
@@ -29,8 +31,11 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from librarian.dream.guard import Losses
-    from librarian.dream.pairs.examiner import Examiner
+    from librarian.dream.pairs.examiner import Examination, Examiner
+    from librarian.dream.proposals.edits import EditPlan
     from librarian.dream.second_reader.adviser import Adviser
+    from librarian.services.night.discoveries import Spooled
+    from librarian.services.night.findings import Findings, Holdings
 
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000_000
 
@@ -41,6 +46,23 @@ class Wishes(NamedTuple):
     losses: "Losses"
     progress: Progress
     cluster: str | None = None
+
+
+class _Seen(NamedTuple):
+    record: Record | None  # stores what has changed in the tracked files
+    spooled: "Spooled"
+    read: list[Change]
+    unread: list[Skipped]
+    snapshot: Snapshot
+    held: "Holdings"
+    now: datetime
+
+
+class _Decided(NamedTuple):
+    plan: Plan
+    examination: "Examination"
+    findings: "Findings"
+    edits: "EditPlan"
 
 
 def dream(context: Context, wishes: Wishes) -> DreamReport:
@@ -145,89 +167,121 @@ def _executor(context: Context, cluster: str | None) -> "AbstractContextManager[
 @_collecting_seldom()
 def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
-    from librarian.dream.guard import guarded
-    from librarian.dream.health import assess
-    from librarian.dream.planner import plan_dream
-    from librarian.dream.proposals.suggestions import beside_suggestions
-    from librarian.services.memories import names
     from librarian.services.night.discoveries import Spooled
-    from librarian.services.night.findings import Holdings, file_findings
-    from librarian.services.night.finished import add_finished_work
-    from librarian.services.night.rules import run_rules
 
     record, spooled = look(context, search=True), Spooled(context)
+    with _executor(context, wishes.cluster) as executor:
+        seen = _read(context, record, spooled, wishes)
+        decided = _decide(context, seen, wishes, executor)
+    decided = decided._replace(plan=_completed(context, seen, decided, wishes))
+    backup = None if wishes.dry_run else _back_up(context, decided, seen.now)
+    report = _write(context, id, seen, decided, _warnings(context, seen, decided, wishes))
+    if not wishes.dry_run:
+        spooled.expire()
+    return replace(report, backup=backup)
+
+
+def _read(context: Context, record: Record | None, spooled: "Spooled", wishes: Wishes) -> _Seen:
+    """Take in what the files and the hooks have to add, and take the snapshot, in one transaction."""
+    from librarian.services.night.findings import Holdings
+
     read: list[Change] = []
     unread: list[Skipped] = []
-    with _executor(context, wishes.cluster) as executor:
+    with ExitStack() as transaction:
         if record or spooled:
-            with context.write(commit=id is not None) as (reader, writer):
-                read, unread = record(reader, writer) if record else (read, unread)
-                spooled.record(reader, writer)
-                snapshot, held = take_snapshot(QueueReader(reader)), Holdings.read(reader.connection)
-        else:
-            with context.read() as reader:
-                snapshot, held = take_snapshot(QueueReader(reader)), Holdings.read(reader.connection)
-        now, findings = reader.now, run_rules(held, snapshot.memories, recogniser(context), wishes.progress)
-        edits = findings.plan(held)
-        snapshot = findings.added_to(snapshot, edits)
-        judge = examiner(context, StoredCache(context.database), wishes.progress)
-        plan, examination = plan_dream(
-            snapshot,
-            judge,
-            context.settings.dream,
-            context.policy,
-            now,
-            adviser(context, StoredCache(context.database), wishes.progress),
-            executor,
-        )
-    plan = add_finished_work(plan, snapshot, held, findings, recogniser(context), now)
-    plan = guarded(beside_suggestions(plan, snapshot), snapshot, wishes.losses, confirmed=wishes.confirmed)
-    plan = replace(findings.sparing_files(plan), filings=(*plan.filings, *spooled.filings()))
-
-    backup = None
-    if id is not None and (plan.automatic or plan.filings or edits.new):
-        backup = str(context.database.back_up(now))
-    elif id is not None:
-        context.database.check_pages()
-    state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
-    warnings = (*(f"skipped {work}" for work in examination.skipped), *examination.warnings)
-    warnings += tuning_in_use(context.home).warnings
-    if context.settings.models.uses_nli and not (has_torch() or wishes.cluster or examination.skipped):
-        warnings += (how_to_get_torch("models.nli"),)
-    warnings += tuple(f"{skip.where}: {skip.why}" for skip in unread)
-    warnings += tuple(dict.fromkeys(findings.warnings))
-    # A dry run reads the files again, and must date their new lines as it did the first time.
-    with context.write(commit=id is not None, at=now if id is None else None) as (reader, writer):
-        if record and id is None:
-            record(reader, writer)
-        if id is None:
+            reader, writer = transaction.enter_context(context.write(commit=not wishes.dry_run))
+            if record:
+                read, unread = record(reader, writer)
             spooled.record(reader, writer)
-        id = id or dreams.start(writer.connection, now)
+        else:
+            reader = transaction.enter_context(context.read())
+        snapshot, held = take_snapshot(QueueReader(reader)), Holdings.read(reader.connection)
+    return _Seen(record, spooled, read, unread, snapshot, held, reader.now)
+
+
+def _decide(context: Context, seen: _Seen, wishes: Wishes, executor: "Executor | None") -> _Decided:
+    """Run the rules and the planner, with no transaction open."""
+    from librarian.dream.planner import plan_dream
+    from librarian.services.night.rules import run_rules
+
+    findings = run_rules(seen.held, seen.snapshot.memories, recogniser(context), wishes.progress)
+    edits = findings.plan(seen.held)
+    snapshot, cache = findings.added_to(seen.snapshot, edits), StoredCache(context.database)
+    judge, second = examiner(context, cache, wishes.progress), adviser(context, cache, wishes.progress)
+    settings = context.settings.dream
+    plan, examination = plan_dream(snapshot, judge, settings, context.policy, seen.now, second, executor)
+    return _Decided(plan, examination, findings, edits)
+
+
+def _completed(context: Context, seen: _Seen, decided: _Decided, wishes: Wishes) -> Plan:
+    """Add finished work and discoveries to the plan, and hold back what must wait or be asked about."""
+    from librarian.dream.guard import guarded
+    from librarian.dream.proposals.suggestions import beside_suggestions
+    from librarian.services.night.finished import add_finished_work
+
+    plan, _, findings, edits = decided
+    snapshot = findings.added_to(seen.snapshot, edits)
+    plan = add_finished_work(plan, snapshot, seen.held, findings, recogniser(context), seen.now)
+    plan = guarded(beside_suggestions(plan, snapshot), snapshot, wishes.losses, confirmed=wishes.confirmed)
+    return replace(findings.sparing_files(plan), filings=(*plan.filings, *seen.spooled.filings()))
+
+
+def _back_up(context: Context, decided: _Decided, now: datetime) -> str | None:
+    """A night that changes nothing only checks the store for damage, as a backup would have."""
+    if decided.plan.automatic or decided.plan.filings or decided.edits.new:
+        return str(context.database.back_up(now))
+    context.database.check_pages()
+    return None
+
+
+def _warnings(context: Context, seen: _Seen, decided: _Decided, wishes: Wishes) -> list[str]:
+    skipped = [f"skipped {work}" for work in decided.examination.skipped]
+    warnings = [*skipped, *decided.examination.warnings, *tuning_in_use(context.home).warnings]
+    if context.settings.models.uses_nli and not (has_torch() or wishes.cluster or skipped):
+        warnings.append(how_to_get_torch("models.nli"))
+    warnings += [f"{skip.where}: {skip.why}" for skip in seen.unread]
+    return [*warnings, *dict.fromkeys(decided.findings.warnings)]
+
+
+def _write(
+    context: Context, id: int | None, seen: _Seen, decided: _Decided, warnings: Sequence[str]
+) -> DreamReport:
+    """Carry out the plan and close the dream's record, in one transaction."""
+    from librarian.dream.health import assess
+    from librarian.services.memories import names
+    from librarian.services.night.findings import file_findings
+
+    (plan, examination, findings, edits), dry_run = decided, id is None
+    state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
+    # A dry run's reading was rolled back, so it reads again, and dates new lines as it did the first time.
+    with context.write(commit=not dry_run, at=seen.now if dry_run else None) as (reader, writer):
+        if id is None:
+            if seen.record:
+                seen.record(reader, writer)
+            seen.spooled.record(reader, writer)
+            id = dreams.start(writer.connection, seen.now)
         # The edits go first: a merge may move their lines, and only filed ones are kept with theirs.
         retiring = {operation.memory for change in plan.automatic for operation in change.operations}
-        edited = file_findings(reader, held, findings, retiring, id)
+        edited = file_findings(reader, seen.held, findings, retiring, id)
         applied, filed, refusals = carry_out(plan, QueueReader(reader), writer, id)
         filed = [*QueueReader(reader).by_number(edited), *filed]
-        if not wishes.dry_run:
+        if not dry_run:
             names.catch_up(writer.connection)
-        warnings += tuple(refusals)
+        warnings = (*warnings, *refusals)
         likely = tuple(proposal for proposal in filed if proposal.tier is Tier.LIKELY)
-        score, _ = assess(snapshot, plan, edits, HistoryReader(reader).harmful(), carried_out=True)
+        score, _ = assess(seen.snapshot, plan, edits, HistoryReader(reader).harmful(), carried_out=True)
         counts = {"applied": len(applied), "proposed": len(likely)}
         health = None if examination.skipped else score
         dreams.finish(writer.connection, id, state, writer.now, warnings, health=health, **counts)
-    if not wishes.dry_run:
-        spooled.expire()
     return DreamReport(
         id=f"d{id}",
         state=state,
-        read=tuple(read),
+        read=tuple(seen.read),
         applied=tuple(applied),
         proposed=likely,
         doubtful=tuple(proposal for proposal in filed if proposal.tier is Tier.MAYBE),
         warnings=warnings,
-        backup=backup,
-        examined=len(snapshot.memories),
+        examined=len(seen.snapshot.memories),
         embedded=examination.embedded,
         candidates=examination.candidates,
         nli_pairs=examination.nli_pairs,

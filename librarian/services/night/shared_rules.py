@@ -170,7 +170,9 @@ def _stands_by_itself(memory: Memory, page: Page) -> bool:
 
 
 def _flaw(memory: Memory, page: Page, claim: str, scopes: list[str], agent: Agent, target: _Target) -> Flaw:
-    names = ", ".join(scope.partition(":")[2] or scope for scope in scopes[:5]) + ", …" * (len(scopes) > 5)
+    names = ", ".join(scope.partition(":")[2] or scope for scope in scopes[:5])
+    if len(scopes) > 5:
+        names += ", …"
     return Flaw(
         kind=SHARED_RULE,
         source=page.name,
