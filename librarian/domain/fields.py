@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
+from datetime import datetime
 from typing import Any
 
 from librarian.domain.errors import BadInput
@@ -13,7 +14,7 @@ from librarian.limits import MAX_MEMORY_BYTES, MAX_NAME_CHARS, MAX_TAGS, MAX_USE
 from librarian.text.strings import one_line
 
 _TYPE_ALIASES = {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE, "project": MemoryType.FACT}
-_TIMES = ("created_at", "last_used_at", "valid_from", "deprecated_at", "recorded_at", "expires_at")
+_TIMES = [f.name for f in fields(Record) if f.type == datetime | None and f.name != "first_created_at"]
 _SCOPE = re.compile(r"(project|client)\s*:\s*(\S.*)", re.IGNORECASE)
 
 
@@ -46,10 +47,8 @@ def check_name(name: str, what: str, limit: int = MAX_NAME_CHARS) -> str:
 
 def check_key(key: str) -> str | None:
     """`Time zone` and `time_zone` are one key."""
-    return (
-        "-".join(re.split(r"[\s_-]+", unicodedata.normalize("NFC", check_name(key, "the key")).lower()))
-        or None
-    )
+    key = unicodedata.normalize("NFC", check_name(key, "the key")).lower()
+    return re.sub(r"[\s_-]+", "-", key) or None
 
 
 def check_scope(scope: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 
 from librarian.domain.files import Tracking
 
@@ -28,26 +29,40 @@ class MemoryType(StrEnum):
     LESSON = "lesson"
 
 
+@dataclass(frozen=True)
+class Stored:
+    """Marks a field of a memory's state: the part that is a column, is audited, and is rolled back.
+
+    Released stores hold digests of version 1. A later version's field is in a digest only while it is not at
+    its default, so adding one changes no digest.
+    """
+
+    version: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory:
-    """One statement."""
+    """One statement. Reading, writing and auditing all go by these fields."""
 
     id: str
-    text: str
-    scope: str = GLOBAL
-    type: MemoryType = MemoryType.FACT
-    state: State = State.ACTIVE
-    tags: tuple[str, ...] = ()
-    pinned: bool = False
-    confidence: float = 1.0
-    created_at: datetime | None = None  # when it was said; None if nobody knows
-    heading: str | None = None  # the headings above it in its file, outermost first, joined by " > "
-    key: str | None = None  # names a fact that has one value, such as "editor"
-    superseded_by: str | None = None
-    merged: bool = False  # superseded as a duplicate, so its uses and origins count for the survivor
-    valid_from: datetime | None = None
-    deprecated_at: datetime | None = None
-    expires_at: datetime | None = None  # after this it is not served, and the next dream archives it
+    text: Annotated[str, Stored(1)]
+    scope: Annotated[str, Stored(1)] = GLOBAL
+    type: Annotated[MemoryType, Stored(1)] = MemoryType.FACT
+    state: Annotated[State, Stored(1)] = State.ACTIVE
+    tags: Annotated[tuple[str, ...], Stored(1)] = ()
+    pinned: Annotated[bool, Stored(1)] = False
+    confidence: Annotated[float, Stored(1)] = 1.0
+    created_at: Annotated[datetime | None, Stored(1)] = None  # when it was said; None if nobody knows
+    # The headings above it in its file, outermost first, joined by " > ".
+    heading: Annotated[str | None, Stored(1)] = None
+    key: Annotated[str | None, Stored(1)] = None  # names a fact that has one value, such as "editor"
+    superseded_by: Annotated[str | None, Stored(1)] = None
+    # Superseded as a duplicate, so its uses and origins count for the survivor.
+    merged: Annotated[bool, Stored(1)] = False
+    valid_from: Annotated[datetime | None, Stored(1)] = None
+    deprecated_at: Annotated[datetime | None, Stored(1)] = None
+    # After this it is not served, and the next dream archives it.
+    expires_at: Annotated[datetime | None, Stored(2)] = None
 
     # The rest is outside revisions: it never changes, or it is derived from events.
     recorded_at: datetime | None = None
@@ -80,7 +95,10 @@ class Origin:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
-    """A valid statement on its way into a store, or out of one."""
+    """A valid statement on its way into a store, or out of one. Its fields are an export's columns.
+
+    A stored field of `Memory` is imported and exported if it is here too, under the same name.
+    """
 
     text: str
     scope: str | None = None  # None leaves it to the import's default

@@ -1,14 +1,14 @@
 """From a format's named fields to valid records."""
 
+import dataclasses
 import pickle
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import (
@@ -175,46 +175,34 @@ def _record(row: Row, order: Order | None) -> Record:
         raise BadInput("it has no text: no field is named text, content or memory")
     time: Callable[[object, str], datetime | None] = partial(parse_time, order=order)
     kind = fields.get("kind", lambda value, _: type_if_known(value), None) or MemoryType.FACT
-    record = Record(
-        text=check_text(fields.get("text", _text, "")),
-        scope=fields.get("scope", lambda value, name: check_scope(parse_name(value, name)), None),
-        type=fields.get("type", lambda value, name: check_type(parse_name(value, name)), kind),
-        tags=check_tags(fields.get("tags", parse_list, [])),
-        pinned=fields.get("pinned", parse_flag, False),
-        confidence=fields.get("confidence", parse_fraction, 1.0),
-        created_at=fields.get("created_at", time, None),
-        first_created_at=fields.get("first_created_at", time, None),
-        last_used_at=fields.get("last_used_at", time, None),
-        expires_at=fields.get("expires_at", partial(parse_expiry, order=order), None),
-        use_count=fields.get("use_count", parse_count, 0),
-        external_id=fields.get("id", _name, None),
-        heading=_passage(row.heading, "the heading") if row.heading else None,
-        line=row.line,
-        end_line=row.end_line,
-        state=fields.get("state", _state_without_chain, State.ACTIVE),
-    )
+    values: dict[str, Any] = {
+        "text": check_text(fields.get("text", _text, "")),
+        "scope": fields.get("scope", lambda value, name: check_scope(parse_name(value, name)), None),
+        "type": fields.get("type", lambda value, name: check_type(parse_name(value, name)), kind),
+        "tags": check_tags(fields.get("tags", parse_list, [])),
+        "pinned": fields.get("pinned", parse_flag, False),
+        "confidence": fields.get("confidence", parse_fraction, 1.0),
+        "created_at": fields.get("created_at", time, None),
+        "first_created_at": fields.get("first_created_at", time, None),
+        "last_used_at": fields.get("last_used_at", time, None),
+        "expires_at": fields.get("expires_at", partial(parse_expiry, order=order), None),
+        "use_count": fields.get("use_count", parse_count, 0),
+        "external_id": fields.get("id", _name, None),
+    }
+    if fields.is_export:
+        values["uid"] = fields.get(EXPORT_KEY, _name, None)
+        values["state"] = fields.get("state", _state, State.ACTIVE)
+        values["successor_uid"] = fields.get("successor_uid", _name, None)
+        values["key"] = fields.get("key", _key, None)
+        # Each of the other fields is read as its type says.
+        parsers: dict[Any, Callable[[object, str], Any]] = {**_PARSERS, datetime | None: time}
+        rest = [field for field in dataclasses.fields(Record) if field.name not in values]
+        return Record(**values, **{f.name: fields.get(f.name, parsers[f.type], f.default) for f in rest})
+    values["heading"] = _passage(row.heading, "the heading") if row.heading else None
+    values["state"] = fields.get("state", _state_without_chain, State.ACTIVE)
     if fields.is_listing:
-        record = replace(
-            record, heading=fields.get("heading", _passage, None), key=fields.get("key", _key, None)
-        )
-    if not fields.is_export:
-        return record
-    return replace(
-        record,
-        uid=fields.get(EXPORT_KEY, _name, None),
-        state=fields.get("state", _state, State.ACTIVE),
-        successor_uid=fields.get("successor_uid", _name, None),
-        merged=fields.get("merged", parse_flag, False),
-        inherited_uses=fields.get("inherited_uses", parse_count, 0),
-        valid_from=fields.get("valid_from", time, None),
-        deprecated_at=fields.get("deprecated_at", time, None),
-        recorded_at=fields.get("recorded_at", time, None),
-        source=fields.get("source", _passage, None),
-        key=fields.get("key", _key, None),
-        heading=fields.get("heading", _passage, None),
-        line=fields.get("line", parse_count, None),
-        end_line=fields.get("end_line", parse_count, None),
-    )
+        values |= {"heading": fields.get("heading", _passage, None), "key": fields.get("key", _key, None)}
+    return Record(**values, line=row.line, end_line=row.end_line)
 
 
 def _text(value: object, _: str) -> str:
@@ -249,3 +237,6 @@ def _state_without_chain(value: object, _: str) -> State:
     """What was retired stays retired, though nothing says what replaced it."""
     retired = ("archived", "superseded", "deleted", "deprecated")
     return State.ARCHIVED if isinstance(value, str) and value.strip().lower() in retired else State.ACTIVE
+
+
+_PARSERS = {bool: parse_flag, int: parse_count, int | None: parse_count, str | None: _passage}

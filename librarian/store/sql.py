@@ -5,7 +5,17 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Executable, FunctionElement, String, Table, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    FunctionElement,
+    Select,
+    String,
+    Table,
+    func,
+    select,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -18,6 +28,15 @@ def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def rows_in(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
+) -> list[Any]:
+    """The query's rows whose column has one of the values, of which there may be any number."""
+    return [
+        row for batch in batches(values) for row in connection.execute(query.where(column.in_(batch))).all()
+    ]
 
 
 def is_postgres(connection: Connection) -> bool:

@@ -16,8 +16,6 @@ from librarian.discovery import spool
 from librarian.domain.times import iso
 from librarian.plain_settings import DEFAULTS, read_section
 from librarian.settings import load_settings
-from librarian.store.db import schema
-from librarian.store.search import hook_queries
 
 COMMAND = [sys.executable, "-m", "librarian", "hook"]
 SHOP = "project:shop"
@@ -319,7 +317,6 @@ def test_hooks_read_what_the_library_reads(home, monkeypatch):
     settings = load_settings(home).model_dump()
     for section in DEFAULTS:
         assert read_section(str(home), section).items() <= settings[section].items()
-    assert schema.FORMATS[-1] == hook_queries.FORMAT
 
 
 def test_the_spool_is_bounded_and_survives_a_torn_line(home, clock, monkeypatch):

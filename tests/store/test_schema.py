@@ -8,9 +8,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from librarian.library import Library, StoreError
+from librarian.library import Library, Memory, Record, StoreError
 from librarian.store import tables
 from librarian.store.db import schema
+from librarian.store.memories import states
 from librarian.store.search import keywords
 
 
@@ -71,3 +72,14 @@ def test_every_file_is_private_to_its_owner(library, say):
     modes = {path: stat.S_IMODE(path.stat().st_mode) for path in [library.home, *library.home.rglob("*")]}
     assert len(modes) >= 5
     assert {path: mode for path, mode in modes.items() if mode & 0o077} == {}
+
+
+def test_every_stored_field_has_a_column_and_can_be_exported():
+    assert set(states.COLUMNS) <= set(tables.memories.c.keys())
+    assert set(states.COLUMNS) - set(Record.__slots__) == {"superseded_by"}  # exported as `successor_uid`
+
+
+def test_the_first_version_of_the_audited_form_is_fixed():
+    first = "text scope type state tags pinned confidence created_at heading key superseded_by merged"
+    blank = states.stored_form(states.columns_of(Memory(id="m1", text="Use tabs.")))
+    assert blank.keys() == {*first.split(), "valid_from", "deprecated_at"}

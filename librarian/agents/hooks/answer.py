@@ -1,9 +1,9 @@
 """The two hooks that speak: at a session's start, and at each prompt."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from librarian.agent_files.projects import Project, project_of
 from librarian.agents.hooks import skills, stores
@@ -16,24 +16,18 @@ from librarian.discovery import spool
 from librarian.discovery.injections import Line
 from librarian.domain.errors import LibrarianError, ModelUnavailable
 from librarian.domain.ids import number
-from librarian.domain.memory import GLOBAL, Memory, MemoryType
-from librarian.domain.recalled import Hit, Mode
 from librarian.plain_settings import DEFAULTS
-from librarian.recall import ranking, relevance
-from librarian.recall.search import Question, search
+from librarian.recall import relevance, session
+from librarian.store.migrations import FORMATS
 from librarian.store.search import hook_queries
 from librarian.store.search.reader import FILE_NAME, PlainReader
 from librarian.text.strings import counted, digest
 
 if TYPE_CHECKING:
     from librarian.agents.hooks.offline import OfflineMeanings
-    from librarian.recall.meanings import Meanings
+
 
 _PROMPT_CHARS = 3_000
-_CONSIDERED = 20  # of a recall's hits
-_MOST_TO_EMBED = 12  # of a scope's memories that no dream has seen yet
-_SKILLS_CONSIDERED, _MOST_SKILLS = 4, 2
-_DOUBTED = 2  # the standing of a disputed line that the agent has loaded
 _MOST_DISPROVED_LINES = 8  # of those that are no memory, at a start
 
 
@@ -50,22 +44,22 @@ def answers(call: Call) -> Iterator[Answer]:
     try:
         with stores.opened(call) as plain:
             format = hook_queries.format_of(plain.connection)
-            if format not in (hook_queries.FORMAT, hook_queries.FIRST_FORMAT):
+            if format not in FORMATS:  # a hook cannot migrate a store, so it reads the earlier formats too
                 raise Trouble(f"{stores.name(call)} is in another release's format")
-            plain.is_current = format == hook_queries.FORMAT
-            desk = _Desk(call, plain, project, conversation)
+            plain.has_edits = format != FORMATS[0]
+            current = _Session(call, plain, project, conversation)
             if starting:
-                yield (answer := desk.at_the_start())
+                yield (answer := current.at_the_start())
                 yield Answer(answer.context, answer.record, morning_line(call, plain.connection))
             else:
-                yield from desk.at_a_prompt()
+                yield from current.at_a_prompt()
     except sqlite3.Error as error:
         raise Trouble(f"{home / FILE_NAME} cannot be read: {error}") from None
     except LibrarianError as error:
         raise Trouble(error.message) from None
 
 
-class _Desk:
+class _Session:
     def __init__(self, call: Call, plain: PlainReader, project: Project, conversation: Conversation) -> None:
         self._call = call
         self._plain = plain
@@ -86,68 +80,25 @@ class _Desk:
                 f"The librarian has {counted(count, 'proposal')} waiting for the user's `librarian review`."
             )
             brief.add(f"waiting {count}", waiting)
-        memories = plain.memories(
-            hook_queries.for_a_start(plain.connection, self._scope, self._loaded, plain.expired)
-        )
-        disputes = plain.disputes(memories.keys())
-        scores = {n: self._standing(memory, n in disputes) for n, memory in memories.items()}
-        memories |= plain.memories({n for dispute in disputes.values() for n in dispute.by} - memories.keys())
-        disputes = plain.disputes(memories.keys())
-        known = {n: Hit(memory=memory, score=scores.get(n, 0)) for n, memory in memories.items()}
-        newest_first = sorted(
-            ranking.distinct(known.values(), len(known)), key=lambda h: -number(h.memory.id, "m")
-        )
-        ranked = sorted((hit for hit in newest_first if hit.score), key=lambda hit: -hit.score)
-        hits = ranking.with_disputes(ranked, disputes, known)
-        brief.add_memories([hit for hit in hits if hit.score >= _DOUBTED], self._loaded)
-        if plain.is_current:
+        candidates = hook_queries.for_a_start(plain.connection, self._scope, self._loaded, plain.expired)
+        foremost, others = session.memories_at_start(plain, candidates, self._scope, self._loaded)
+        brief.add_memories(foremost, self._loaded)
+        if plain.has_edits:
             lines = hook_queries.disproved_lines(plain.connection, self._scope, self._files)
             for flaw in lines[:_MOST_DISPROVED_LINES]:
                 brief.add_line(flaw, self._call.now)
-        brief.add_memories([hit for hit in hits if hit.score < _DOUBTED], self._loaded)
+        brief.add_memories(others, self._loaded)
         return self._recorded(brief, [])
-
-    def _standing(self, memory: Memory, disputed: bool) -> float:
-        """Pins, lessons, doubts about what the agent has loaded, and the rest; each by strength. 0 is out."""
-        if digest(memory.text) in self._loaded:
-            return _DOUBTED * disputed
-        if memory.tracking and memory.tracking.applies_to and not memory.pinned:
-            return 0
-        if memory.pinned or memory.type is MemoryType.LESSON:
-            return (6 if memory.pinned else 4) + memory.strength
-        return memory.strength / (1 if memory.scope == self._scope else 10)  # global ones fill the room left
 
     def at_a_prompt(self) -> Iterator[Answer]:
         """Keywords come first, so that there is an answer if the model is slow or missing."""
         query = relevance.query_of(self._call.field("prompt"))
-        asked, most = relevance.topics(query), self._call.settings("hooks")["prompt_memories"]
-        if not asked or not most:
+        if not relevance.topics(query) or not self._call.settings("hooks")["prompt_memories"]:
             return
-        shared = {
-            s: len(asked & relevance.topics(s.text))
-            for s in skills.installed(self._call.agent, self._project.root)
-        }
-        offers = [
-            s for s in sorted(shared, key=lambda s: -shared[s]) if shared[s] and s.name not in query.split()
-        ]
-
-        def answer(meanings: "Meanings | None", cosine: Callable[[str], float | None]) -> Answer:
-            question = Question(
-                query=query,
-                scopes=(self._scope, GLOBAL),
-                limit=_CONSIDERED,
-                mode=Mode.HYBRID if meanings else Mode.KEYWORD,
-                most_to_embed=_MOST_TO_EMBED,
-            )
-            hits = relevance.relevant(query, search(self._plain, cast("Meanings", meanings), question).hits)
-            fitting = [
-                s for s in offers[:_SKILLS_CONSIDERED] if relevance.bears_on(asked, s.text, cosine(s.text))
-            ]
-            return self._answer(hits, most, fitting[:_MOST_SKILLS])
-
-        yield answer(None, lambda text: None)
+        installed = skills.installed(self._call.agent, self._project.root)
+        yield self._answer(query, installed, None)
         if relevance.is_embeddable(query) and (meanings := self._meanings(query)):
-            yield answer(meanings, meanings.cosine)
+            yield self._answer(query, installed, meanings)
 
     def _meanings(self, query: str) -> "OfflineMeanings | None":
         from librarian.agents.hooks.offline import OfflineMeanings
@@ -160,12 +111,14 @@ class _Desk:
                 self._call.fail(Trouble("the embedder is not downloaded, so only keywords were searched"))
             return None
 
-    def _answer(self, hits: Sequence[Hit], most: int, fitting: Sequence[skills.Skill]) -> Answer:
-        told = self._conversation.told
+    def _answer(
+        self, query: str, installed: Sequence[session.Skill], meanings: "OfflineMeanings | None"
+    ) -> Answer:
+        told, most = self._conversation.told, self._call.settings("hooks")["prompt_memories"]
         brief = Brief("Notes from earlier work that may bear on this request:", _PROMPT_CHARS, told)
-        news = [hit for hit in hits if hit.disputed or digest(hit.memory.text) not in self._loaded]
-        had = brief.add_memories(news[:most], self._loaded)
-        for skill in fitting:
+        hits = session.memories_for_prompt(self._plain, meanings, query, self._scope, self._loaded)
+        had = brief.add_memories(hits[:most], self._loaded)
+        for skill in session.skills_for_prompt(installed, query, meanings.cosine if meanings else None):
             line = f"- The {skill.kind} {inert(skill.name, 80)} is installed: {inert(skill.description, 200)}"
             brief.add(f"skill {digest(skill.name)}", line)
         # One that the session's start gave counts too, or a small store would never be used at all.

@@ -4,24 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import NamedTuple
 
 from librarian.agent_files.agent_settings import agent_folder
 from librarian.agents.hooks.call import CLAUDE
 from librarian.formats.markdown.front_matter import front_matter, front_matter_length
+from librarian.recall.session import Skill
 
 _MOST_FILES = 300
 _HEAD_BYTES = 4096
-
-
-class Skill(NamedTuple):
-    kind: str  # "skill" or "command"
-    name: str
-    description: str
-
-    @property
-    def text(self) -> str:
-        return f"{self.name.replace('-', ' ')}: {self.description}"
 
 
 def installed(agent: str, root: Path) -> list[Skill]:
@@ -57,4 +47,5 @@ def _read(path: Path) -> Skill | None:
         return None
     if path.name == "SKILL.md":
         return Skill("skill", values.get("name") or path.parent.name, description)
-    return Skill("command", f"/{'prompts:' * (path.parent.name == 'prompts')}{path.stem}", description)
+    prefix = "/prompts:" if path.parent.name == "prompts" else "/"
+    return Skill("command", prefix + path.stem, description)

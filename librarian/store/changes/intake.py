@@ -2,20 +2,25 @@
 
 import sqlite3
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, func, select
+from sqlalchemy import func, select
 
 from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import GLOBAL, Memory, Record, State
+from librarian.domain.ports import Arrival
+from librarian.store.memories import states
 from librarian.store.memories.reader import MemoryReader
-from librarian.store.sql import batches, next_id
+from librarian.store.sql import next_id, rows_in
 from librarian.store.tables import memories, origins, uses
-from librarian.store.writer import Arrival, Decision, Writer
+from librarian.store.writer import Decision, Writer
 from librarian.text.strings import digest
+
+_m, _o = memories.c, origins.c
+_SHARED = set(Record.__slots__) & set(Memory.__slots__)  # the fields that pass from one to the other
 
 
 class Found(NamedTuple):
@@ -64,26 +69,24 @@ def origin(record: Record, source: str, key: str, occurrence: int = 1) -> dict[s
 def add_lines(writer: Writer, action: ChangeAction, lines: Sequence[Found]) -> Change:
     """New lines of tracked files."""
     arrivals = [
-        Arrival(_memory(record, id, None), uuid.uuid4().hex, origin)
+        Arrival(_memory(record, id), uuid.uuid4().hex, origin)
         for id, (record, origin) in enumerate(lines, next_id(writer.connection, memories))
     ]
-    return writer.insert(
-        action, arrivals, Reason.FILE_CHANGED if action is ChangeAction.ADD else Reason.REQUESTED
-    )
+    reason = Reason.FILE_CHANGED if action is ChangeAction.ADD else Reason.REQUESTED
+    return writer.insert(action, arrivals, reason)
 
 
 def new_line(record: Record, id: int, path: str, file: int) -> Arrival:
     """A line that an edit is adding to a tracked file."""
     uid = uuid.uuid4().hex
-    return Arrival(_memory(record, id, None), uid, origin(record, path, uid) | {"file_id": file})
+    return Arrival(_memory(record, id), uid, origin(record, path, uid) | {"file_id": file})
 
 
 def add(writer: Writer, record: Record, decision: Decision | None = None) -> Change:
-    memory, uid = _memory(record, next_id(writer.connection, memories), None), uuid.uuid4().hex
+    memory, uid = _memory(record, next_id(writer.connection, memories)), uuid.uuid4().hex
     arrival = Arrival(memory, uid, origin(record, record.source, uid) if record.source else None)
-    return writer.insert(
-        ChangeAction.ADD, [arrival], Reason.ACCEPTED if decision else Reason.REQUESTED, decision
-    )
+    reason = Reason.ACCEPTED if decision else Reason.REQUESTED
+    return writer.insert(ChangeAction.ADD, [arrival], reason, decision)
 
 
 def successor(writer: Writer, old: Memory, text: str) -> Arrival:
@@ -91,7 +94,7 @@ def successor(writer: Writer, old: Memory, text: str) -> Arrival:
     record = Record(
         text=text, scope=old.scope, type=old.type, tags=old.tags, key=old.key, heading=old.heading
     )
-    memory = _memory(record, next_id(writer.connection, memories), None)
+    memory = _memory(record, next_id(writer.connection, memories))
     return Arrival(replace(memory, created_at=writer.now), uuid.uuid4().hex)
 
 
@@ -101,63 +104,33 @@ def take_in(writer: Writer, batch: Sequence[Found], *, last: bool) -> tuple[Chan
     Also returns those that wait for a successor which a later batch may bring. After the `last`, none waits.
     """
     connection = writer.connection
-    keys = {found.origin["key"]: found for found in reversed(batch)}
+    keys = {found.origin["key"] for found in batch}
     uids = {uid for record, _ in batch for uid in (record.uid, record.successor_uid) if uid}
-    numbers = _numbers(connection, memories.c.uid, memories.c.id, uids)
-    known = _numbers(connection, origins.c.key, origins.c.memory_id, keys).keys() | numbers.keys()
-    new = [
-        found for found in batch if keys[found.origin["key"]] is found and found.origin["key"] not in known
-    ]
-
-    waiting = (
-        [] if last else [f for f in new if f.record.successor_uid and f.record.successor_uid not in numbers]
-    )
-    postponed = {found.origin["key"] for found in waiting}
-    numbered = list(
-        enumerate((f for f in new if f.origin["key"] not in postponed), next_id(connection, memories))
-    )
+    numbers = dict(rows_in(connection, select(_m.uid, _m.id), _m.uid, uids))
+    known = {key for (key,) in rows_in(connection, select(_o.key), _o.key, keys)} | numbers.keys()
+    ready, waiting = list[Found](), list[Found]()
+    for found in batch:
+        key, successor = found.origin["key"], found.record.successor_uid
+        if key not in known:
+            known.add(key)
+            (waiting if successor and successor not in numbers and not last else ready).append(found)
+    numbered = list(enumerate(ready, next_id(connection, memories)))
     numbers |= {found.record.uid: id for id, found in numbered if found.record.uid}
-    arrivals = [
-        Arrival(
-            _memory(record, id, numbers.get(record.successor_uid or "")),
-            record.uid or uuid.uuid4().hex,
-            origin,
-        )
-        for id, (record, origin) in numbered
-    ]
+    arrivals = []
+    for id, (record, origin) in numbered:
+        memory = _memory(record, id, numbers.get(record.successor_uid or ""))
+        arrivals.append(Arrival(memory, record.uid or uuid.uuid4().hex, origin))
     return (writer.insert(ChangeAction.IMPORT, arrivals) if arrivals else None), waiting
 
 
-def _numbers(
-    connection: Connection, key: Column[Any], id: Column[Any], wanted: Iterable[str]
-) -> dict[str, int]:
-    return {
-        k: n
-        for batch in batches(wanted)
-        for k, n in connection.execute(select(key, id).where(key.in_(batch)))
-    }
-
-
-def _memory(record: Record, id: int, successor: int | None) -> Memory:
+def _memory(record: Record, id: int, successor: int | None = None) -> Memory:
     if record.state is State.ACTIVE or successor == id:
         successor = None
+    state = {name: getattr(record, name) for name in _SHARED if name in states.COLUMNS}
     return Memory(
+        **state | {"scope": record.scope or GLOBAL, "merged": record.merged and successor is not None},
         id=f"m{id}",
-        text=record.text,
-        scope=record.scope or GLOBAL,
-        type=record.type,
-        state=record.state,
-        tags=record.tags,
-        pinned=record.pinned,
-        confidence=record.confidence,
-        created_at=record.created_at,
-        heading=record.heading,
-        key=record.key,
         superseded_by=optional_id("m", successor),
-        merged=record.merged and successor is not None,
-        valid_from=record.valid_from,
-        deprecated_at=record.deprecated_at,
-        expires_at=record.expires_at,
         recorded_at=record.recorded_at,
         use_count=max(0, record.use_count - record.inherited_uses),
         last_used_at=record.last_used_at,
@@ -169,25 +142,13 @@ def records_of(reader: MemoryReader, page: Sequence[Memory], *, with_copies: boo
     connection = reader.connection
     ids = [number(memory.id, "m") for memory in page]
     linked = {*ids, *(number(memory.superseded_by, "m") for memory in page if memory.superseded_by)}
-    uids = {
-        f"m{id}": uid
-        for batch in batches(linked)
-        for id, uid in connection.execute(
-            select(memories.c.id, memories.c.uid).where(memories.c.id.in_(batch))
-        )
-    }
-    own = (
-        select(uses.c.memory_id, func.sum(uses.c.times))
-        .where(uses.c.memory_id.in_(ids))
-        .group_by(uses.c.memory_id)
-    )
-    own_uses = dict(connection.execute(own).all())
-    ends = select(origins.c.memory_id, origins.c.end_line).where(origins.c.memory_id.in_(ids))
-    end_lines = dict(connection.execute(ends).all())
-    shared = set(Record.__slots__) & set(Memory.__slots__)
+    uids = {f"m{id}": uid for id, uid in rows_in(connection, select(_m.id, _m.uid), _m.id, linked)}
+    totals = select(uses.c.memory_id, func.sum(uses.c.times)).group_by(uses.c.memory_id)
+    own_uses = dict(rows_in(connection, totals, uses.c.memory_id, ids))
+    end_lines = dict(rows_in(connection, select(_o.memory_id, _o.end_line), _o.memory_id, ids))
     return [
         Record(
-            **{name: getattr(memory, name) for name in shared},
+            **{name: getattr(memory, name) for name in _SHARED},
             uid=uids[memory.id],
             successor_uid=uids.get(memory.superseded_by or ""),
             inherited_uses=memory.use_count - own_uses.get(id, 0) if with_copies else 0,

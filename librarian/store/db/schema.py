@@ -1,17 +1,14 @@
 """Which format a database is in, and the way to the current one."""
 
-from pathlib import Path
-
 from sqlalchemy import JSON, Connection, MetaData, Table, inspect
 
 from librarian.domain.errors import StoreError
+from librarian.store import migrations
 from librarian.store.search import keywords
 from librarian.store.sql import is_postgres
 from librarian.text.strings import one_line
 
-# Alembic's revisions, oldest first. Listed here since importing Alembic would slow every command.
-FORMATS = ["0001_first", "0002_edits"]
-MIGRATIONS = Path(__file__).parents[1] / "migrations"
+FORMATS, MIGRATIONS = migrations.FORMATS, migrations.FOLDER
 VERSION_TABLE = "alembic_version"
 
 

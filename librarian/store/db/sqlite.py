@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, NullPool, create_engine
 
@@ -19,6 +19,7 @@ from librarian.domain.times import Clock
 from librarian.store.db import backups, lock, schema, soundness
 from librarian.store.db.database import BUSY_SECONDS, SAFE, Database
 from librarian.store.home.private import private_file, private_folder
+from librarian.store.search.plain_connection import Sql
 from librarian.store.search.reader import FILE_NAME, PlainReader
 from librarian.store.tables import AUDIT_TABLES
 
@@ -161,7 +162,7 @@ class SqliteDatabase(Database):
             yield self.plain_within(connection, policy, now)
 
     def plain_within(self, connection: Connection, policy: DecayPolicy, now: datetime) -> PlainReader:
-        return PlainReader(cast(sqlite3.Connection, connection.connection.dbapi_connection), policy, now)
+        return PlainReader(Sql(connection.connection.dbapi_connection), policy, now)
 
     def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> AbstractContextManager[None]:
         return lock.dream_lock(self.home, patience)

@@ -23,6 +23,7 @@ from sqlalchemy import (
 from sqlalchemy.types import NullType
 
 from librarian.domain.memory import MemoryFilter, State
+from librarian.store.memories import states
 from librarian.store.sql import contains
 from librarian.store.tables import active_days, files, memories, names, origins, sources, uses
 from librarian.text.names import plain_name
@@ -32,8 +33,31 @@ RENEWAL = "renewal"
 _MOST_WORDS = 100  # of a search: SQLite limits the depth of an expression
 
 
+def _unparsed(name: str) -> ColumnElement[Any]:
+    """Lists and times come as the driver gives them, since SQLAlchemy's parsing takes twice the query."""
+    if name in states.LISTS:
+        return cast(memories.c[name], String).label(name)
+    if name in (*states.TIMES, "recorded_at"):
+        return type_coerce(memories.c[name], NullType()).label(name)
+    return memories.c[name]
+
+
+_FIELDS = (
+    *map(_unparsed, (*states.COLUMNS, "recorded_at", "revision")),
+    memories.c.purged_by.is_not(None).label("purged"),
+    *origins.c["external_id", "source", "line"],
+)
+FIELD_NAMES = [column.name for column in _FIELDS]  # the first columns of a row, named as in `Memory`
+_TRACKING = (
+    sources.c.auto,
+    *files.c["readers", "applies_to"],
+    *origins.c["removable", "role", "is_detail", "dated_by_tracking"],
+    *origins.c["entry_title", "entry_line", "entry_is_dated"],
+)
+
+
 class Queries(NamedTuple):
-    rows: Executable  # tags and times come as the driver gives them: SQLAlchemy's parsing is twice the query
+    rows: Executable
     own_uses: Executable
     inherited_uses: Executable
 
@@ -55,20 +79,10 @@ def days_until(*, of_every_scope: bool) -> Executable:
 
 def queries_for(ids: Select[Any]) -> Queries:
     m, u, copies = memories.c, uses.c, merged_copies(ids)
-    said, valid, deprecated, recorded, expires = (
-        type_coerce(column, NullType())
-        for column in m["created_at", "valid_from", "deprecated_at", "recorded_at", "expires_at"]
-    )
-    rows = select(m.id, m.text, m.scope, m.type, m.state, cast(m.tags, String), m.pinned, m.confidence, said)
-    rows = rows.add_columns(m.heading, m.key, m.superseded_by, m.merged, valid, deprecated, recorded)
-    rows = rows.add_columns(expires, m.revision, m.purged_by, *origins.c["external_id", "source", "line"])
-    rows = rows.add_columns(sources.c.auto, origins.c.removable, files.c.readers, files.c.applies_to)
-    rows = rows.add_columns(*origins.c["role", "entry_title", "entry_line", "entry_is_dated"])
-    rows = rows.add_columns(*origins.c["is_detail", "dated_by_tracking"])
     placed = memories.outerjoin(origins).outerjoin(files).outerjoin(sources)
     totals = func.sum(u.times), func.max(case((u.kind == USE, u.at))), func.max(u.at)
     return Queries(
-        rows.select_from(placed).where(m.id.in_(ids)).order_by(m.id),
+        select(*_FIELDS, m.id, *_TRACKING).select_from(placed).where(m.id.in_(ids)).order_by(m.id),
         select(u.memory_id, *totals).where(u.memory_id.in_(ids)).group_by(u.memory_id),
         select(copies.c.survivor, *totals, func.max(copies.c.recorded_at))
         .outerjoin(uses, u.memory_id == copies.c.id)

@@ -1,29 +1,22 @@
 """Reads memories, with the uses and the strength that are derived for them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import field, fields, make_dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from random import Random
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    Connection,
-    Select,
-    func,
-    or_,
-    select,
-)
+from sqlalchemy import Connection, Row, Select, func, or_, select
 
 from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
 from librarian.domain.files import Entry, Role, Tracking
-from librarian.domain.ids import number, optional_id
+from librarian.domain.ids import number
 from librarian.domain.loads import parse_readers
-from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, Origin, Record, State
 from librarian.domain.times import latest
 from librarian.store.memories.queries import (
+    FIELD_NAMES,
     Queries,
     by_numbers,
     conditions,
@@ -31,24 +24,10 @@ from librarian.store.memories.queries import (
     merged_copies,
     queries_for,
 )
-from librarian.store.sql import batches
+from librarian.store.memories.states import decoded, instant
+from librarian.store.sql import batches, rows_in
 from librarian.store.tables import changes, memories, origins
 from librarian.text.strings import exact_form
-
-Value = TypeVar("Value")
-
-
-def quick(kind: type[Value]) -> type[Value]:
-    """A stand-in for the constructor of a frozen dataclass with slots. What it makes is a `kind` like any.
-
-    A frozen `__init__` makes a call for each field, so this fills an unfrozen twin, which then changes class.
-    """
-
-    def freeze(made: Any) -> None:
-        made.__class__ = kind
-
-    own = [(f.name, f.type, field(default=f.default, kw_only=f.kw_only)) for f in fields(cast(Any, kind))]
-    return make_dataclass(kind.__name__, own, namespace={"__post_init__": freeze}, slots=True)
 
 
 class _Usage(NamedTuple):
@@ -57,17 +36,26 @@ class _Usage(NamedTuple):
     touched_at: datetime | None = None
 
 
-_Memory = quick(Memory)
 _UNUSED = _Usage()
 _AT_ONCE = 1_024  # rows
-# Calling an enum is ten times slower than looking a value up.
-_TYPES = {type.value: type for type in MemoryType}
-_STATES = {state.value: state for state in State}
 
 
-def _instant(stored: str | datetime) -> datetime:
-    """SQLite holds UTC as text with no offset."""
-    return datetime.fromisoformat(stored + "Z") if isinstance(stored, str) else stored.astimezone(UTC)
+def _tracking(row: Row[Any], said_at: datetime | None, recorded_at: datetime) -> Tracking:
+    readers, loading = parse_readers(row.readers)
+    entry = None
+    if row.entry_line:
+        entry = Entry(title=row.entry_title or "", line=row.entry_line, is_dated=row.entry_is_dated)
+    return Tracking(
+        readers=readers,
+        loading=loading,
+        applies_to=row.applies_to,
+        unattended=row.auto and row.removable,
+        stands_alone=bool(row.removable),
+        role=Role(row.role or Role.INSTRUCTIONS),
+        entry=entry,
+        is_detail=bool(row.is_detail),
+        is_undated=not said_at or bool(row.dated_by_tracking and said_at == recorded_at),
+    )
 
 
 class MemoryReader:
@@ -79,7 +67,7 @@ class MemoryReader:
 
     def get(self, id: str) -> Memory:
         wanted = number(id, "m")
-        for memory in self.by_number([wanted]).values():
+        if memory := self.by_number([wanted]).get(wanted):
             return memory
         raise NotFound(f"there is no memory m{wanted}", hint="librarian list --all")
 
@@ -111,9 +99,8 @@ class MemoryReader:
         return found[::-1] if newest_first else found
 
     def count(self, where: MemoryFilter) -> int:
-        return (
-            self.connection.scalar(select(func.count()).select_from(memories).where(*conditions(where))) or 0
-        )
+        query = select(func.count()).select_from(memories).where(*conditions(where))
+        return self.connection.scalar(query) or 0
 
     def count_by_state(self) -> dict[str, int]:
         query = select(memories.c.state, func.count()).where(memories.c.purged_by.is_(None))
@@ -134,73 +121,31 @@ class MemoryReader:
     def _read(self, queries: Queries, values: dict[str, Any]) -> list[Memory]:
         usage = self._usage(queries, values)
         rows = self.connection.execute(queries.rows, values)
-        return [
-            self._memory(row, usage.get(row[0], _UNUSED))
-            for part in rows.partitions(_AT_ONCE)
-            for row in part
-        ]
+        return [self._memory(row, usage) for part in rows.partitions(_AT_ONCE) for row in part]
 
-    def _memory(self, row: Any, usage: _Usage) -> Memory:
-        # Unpacking is several times quicker than reading a row by name, and a dream reads every row.
-        id, text, scope, type, state, tags, pinned, confidence, created_at, heading, key, *rest = row
-        superseded_by, merged, valid_from, deprecated_at, recorded_at, expires_at, *rest = rest
-        revision, purged_by, external_id, source, line, auto, removable, readers, applies_to, *standing = rest
-        recorded_at = _instant(recorded_at)
-        tracking = None
-        if auto is not None:
-            role, title, title_line, is_dated, is_detail, dated_by_tracking = standing
-            readers, loading = parse_readers(readers)
-            tracking = Tracking(
-                readers=readers,
-                loading=loading,
-                applies_to=applies_to,
-                unattended=auto and removable,
-                stands_alone=bool(removable),
-                role=Role(role or Role.INSTRUCTIONS),
-                entry=Entry(title=title or "", line=title_line, is_dated=is_dated) if title_line else None,
-                is_detail=bool(is_detail),
-                is_undated=not created_at or bool(dated_by_tracking and _instant(created_at) == recorded_at),
-            )
+    def _memory(self, row: Row[Any], usages: dict[int, _Usage]) -> Memory:
+        own = decoded(dict(zip(FIELD_NAMES, row, strict=False)))
+        own["recorded_at"] = recorded_at = instant(own["recorded_at"])
+        tracking = None if row.auto is None else _tracking(row, own["created_at"], recorded_at)
+        usage = usages.get(id := row.id, _UNUSED)
         touched_at = max(recorded_at, usage.touched_at) if usage.touched_at else recorded_at
-        idle_days = days_after(self._active_days(scope), touched_at.date())
-        strength = self.policy.strength(type, confidence, pinned or bool(tracking), usage.times, idle_days)
-        expires_at = expires_at and _instant(expires_at)
-        return _Memory(
+        idle_days = days_after(self._active_days(own["scope"]), touched_at.date())
+        lasts = own["pinned"] or bool(tracking)
+        strength = self.policy.strength(own["type"], own["confidence"], lasts, usage.times, idle_days)
+        return Memory(
+            **own,
             id=f"m{id}",
-            text=text,
-            scope=scope,
-            type=_TYPES[type],
-            state=_STATES[state],
-            tags=() if tags == "[]" else tuple(json.loads(tags)),
-            pinned=pinned,
-            confidence=confidence,
-            created_at=created_at and _instant(created_at),
-            heading=heading,
-            key=key,
-            superseded_by=optional_id("m", superseded_by),
-            merged=merged,
-            valid_from=valid_from and _instant(valid_from),
-            deprecated_at=deprecated_at and _instant(deprecated_at),
-            expires_at=expires_at,
-            recorded_at=recorded_at,
-            external_id=external_id,
-            source=source,
-            line=line,
             tracking=tracking,
             use_count=usage.times,
             last_used_at=usage.last_used_at,
             idle_days=idle_days,
-            strength=0.0 if expires_at and expires_at < self.now else strength,
-            purged=purged_by is not None,
-            revision=revision,
+            strength=0.0 if own["expires_at"] and own["expires_at"] < self.now else strength,
         )
 
     def _active_days(self, scope: str) -> list[date]:
         if scope not in self._days:
-            query, values = (
-                days_until(of_every_scope=scope == GLOBAL),
-                {"today": self.now.date(), "scope": scope},
-            )
+            query = days_until(of_every_scope=scope == GLOBAL)
+            values = {"today": self.now.date(), "scope": scope}
             self._days[scope] = list(self.connection.scalars(query, values))
         return self._days[scope]
 
@@ -259,15 +204,8 @@ class MemoryReader:
         m = memories.c
         level = heirs = {number: number for number in numbers}
         while level:
-            earlier = (
-                select(m.id, m.superseded_by).where(m.superseded_by.in_(batch)) for batch in batches(level)
-            )
-            level = {
-                id: heirs[by]
-                for query in earlier
-                for id, by in self.connection.execute(query)
-                if id not in heirs
-            }
+            earlier = rows_in(self.connection, select(m.id, m.superseded_by), m.superseded_by, level)
+            level = {id: heirs[by] for id, by in earlier if id not in heirs}
             heirs = heirs | level
         return heirs
 

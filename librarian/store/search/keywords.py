@@ -31,10 +31,8 @@ def matching(connection: Sql, terms: Sequence[str], scopes: Collection[str], lim
     telling = [phrase for phrase in rarest_first if counts[phrase] < MOST_MATCHES]
     if promising := _promising({phrase: counts[phrase] for phrase in telling}):
         values = [" OR ".join(telling), *scopes, promising, limit]
-        if (
-            len(rows := connection.execute(f"{_matches_in(scopes)} {_AMONG} {_BEST}", values).fetchall())
-            == limit
-        ):
+        rows = connection.execute(f"{_matches_in(scopes)} {_AMONG} {_BEST}", values).fetchall()
+        if len(rows) == limit:
             return [number for (number,) in rows]
     query = f"{_matches_in(scopes)} {_BEST}"
     tries = [" OR ".join(telling), " AND ".join(rarest_first), " OR ".join(rarest_first)]

@@ -19,22 +19,23 @@ INSERT = f"""
     SELECT id, cardinality(words), array_to_tsvector(ARRAY(SELECT {_STEM} FROM unnest(words) word))
     FROM unnest(%s::integer[], %s::text[]) AS new (id, line), string_to_array(line, ' ') words
 """
-_QUERIES = f"SELECT word, quote_literal({_STEM}) FROM unnest(CAST(? AS text[])) word"
+_QUERIES = f"SELECT word, quote_literal({_STEM}) FROM unnest(CAST(%s AS text[])) word"
 _COUNTS = f"""
     SELECT query, (SELECT count(*) FROM {TABLE} WHERE terms @@ CAST(query AS tsquery))
-    FROM unnest(CAST(? AS text[])) query
+    FROM unnest(CAST(%s AS text[])) query
 """
 _K1, _B = 1.2, 0.75  # FTS5's
 _RANKED = f"""
-    SELECT t.id FROM unnest(CAST(:queries AS tsquery[]), CAST(:weights AS float8[])) AS asked (query, weight)
+    SELECT t.id FROM unnest(CAST(%(queries)s AS tsquery[]), CAST(%(weights)s AS float8[]))
+            AS asked (query, weight)
         JOIN {TABLE} t ON t.terms @@ asked.query JOIN memories m ON m.id = t.id
-    WHERE m.scope = ANY(:scopes) GROUP BY t.id, t.size HAVING count(*) >= :least
-    ORDER BY sum(CAST(weight AS numeric)) / (1 + {_K1} * (1 - {_B} + {_B} * t.size / :usual)) DESC, t.id
-    LIMIT :most
+    WHERE m.scope = ANY(%(scopes)s) GROUP BY t.id, t.size HAVING count(*) >= %(least)s
+    ORDER BY sum(CAST(weight AS numeric)) / (1 + {_K1} * (1 - {_B} + {_B} * t.size / %(usual)s)) DESC, t.id
+    LIMIT %(most)s
 """
 _NTH = f"""
     SELECT 1 FROM {TABLE} t JOIN memories m ON m.id = t.id
-    WHERE t.terms @@ CAST(? AS tsquery) AND m.scope = ANY(?) LIMIT 1 OFFSET ?
+    WHERE t.terms @@ CAST(%s AS tsquery) AND m.scope = ANY(%s) LIMIT 1 OFFSET %s
 """
 _LONGEST_WORD = 200  # a lexeme has at most 2 KB
 _ASCII_WORD = re.compile("[a-z0-9]+")

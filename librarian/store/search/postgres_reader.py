@@ -1,11 +1,9 @@
 """Reads for a recall on PostgreSQL, with the driver alone."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
-from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 import psycopg
 from psycopg.adapt import Dumper
@@ -16,28 +14,20 @@ from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import StoreError
 from librarian.domain.recalled import Listed, Near
 from librarian.store.search import plain_connection, postgres_keywords
+from librarian.store.search.plain_connection import Sql
 from librarian.store.search.postgres_address import Address, cause
 from librarian.store.search.reader import PlainReader
 
-# The plain queries are written once, for SQLite. This is how PostgreSQL spells the same.
-_SPELLINGS = {
-    r"CROSS JOIN": "JOIN",  # a hint to SQLite's planner, like the + before a column
-    r"\+(?=\w+\.state)": "",
-    r"json_each\(([^)]+)\)": r"json_array_elements_text(CAST(\1 AS json))",
-    r"v\.vector,": "vector_send(v.vector),",
-    r"\?": "%s",
-    r":(\w+)": r"%(\1)s",
-}
 _ACTIVE = """
-    memories m {} JOIN vectors v ON v.model = :model AND v.digest = m.digest
-    WHERE m.scope = :scope AND m.state = 'active'
+    memories m {} JOIN vectors v ON v.model = %(model)s AND v.digest = m.digest
+    WHERE m.scope = %(scope)s AND m.state = 'active'
 """
-_NEAR = f"SELECT m.id, -(v.vector <#> :query), length(m.text) FROM {_ACTIVE.format('')}"
+_NEAR = f"SELECT m.id, -(v.vector <#> %(query)s), length(m.text) FROM {_ACTIVE.format('')}"
 _UNEMBEDDED = f"SELECT m.id, m.text FROM {_ACTIVE.format('LEFT')} AND v.digest IS NULL"
 
 _USED = """
     INSERT INTO uses (memory_id, kind, times, at, noted_at)
-    SELECT id, 'use', 1, :at, :at FROM memories WHERE uid = ANY(:uids) AND purged_by IS NULL
+    SELECT id, 'use', 1, %(at)s, %(at)s FROM memories WHERE uid = ANY(%(uids)s) AND purged_by IS NULL
 """
 
 
@@ -53,24 +43,21 @@ class _VectorDumper(Dumper):
 psycopg.adapters.register_dumper(plain_connection.Packed, _VectorDumper)
 
 
-@cache
-def _respelt(query: str) -> bytes:
-    for pattern, spelling in _SPELLINGS.items():
-        query = re.sub(pattern, spelling, query)
-    return query.encode()
+class _PostgresSql(Sql):
+    PARAMETER = "%({})s"
+    PARTS: ClassVar[Mapping[str, str]] = {
+        "join": "JOIN",
+        "active": "m.state = 'active'",
+        "vector": "vector_send(v.vector)",
+        "numbers": "(SELECT CAST(value AS INTEGER) FROM json_array_elements_text(CAST(%(numbers)s AS json)))",
+        "digests": "(SELECT value FROM json_array_elements_text(CAST(%(digests)s AS json)))",
+    }
 
-
-class _LikeSqlite:
-    """An `Sql` that gives times and JSON as text, as SQLite does."""
-
-    def __init__(self, connection: psycopg.Connection[Any]) -> None:
-        self._connection = connection
-
-    def execute(self, query: str, values: Sequence[Any] | Mapping[str, Any] = (), /) -> psycopg.Cursor[Any]:
+    def execute(self, query: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> Any:
         cursor = self._connection.cursor()
         for type in ("timestamptz", "date", "json"):
             cursor.adapters.register_loader(type, TextLoader)
-        return cursor.execute(_respelt(query), values)
+        return cursor.execute(query, values)
 
 
 @contextmanager
@@ -89,7 +76,7 @@ class PostgresReader(PlainReader):
     """Also a `VectorSearch`."""
 
     def __init__(self, connection: psycopg.Connection[Any], policy: DecayPolicy, now: datetime) -> None:
-        super().__init__(_LikeSqlite(connection), policy, now)
+        super().__init__(_PostgresSql(connection), policy, now)
 
     def by_keyword(self, terms: Sequence[str], scopes: Collection[str], limit: int) -> list[int]:
         return postgres_keywords.matching(self.connection, terms, scopes, limit)
@@ -109,7 +96,7 @@ class PostgresReader(PlainReader):
         self.connection.execute(_USED, {"uids": list(uids), "at": at})
 
     def size(self, scope: str) -> int:
-        query = "SELECT count(*) FROM memories WHERE scope = ? AND state = 'active'"
+        query = "SELECT count(*) FROM memories WHERE scope = %s AND state = 'active'"
         return int(self.connection.execute(query, [scope]).fetchone()[0])
 
     def unembedded(self, scope: str, model: str) -> Iterable[Listed]:
@@ -118,10 +105,10 @@ class PostgresReader(PlainReader):
 
     def nearest(self, scope: str, model: str, query: bytes, limit: int) -> list[Near]:
         """An exact scan: an approximate index gives too few rows once a scope has filtered them."""
-        return self._near("ORDER BY 2 DESC, m.id LIMIT :most", scope, model, query, most=limit)
+        return self._near("ORDER BY 2 DESC, m.id LIMIT %(most)s", scope, model, query, most=limit)
 
     def cosines(self, scope: str, model: str, query: bytes, numbers: Collection[int]) -> list[Near]:
-        return self._near("AND m.id = ANY(:numbers)", scope, model, query, numbers=list(numbers))
+        return self._near("AND m.id = ANY(%(numbers)s)", scope, model, query, numbers=list(numbers))
 
     def _near(self, ending: str, scope: str, model: str, query: bytes, **values: object) -> list[Near]:
         values |= {"scope": scope, "model": model, "query": plain_connection.pack(query)}
