@@ -241,7 +241,9 @@ class _Chooser:
             shortens=shortens,
             only_history=is_log and not rules and not self._holds(self._not_logs, run),
         )
-        notes = ["the oldest of a log"] * is_log + [f"with {counted(rules, 'rule')} among them"] * bool(rules)
+        notes = (["the oldest of a log"] if is_log else []) + (
+            [f"with {counted(rules, 'rule')} among them"] if rules else []
+        )
         what = f"{counted(end - start, 'line')} from here" + (f", {', '.join(notes)}," if notes else "")
         return Choice(start + 1, move, claim.strip(), what)
 

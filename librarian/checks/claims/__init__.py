@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
+from librarian.agent_files.parse.roles import generated_lines, names_a_log, names_a_plan
 from librarian.checks.claims.commands import Command, commands_in
 from librarian.checks.claims.drawings import Entry, drawing_in
-from librarian.checks.claims.logs import generated_lines, is_log
 from librarian.checks.claims.passages import Passage, passages_of
 from librarian.checks.claims.paths import NamedPath, paths_in
 from librarian.checks.claims.symbols import NamedSymbol, symbols_in
@@ -24,7 +25,7 @@ class Claims:
     def passages(self) -> list[Passage]:
         """Less logs and generated blocks, which no later event makes false."""
         page = self.page
-        if page.file and is_log(page.file.path, page.root):
+        if page.file and _is_log_or_plan(page.file.path, page.root):
             return []
         generated = generated_lines(page.lines)
         return [passage for passage in passages_of(page.lines) if passage.line not in generated]
@@ -57,3 +58,9 @@ def _in_order(found: Iterable[_Named]) -> list[_Named]:
     """Each once, as it was first found."""
     distinct = {(each.mention.start, each.name): each for each in reversed(list(found))}
     return [distinct[key] for key in sorted(distinct)]
+
+
+def _is_log_or_plan(path: Path, root: Path | None) -> bool:
+    """No later event makes either false."""
+    inside = path.relative_to(root) if root and path.is_relative_to(root) else Path(*path.parts[-2:])
+    return names_a_log(inside.as_posix()) or names_a_plan(inside.as_posix())

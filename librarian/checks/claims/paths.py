@@ -42,7 +42,6 @@ class Shown(Enum):
     LINK = auto()
     INPUT = auto()  # a program that is run, or what one reads
     ARGUMENT = auto()  # any other word of a command
-    DRAWN = auto()  # an entry of a directory tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +81,7 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
     for span in passage.code_spans:
         is_label = span.after(3).startswith("`](")
         if not is_label and (" " not in _PLACE_IN_FILE.sub("", span.text) or "{" in span.text):
-            yield from _named(span.stripped("@" * ("." in span.text)), Shown.CODE)
+            yield from _named(span.stripped("@" if "." in span.text else ""), Shown.CODE)
         elif _SPACED.fullmatch(span.text) and "/" in span.text and suffix_of(span.text) in WRITTEN:
             yield NamedPath(span, span.text, Shown.ARGUMENT)  # it may be a command, so only history can tell
     for word in _WORD.finditer(_LINK.sub(lambda link: HIDDEN * len(link[0]), uncoded)):
@@ -92,7 +91,7 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
 
 def _in_prose(word: Mention) -> Iterator[NamedPath]:
     is_bold = word.text.startswith("**") and word.text.rstrip(".:!?").endswith("**")
-    word = word.stripped("*" * (is_bold or word.text.startswith("**")), ".:!?*")
+    word = word.stripped("*" if is_bold or word.text.startswith("**") else "", ".:!?*")
     name = _PLACE_IN_FILE.sub("", word.text)
     is_product = re.fullmatch(r"(?:[A-Z][\w-]*\.js/?)+|.*\.js/[A-Z].*|.*\.NET.*", name)  # Node.js, ASP.NET
     is_folder = name.endswith("/") and (is_bold or name.count("/") > 1)

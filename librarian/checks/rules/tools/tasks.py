@@ -63,7 +63,7 @@ def check(case: Case) -> Iterator[Disproof]:
 
 def _calls(command: Command) -> Iterator[Call]:
     program = command.program.removeprefix("./").removeprefix("bin/")
-    operands = command.operands((*_TAKE_VALUES, *["-w"] * (program == "npm")))
+    operands = command.operands((*_TAKE_VALUES, *(["-w"] if program == "npm" else [])))
     first, second = [*operands, None, None][:2]
     told = second if first and first.text in ("run", "run-script") else None
     is_elsewhere = any(word.text.startswith(ELSEWHERE) for word in command.words)
