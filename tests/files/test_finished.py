@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from librarian.dream.finished.wording import gist_of, is_about
+from librarian.dream.finished.wording import WAITS, gist_of, is_about
 from librarian.library import Library, to_json
 from librarian.repository import landed
 
@@ -325,3 +325,10 @@ def test_an_undated_to_do_is_finished_by_its_report_and_never_merged_with_it(
     library.dream()
     for found in (library.queue.pending(), library.check([notes]).findings):
         assert [(p.kind, [m.line for m in p.memories]) for p in found] == [("finished", [5])] * is_done
+
+
+@pytest.mark.parametrize(
+    ("text", "waits"), [("Lists the tickets (closed and open)", False), ("Export to CSV (blocked)", True)]
+)
+def test_one_of_two_adjectives_is_no_state_of_work(text, waits):
+    assert bool(WAITS.search(text)) == waits
