@@ -90,7 +90,8 @@ def plan_dream(
         examination = replace(examination, llm_calls=adviser.calls, warnings=warnings)
 
     gone = withdrawn.union(*(filing.replaces for filing in filings))
-    queued = set(snapshot.under_edit).union(*(p.members for p in (*wanted, *pending) if p.id not in gone))
+    queued = set(snapshot.under_edit).union(*(proposal.members for proposal in wanted))
+    queued.update(*(proposal.members for proposal in pending if proposal.id not in gone))
     idle = (memory for memory in active.values() if policy.has_faded(memory) and memory.id not in queued)
     decays, decay_questions = plan_fading(idle, snapshot, ask=settings.decay == "ask")
 

@@ -44,7 +44,7 @@ class _CrossEncoder:
         self._places = [places[label] for label in wanted]
         self._deberta = self._model.config.model_type == "deberta-v2"
         # Half of DeBERTa is its table of words, which can stay as it was stored: that saves 0.5 GB.
-        words = self._model.get_input_embeddings() if self._deberta else None
+        words: Any = self._model.get_input_embeddings() if self._deberta else None
         for part, module in self._model.named_modules():
             if module is words:
                 module.register_forward_hook(lambda _module, _ids, rows: rows.float())
