@@ -16,10 +16,10 @@ _SETTINGS = re.compile(r"(?:^|/)settings\.gradle(?:\.kts)?$")
 def check(case: Case) -> Iterator[Disproof]:
     for passage in case.claims.passages:
         for match in _PROJECT.finditer(passage.text):
-            name = Mention(passage, *match.span())
-            for settings in case.repository.paths.named(_SETTINGS)[:1]:
-                if (found := _judged(case, name, settings)) and stance_of(name) is not Stance.SILENT:
-                    yield found
+            name, settings = Mention(passage, *match.span()), case.repository.paths.named(_SETTINGS)
+            found = _judged(case, name, settings[0]) if settings else None
+            if found and stance_of(name) is not Stance.SILENT:
+                yield found
 
 
 def _judged(case: Case, name: Mention, settings: str) -> Disproof | None:
