@@ -10,6 +10,6 @@ def run_review(library: Library) -> None:
     """Take over the terminal until the operator quits, then sum up the morning in a line."""
     app = ReviewApp(library)
     app.run()
-    print(app.desk.summary())
+    print(app.workspace.summary())
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -11,7 +11,7 @@ from librarian.library import Library
 from review_tui.screen import ReviewScreen
 from review_tui.theme import DAY, DAY_PALETTE, NIGHT, NIGHT_PALETTE, starting_theme
 from review_tui.widgets.progress import Working
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 
 class ReviewApp(App[None]):
@@ -21,14 +21,14 @@ class ReviewApp(App[None]):
 
     def __init__(self, library: Library) -> None:
         super().__init__()
-        self.desk = Desk(self, library)
+        self.workspace = Workspace(self, library)
         self.ansi_theme_dark, self.ansi_theme_light = NIGHT_PALETTE, DAY_PALETTE
         self.register_theme(NIGHT)
         self.register_theme(DAY)
         self.theme = starting_theme(os.environ)
 
     def get_default_screen(self) -> ReviewScreen:
-        return ReviewScreen(self.desk)
+        return ReviewScreen(self.workspace)
 
     async def action_quit(self) -> None:
         """Textual's own ctrl+q. Work under way is stopped first, so that the summary counts it."""
@@ -40,7 +40,7 @@ class ReviewApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         """Keep keys in the order typed, however quickly they come."""
         if isinstance(event, events.Key) and not event.is_forwarded:
-            await self.desk.opened()
+            await self.workspace.opened()
             if not event.is_printable and await self._edit_with(event.key):
                 return
         await super().on_event(event)

@@ -24,7 +24,7 @@ from review_tui.tabs.pane import Pane
 from review_tui.tabs.queue_pane import QueuePane
 from review_tui.theme import ACCENT, CAUTION, DAY, NIGHT, QUIET, SELECTED
 from review_tui.widgets.prose import facts, guide
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 _WATCH_SECONDS = 3
 
@@ -34,22 +34,22 @@ class ReviewScreen(Screen[None]):
     BINDINGS: ClassVar = [Binding(key, f"press('{key}')", priority=True) for key in KEYS]
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (120, "wide")]  # type: ignore[misc]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.desk = desk
+        self.workspace = workspace
         self.tab = QUEUE
-        self.queue = QueuePane(desk)
+        self.queue = QueuePane(workspace)
         self._panes: dict[str, Pane[Any]] = {
             QUEUE: self.queue,
-            HISTORY: HistoryPane(desk),
-            MEMORIES: MemoriesPane(desk),
+            HISTORY: HistoryPane(workspace),
+            MEMORIES: MemoriesPane(workspace),
         }
         self._bars = {name: Static(id=name) for name in ("header", "warning", "message", "footer")}
         self._status: Status | None = None
         self._status_at = -1
         self._seen: object = None
         self._drawing = False
-        desk.redraw = self.redraw
+        workspace.redraw = self.redraw
 
     @property
     def pane(self) -> Pane[Any]:
@@ -67,8 +67,8 @@ class ReviewScreen(Screen[None]):
     async def action_press(self, key: str) -> None:
         for command in commands_for(self.tab):
             if key in command.keys:
-                self.desk.say(Text())
-                with self.desk.guard():
+                self.workspace.say(Text())
+                with self.workspace.guard():
                     method = f"do_{command.name}"
                     getattr(self.pane if hasattr(self.pane, method) else self, method)()
                 self.redraw()
@@ -81,14 +81,14 @@ class ReviewScreen(Screen[None]):
     def look_again(self) -> None:
         """Notice what another process has done. The cursor stays where it is."""
         if self.is_active:
-            with self.desk.guard():
-                status = self.desk.library.status()
+            with self.workspace.guard():
+                status = self.workspace.library.status()
                 # A dream that is due is due "now", which would always look like news.
-                seen = self.desk.library.history.log(limit=1), replace(status, next_dream=EARLIEST)
+                seen = self.workspace.library.history.log(limit=1), replace(status, next_dream=EARLIEST)
                 if seen == self._seen:
                     return
                 self._seen = seen
-                self.desk.writes += 1
+                self.workspace.writes += 1
             self.redraw()
 
     def redraw(self) -> None:
@@ -102,14 +102,14 @@ class ReviewScreen(Screen[None]):
         if not self.is_attached:
             return
         width, commands = self.size.width - 2, commands_for(self.tab)
-        with self.desk.guard():
-            if self._status_at != self.desk.writes:
-                self._status, self._status_at = self.desk.library.status(), self.desk.writes
+        with self.workspace.guard():
+            if self._status_at != self.workspace.writes:
+                self._status, self._status_at = self.workspace.library.status(), self.workspace.writes
             self.pane.draw()
             commands = [command for command in commands if self.pane.offers(command.name)]
         self._bars["header"].update(self._header(width), layout=False)
         self._bars["footer"].update(footer(commands, width), layout=False)
-        self._bars["message"].update(self.desk.message)
+        self._bars["message"].update(self.workspace.message)
         warnings = self._status.warnings if self._status else ()
         self._bars["warning"].display = bool(warnings)
         if warnings:
@@ -160,13 +160,13 @@ class ReviewScreen(Screen[None]):
             if step.proposal:
                 self.queue.return_to(step)
 
-        self.desk.undo(show)
+        self.workspace.undo(show)
 
     def do_theme(self) -> None:
         self.app.theme = DAY.name if self.app.theme == NIGHT.name else NIGHT.name
 
     def do_help(self) -> None:
-        self.desk.ask(Help(self.tab))
+        self.workspace.ask(Help(self.tab))
 
     def do_quit(self) -> None:
         self.app.exit()

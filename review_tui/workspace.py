@@ -27,7 +27,7 @@ def complaint(error: LibrarianError) -> Text:
     return text.append(f"\n  hint: {one_line(error.hint, _LONGEST_MESSAGE)}", ACCENT) if error.hint else text
 
 
-class Desk:
+class Workspace:
     def __init__(self, app: App[None], library: Library) -> None:
         self.library = library
         self.journal = Journal()

@@ -17,17 +17,18 @@ from review_tui.widgets.dialogs import CHOICE_KEYS, Choose, Confirm, Pick
 from review_tui.widgets.file_view import whole_diff
 from review_tui.widgets.progress import Job
 from review_tui.widgets.prose import guide
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 
 class Decider:
     """It calls `move_on` once a proposal has been dealt with."""
 
-    def __init__(self, desk: Desk, agenda: Agenda, move_on: Callable[[], None]) -> None:
-        self._desk, self._queue, self._agenda, self._move_on = desk, desk.library.queue, agenda, move_on
+    def __init__(self, workspace: Workspace, agenda: Agenda, move_on: Callable[[], None]) -> None:
+        self._workspace, self._agenda, self._move_on = workspace, agenda, move_on
+        self._queue = workspace.library.queue
 
     def carry_out(self, offer: Offer, row: ProposalRow) -> None:
-        desk, id, choice, editing = self._desk, row.id, offer.choice, offer.editing
+        workspace, id, choice, editing = self._workspace, row.id, offer.choice, offer.editing
 
         def picked(next_offer: Offer) -> None:
             self.carry_out(next_offer, row)
@@ -40,23 +41,27 @@ class Decider:
 
         match offer.kind:
             case "pick":
-                desk.ask(Pick(offer.text, [(_label(each), each.offer) for each in offer.options]), picked)
+                workspace.ask(
+                    Pick(offer.text, [(_label(each), each.offer) for each in offer.options]), picked
+                )
             case "decide":
                 numbered = dict(zip(CHOICE_KEYS, (o for o in offer.options if not o.key), strict=False))
                 keyed = numbered | {each.key: each for each in offer.options if each.key}
-                desk.ask(Choose(offer.text, {key: (_label(o), o.offer) for key, o in keyed.items()}), picked)
+                workspace.ask(
+                    Choose(offer.text, {key: (_label(o), o.offer) for key, o in keyed.items()}), picked
+                )
             case "accept" if choice:
                 decided(self._queue.accept(id, keep=choice.keep, drop=choice.drop, remove=choice.remove))
             case "reject":
                 decided(self._queue.reject(id), "rejected")
             case "reword" if editing:
-                desk.ask(ProposalEditor(desk.library, id, editing), decided)
+                workspace.ask(ProposalEditor(workspace.library, id, editing), decided)
             case "edit" if editing:
-                edit(desk, desk.library.memories.get(str(editing.memory)), editing, id)
+                edit(workspace, workspace.library.memories.get(str(editing.memory)), editing, id)
             case "skip":
                 self._done(Step(verb="skipped", what=id, proposal=id), offer.text)
             case "snooze" | "wake":
-                due = row.snoozed_until or desk.library.now()
+                due = row.snoozed_until or workspace.library.now()
                 verb, days = ("woken", 0) if offer.kind == "wake" else ("snoozed", SNOOZE_DAYS)
                 self._queue.snooze(id, days)
                 self._done(Step(verb=verb, what=id, proposal=id, snooze_was=due), offer.text)
@@ -67,35 +72,35 @@ class Decider:
             case _:
                 if choice:
                     self._agenda.choices[id] = choice
-                desk.say(guide(offer.advice))
+                workspace.say(guide(offer.advice))
 
     def accept_together(self, ids: Sequence[str], shared: str = "") -> None:
         """A group, which `shared` describes, or else all that is listed. Edits to files are shown first."""
-        skipped = set() if shared else self._desk.journal.skipped()
-        batch = self._desk.library.review.batch(ids, self._agenda.choices, skipped)
+        skipped = set() if shared else self._workspace.journal.skipped()
+        batch = self._workspace.library.review.batch(ids, self._agenda.choices, skipped)
 
         def accept(_: None = None) -> None:
             self._many("accepted", self._agenda.accept_each, batch.ids, shared)
 
         if not batch.ids:
-            self._desk.say(Text(" ".join(batch.sentences)))
+            self._workspace.say(Text(" ".join(batch.sentences)))
         elif shared and not batch.files and len(batch.ids) == len(ids):
             accept()
         else:
             summary = Text(" ".join([*batch.sentences, ""])) + guide("One <undo> undoes them all.", QUIET)
-            self._desk.ask(Confirm(batch.title, summary, list(whole_diff(batch.files))), accept)
+            self._workspace.ask(Confirm(batch.title, summary, list(whole_diff(batch.files))), accept)
 
     def _many(self, verb: str, job: Job, ids: Sequence[str], shared: str) -> None:
         def finished(outcome: Outcome) -> None:
             if changes := change_ids(outcome):
                 what = counted(len(changes), "proposal") + shared
                 self._done(Step(verb=verb, what=what, changes=changes, proposal=ids[0]))
-            self._desk.refused(outcome.refused, after=bool(changes))
+            self._workspace.refused(outcome.refused, after=bool(changes))
 
-        self._desk.work(f"Deciding {counted(len(ids), 'proposal')}", job, ids, finished)
+        self._workspace.work(f"Deciding {counted(len(ids), 'proposal')}", job, ids, finished)
 
     def _done(self, step: Step, note: str = "") -> None:
-        self._desk.did(step, Text(visible(note)))
+        self._workspace.did(step, Text(visible(note)))
         self._agenda.settled = step.proposal if len(step.changes) == 1 else None
         self._move_on()
 

@@ -13,7 +13,7 @@ from librarian.text.strings import visible
 from review_tui.journal import Step
 from review_tui.theme import CAUTION, QUIET
 from review_tui.widgets.dialogs import Dialog, bindings
-from review_tui.workspace import Desk, complaint
+from review_tui.workspace import Workspace, complaint
 
 
 class Editor(Dialog[Change | None]):
@@ -94,12 +94,14 @@ class ProposalEditor(Editor):
         return self._library.queue.accept(self._proposal, text=text)
 
 
-def edit(desk: Desk, memory: Memory, editing: Editing | None = None, proposal: str | None = None) -> None:
+def edit(
+    workspace: Workspace, memory: Memory, editing: Editing | None = None, proposal: str | None = None
+) -> None:
     def edited(change: Change | None) -> None:
         if change is None:
-            desk.say(Text(f"{memory.id} is as it was."))
+            workspace.say(Text(f"{memory.id} is as it was."))
             return
         step = Step(verb="edited", what=memory.id, changes=(str(change.id),), proposal=proposal)
-        desk.did(step, Text("The next dream looks again."))
+        workspace.did(step, Text("The next dream looks again."))
 
-    desk.ask(MemoryEditor(desk.library, memory, editing or memory_editing(memory)), edited)
+    workspace.ask(MemoryEditor(workspace.library, memory, editing or memory_editing(memory)), edited)

@@ -20,7 +20,7 @@ from review_tui.widgets.diff import marked
 from review_tui.widgets.file_view import file_diffs
 from review_tui.widgets.progress import Working
 from review_tui.widgets.prose import facts, guide, labelled, lines
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 _MOST_SHOWN = 12
 _MOST_IN_FULL = 200
@@ -28,8 +28,8 @@ _DREAMS_OFFERED = 60
 
 
 class HistoryPane(Pane[Change]):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._dream: str | None = None
         self._samples: dict[str, Memory] = {}  # a memory of each change, to know its row by
 
@@ -117,19 +117,19 @@ class HistoryPane(Pane[Change]):
             made = counted(len(self.library.history.log(dream=change.dream)), "change")
             self._roll_back(change.dream, f"That dream made {made}.", "No dream makes them again unasked.")
         else:
-            self.desk.say(guide("No dream made this change. <filter> finds a dream's changes."))
+            self.workspace.say(guide("No dream made this change. <filter> finds a dream's changes."))
 
     def _roll_back(self, target: str, *sentences: str) -> None:
         def finished(outcome: Outcome) -> None:
             if outcome.changes:
-                self.desk.did(Step(verb="rolled back", what=target, changes=change_ids(outcome)))
-            self.desk.refused(outcome.refused, after=False)
+                self.workspace.did(Step(verb="rolled back", what=target, changes=change_ids(outcome)))
+            self.workspace.refused(outcome.refused, after=False)
 
         # One change may hold thousands of memories, so this always goes to a thread.
         working = Working(f"Rolling back {target}", self.library.history.rollback_each, [target])
-        self.desk.ask(
+        self.workspace.ask(
             Confirm(f"Roll back {target}?", lines(map(Text, sentences))),
-            lambda _: self.desk.ask(working, finished),
+            lambda _: self.workspace.ask(working, finished),
         )
 
     def do_filter(self) -> None:
@@ -137,7 +137,7 @@ class HistoryPane(Pane[Change]):
         for dream in self.library.history.dreams(limit=_DREAMS_OFFERED):
             warning = one_line(" ".join(dream.warnings))
             options.append((Text.assemble(describe_dream(dream), (f"  {warning}", CAUTION)), dream.id))
-        self.desk.ask(Pick("Show", options), self._show)
+        self.workspace.ask(Pick("Show", options), self._show)
 
     def do_clear(self) -> None:
         self._show(None)

@@ -22,15 +22,15 @@ from review_tui.widgets.cards import Card, Cards, Space, particulars
 from review_tui.widgets.dialogs import Search
 from review_tui.widgets.diff import marked
 from review_tui.widgets.prose import clipped, facts, guide, labelled
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 _ACTIVE = MemoryFilter()
 _MOST_SHOWN = 12
 
 
 class MemoriesPane(Pane[Memory]):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._where = _ACTIVE
 
     def recount(self) -> int:
@@ -105,9 +105,9 @@ class MemoriesPane(Pane[Memory]):
 
     def do_edit(self) -> None:
         if (memory := self.current) and memory.state is State.ACTIVE:
-            edit(self.desk, memory)
+            edit(self.workspace, memory)
         elif memory:
-            self.desk.say(guide(f"{memory.id} is {memory.state}. <archive> brings it back first."))
+            self.workspace.say(guide(f"{memory.id} is {memory.state}. <archive> brings it back first."))
 
     def do_pin(self) -> None:
         if (memory := self.current) and memory.pinned:
@@ -123,12 +123,12 @@ class MemoriesPane(Pane[Memory]):
 
     def _note(self, verb: str, memory: Memory, outcome: Outcome) -> None:
         if outcome.changes:
-            self.desk.did(Step(verb=verb, what=memory.id, changes=change_ids(outcome)))
-        self.desk.refused(outcome.refused, after=False)
+            self.workspace.did(Step(verb=verb, what=memory.id, changes=change_ids(outcome)))
+        self.workspace.refused(outcome.refused, after=False)
 
     def do_search(self) -> None:
         where = self._where
-        self.desk.ask(
+        self.workspace.ask(
             Search("Search memories", where.words, "words in any order, or an id"),
             lambda words: self._show(replace(where, words=words)),
         )
@@ -144,7 +144,7 @@ class MemoriesPane(Pane[Memory]):
             *((scope, replace(where, scope=scope)) for scope in memories.scopes()),
             *((str(type), replace(where, type=type)) for type in MemoryType),
         ]
-        self.desk.ask(filter_menu(counted_menu(always, if_any, memories.count)), self._show)
+        self.workspace.ask(filter_menu(counted_menu(always, if_any, memories.count)), self._show)
 
     def do_clear(self) -> None:
         self._show(_ACTIVE)

@@ -16,7 +16,7 @@ from textual.widgets import Static
 from review_tui.theme import ACCENT, SELECTED
 from review_tui.widgets.cards import Space
 from review_tui.widgets.prose import lines
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 T = TypeVar("T")
 _READ_AHEAD = 8
@@ -49,18 +49,18 @@ class Rows(Static):
         self._go(self._pane.cursor - 1)
 
     def on_resize(self) -> None:
-        self._pane.desk.redraw()
+        self._pane.workspace.redraw()
 
     def _go(self, row: int) -> None:
-        with self._pane.desk.guard():
+        with self._pane.workspace.guard():
             self._pane.go(row)
-        self._pane.desk.redraw()
+        self._pane.workspace.redraw()
 
 
 class Pane(Container, Generic[T]):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.desk, self.library = desk, desk.library
+        self.workspace, self.library = workspace, workspace.library
         self.count = self.cursor = self.top = 0
         self._items: dict[int, T] = {}
         self._read_at = -1
@@ -98,16 +98,16 @@ class Pane(Container, Generic[T]):
         yield self._detail
 
     def on_resize(self) -> None:
-        self.desk.redraw()
+        self.workspace.redraw()
 
     def catch_up(self) -> None:
-        if self._read_at != self.desk.writes:
+        if self._read_at != self.workspace.writes:
             selected = self._items.get(self.cursor)
             self._items.clear()
             self.count = self.recount()
             if selected is not None:
                 self.follow(selected)
-            self._read_at = self.desk.writes
+            self._read_at = self.workspace.writes
             self.cursor = max(0, min(self.cursor, self.count - 1))
 
     def start_over(self) -> None:
@@ -184,7 +184,7 @@ class Pane(Container, Generic[T]):
 
     def do_zoom(self) -> None:
         self.toggle_class("zoomed")
-        self.call_after_refresh(self.desk.redraw)
+        self.call_after_refresh(self.workspace.redraw)
 
     def do_read_on(self) -> None:
         self._scroll.scroll_relative(y=self._scroll.size.height // 2, animate=False)

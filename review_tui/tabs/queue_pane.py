@@ -20,7 +20,7 @@ from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 from review_tui.widgets.cards import Space
 from review_tui.widgets.dialogs import Search
 from review_tui.widgets.prose import guide, lines
-from review_tui.workspace import Desk
+from review_tui.workspace import Workspace
 
 _END = "end"
 _COLOURS = {
@@ -33,16 +33,8 @@ _COLOURS = {
     Action.EDIT: BAD,
 }
 _DECISIONS = (
-    "accept",
-    "reject",
-    "snooze",
-    "other",
-    "edit",
-    "remove",
-    "leave_out",
-    "accept_group",
-    "reject_group",
-)
+    "accept", "reject", "snooze", "other", "edit", "remove", "leave_out", "accept_group", "reject_group",
+)  # fmt: skip
 _DECIDED = {
     ProposalState.ACCEPTED: ("✓", GOOD),
     ProposalState.REJECTED: ("✗", BAD),
@@ -51,12 +43,12 @@ _DECIDED = {
 
 
 class QueuePane(Pane[Proposal | str]):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.agenda = Agenda(desk.library)
-        self._decider = Decider(desk, self.agenda, self._move_on)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.agenda = Agenda(workspace.library)
+        self._decider = Decider(workspace, self.agenda, self._move_on)
         self._sheets: dict[object, ProposalSheet] = {}  # the one last read
-        with desk.guard():
+        with workspace.guard():
             self.agenda.draw_up(MORNING)
 
     def recount(self) -> int:
@@ -85,7 +77,7 @@ class QueuePane(Pane[Proposal | str]):
             word, (mark, colour) = row.state, _DECIDED[row.state]
         elif row.snoozed_until:
             mark, word, colour = "z", "snoozed", QUIET
-        elif row.id in self.desk.journal.skipped():
+        elif row.id in self.workspace.journal.skipped():
             mark, word, colour = "›", "skipped", QUIET
         waits = mark == " "
         return Text.assemble(
@@ -101,14 +93,14 @@ class QueuePane(Pane[Proposal | str]):
         if not isinstance(item := self.current, Proposal):
             return None
         choice, whole = self.agenda.choice(item.id), self.has_class("zoomed")
-        if (key := (item.id, choice, whole, self.desk.writes)) not in self._sheets:
+        if (key := (item.id, choice, whole, self.workspace.writes)) not in self._sheets:
             self._sheets = {key: self.library.review.sheet(item, choice, whole=whole)}
         return self._sheets[key]
 
     def detail(self, item: Proposal | str | None, space: Space) -> Detail:
         if sheet := self._sheet():
             return proposal_detail(sheet, space, self.app.console)
-        agenda, tally = self.agenda, self.desk.journal.tally()
+        agenda, tally = self.agenda, self.workspace.journal.tally()
         ending = self.library.review.ending(
             agenda.where, listed=len(agenda.ids), waiting=len(agenda.waiting), unlisted=len(agenda.unlisted)
         )
@@ -143,7 +135,7 @@ class QueuePane(Pane[Proposal | str]):
         elif command == "skip":
             self._move_on()
         else:
-            self.desk.say(
+            self.workspace.say(
                 Text(one_line(sheet.notes[0].text, 300), CAUTION)
                 if sheet
                 else Text("There is no proposal here to decide.")
@@ -169,7 +161,9 @@ class QueuePane(Pane[Proposal | str]):
         self.agenda.ids += more
         self.start_over()
         self.go(cursor)
-        self.desk.say(Text(f"Listed {counted(len(more), 'more proposal')}." if more else "All are listed."))
+        self.workspace.say(
+            Text(f"Listed {counted(len(more), 'more proposal')}." if more else "All are listed.")
+        )
 
     def do_relist(self) -> None:
         self._show(self.agenda.where)
@@ -180,13 +174,13 @@ class QueuePane(Pane[Proposal | str]):
 
     def do_search(self) -> None:
         where = self.agenda.where
-        self.desk.ask(
+        self.workspace.ask(
             Search("Filter by text", where.text), lambda text: self._show(replace(where, text=text))
         )
 
     def do_filter(self) -> None:
         menu = self.library.review.narrowings(self.agenda.where)
-        self.desk.ask(filter_menu((each.label, each.where, each.count) for each in menu), self._show)
+        self.workspace.ask(filter_menu((each.label, each.where, each.count) for each in menu), self._show)
 
     def _show(self, where: QueueFilter) -> None:
         self.agenda.draw_up(where)

@@ -30,7 +30,7 @@ async def test_keys_typed_in_one_burst_each_hit_the_next_proposal(crowded, revie
     ids = crowded.queue.ids()[:6]
     async with review(crowded) as operator:
         await operator.press("a", "r", "s", "z", "a", "u", "r", "enter", "enter")
-        assert operator.app.desk.summary() == "2 rejected, 1 accepted, 1 snoozed; 56 proposals wait."
+        assert operator.app.workspace.summary() == "2 rejected, 1 accepted, 1 snoozed; 56 proposals wait."
     assert states(crowded, ids) == ["accepted", "rejected", "pending", "pending", "rejected", "pending"]
     assert crowded.queue.ids(QueueFilter(snoozed=True)) == [ids[3]]
 

@@ -2,10 +2,10 @@
 
 import { Refusal } from "./api.js";
 import { keyCap } from "./commands.js";
-import { changesSince, complaint, did, say, write } from "./desk.js";
 import { ask, typeInto } from "./dialogs.js";
 import { INVISIBLE, fill, h } from "./dom.js";
 import * as rest from "./rest.js";
+import { changesSince, complaint, did, say, write } from "./workspace.js";
 
 const standIn = (character) => `⟨U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
 

@@ -2,7 +2,6 @@
 
 import { view } from "./api.js";
 import { guide } from "./commands.js";
-import { changesSince, did, refused, say, write } from "./desk.js";
 import { confirm, pick } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { enqueue } from "./keyboard.js";
@@ -10,6 +9,7 @@ import { LatestFirstPane } from "./pane.js";
 import { badge, callout, emptyState, fileDiffs, heading, listRow, memoryCard, sheetHeading } from "./parts.js";
 import * as rest from "./rest.js";
 import { capital, counted, day, facts, figure, minute } from "./words.js";
+import { changesSince, did, refused, say, write } from "./workspace.js";
 
 const DREAM_TONES = { done: "good", running: "accent", partial: "caution", failed: "bad" };
 

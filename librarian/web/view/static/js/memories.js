@@ -2,7 +2,6 @@
 
 import { view } from "./api.js";
 import { guide } from "./commands.js";
-import { changesSince, did, say, write } from "./desk.js";
 import { askText, pick } from "./dialogs.js";
 import { h } from "./dom.js";
 import { editMemory } from "./editor.js";
@@ -10,6 +9,7 @@ import { LatestFirstPane } from "./pane.js";
 import { badge, emptyState, heading, listRow, marked, memoryCard, memoryLines, section, sheetHeading } from "./parts.js";
 import * as rest from "./rest.js";
 import { capital, clipped, day, facts, figure, memories, minute } from "./words.js";
+import { changesSince, did, say, write } from "./workspace.js";
 
 const ACTIVE = { state: "active" };
 const MEMORY_ID = /^m\d{1,9}$/i;

@@ -2,7 +2,6 @@
 
 import { Refusal } from "./api.js";
 import { COMMANDS, TABS, commandsFor, guide, keyCap } from "./commands.js";
-import { canUndo, complaint, forgetSteps, resolveDoubts, say, undo } from "./desk.js";
 import { announce, confirm, dismiss, help } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
 import { follow } from "./events.js";
@@ -17,6 +16,7 @@ import * as rest from "./rest.js";
 import { RunsTab } from "./runs/tab.js";
 import { switchTheme } from "./theme.js";
 import { capital, figure } from "./words.js";
+import { canUndo, complaint, forgetSteps, resolveDoubts, say, undo } from "./workspace.js";
 
 const KINDS = { queue: QueueTab, history: HistoryTab, memories: MemoriesTab, health: HealthTab, graph: GraphTab, runs: RunsTab, live: LiveTab };
 const DECIDING_TABS = ["queue", "history", "memories"];

@@ -2,12 +2,12 @@
 
 import { view } from "../api.js";
 import { guide } from "../commands.js";
-import { say } from "../desk.js";
 import { askText, pick, pickScope } from "../dialogs.js";
 import { fill, h, svg } from "../dom.js";
 import { badge, emptyState, heading, meter, section } from "../parts.js";
 import * as rest from "../rest.js";
 import { capital, clipped, counted, day, facts, figure, memories, percent } from "../words.js";
+import { say } from "../workspace.js";
 import { Canvas } from "./canvas.js";
 
 const MOST_FOUND = 30;

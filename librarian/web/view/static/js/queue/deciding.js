@@ -2,13 +2,13 @@
 
 import { Refusal, call, view } from "../api.js";
 import { guide } from "../commands.js";
-import { changesSince, did, inBatches, refused, say, skipped, write } from "../desk.js";
 import { confirm, pick } from "../dialogs.js";
 import { h } from "../dom.js";
 import { editMemory, reword } from "../editor.js";
 import { fileDiffs } from "../parts.js";
 import * as rest from "../rest.js";
 import { counted } from "../words.js";
+import { changesSince, did, inBatches, refused, say, skipped, write } from "../workspace.js";
 
 const NEW_MEMORY = "{new}";
 

@@ -2,12 +2,12 @@
 
 import { Refusal, view } from "../api.js";
 import { guide } from "../commands.js";
-import { say, skipped, tally } from "../desk.js";
 import { askText, pick } from "../dialogs.js";
 import { h } from "../dom.js";
 import { Pane } from "../pane.js";
 import { badge, emptyState, heading, listRow } from "../parts.js";
 import { counted, figure } from "../words.js";
+import { say, skipped, tally } from "../workspace.js";
 import { Agenda } from "./agenda.js";
 import { Decider } from "./deciding.js";
 import { proposalDetail } from "./sheet.js";
