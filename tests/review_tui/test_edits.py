@@ -37,3 +37,18 @@ async def test_with_no_fix_the_line_is_rewritten_or_removed_but_never_by_accepti
         assert drifted.notes.read_text().endswith("- Ship with `ship` on Mondays.\n")
         assert "Removed shop/CLAUDE.md:4" in await operator.press("u", "d")
     assert drifted.notes.read_text() == "# Shop\n\n- Seed with `tools/seed.sh`.\n"
+
+
+async def test_a_group_with_no_fix_offers_no_accepting(drifted, library, review):
+    drifted.dream(f"{TEXT}- Roll back by running `scripts/deploy.sh` again.\n")
+    async with review(library) as operator:
+        screen = await operator.find("Ship with")
+        assert "R rejects all." in screen and "accepts all" not in screen
+
+
+async def test_a_skills_row_names_the_skill(drifted, library, review):
+    (skill := drifted.root / ".claude/skills/seeding/SKILL.md").parent.mkdir(parents=True)
+    skill.write_text("- Seed with `scripts/seed.sh`.\n")
+    drifted.dream("# Shop\n")
+    async with review(library) as operator:
+        assert "shop seeding/SKILL.md:1 scripts/seed.sh" in await operator.sees()

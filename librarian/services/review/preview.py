@@ -19,6 +19,7 @@ from librarian.text.strings import one_line
 
 _FEW = 3  # sentences about what is retired; with more, one stands for the rest
 _MEMORY_ID = re.compile(r"\bm\d+\b")
+_OPENING = re.compile(r"^[a-z]+ ")  # a word, and not a path or an id
 _QUOTED = 70  # characters of a sentence that a note quotes
 
 
@@ -74,7 +75,7 @@ def refused_preview(proposal: Proposal, choice: Choice, refusal: Refused) -> Pre
         message = message.replace(path, short_path(path))
     members = {memory.id: memory for memory in proposal.memories}
     if proposal.flaw or not (isinstance(refusal, NeedsEdit) and refusal.memory in members):
-        return Preview(obstacle=one_line(message, 600))
+        return Preview(obstacle=one_line(_OPENING.sub(lambda word: word[0].capitalize(), message), 600))
     loss = message.removeprefix(f"{refusal.memory} needs an edit instead: ")
     change = _what_to_change(
         proposal, members[refusal.memory], members.get(choice.keep or proposal.keep or "")

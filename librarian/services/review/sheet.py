@@ -116,10 +116,16 @@ def headline(proposal: Proposal) -> str:
     if flaw := proposal.flaw:
         words = flaw.claim if wrong_spans(flaw) else flaw.why
         right = next((span.replacement for span in flaw.spans), None) if flaw.fix else None
-        return f"{PurePath(edit_sheet(proposal).place).name} {words}" + (f" → {right}" if right else "")
+        return f"{_file_name(edit_sheet(proposal).place)} {words}" + (f" → {right}" if right else "")
     memory = _at_stake(proposal, proposal.keep)
-    where = place(PurePath(str(memory.source)).name, memory.line)
+    where = _file_name(place(memory.source, memory.line))
     return f"{where} {memory.text}" if memory.tracking else memory.text
+
+
+def _file_name(where: str) -> str:
+    """Every skill's file has the same name, so its folder tells it apart."""
+    name = PurePath(where).name
+    return short_path(where) if name.startswith("SKILL.md") else name
 
 
 def _at_stake(proposal: Proposal, keep: str | None) -> Memory:
@@ -216,11 +222,18 @@ def sheet_of(
         offers, said = {}, [settled_note(proposal, decision)]
     if proposal.state is ProposalState.ACCEPTED:
         choice = _as_accepted(proposal)
-    if peers:
-        shared = f"{len(group):,} share {one_line(proposal.group or '', 24)}."
-        said.append(Note("Group", "quiet", shared, "<accept_group> accepts all, <reject_group> rejects."))
     idle = {command for command, offer in offers.items() if offer.kind == "say"}
-    idle |= set() if peers else {"accept_group", "reject_group"}
+    shared = one_line(proposal.group or "", 24)
+    if not peers:
+        idle |= {"accept_group", "reject_group"}
+    elif edit and not edit.has_fix:
+        idle.add("accept_group")
+        said.append(
+            Note("Group", "quiet", f"{len(group):,} share “{shared}”.", "<reject_group> rejects all.")
+        )
+    else:
+        advice = "<accept_group> accepts all, <reject_group> rejects."
+        said.append(Note("Group", "quiet", f"{len(group):,} share {shared}.", advice))
     return ProposalSheet(
         row=row,
         heading=heading_of(proposal, choice.keep, row.snoozed_until),
