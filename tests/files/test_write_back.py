@@ -2,6 +2,7 @@ import codecs
 
 import pytest
 
+from librarian.agent_files.edit.memory_edits import sentences
 from librarian.library import NeedsEdit, QueueFilter, Refused
 
 OLD, NEW = "- The API listens on port 8080.", "- The API listens on port 9090."
@@ -303,3 +304,18 @@ def test_a_topic_file_with_other_sections_is_a_list_of_facts(library, topics):
     topics[0].write_text(topics[0].read_text() + "\n## Other\n\n- Never deploy on a Friday.\n")
     library.dream()
     assert "Never deploy on a Friday." in [memory.text for memory in library.memories.find()]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("The loop waits in tokio::select! with a short sleep.", 1),
+        ("Tokio::select! Overhead", 1),
+        ("Call valid? before the import.", 1),
+        ("Never push to main! Open a pull request.", 2),
+        ("Is it slow? `make fast` skips the browser.", 2),
+        ("Use pnpm! npm breaks the lock file.", 2),
+    ],
+)
+def test_a_name_that_ends_in_a_mark_ends_no_sentence(text, count):
+    assert len(sentences(text)) == count

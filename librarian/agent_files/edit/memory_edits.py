@@ -10,7 +10,10 @@ from librarian.domain.files import shared_ends
 _CODE_OR_COMMENT = re.compile(r"`++[^`]*+`*+|(<!--(?:(?!<!--).)*?-->)", re.DOTALL)
 _MARKERS = re.compile(r"(?:\s*+(?:>|[-*+•◦▪‣●–]\s|\d{1,9}[.)]\s))*+\s*+(?:\[[ xX]\]\s++)?")
 _TAG = re.compile(r"</?[A-Za-z][\w-]*+")
-_CODE = re.compile(r"`++[^`]*+`*+")
+# Outside backticks too, a name may end in a mark: `tokio::select!`, or "call valid? before saving".
+_CODE = re.compile(
+    r"`++[^`]*+`*+|::\w++!|(?<=\w)[!?](?= (?:\(|(?:with|without|in|on|for|to|and|or|before|after|macros?)\b))"
+)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][*_\")]*+\s++|[。！？]")
 _WORD = re.compile(r"[\u3040-\u9fff]|\w{3,}|\d+")
 _SENTENCE_WORDS = 2  # fewer is an exclamation or a label
