@@ -24,6 +24,11 @@ def test_help_fits_one_screen_and_leads_to_every_command(cli, monkeypatch):
     assert "<bool>" not in cli("dream", "--help").out
 
 
+def test_no_usage_line_doubles_its_brackets_or_dots(cli):
+    usages = [cli(command, "--help").out.partition("\n\n")[0] for command in EVERY]
+    assert [usage for usage in usages if any(mark in usage for mark in ("[[", "{[", "...]...", "...}"))] == []
+
+
 @pytest.mark.parametrize(("typed", "offered"), [("unin", "uninstall"), ("dream --dry", "--dry-run")])
 def test_the_shell_completes_commands_and_flags(typed, offered):
     asking = {"COMP_WORDS": f"librarian {typed}", "COMP_CWORD": str(len(typed.split()))}

@@ -31,9 +31,7 @@ def register(app: typer.Typer) -> None:
 def check(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="[PATH]...", readable=False, help="Files or folders. By default, this folder."
-        ),
+        typer.Argument(metavar="PATH", readable=False, help="Files or folders. By default, this folder."),
     ] = None,
     since: Annotated[
         str | None, typer.Option(metavar="REF", help="Report only what this branch broke since it left REF.")

@@ -44,7 +44,7 @@ def rollback(
     ids: Annotated[
         list[str],
         typer.Argument(
-            metavar="ID...",
+            metavar="ID",
             help="A change (c41), a run of changes (c58..c41), a decided proposal (p12), a dream (d3), "
             "or a memory's last change (m17).",
         ),

@@ -29,7 +29,7 @@ from librarian.text.strings import counted
 if TYPE_CHECKING:
     from librarian.library import Library
 
-Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Proposals, such as p12.")]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="ID", help="Proposals, such as p12.")]
 ActionFilter = Annotated[
     Action | None, typer.Option("--action", case_sensitive=False, help="Only this action.")
 ]

@@ -14,7 +14,7 @@ from librarian.text.strings import counted, one_line
 if TYPE_CHECKING:
     from librarian.library import TrackReport
 
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files or folders.")]
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Files or folders.")]
 
 
 def register(app: typer.Typer) -> None:

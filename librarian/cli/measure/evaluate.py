@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from replay.evaluate.labelled import TextPair
 
 Folders = Annotated[
-    list[Path], typer.Argument(metavar="DIR...", help="Folders of NAME.jsonl and NAME.gold.jsonl.")
+    list[Path], typer.Argument(metavar="DIR", help="Folders of NAME.jsonl and NAME.gold.jsonl.")
 ]
 Errors = Annotated[bool, typer.Option("--errors", help="Also list what the judge got wrong.")]
 

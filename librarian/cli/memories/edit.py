@@ -26,7 +26,7 @@ Expires = Annotated[
         metavar="WHEN", help="Serve it until then: a date, a time, a span such as `30d`, or `never`."
     ),
 ]
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Memories, such as m17.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID", help="Memories, such as m17.")]
 
 
 def register(app: typer.Typer) -> None:

@@ -69,7 +69,7 @@ def _matching(library: "Library", query: str, scope: str | None) -> list[Memory]
 
 
 def purge(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Memories, such as m17.")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="Memories, such as m17.")] = None,
     match: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Everything that holds exactly this.")
     ] = None,

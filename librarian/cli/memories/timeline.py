@@ -78,8 +78,8 @@ def _told(event: Revision) -> str | None:
 
 
 def diff(
-    start: Annotated[str | None, typer.Argument(metavar="[FROM]", help=_WHEN)] = None,
-    end: Annotated[str | None, typer.Argument(metavar="[TO]", help="By default, now.")] = None,
+    start: Annotated[str | None, typer.Argument(metavar="FROM", help=_WHEN)] = None,
+    end: Annotated[str | None, typer.Argument(metavar="TO", help="By default, now.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show what changed between two times or dreams. By default: since the dream before the last."""

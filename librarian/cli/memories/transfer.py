@@ -33,7 +33,7 @@ def register(app: typer.Typer) -> None:
 
 
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files or folders.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Files or folders.")],
     scope: Annotated[str | None, typer.Option(help="The scope of records that name none.")] = None,
     format: Annotated[
         str | None, typer.Option(help="jsonl, json, csv, markdown or text. By default it is detected.")
