@@ -105,5 +105,7 @@ def parse_readers(stored: str) -> tuple[tuple[str, ...], Loading]:
         when, *cut = words[name] or [When.START]
         loads.append(Load(name, When(when), *map(int, cut)))
     task = unquote(words["+task"][0]) if "+task" in words else None
-    loading = Loading(loads=tuple(sorted(loads)), task=task, **{flag: f"+{flag}" in words for flag in _FLAGS})
+    flags = {flag: f"+{flag}" in words for flag in _FLAGS}
+    flags["private"] |= names == ["openclaw"]  # the first format has no flags
+    loading = Loading(loads=tuple(sorted(loads)), task=task, **flags)
     return tuple(name for name in names if name != ANYONE), loading

@@ -372,3 +372,15 @@ def test_no_hook_serves_an_expired_memory(library, hook, clock):
     clock.advance(days=30)
     assert hook("SessionStart", session="three", source="startup") == ""
     assert hook("UserPromptSubmit", session="four", prompt=prompt) == ""
+
+
+@pytest.mark.sqlite_only("it writes the first format's row by hand")
+def test_openclaws_notes_in_a_released_store_reach_no_other_agent_before_a_dream(
+    library, hook, home, tmp_path
+):
+    (diary := tmp_path / "MEMORY.md").write_text("- Sam's birthday is in May.\n")
+    library.sources.track([diary], scope="global")
+    for readers, is_given in (("gemini", True), ("openclaw", False)):
+        with closing(sqlite3.connect(home / "librarian.db")) as store, store:
+            store.execute("UPDATE files SET readers = ?", [readers])
+        assert ("birthday" in hook("SessionStart", session=readers)) == is_given
