@@ -125,7 +125,7 @@ def _places(old: Memory, new: Memory) -> dict[str, str]:
     roles = " and ".join(dict.fromkeys(_ROLES[standing(memory).role] for memory in (old, new)))
     return {
         "place": "in one section" if section_of(old) == section_of(new) else where,
-        "roles": f"they stand in {roles}",
+        "roles": f"kind of text: {roles}",
     }
 
 

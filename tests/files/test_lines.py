@@ -133,3 +133,20 @@ def test_a_merge_loses_no_difference(queue, library, one, other):
     assert (verdict.label, verdict.tier) != (Label.DUPLICATE, Tier.LIKELY)
     proposed = queue({"CLAUDE.md": ["## Studio", f"- {one}", "## Reminders", f"- {other}"]})
     assert Label.DUPLICATE not in [proposal.label for proposal in proposed]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_wordings_the_one_that_says_all_stays(queue, order):
+    one, other = ["- Label all finished pots with their glaze.", "- Label finished pots with their glaze."][
+        ::order
+    ]
+    (proposal,) = queue({"CLAUDE.md": ["## Firing", one, "## Studio", other]})
+    assert [" all " in m.text for m in proposal.memories if m.id == proposal.keep] == [True]
+
+
+def test_a_part_of_a_known_issue_is_not_merged_out_of_it(queue):
+    issues = ["## Known issues", "### Stuck pots", "- **Issue**: Pots stick to the shelf."]
+    issues += [f"- **Workaround**: {RULE[2:]}", "### Cracks", "- **Issue**: Handles crack overnight."]
+    issues += ["- **Workaround**: Dry mugs under plastic."]
+    topic = ["## Glazing", "- Workaround: wax the foot of each pot before glazing, with a sponge."]
+    assert queue({"memory-bank/knownIssues.md": issues, "memory-bank/techContext.md": topic}) == []

@@ -126,6 +126,7 @@ class Lines:
         ]
         if len(able) == 2:
             able.sort(key=_claim_to_stay)
+            able.sort(key=lambda going: len((pair.old if going is old else pair.new).extents))  # "all" stays
             able.sort(key=lambda going: (bool(loss(pair, old_goes=going is old)), said[going.id] < 1))
         return able[0] if able else None
 

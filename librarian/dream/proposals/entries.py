@@ -1,6 +1,6 @@
 """A part of an entry means nothing alone. It is a duplicate only along with the rest of its entry."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -24,6 +24,11 @@ def by_whole_entries(links: Sequence[Link], memories: Mapping[str, Memory]) -> l
             labels[memory.source, label_of(memory.text)].add(entry)
     if not lines:
         return list(links)
+    # Among notes on open work, only a form has parts: "Issue" and "Workaround", entry after entry.
+    shared = Counter(
+        e for (_, label), entries in labels.items() if label and len(entries) > 1 for e in entries
+    )
+    forms = {entry for entry, count in shared.items() if count > 1}
 
     def is_a_part(link: Link) -> bool:
         """A label that other entries have too names a part, as "Why" does. "Database" names a subject.
@@ -34,7 +39,9 @@ def by_whole_entries(links: Sequence[Link], memories: Mapping[str, Memory]) -> l
         role, label = standing(going).role, label_of(going.text)
         if role is Role.LOG:
             return bool(label) or (is_history(staying) and staying.source == going.source)
-        return role is not Role.STATUS and bool(label) and len(labels[going.source, label]) > 1
+        if role is Role.STATUS:
+            return bool(label) and _entry_of(going) in forms
+        return bool(label) and len(labels[going.source, label]) > 1
 
     between = defaultdict(list)
     for link in links:
