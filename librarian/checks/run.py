@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from librarian.checks.case import Case, Disproof
     from librarian.repository.facts import Repository
 
-# Raise the 5 when a rule or `names_in` changes, so that the next night looks again.
-EDITION = f"5.{len(RULES)}"
+# Raise the first number when a rule or `names_in` changes, so that the next night looks again.
+EDITION = f"6.{len(RULES)}"
 # A replacement comes from the repository. Any other character could end a code span, a cell or a command.
 _FITS_IN_A_LINE = re.compile(r"[\w .,:/\\@*+=~%?!()\[\]-]+")
 

@@ -153,6 +153,7 @@ def test_paths_are_read_from_what_they_stand_under(project):
             "- [x] Round in `api/src/cart.py`",
             "`api/src/cart.py` was folded into `api/src/app.py`.",
             "In the sibling repository, handlers are in `api/src/pay.py`.",
+            "First find a tag that still contains `api/src/pay.py`.",
             "<!-- BEGIN GENERATED -->\n\nSee `api/src/cart.py`.\n\n<!-- END GENERATED -->",
             "```sh\n# Bad\npython api/src/cart.py\n```",
             "```sh\ncd ~/other && python src/gone.py\n```",

@@ -35,6 +35,7 @@ _ELSEWHERE = (
     r" (?:repo\w*|checkouts?|projects?|codebases?|machines?|apps?)"
     r"|on the (?:server|device|host|vps|vm|remote)|on (?:the|a|that) [\w/-]+ branch"
     r"|(?:data|home|working|install|state) (?:directory|folder|dir)"
+    r"|(?:commit|tag|revision|branch)e?s? (?:that|which) (?:still )?(?:contains?|ha[sd]|have)"
 )
 
 # Anywhere in its sentence, these say that a thing is not here.
