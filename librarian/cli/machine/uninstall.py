@@ -64,16 +64,18 @@ def uninstall(yes: Yes = False, as_json: Json = False) -> None:
     else:
         if not failures:
             say("Removed." if removed or files else "No schedule, hook or MCP entry was installed.")
-        _say_what_stays(home)
+        _say_what_stays(home, has_backups=bool(files))
     if failures:
         raise typer.Exit(1)
 
 
-def _say_what_stays(home: Path) -> None:
+def _say_what_stays(home: Path, *, has_backups: bool) -> None:
     from librarian.settings import load_settings
 
     if home.exists():
         say(f"The store, with its history and backups, stays in {home}. Delete that folder to be rid of it.")
+    if has_backups:
+        say("Copies of the agents' settings from before stay beside them, as *.librarian-backup-*.")
     if load_settings(home).database_url:
         say("The memories in your PostgreSQL database stay there.")
     say("To remove the program: ", (_removal(), "cyan"))

@@ -15,7 +15,8 @@ from librarian.text.strings import counted, one_line
 
 if TYPE_CHECKING:
     from librarian.library import Library
-    from librarian.services.purge.erase import PurgePreview, PurgeReport
+    from librarian.services.purge.erase import PurgePreview
+    from librarian.services.purge.finish import PurgeReport
 
 MEMORY_ID = re.compile(r"m\d+", re.IGNORECASE)
 
