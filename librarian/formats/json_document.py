@@ -97,7 +97,8 @@ class _Cursor:
         piece = self._buffer[self._at : end]
         self._at = end
         self.line += piece.count("\n") + piece.count("\r") - piece.count("\r\n")
-        self.line -= self._after_return and piece[0] == "\n"
+        if self._after_return and piece[0] == "\n":  # the second half of a line end that was counted
+            self.line -= 1
         self._after_return = piece[-1] == "\r"
         if self._size <= MAX_RECORD_CHARS:
             self._kept.append(piece)

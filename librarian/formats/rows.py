@@ -197,7 +197,8 @@ def _record(row: Row, order: Order | None) -> Record:
         # Each of the other fields is read as its type says.
         parsers: dict[Any, Callable[[object, str], Any]] = {**_PARSERS, datetime | None: time}
         rest = [field for field in dataclasses.fields(Record) if field.name not in values]
-        return Record(**values, **{f.name: fields.get(f.name, parsers[f.type], f.default) for f in rest})
+        values |= {field.name: fields.get(field.name, parsers[field.type], field.default) for field in rest}
+        return Record(**values)
     values["heading"] = _passage(row.heading, "the heading") if row.heading else None
     values["state"] = fields.get("state", _state_without_chain, State.ACTIVE)
     if fields.is_listing:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        # `from librarian.library import checking` asks here before it imports that module.
+        # `from librarian.library import transfer` asks here before it imports that module.
         if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
             public = import_module(f"{__name__}.public")
             if name == "__all__" or name in public.__all__:

@@ -34,7 +34,7 @@ from librarian.services.context import Context
 from librarian.services.insight import status
 from librarian.services.insight.health import Health, measure
 from librarian.services.night import run, schedule
-from librarian.services.recall.ask import Recalling
+from librarian.services.recall.ask import Recaller
 from librarian.services.review import agent_proposals
 from librarian.services.timeline import When
 from librarian.services.tracking import init
@@ -58,8 +58,8 @@ class Library:
         self.home = default_home() if home is None else Path(home)
         self.settings = settings or load_settings(self.home)
         self._context = Context(self.home, self.settings, clock, actor or self.settings.actor or _login())
-        self._recalling = Recalling(self._context, hurried=hurried)
-        self.insight = Insight(self._context, self._recalling)
+        self._recaller = Recaller(self._context, hurried=hurried)
+        self.insight = Insight(self._context, self._recaller)
         self.events = Events(self._context)
         self.tokens = Tokens(self._context)
         self._form_groups()
@@ -68,9 +68,9 @@ class Library:
         """Those that write in the actor's name."""
         self.memories = Memories(self._context)
         self.agent = Agent(self._context, self.memories)
-        self.probes = Probes(self._context, self._recalling)
+        self.probes = Probes(self._context, self._recaller)
         self.queue = Queue(self._context, self.probes)
-        self.forgetting = Forgetting(self._context, self.memories, self._recalling)
+        self.forgetting = Forgetting(self._context, self.memories, self._recaller)
         self.history = History(self._context)
         self.review = Review(self._context, self.queue, self.history, self.status)
         self.sources = Sources(self._context)
@@ -184,10 +184,10 @@ class Library:
 
         `budget` is in tokens. Unless `use` is off or it asks of the past, each memory served counts as used.
         """
-        question = self._recalling.question(query, self._recalling.scopes(scope), limit, budget, mode, rerank)
+        question = self._recaller.question(query, self._recaller.scopes(scope), limit, budget, mode, rerank)
         if as_of is not None:
-            return self._recalling.ask_of_the_past(question, as_of, progress)
-        return self._recalling.ask(question, use=use, progress=progress)
+            return self._recaller.ask_of_the_past(question, as_of, progress)
+        return self._recaller.ask(question, use=use, progress=progress)
 
     def related(self, id: str, *, limit: int = 5) -> Recall:
         """The active memories most like this one, in its scope and in `global`. None counts as used."""
@@ -217,12 +217,12 @@ class Library:
 
     def scope_of(self, folder: Path | str) -> str:
         """The scope of the project that the folder is in."""
-        return self._recalling.scope_of(Path(folder))
+        return self._recaller.scope_of(Path(folder))
 
     def note_project(self, folder: Path | str) -> str:
         """As `scope_of`. From now on, nights check that scope's memories against the folder's repository."""
         scope = self.scope_of(folder)
-        self._recalling.note_checkout(Path(folder), scope)
+        self._recaller.note_checkout(Path(folder), scope)
         return scope
 
     def health(self, *, progress: Progress = no_progress) -> Health:

@@ -16,7 +16,7 @@ from librarian.limits import MAX_RECALL
 from librarian.operations import apply_operations
 from librarian.services.context import Context
 from librarian.services.purge import receipts
-from librarian.services.recall.ask import EVERY_SCOPE, Recalling
+from librarian.services.recall.ask import EVERY_SCOPE, Recaller
 from librarian.services.tracking.catch_up import catch_up
 from librarian.store.changes import intake
 from librarian.store.history import audit
@@ -25,41 +25,40 @@ from librarian.text.strings import exact_form
 from librarian.text.terms import query_terms, words_of
 
 if TYPE_CHECKING:
-    from librarian.services.purge.erase import PurgePreview, PurgeReport
+    from librarian.services.purge.erase import PurgePreview
+    from librarian.services.purge.finish import PurgeReport
 
 _ABOUT = 0.6  # from this cosine, a memory is about the query even if it lacks the query's words
 
 
 class Forgetting:
-    def __init__(self, context: Context, memories: Memories, recalling: Recalling) -> None:
+    def __init__(self, context: Context, memories: Memories, recaller: Recaller) -> None:
         self._context = context
         self._memories = memories
-        self._recalling = recalling
+        self._recaller = recaller
 
     def matching(self, query: str, *, scope: str | None = None) -> list[Memory]:
         """The active memories that hold all the query's words or, if none does, are close in meaning."""
-        scopes = self._recalling.scopes(scope or EVERY_SCOPE)[: 1 if scope else None]
-        question = self._recalling.question(query, scopes, MAX_RECALL, None, Mode.HYBRID, False)
-        hits = self._recalling.search(replace(question, without=frozenset())).hits
+        scopes = self._recaller.scopes(scope or EVERY_SCOPE)
+        if scope:
+            scopes = scopes[:1]  # without `global`
+        question = self._recaller.question(query, scopes, MAX_RECALL, None, Mode.HYBRID, False)
+        hits = self._recaller.search(replace(question, without=frozenset())).hits
         terms = query_terms(query)
         close = [hit.memory for hit in hits if _holds_all(hit.memory, terms)]
         close = close or [hit.memory for hit in hits if (hit.similarity or 0) >= _ABOUT]
         # A recall serves one of several exact copies, and all of them have to go.
         wordings = {(memory.scope, exact_form(memory.text)): rank for rank, memory in enumerate(close)}
         everything = self._memories.find(MemoryFilter(scope=scopes[0] if scope else None)) if close else []
-        ranked = ((wordings.get((m.scope, exact_form(m.text))), m) for m in everything)
-        return [
-            memory for _, memory in sorted(((r, m) for r, m in ranked if r is not None), key=lambda x: x[0])
-        ]
+        copies = [m for m in everything if (m.scope, exact_form(m.text)) in wordings]
+        return sorted(copies, key=lambda m: wordings[m.scope, exact_form(m.text)])
 
     def forget(self, ids: Sequence[str]) -> Change:
         """Archive them all as one change, which one rollback undoes."""
         catch_up(self._context)
         with self._context.write() as (reader, writer):
             found = [require_active(reader.get(id), "forget") for id in ids]
-            return writer.change(
-                ChangeAction.ARCHIVE, [replace(memory, state=State.ARCHIVED) for memory in found]
-            )
+            return writer.change(ChangeAction.ARCHIVE, [replace(m, state=State.ARCHIVED) for m in found])
 
     def supersede(self, id: str, text: str) -> Change:
         """Replace a belief with a new memory, as one change. A line of a file is reworded where it stands."""
@@ -101,10 +100,9 @@ class Forgetting:
             return checked
         with self._context.database.read() as connection:
             in_log = audit.holds(connection, checked.statement["log_head"])
-        lacking = (
-            () if in_log else ("this store's log lacks the signed entry: it was restored or rewritten since",)
-        )
-        return replace(checked, key_is_known=True, in_log=in_log, passed=in_log, problems=lacking)
+        lacking = "this store's log lacks the signed entry: it was restored or rewritten since"
+        problems = () if in_log else (lacking,)
+        return replace(checked, key_is_known=True, in_log=in_log, passed=in_log, problems=problems)
 
 
 def _holds_all(memory: Memory, terms: Sequence[str]) -> bool:

@@ -6,15 +6,15 @@ from librarian.services.context import Context
 from librarian.services.insight.forecast import SAMPLE, Fading, measure
 from librarian.services.insight.graph import Graph, around, named, overview
 from librarian.services.insight.runs import Playback, Run, latest, playback
-from librarian.services.recall.ask import Recalling
+from librarian.services.recall.ask import Recaller
 
 MOST_IN_A_GRAPH = 300
 
 
 class Insight:
-    def __init__(self, context: Context, recalling: Recalling) -> None:
+    def __init__(self, context: Context, recaller: Recaller) -> None:
         self._context = context
-        self._recalling = recalling
+        self._recaller = recaller
 
     def fading(self, scope: str | None = None, *, sample: int = SAMPLE) -> Fading:
         """The spread of strength, and a forecast. With over `sample` active memories, both are estimates."""
@@ -31,11 +31,11 @@ class Insight:
             return named(self._context, about, scope and check_scope(scope), limit)
         if focus is None:
             return overview(self._context, scope and check_scope(scope), limit)
-        return around(self._context, self._recalling, focus, limit)
+        return around(self._context, self._recaller, focus, limit)
 
     def runs(self, limit: int | None = 200) -> list[Run]:
         """The agent runs that this home's hooks have seen, the latest first."""
         return latest(self._context, limit)
 
     def playback(self, run: str) -> Playback:
-        return playback(self._context, self._recalling, run)
+        return playback(self._context, self._recaller, run)

@@ -14,7 +14,7 @@ from librarian.domain.times import as_utc
 from librarian.dream.keys import value_order
 from librarian.services.context import Context, Outcome
 from librarian.services.memories import additions, doubts
-from librarian.services.memories.fresh_names import catch_up_names
+from librarian.services.memories.names import catch_up_names, names_of
 from librarian.services.purged_texts import recogniser
 from librarian.services.timeline import When, reading
 from librarian.services.tracking.catch_up import catch_up
@@ -56,8 +56,6 @@ class Memories:
         as_of: When | None = None,
     ) -> list[Memory]:
         if where.about is not None and as_of is not None:  # the links are of today's texts
-            from librarian.services.memories.names import names_of
-
             name = plain_name(where.about)
             then = self.find(replace(where, about=None), newest_first=newest_first, as_of=as_of)
             return [m for m in then if name in m.text and name in names_of(m.text)][offset:][:limit]
@@ -196,14 +194,11 @@ class Memories:
     def feedback(self, id: str, *, useful: bool) -> Feedback:
         """Move a memory's confidence. Every second harmful mark files a proposal to archive it."""
         with self._context.write() as (reader, writer):
-            while (
-                memory := reader.get(id)
-            ).merged and memory.superseded_by:  # an agent may hold yesterday's id
-                id = memory.superseded_by
-            change, proposed = doubts.mark(
-                reader, writer, require_active(reader.get(id), "mark"), useful=useful
-            )
-            return Feedback(reader.get(id), change, tuple(proposed))
+            memory = reader.get(id)
+            while memory.merged and memory.superseded_by:  # an agent may hold yesterday's id
+                memory = reader.get(memory.superseded_by)
+            change, proposed = doubts.mark(reader, writer, require_active(memory, "mark"), useful=useful)
+            return Feedback(reader.get(memory.id), change, tuple(proposed))
 
     def stale(self, source: str) -> list[Proposal]:
         """File a proposal to archive each memory that is anchored at the source, or at a part of it."""
@@ -214,9 +209,8 @@ class Memories:
         """The latest value of each key: in every scope, or in this one and `global`."""
         scopes = None if scope is None else {check_scope(scope), GLOBAL}
         now = self._context.now()
-        keyed = sorted(
-            (m for m in self.find(MemoryFilter(keyed=True)) if not m.has_expired(now)), key=value_order
-        )
+        keyed = [m for m in self.find(MemoryFilter(keyed=True)) if not m.has_expired(now)]
+        keyed.sort(key=value_order)
         latest = {(str(m.key), m.scope): m for m in keyed if scopes is None or m.scope in scopes}
         return [memory for _, memory in sorted(latest.items())]
 
@@ -228,8 +222,8 @@ class Memories:
 
 def only(outcome: Outcome) -> Change | None:
     """What came of a request for one memory. Raises its refusal."""
-    for refusal in outcome.refused:
-        raise refusal
+    if outcome.refused:
+        raise outcome.refused[0]
     return next(iter(outcome.changes), None)
 
 
@@ -256,9 +250,8 @@ def _archive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
     memory = reader.get(id)
     if memory.state is State.ARCHIVED:
         return None
-    return writer.change(
-        ChangeAction.ARCHIVE, [replace(require_active(memory, "archive"), state=State.ARCHIVED)]
-    )
+    require_active(memory, "archive")
+    return writer.change(ChangeAction.ARCHIVE, [replace(memory, state=State.ARCHIVED)])
 
 
 def _unarchive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:

@@ -11,15 +11,15 @@ from librarian.domain.proposal import Operation
 from librarian.domain.recalled import Probe
 from librarian.recall.search import Question
 from librarian.services.context import Context
-from librarian.services.recall.ask import Recalling
+from librarian.services.recall.ask import Recaller
 from librarian.store.memories import recalls
 from librarian.store.memories.reader import MemoryReader
 
 
 class Probes:
-    def __init__(self, context: Context, recalling: Recalling) -> None:
+    def __init__(self, context: Context, recaller: Recaller) -> None:
         self._context = context
-        self._recalling = recalling
+        self._recaller = recaller
 
     def add(self, query: str, memory: str) -> Probe:
         with self._context.write() as (reader, writer):
@@ -47,11 +47,8 @@ class Probes:
             level = {probe.memory for probe in recalls.read_probes(reader.connection)}
             while level := level - ids:
                 ids |= level
-                level = {
-                    m.superseded_by
-                    for m in reader.by_number(number(id, "m") for id in level).values()
-                    if m.superseded_by
-                }
+                found = reader.by_number(number(id, "m") for id in level).values()
+                level = {memory.superseded_by for memory in found if memory.superseded_by}
             return frozenset(ids)
 
     def losses(self, operations: Sequence[Operation]) -> Sequence[Probe]:
@@ -71,7 +68,7 @@ class Probes:
 
     def _finds(self, probe: Probe, memory: str, without: frozenset[int]) -> bool:
         question = Question(query=probe.query, scopes={probe.scope, GLOBAL}, without=without)
-        found = self._recalling.search(question)
+        found = self._recaller.search(question)
         # If only keywords could be searched, the answer may be there by meaning.
         return any(hit.memory.id == memory for hit in found.hits) or bool(found.warnings)
 

@@ -120,10 +120,8 @@ class Queue:
             retiring = [Operation(Action.ARCHIVE, memory.id) for memory in proposal.memories if remove]
             return [*(self._warnings(retiring) if retiring else ()), describe_edit(proposal, remove=remove)]
         operations = choose_operations(proposal, *_choice(keep, drop))
-        return [
-            *self._warnings(operations),
-            *describe_operations(proposal.memories, operations, self._context.now()),
-        ]
+        steps = describe_operations(proposal.memories, operations, self._context.now())
+        return [*self._warnings(operations), *steps]
 
     def file_changes(
         self,
@@ -147,7 +145,10 @@ class Queue:
                 _require_nothing_hidden(proposal, keep, drop)
                 operations = choose_operations(proposal, *_choice(keep, drop))
                 after = list(apply_operations(proposal.memories, operations, reader.now).values())
-                (redraft.clear_away if proposal.clears_a_section else redraft.make)(after)
+                if proposal.clears_a_section:
+                    redraft.clear_away(after)
+                else:
+                    redraft.make(after)
             elif remedy.edit:
                 redraft.edit_line(remedy.edit)
             else:

@@ -15,7 +15,7 @@ from librarian.domain.memory import GLOBAL, MemoryFilter, Record, Skipped
 from librarian.domain.ports import Progress, no_progress
 from librarian.limits import MAX_IMPORT_BYTES
 from librarian.services.context import Context
-from librarian.services.memories.fresh_names import catch_up_names
+from librarian.services.memories.names import catch_up_names
 from librarian.services.purged_texts import recogniser
 from librarian.store.changes import intake
 from librarian.store.changes.intake import Found, OriginFinder
@@ -37,9 +37,7 @@ class ImportReport:
     purged: int = 0  # records left out, since their text was purged
     known: int = 0  # records that an earlier import had brought
     skipped: list[Skipped] = field(default_factory=list)
-    secrets: list[Skipped] = field(
-        default_factory=list
-    )  # the first records that seem to hold one; stored too
+    secrets: list[Skipped] = field(default_factory=list)  # the first that seem to hold one; stored too
     changes: list[Change] = field(default_factory=list)
 
 
@@ -124,16 +122,16 @@ def _take_in(
                 else:
                     unlisted, last_skip = unlisted + 1, entry
                 continue
-            record = entry[0]
+            record, source = entry
             words = (record.text, record.external_id, record.heading, record.key, record.source, *record.tags)
             if any(map(is_purged, filter(None, words))):
                 report.purged += 1
                 continue
-            if len(report.secrets) < _MOST_SECRETS_LISTED and (kind := secret_in(entry[0].text)):
-                place = f"{entry[1]}:{entry[0].line}" if entry[0].line else entry[1]
+            if len(report.secrets) < _MOST_SECRETS_LISTED and (kind := secret_in(record.text)):
+                place = f"{source}:{record.line}" if record.line else source
                 report.secrets.append(Skipped(place, f"it seems to hold {kind}"))
-            batch.append(finder.locate(*entry))
-            read, size = read + 1, size + len(entry[0].text)
+            batch.append(finder.locate(record, source))
+            read, size = read + 1, size + len(record.text)
             if read % 1000 == 0:
                 progress("Importing", read, 0)
             if len(batch) >= _BATCH_RECORDS or size >= _BATCH_CHARS:

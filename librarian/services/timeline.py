@@ -15,7 +15,7 @@ from librarian.services.context import Context
 from librarian.store.history import dreams, past
 from librarian.store.history.reader import HistoryReader
 from librarian.store.memories.reader import MemoryReader
-from librarian.store.memories.states import columns_of
+from librarian.store.states import columns_of
 
 When = datetime | str
 """A time or its spelling, "yesterday", "3 days ago", or the end of a dream (d3) or a change (c41)."""

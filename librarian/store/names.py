@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from librarian.domain.memory import State
 from librarian.store.history import audit
-from librarian.store.sql import batches, insert_all
+from librarian.store.sql import batches, insert_all, select_in
 from librarian.store.tables import memories, names, names_edition
 
 _m, _n = memories.c, names.c
@@ -37,10 +37,9 @@ def catch_up(connection: Connection, edition: str, read: Callable[[str], Mapping
 def of_memories(connection: Connection, numbers: Collection[int]) -> dict[int, list[str]]:
     """As each spells them."""
     found = defaultdict(list)
-    for batch in batches(numbers):
-        query = select(_n.memory_id, _n.name).where(_n.memory_id.in_(batch), _n.whole).order_by(_n.name)
-        for memory, name in connection.execute(query):
-            found[memory].append(name)
+    query = select(_n.memory_id, _n.name).where(_n.whole).order_by(_n.name)
+    for memory, name in select_in(connection, query, _n.memory_id, numbers):
+        found[memory].append(name)
     return found
 
 

@@ -5,17 +5,8 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Executable,
-    FunctionElement,
-    Select,
-    String,
-    Table,
-    func,
-    select,
-)
+import sqlalchemy as sa
+from sqlalchemy import ColumnElement, Connection, Executable, Table
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -30,13 +21,31 @@ def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]
         yield batch
 
 
-def rows_in(
-    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
+def select_in(
+    connection: Connection,
+    query: sa.Select[*tuple[Any, ...]],
+    column: ColumnElement[Any],
+    values: Iterable[Any],
 ) -> list[Any]:
     """The query's rows whose column has one of the values, of which there may be any number."""
     return [
         row for batch in batches(values) for row in connection.execute(query.where(column.in_(batch))).all()
     ]
+
+
+def execute_in(
+    connection: Connection,
+    statement: sa.Update | sa.Delete,
+    column: ColumnElement[Any],
+    values: Iterable[Any],
+) -> None:
+    """As `select_in`, for an update or a delete."""
+    for batch in batches(values):
+        connection.execute(statement.where(column.in_(batch)))
+
+
+def delete_in(connection: Connection, column: sa.Column[Any], values: Iterable[Any]) -> None:
+    execute_in(connection, column.table.delete(), column, values)
 
 
 def is_postgres(connection: Connection) -> bool:
@@ -62,7 +71,7 @@ def insert_missing(connection: Connection, table: Table, rows: Sequence[Mapping[
 # Building a small statement takes longer than running it, so each is built once.
 @cache
 def _last_id(table: Table) -> Executable:
-    return select(func.max(table.c.id))
+    return sa.select(sa.func.max(table.c.id))
 
 
 @cache
@@ -81,8 +90,8 @@ def _insert_missing(table: Table, on_postgres: bool) -> Executable:
     return sqlite.insert(table).on_conflict_do_nothing()
 
 
-class _Lowered(FunctionElement[str]):
-    type = String()
+class _Lowered(sa.FunctionElement[str]):
+    type = sa.String()
     inherit_cache = True
 
 

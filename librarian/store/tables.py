@@ -53,9 +53,8 @@ class _Row(SQLModel):
 
 class MemoryRow(_Row, table=True):
     __tablename__ = "memories"
-    __table_args__ = (
-        Index("ix_memories_id_scope", "id", "scope"),
-    )  # a keyword search reads no row for its scope
+    # With this index, a keyword search need not read a row to learn its scope.
+    __table_args__ = (Index("ix_memories_id_scope", "id", "scope"),)
 
     id: int = Field(primary_key=True)
     uid: str = Field(unique=True)
@@ -170,7 +169,7 @@ class PatchRow(_Row, table=True):
     stop: int
     replacement: bytes | None
     mode: int
-    scrubbed: bool  # a purge has blanked lines in it, so it no longer matches its seal
+    scrubbed: bool  # a purge has blanked lines in it, so it no longer matches its change's attachment
 
 
 class UseRow(_Row, table=True):
@@ -398,7 +397,7 @@ class MarkRow(_Row, table=True):
 
     memory_id: int = Field(primary_key=True, foreign_key="memories.id")
     mark: str
-    seal: str | None  # of the web of links that goes by this memory
+    seal: str | None  # the digest of the group of linked memories that this one leads, as last routed
 
 
 def _table(row: type[_Row]) -> Table:

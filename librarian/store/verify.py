@@ -10,14 +10,14 @@ from librarian.store import tables
 from librarian.store.db.database import Database
 from librarian.store.files import patches
 from librarian.store.history.audit import FIRST_PREVIOUS, last_purges, read_entries
-from librarian.store.memories.states import keyed_digest, stored_form
 from librarian.store.queue import flaws
 from librarian.store.sql import batches
+from librarian.store.states import keyed_digest, stored_form
 from librarian.store.tables import change_items, changes, dreams, memories, revisions
 
 
 def problems(database: Database, connection: Connection) -> Iterator[str]:
-    yield from database.flaws(connection)
+    yield from database.faults(connection)
     yield from _log_problems(connection)
     yield from _memory_problems(connection)
     yield from _patch_problems(connection)
@@ -43,10 +43,7 @@ def _log_problems(connection: Connection) -> Iterator[str]:
 
 def _memory_problems(connection: Connection) -> Iterator[str]:
     i, r, purges = change_items.c, revisions.c, last_purges(connection)
-    numbers = {
-        *connection.scalars(select(memories.c.id)),
-        *connection.scalars(select(i.memory_id).distinct()),
-    }
+    numbers = set(connection.scalars(select(memories.c.id).union(select(i.memory_id))))
     for batch in batches(sorted(numbers)):
         rows = {row.id: row for row in connection.execute(select(memories).where(memories.c.id.in_(batch)))}
         trail = (
@@ -59,12 +56,8 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
         for id, change, before, after, revision in connection.execute(trail):
             if before != last.get(id, (0, None))[1]:
                 yield f"m{id} was altered outside the librarian before c{change}"
-            if (
-                before
-                and id in rows
-                and change > purges.get(id, 0)
-                and (revision is None or keyed_digest(revision, rows[id].salt) != before)
-            ):
+            has_revision = before and id in rows and change > purges.get(id, 0)
+            if has_revision and (revision is None or keyed_digest(revision, rows[id].salt) != before):
                 fault = "missing" if revision is None else "altered"
                 yield f"the revision of m{id} before c{change} is {fault}"
             last[id] = (change, after)
@@ -80,24 +73,20 @@ def _memory_problems(connection: Connection) -> Iterator[str]:
 
 
 def _patch_problems(connection: Connection) -> Iterator[str]:
-    sealed = select(*changes.c["id", "attachment", "proposal_id"]).where(changes.c.attachment.is_not(None))
+    edits = select(*changes.c["id", "attachment", "proposal_id"]).where(changes.c.attachment.is_not(None))
     purges = last_purges(connection)
-    last_purge = connection.scalar(
-        select(func.max(changes.c.id)).where(changes.c.action == ChangeAction.PURGE)
-    )
+    purging = changes.c.action == ChangeAction.PURGE
+    last_purge = connection.scalar(select(func.max(changes.c.id)).where(purging)) or 0
     scrubbed = set(connection.scalars(select(tables.patches.c.change_id).where(tables.patches.c.scrubbed)))
-    for change, attachment, proposal in connection.execute(sealed).all():
+    for change, attachment, proposal in connection.execute(edits).all():
         touched = select(change_items.c.memory_id).where(change_items.c.change_id == change)
-        salts = dict(
-            connection.execute(select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched))).all()
-        )
-        if any(purges.get(id, 0) > change for id in salts) or (
-            change in scrubbed and change < (last_purge or 0)
-        ):
+        query = select(memories.c.id, memories.c.salt).where(memories.c.id.in_(touched))
+        salts = dict(connection.execute(query).all())
+        if any(purges.get(id, 0) > change for id in salts) or (change in scrubbed and change < last_purge):
             continue
         try:
             made = patches.of_changes(connection, [change])
-            whole = patches.seal(made, salts, flaws.salt_of(connection, proposal)) == attachment
+            whole = patches.attachment(made, salts, flaws.salt_of(connection, proposal)) == attachment
         except zlib.error:
             whole = False
         if not whole:

@@ -14,17 +14,16 @@ from librarian.domain.files import Patch
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.domain.plan import Automatic
-from librarian.domain.ports import Arrival as Arrival
-from librarian.domain.ports import FileEditor
+from librarian.domain.ports import Arrival, FileEditor
 from librarian.operations import apply_operations
 from librarian.store import tables
 from librarian.store.files import patches
 from librarian.store.history.audit import Entry, Item, head
 from librarian.store.memories import keyword_index
 from librarian.store.memories.queries import RENEWAL, USE
-from librarian.store.memories.states import columns_of, keyed_digest, stored_form
 from librarian.store.queue import enqueue, flaws
-from librarian.store.sql import batches, insert_all, insert_missing
+from librarian.store.sql import execute_in, insert_all, insert_missing, select_in
+from librarian.store.states import columns_of, keyed_digest, stored_form
 from librarian.store.tables import changes, memories
 from librarian.text.strings import digest, exact_form
 
@@ -80,10 +79,10 @@ class Writer:
     def purge(self, after: Sequence[Memory]) -> Change:
         """No revision is kept. Each memory gets a new salt, so the log's digests of its past say nothing."""
         change = self._mutate(ChangeAction.PURGE, Reason.REQUESTED, after, ())
-        for batch in batches(number(memory.id, "m") for memory in after if memory.purged):
-            self.connection.execute(
-                memories.update().where(memories.c.id.in_(batch)).values(purged_by=memories.c.revision)
-            )
+        erased = [number(memory.id, "m") for memory in after if memory.purged]
+        execute_in(
+            self.connection, memories.update().values(purged_by=memories.c.revision), memories.c.id, erased
+        )
         return change
 
     def follow_file(
@@ -140,10 +139,10 @@ class Writer:
     ) -> Change:
         purging = action is ChangeAction.PURGE
         new = {number(m.id, "m"): columns_of(m) for m in (*after, *(arrival.memory for arrival in arrivals))}
+        existing = new.keys() - {number(arrival.memory.id, "m") for arrival in arrivals}
         old = {
             row.id: row._mapping
-            for batch in batches(new.keys() - {number(arrival.memory.id, "m") for arrival in arrivals})
-            for row in self.connection.execute(select(memories).where(memories.c.id.in_(batch)))
+            for row in select_in(self.connection, select(memories), memories.c.id, existing)
         }
         before = {id: stored_form(row) for id, row in old.items()}
         salts = {id: old[id]["salt"] if id in old and not purging else secrets.token_bytes(16) for id in new}
@@ -155,8 +154,8 @@ class Writer:
             for id, columns in new.items()
         }
         proposal = decision.proposal if decision else None
-        seal = patches.seal(made, salts, flaws.salt_of(self.connection, proposal)) if made else None
-        entry = self._log(action, reason, items, dream, decision, undoes, seal)
+        edits = patches.attachment(made, salts, flaws.salt_of(self.connection, proposal)) if made else None
+        entry = self._log(action, reason, items, dream, decision, undoes, edits)
         rows = {
             id: columns | {"salt": salts[id], "revision": entry.id, "digest": digest(columns["text"])}
             for id, columns in new.items()
@@ -209,6 +208,7 @@ class Writer:
         attachment: str | None = None,
     ) -> Entry:
         last, previous = head(self.connection)
+        proposal, before, after = decision or (None, None, None)
         entry = Entry(
             id=last + 1,
             at=self.now,
@@ -216,9 +216,9 @@ class Writer:
             action=action,
             reason=reason,
             dream_id=dream,
-            proposal_id=decision.proposal if decision else None,
-            proposal_before=decision.before if decision else None,
-            proposal_after=decision.after if decision else None,
+            proposal_id=proposal,
+            proposal_before=before,
+            proposal_after=after,
             attachment=attachment,
             previous=previous,
             items=items,
@@ -228,9 +228,8 @@ class Writer:
         insert_all(self.connection, changes, [entry.row()])
         rows = [{"change_id": entry.id, "memory_id": id, **item._asdict()} for id, item in items.items()]
         insert_all(self.connection, tables.change_items, rows)
-        insert_all(
-            self.connection, tables.reversals, [{"change_id": entry.id, "target_id": t} for t in undoes]
-        )
+        undone = [{"change_id": entry.id, "target_id": target} for target in undoes]
+        insert_all(self.connection, tables.reversals, undone)
         return entry
 
 

@@ -14,7 +14,7 @@ from librarian.web import errors, view
 from librarian.web.dreamer import Dreamer, RunDream
 from librarian.web.guard.hosts import Hosts
 from librarian.web.guard.middleware import Guard
-from librarian.web.guard.unknown_params import refuse_strays
+from librarian.web.guard.unknown_params import refuse_unknown_params
 from librarian.web.openapi import describe_api
 from librarian.web.replies import reply
 from librarian.web.routes import dreams, events, history, memories, queue, recall, upkeep
@@ -45,7 +45,7 @@ def build_app(
     app.state.dreamer = Dreamer(library, dream or (lambda _: library.dream()))
     app.state.streams = Streams(library, settings.streams)
     for group in (memories, recall, queue, dreams, history, upkeep, events):
-        app.include_router(group.router, prefix="/api", dependencies=[Depends(refuse_strays)])
+        app.include_router(group.router, prefix="/api", dependencies=[Depends(refuse_unknown_params)])
 
     @app.get("/openapi.json", include_in_schema=False)
     @app.get("/api/openapi.json", include_in_schema=False)

@@ -1,6 +1,6 @@
 """The one shape of every error: `--json`'s, with a code for programs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from librarian.domain.errors import BadInput, LibrarianError, NotFound, Refused
+from librarian.library import Change, Outcome
 from librarian.text.strings import one_line
 from librarian.web.replies import reply
 
@@ -48,8 +49,19 @@ class HttpError(LibrarianError):
         self.headers = headers
 
 
-def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": Error, "description": CODES[status][1]} for status in statuses}
+MAY_REFUSE: dict[int | str, dict[str, Any]] = {409: {"model": Error, "description": CODES[409][1]}}
+
+
+@dataclass(frozen=True)
+class Results:
+    """The answer to a request that names several ids."""
+
+    changes: Sequence[Change]
+    refused: Sequence[Error]
+
+
+def outcome_reply(outcome: Outcome) -> Response:
+    return reply(Results(outcome.changes, [*map(describe, outcome.refused)]))
 
 
 def describe(error: LibrarianError) -> Error:
@@ -94,7 +106,6 @@ def install(app: FastAPI) -> None:
 def _methods(app: FastAPI, path: str) -> str:
     """Starlette would name only those of the first route that has this path."""
     paths = app.openapi()["paths"]
-    matching = paths.get(path) or next(
-        (paths[each] for each in paths if compile_path(each)[0].match(path)), ["get"]
-    )
+    alike = (paths[each] for each in paths if compile_path(each)[0].match(path))
+    matching = paths.get(path) or next(alike, ["get"])
     return ", ".join(sorted(method.upper() for method in matching))

@@ -70,9 +70,9 @@ def _expiry(value: Any) -> datetime | None:
 
 def _each_once(ids: list[str]) -> list[str]:
     """A memory's second rollback would undo its first."""
-    for id, times in Counter(ids).most_common(1):
-        if times > 1:
-            raise ValueError(f"'{one_line(id, 40)}' is there {times:,} times")
+    if len(set(ids)) < len(ids):
+        id, times = Counter(ids).most_common(1)[0]
+        raise ValueError(f"'{one_line(id, 40)}' is there {times:,} times")
     return ids
 
 

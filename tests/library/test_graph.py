@@ -4,7 +4,7 @@ import pytest
 
 from librarian.domain.errors import ModelUnavailable
 from librarian.library import BadInput, NotFound
-from librarian.services.recall.ask import Recalling
+from librarian.services.recall.ask import Recaller
 
 PORTS = ("The API listens on port 8080.", "The API listens on port 9090.")
 
@@ -79,7 +79,7 @@ def test_without_the_model_the_rest_is_drawn_and_a_warning_says_so(library, say,
     def unavailable(*_):
         raise ModelUnavailable("the embedder is not downloaded")
 
-    monkeypatch.setattr(Recalling, "search", unavailable)
+    monkeypatch.setattr(Recaller, "search", unavailable)
     graph = library.insight.graph(old)
     assert ties(graph) == {(old, "conflict", new)}
     assert graph.warnings == ("neighbours are left out: the embedder is not downloaded",)

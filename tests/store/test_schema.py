@@ -9,9 +9,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from librarian.library import Library, Memory, Record, StoreError
-from librarian.store import tables
+from librarian.store import states, tables
 from librarian.store.db import schema
-from librarian.store.memories import states
 from librarian.store.search import keywords
 
 

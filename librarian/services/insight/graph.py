@@ -14,8 +14,8 @@ from librarian.domain.proposal import Action, Proposal, QueueFilter
 from librarian.domain.recalled import Mode
 from librarian.recall.search import Question
 from librarian.services.context import Context
-from librarian.services.memories.fresh_names import catch_up_names
-from librarian.services.recall.ask import Recalling
+from librarian.services.memories.names import catch_up_names
+from librarian.services.recall.ask import Recaller
 from librarian.store import names
 from librarian.store.db.model_cache import StoredCache
 from librarian.store.memories import relations
@@ -26,7 +26,7 @@ from librarian.text.strings import digest
 
 _NEIGHBOURS, _SECOND_NEIGHBOURS = 6, 3
 _NEAR = 0.35  # the cosine below which the default embedder's neighbours rarely share a subject
-_CLOSE, _CLOSE_EACH = 0.45, 3  # unasked for, weaker or more lines than these make a thicket
+_CLOSE, _CLOSE_EACH = 0.45, 3  # the least cosine and the most edges; beyond them a graph is unreadable
 _MOST_TO_EMBED = 64  # of the memories that no dream has seen yet
 _LONGEST_CHAIN = 12
 
@@ -62,7 +62,7 @@ class Graph:
     names: dict[str, list[str]] = field(default_factory=dict)
 
 
-class _Gathering:
+class _Selection:
     """Memories in the order found. Each stage may fill the graph `up_to` its own size."""
 
     def __init__(self) -> None:
@@ -84,9 +84,8 @@ class _Gathering:
                 return
             numbers = [number(memory.id, "m") for memory in level]
             later = [number(m.superseded_by, "m") for m in level if m.superseded_by]
-            waiting = QueueReader(reader).by_number(
-                relations.proposals_over(reader.connection, numbers, up_to)
-            )
+            over = relations.proposals_over(reader.connection, numbers, up_to)
+            waiting = QueueReader(reader).by_number(over)
             earlier = relations.replaced_by(reader.connection, numbers, up_to)
             rivals = [memory for proposal in waiting for memory in proposal.memories[-_LONGEST_CHAIN:]]
             level = self.add([*_in_order(reader, later), *rivals, *_in_order(reader, earlier)], up_to)
@@ -94,17 +93,17 @@ class _Gathering:
 
 def overview(context: Context, scope: str | None, limit: int) -> Graph:
     """The most useful proposals, the latest chains, and then the latest memories."""
-    gathering, warnings = _Gathering(), _try_for_names(context)
+    selection, warnings = _Selection(), _try_for_names(context)
     with context.read() as reader:
         queue = QueueReader(reader)
         for proposal in queue.by_number(queue.numbers(QueueFilter(scope=scope), limit=limit // 4)):
-            if len(proposal.memories) > 1 and len(gathering.found) < limit // 2:
-                gathering.add(proposal.memories[-_LONGEST_CHAIN:], limit)
+            if len(proposal.memories) > 1 and len(selection.found) < limit // 2:
+                selection.add(proposal.memories[-_LONGEST_CHAIN:], limit)
         retired = relations.latest_changed(reader.connection, State.SUPERSEDED, scope, limit // 8)
-        gathering.follow(reader, gathering.add(_in_order(reader, retired), limit), limit * 7 // 8)
+        selection.follow(reader, selection.add(_in_order(reader, retired), limit), limit * 7 // 8)
         latest = relations.latest_changed(reader.connection, State.ACTIVE, scope, limit)
-        gathering.add(_in_order(reader, latest), limit)
-    return _drawn(context, gathering, None, warnings)
+        selection.add(_in_order(reader, latest), limit)
+    return _drawn(context, selection, None, warnings)
 
 
 def _try_for_names(context: Context) -> list[str]:
@@ -118,36 +117,36 @@ def _try_for_names(context: Context) -> list[str]:
 
 def named(context: Context, name: str, scope: str | None, limit: int) -> Graph:
     """The memories that name a file or symbol, with their chains and rivals."""
-    gathering = _Gathering()
+    selection = _Selection()
     catch_up_names(context)
     with context.read() as reader:
         naming = names.naming(reader.connection, plain_name(name), [scope] if scope else None, limit)
-        gathering.follow(reader, gathering.add(_in_order(reader, naming), limit), limit)
-    return _drawn(context, gathering, None, ())
+        selection.follow(reader, selection.add(_in_order(reader, naming), limit), limit)
+    return _drawn(context, selection, None, ())
 
 
-def around(context: Context, recalling: Recalling, id: str, limit: int) -> Graph:
+def around(context: Context, recaller: Recaller, id: str, limit: int) -> Graph:
     """A memory, its chain and rivals, those that share a name, its neighbours in meaning, and theirs."""
-    gathering, warnings = _Gathering(), _try_for_names(context)
+    selection, warnings = _Selection(), _try_for_names(context)
     with context.read() as reader:
         focus = reader.get(id)
-        gathering.found[focus.id] = focus
-        gathering.follow(reader, [focus], min(limit, max(2, limit // 2)))
+        selection.found[focus.id] = focus
+        selection.follow(reader, [focus], min(limit, max(2, limit // 2)))
         for name in chain(*names.of_memories(reader.connection, [number(focus.id, "m")]).values()):
             naming = names.naming(reader.connection, name, {focus.scope, GLOBAL}, limit)
-            gathering.add(_in_order(reader, naming), limit * 2 // 3)
+            selection.add(_in_order(reader, naming), limit * 2 // 3)
     pairs: list[tuple[Memory, Memory]] = []
     try:
-        first = [] if focus.purged else _neighbours(recalling, focus, _NEIGHBOURS, gathering.found)
+        first = [] if focus.purged else _neighbours(recaller, focus, _NEIGHBOURS, selection.found)
         pairs += [(focus, close) for close in first]
-        pairs += [(a, b) for a in first for b in _neighbours(recalling, a, _SECOND_NEIGHBOURS, {})]
+        pairs += [(a, b) for a in first for b in _neighbours(recaller, a, _SECOND_NEIGHBOURS, {})]
     except ModelUnavailable as error:
         warnings.append(f"neighbours are left out: {error.message}")
-    gathering.neighbours = {frozenset((a.id, b.id)) for a, b in pairs}
+    selection.neighbours = {frozenset((a.id, b.id)) for a, b in pairs}
     near = [number(memory.id, "m") for _, memory in pairs]
     with context.read() as reader:
-        gathering.follow(reader, gathering.add(_in_order(reader, near), limit), limit)
-    return _drawn(context, gathering, focus.id, warnings)
+        selection.follow(reader, selection.add(_in_order(reader, near), limit), limit)
+    return _drawn(context, selection, focus.id, warnings)
 
 
 def _in_order(reader: MemoryReader, numbers: Sequence[int]) -> list[Memory]:
@@ -155,7 +154,7 @@ def _in_order(reader: MemoryReader, numbers: Sequence[int]) -> list[Memory]:
     return [found[each] for each in numbers if each in found]
 
 
-def _neighbours(recalling: Recalling, memory: Memory, most: int, known: Mapping[str, Memory]) -> list[Memory]:
+def _neighbours(recaller: Recaller, memory: Memory, most: int, known: Mapping[str, Memory]) -> list[Memory]:
     question = Question(
         query=memory.text,
         scopes=list(dict.fromkeys([memory.scope, GLOBAL])),
@@ -164,13 +163,13 @@ def _neighbours(recalling: Recalling, memory: Memory, most: int, known: Mapping[
         without=frozenset(),
         most_to_embed=_MOST_TO_EMBED,
     )
-    hits = sorted(recalling.search(question).hits, key=lambda hit: -(hit.similarity or 0))
+    hits = sorted(recaller.search(question).hits, key=lambda hit: -(hit.similarity or 0))
     close = (hit.memory for hit in hits if (hit.similarity or 0) >= _NEAR)
     return [other for other in close if other.id != memory.id and other.id not in known][:most]
 
 
-def _drawn(context: Context, gathering: _Gathering, focus: str | None, warnings: Sequence[str]) -> Graph:
-    found = gathering.found
+def _drawn(context: Context, selection: _Selection, focus: str | None, warnings: Sequence[str]) -> Graph:
+    found = selection.found
     with context.read() as reader:
         over = relations.proposals_over(reader.connection, [number(id, "m") for id in found], 2 * len(found))
         waiting = QueueReader(reader).by_number(over)
@@ -181,7 +180,7 @@ def _drawn(context: Context, gathering: _Gathering, focus: str | None, warnings:
     for edge in (*_chains(found.values()), *disputes, *_shared_names(by_memory, found)):
         if edge.source in found and edge.target in found:
             edges.setdefault(frozenset((edge.source, edge.target)), edge)
-    near = _nearness(context, gathering, focus, set(edges))
+    near = _nearness(context, selection, focus, set(edges))
     return Graph(
         focus=focus,
         memories=tuple(found.values()),
@@ -192,7 +191,7 @@ def _drawn(context: Context, gathering: _Gathering, focus: str | None, warnings:
 
 
 def _shared_names(named: Mapping[str, Sequence[str]], found: Mapping[str, Memory]) -> Iterator[Edge]:
-    """Each memory is tied to the first that has the name, since a tie for every pair would make a thicket."""
+    """Each memory is tied to the first that has the name, since tying every pair would be unreadable."""
     spelt = {name for own in named.values() for name in own}
     holders = defaultdict(list)
     for id, own in named.items():
@@ -228,12 +227,12 @@ def _disputes(proposal: Proposal) -> Iterator[Edge]:
 
 
 def _nearness(
-    context: Context, gathering: _Gathering, focus: str | None, tied: set[frozenset[str]]
+    context: Context, selection: _Selection, focus: str | None, tied: set[frozenset[str]]
 ) -> Iterator[Edge]:
     """The neighbours that were searched for, and each active memory's closest among these."""
     import numpy as np
 
-    memories = [m for m in gathering.found.values() if m.state is State.ACTIVE or m.id == focus]
+    memories = [m for m in selection.found.values() if m.state is State.ACTIVE or m.id == focus]
     cache, model = StoredCache(context.database), context.settings.models.embedder
     stored = cache.vectors(model, {digest(memory.text) for memory in memories})
     if not (known := [memory for memory in memories if digest(memory.text) in stored]):
@@ -244,8 +243,7 @@ def _nearness(
         others = (at for at in np.argsort(-cosines, kind="stable") if known[at] is not memory)
         for rank, at in enumerate(others):
             pair, cosine = frozenset((memory.id, known[at].id)), round(float(cosines[at]), 3)
-            if pair not in drawn and (
-                pair in gathering.neighbours or (rank < _CLOSE_EACH and cosine >= _CLOSE)
-            ):
+            is_close = rank < _CLOSE_EACH and cosine >= _CLOSE
+            if pair not in drawn and (is_close or pair in selection.neighbours):
                 drawn.add(pair)
                 yield Edge(kind=Tie.NEAR, source=memory.id, target=known[at].id, similarity=cosine)

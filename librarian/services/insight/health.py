@@ -24,7 +24,7 @@ _TREND_DREAMS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class PastScore:
     dream: str
     at: datetime
     score: int
@@ -34,7 +34,7 @@ class Reading:
 class Health:
     score: int  # from 0 to 100
     parts: tuple[Part, ...]
-    trend: tuple[Reading, ...]  # at the end of each recent dream, the earliest first
+    trend: tuple[PastScore, ...]  # at the end of each recent dream, the earliest first
     advice: tuple[str, ...]
     tokens_active: int
     tokens_saved_by_consolidation: int  # by which the active memories are shorter, each time all are loaded
@@ -69,7 +69,7 @@ def measure(context: Context, progress: Progress) -> Health:
         score=score,
         parts=tuple(parts),
         trend=tuple(
-            Reading(dream=d.id, at=d.started_at, score=d.health) for d in recent if d.health is not None
+            PastScore(dream=d.id, at=d.started_at, score=d.health) for d in recent if d.health is not None
         ),
         advice=tuple(_advice(found, waiting, sorted(harmful), parts)),
         tokens_active=sum(tokens(memory.text) for memory in snapshot.memories),

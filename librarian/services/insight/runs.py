@@ -15,7 +15,7 @@ from librarian.domain.errors import NotFound
 from librarian.domain.ids import number
 from librarian.domain.memory import GLOBAL, PURGED, Memory
 from librarian.services.context import Context
-from librarian.services.recall.ask import Recalling
+from librarian.services.recall.ask import Recaller
 from librarian.store.history import activity
 from librarian.text.strings import one_line, visible
 
@@ -75,7 +75,7 @@ def latest(context: Context, limit: int | None) -> list[Run]:
     return sorted(_runs(_spooled(context)), key=lambda run: (run.ended_at, run.id), reverse=True)[:limit]
 
 
-def playback(context: Context, recalling: Recalling, id: str) -> Playback:
+def playback(context: Context, recaller: Recaller, id: str) -> Playback:
     entries: list[Entry] = []
     # A dream stores a hook's uses at the hook's own time, which tells them from recalls.
     spooled = set()
@@ -88,7 +88,7 @@ def playback(context: Context, recalling: Recalling, id: str) -> Playback:
     if not (run := next(_runs((id, *entry) for entry in entries), None)):
         raise NotFound(f"there is no run '{one_line(id, 40)}' in the last {spool.KEPT_DAYS[spool.SEEN]} days")
     try:
-        scope = recalling.scope_of(Path(run.folder))
+        scope = recaller.scope_of(Path(run.folder))
     except (OSError, ValueError, RuntimeError):
         scope = GLOBAL
     span = (run.started_at, run.ended_at + _MEANWHILE)
@@ -96,10 +96,9 @@ def playback(context: Context, recalling: Recalling, id: str) -> Playback:
         connection = reader.connection
         ids = activity.ids_by_uid(connection, {uid for _, entry in entries for uid in _uids(entry)})
         numbers = {uid: number(memory, "m") for uid, memory in ids.items()}
+        recalled = [use for use in activity.used_in(connection, span, MOST_STEPS) if use[0] not in spooled]
         matched = {
-            StepKind.RECALLED: [
-                u for u in activity.used_in(connection, span, MOST_STEPS) if u[0] not in spooled
-            ],
+            StepKind.RECALLED: recalled,
             StepKind.ADDED: activity.added_in(connection, span, MOST_STEPS),
         }
         found = reader.by_number([*numbers.values(), *(n for events in matched.values() for _, n in events)])
@@ -152,13 +151,9 @@ def _runs(entries: Iterable[_Spooled]) -> Iterator[Run]:
             served.add(id)
     for id in served.union(calls):
         at, entry = first[id]
+        folder = _word(entry, "cwd")
         yield Run(
-            id=id,
-            folder=_word(entry, "cwd"),
-            started_at=at,
-            ended_at=last[id],
-            calls=calls[id],
-            failures=failures[id],
+            id=id, folder=folder, started_at=at, ended_at=last[id], calls=calls[id], failures=failures[id]
         )
 
 

@@ -23,10 +23,12 @@ def start_costs(roots: Iterable[tuple[str, str]]) -> list[StartCost]:
     folders = [(scope, Path(root)) for scope, root in roots if os.path.isdir(root)]  # noqa: PTH112
     for agent in AGENTS:
         everywhere = _cost(agent, None, None, settings)
-        found += [everywhere] if everywhere and everywhere.tokens else []
+        if everywhere and everywhere.tokens:
+            found.append(everywhere)
         for scope, folder in folders if agent.in_projects else ():
             cost = _cost(agent, scope, folder, settings)
-            found += [cost] if cost and cost.tokens > (everywhere.tokens if everywhere else 0) else []
+            if cost and cost.tokens > (everywhere.tokens if everywhere else 0):
+                found.append(cost)
     return sorted(found, key=lambda cost: (-cost.tokens, cost.agent, cost.scope or ""))
 
 

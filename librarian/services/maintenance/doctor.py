@@ -28,13 +28,14 @@ class Check:
 
 
 def run_checks(context: Context, progress: Progress) -> Iterator[Check]:
-    for name, check in {
+    checks = {
         "database": _database,
         "dreams": _dreams,
         "models": _models,
         "reasoner": _reasoner,
         "hooks": _hooks,
-    }.items():
+    }
+    for name, check in checks.items():
         progress(f"Checking the {name}", 0, 0)
         try:
             yield check(context)
@@ -51,20 +52,16 @@ def _database(context: Context) -> Check:
             return Check("database", "failed", problem, f"`librarian verify` says more, and {TO_RESTORE}")
     if path and path.stat().st_mode & 0o077:
         return Check("database", "note", f"other users can read {path}", "chmod 600 on that file")
-    return Check(
-        "database",
-        "ok",
-        f"{counted(count, 'memory', 'memories')} in {context.database.name}, each matching its trail",
-    )
+    held = counted(count, "memory", "memories")
+    return Check("database", "ok", f"{held} in {context.database.name}, each matching its trail")
 
 
 def _dreams(context: Context) -> Check:
     now = status.read(context)
     if now.warnings:
         return Check("dreams", "note", "; ".join(now.warnings), "librarian dream")
-    return Check(
-        "dreams", "ok", f"{now.last_dream.id} is {now.last_dream.state}" if now.last_dream else "none yet"
-    )
+    last = now.last_dream
+    return Check("dreams", "ok", f"{last.id} is {last.state}" if last else "none yet")
 
 
 def _models(context: Context) -> Check:
@@ -77,9 +74,8 @@ def _models(context: Context) -> Check:
     load_embedder(models.embedder).embed(_SAMPLE[0])
     if models.uses_nli:
         CachedNli(models.nli, MemoryCache()).read([_SAMPLE])
-    return Check(
-        "models", "ok", f"{models.embedder}, and {models.nli if models.uses_nli else 'no NLI model'}"
-    )
+    nli = models.nli if models.uses_nli else "no NLI model"
+    return Check("models", "ok", f"{models.embedder}, and {nli}")
 
 
 def _hooks(context: Context) -> Check:

@@ -48,9 +48,8 @@ def migrate(context: Context, url: str, progress: Progress) -> MigrateReport:
                 _require_empty(there, target.name)
                 erase.share_keys(there, purged_texts.keys_of(context, here))
                 rows = copy_rows.copy_rows(here, there, tables.metadata.sorted_tables, progress)
-                for problem in chain(
-                    copy_rows.differences(here, there, progress), verify.problems(target, there)
-                ):
+                problems = chain(copy_rows.differences(here, there, progress), verify.problems(target, there))
+                if problem := next(problems, None):
                     raise StoreError(f"the copy is not the same as the store: {problem}. It was not kept.")
             return MigrateReport(
                 source=source.name, target=target.name, rows=rows, log_head=audit.head(here).hash

@@ -22,7 +22,7 @@ def restore(context: Context, backup: Path, warn: Callable[[str], None]) -> Path
         backups.check(backup)
         with database.dream_lock():
             knows_its_purges = _learn_purges(context)
-            with _less_the_purged(context, backup) as clean:
+            with _without_purged(context, backup) as clean:
                 kept = database.restore(clean, context.now())
         # A purge rewrites the backups in its own home, which on a server may be a teammate's.
         was_rewritten = database.path and backup.resolve().parent == backups.folder(context.home).resolve()
@@ -58,7 +58,7 @@ def _learn_purges(context: Context) -> bool:
 
 
 @contextmanager
-def _less_the_purged(context: Context, backup: Path) -> Iterator[Path]:
+def _without_purged(context: Context, backup: Path) -> Iterator[Path]:
     """A purge rewrites only the backups in its own home. Another is purged now, in a copy."""
     record, live = purge_record.of_home(context.home), context.database.path
     if not record or (live and live.exists() and live.samefile(backup)):

@@ -35,9 +35,8 @@ def mark(
         return change, []
     history = HistoryReader(reader)
     copies = [each for each in reader.chain(memory) if each.merged and each.superseded_by == memory.id]
-    changes = history.changes(
-        {n for m in (memory, *copies) for n in history.numbers(memory=number(m.id, "m"))}
-    )
+    numbers = {n for m in (memory, *copies) for n in history.numbers(memory=number(m.id, "m"))}
+    changes = history.changes(numbers)
     marks = sum(each.action is ChangeAction.HARMFUL and not each.undone_by for each in changes)
     if marks % _MARKS_TO_ASK:  # after a "no", it takes two more
         return change, []

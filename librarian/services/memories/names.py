@@ -2,18 +2,29 @@
 
 from sqlalchemy import Connection
 
-from librarian.checks.run import EDITION
+from librarian.services.context import Context
 from librarian.store import names
 from librarian.text.names import spellings
 
 
-def are_current(connection: Connection) -> bool:
-    return names.is_current(connection, EDITION)
+def catch_up_names(context: Context) -> None:
+    """For whatever is about to read the links. It takes the write lock only if they are behind."""
+    with context.database.read() as connection:
+        if names.is_current(connection, _edition()):
+            return
+    with context.database.write() as connection:
+        catch_up(connection)
 
 
 def catch_up(connection: Connection) -> None:
-    if not are_current(connection):
-        names.catch_up(connection, EDITION, names_of)
+    if not names.is_current(connection, _edition()):
+        names.catch_up(connection, _edition(), names_of)
+
+
+def _edition() -> str:
+    from librarian.checks.run import EDITION
+
+    return EDITION
 
 
 def names_of(text: str) -> dict[str, bool]:

@@ -23,8 +23,7 @@ from librarian.domain.times import iso
 from librarian.services import purged_texts
 from librarian.services.context import Context
 from librarian.services.purge import finish
-from librarian.services.purge.finish import Facts
-from librarian.services.purge.finish import PurgeReport as PurgeReport
+from librarian.services.purge.finish import Facts, PurgeReport
 from librarian.services.tracking.catch_up import catch_up
 from librarian.store.changes import erase, purge_record
 from librarian.store.changes.erase import Erasure
@@ -63,12 +62,9 @@ def preview(context: Context, ids: Sequence[str], match: str | None) -> PurgePre
         erasure = _erasure(reader, ids, match)
         erased, cleaned = erase.affected(reader.connection, erasure)
         folded = [needle.casefold() for needle in erasure.needles]
-        near = (
-            row["id"]
-            for row, _ in erase.lives(reader.connection)
-            if any(n in row["text"].casefold() for n in folded)
-        )
-        spared = reader.by_number(set(near) - erased.keys())
+        texts = {row["id"]: row["text"].casefold() for row, _ in erase.histories(reader.connection)}
+        near = {id for id, text in texts.items() if any(needle in text for needle in folded)}
+        spared = reader.by_number(near - erased.keys())
         found = reader.by_number(erased)
         drafts = sum(map(erasure.is_in, erase.drafts(reader.connection)))
     return PurgePreview(
@@ -117,9 +113,10 @@ def _erase_everywhere(context: Context, erasure: Erasure, match: str | None, hel
     """Up to the live database's commit. `held` are the lines of tracked files that hold the text."""
     key = key_files.ensure_secret(context.home, purged_texts.KEY)
     lines = list(held) if erasure.literal else []
-    lines += [match] if match and purged_texts.secret_words(match) == [match] else []
+    if match and purged_texts.secret_words(match) == [match]:
+        lines.append(match)
     marks = {erase.fingerprint(key, text) for text in (*erasure.banned, *lines)}
-    # Sorted, so that a backup is opened, and takes back its journal, before that could be deleted.
+    # Sorted, so that a backup comes before its journal, which SQLite needs when it opens the backup.
     copies = sorted(path for path in backups.folder(context.home).glob("*") if path.is_file())
     for copy in copies:
         _erase_in_backup(context, copy, erasure, marks)
@@ -152,33 +149,29 @@ def _erase_everywhere(context: Context, erasure: Erasure, match: str | None, hel
 def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Erasure:
     if bool(ids) == (match is not None):
         raise BadInput("a purge takes the ids of memories or a text to match, and not both")
-    lives = {row["id"]: (row, words) for row, words in erase.lives(reader.connection)}
-    rows = {id: row for id, (row, _) in lives.items()}
+    histories = {row["id"]: (row, words) for row, words in erase.histories(reader.connection)}
+    rows = {id: row for id, (row, _) in histories.items()}
     if match is None:
         named = {number(reader.get(id).id, "m") for id in ids}
-        for id in named - lives.keys():
-            raise NotFound(f"m{id} has been purged already")
+        if gone := named - histories.keys():
+            raise NotFound(f"m{min(gone)} has been purged already")
         chosen = _with_copies(named, rows, merged=True)
-        texts = _wordings(lives[id][1] for id in chosen)
+        texts = _wordings(histories[id][1] for id in chosen)
         needles = _distinctive(texts)
     else:
-        if (
-            len(check_storable(match, "the text").strip().encode()) < _SHORTEST_MATCH
-            or len(match.strip()) < 2
-        ):
+        bare = check_storable(match, "the text").strip()
+        if len(bare) < 2 or len(bare.encode()) < _SHORTEST_MATCH:
             raise BadInput("the text is so short that nearly everything would match. Nothing was changed.")
         needles = {match, unicodedata.normalize("NFC", match), unicodedata.normalize("NFD", match)}
         holding = {id for id, row in rows.items() if any(needle in row["text"] for needle in needles)}
         chosen = _with_copies(holding, rows, merged=False)
-        values = erase.strings_in([[words for _, words in lives.values()], erase.drafts(reader.connection)])
-        texts = {rows[id]["text"] for id in chosen} | {
-            v for v in values if any(needle in v for needle in needles)
-        }
-    staying = {
-        exact_form(row["text"])
-        for id, row in rows.items()
-        if id not in chosen and row["state"] == State.ACTIVE
-    }
+        values = erase.strings_in(
+            [[words for _, words in histories.values()], erase.drafts(reader.connection)]
+        )
+        texts = {rows[id]["text"] for id in chosen}
+        texts |= {value for value in values if any(needle in value for needle in needles)}
+    active = (row for id, row in rows.items() if id not in chosen and row["state"] == State.ACTIVE)
+    staying = {exact_form(row["text"]) for row in active}
     return Erasure(
         uids=frozenset(rows[id]["uid"] for id in chosen),
         texts=frozenset(texts),
@@ -188,8 +181,8 @@ def _erasure(reader: MemoryReader, ids: Sequence[str], match: str | None) -> Era
     )
 
 
-def _wordings(lives: Iterable[Sequence[Mapping[str, Any]]]) -> set[str]:
-    return {state["text"] for states in lives for state in states if "text" in state}
+def _wordings(histories: Iterable[Sequence[Mapping[str, Any]]]) -> set[str]:
+    return {state["text"] for states in histories for state in states if "text" in state}
 
 
 def _distinctive(texts: Iterable[str]) -> set[str]:
@@ -241,7 +234,7 @@ def _missed(reader: MemoryReader, record: PurgeRecord, keys: Collection[bytes]) 
         return {value for value in values if any(erase.fingerprint(key, value) in missed for key in keys)}
 
     uids, texts, labels = set(), recognised(erase.drafts(reader.connection)), set[str]()
-    for row, words in erase.lives(reader.connection):
+    for row, words in erase.histories(reader.connection):
         if row["uid"] in record.erased:
             uids.add(row["uid"])
             texts |= _wordings([words])

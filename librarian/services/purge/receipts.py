@@ -1,6 +1,7 @@
 """A purge's receipt: a statement about the audit log's head, signed with Ed25519."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,8 @@ def write_receipt(home: Path, facts: dict[str, Any]) -> Path:
 
     key = Ed25519PrivateKey.from_private_bytes(ensure_secret(home, _SIGNING_KEY))
     statement, public = {"kind": _KIND, **facts}, key.public_key().public_bytes_raw().hex()
-    receipt = {
-        "statement": statement,
-        "public_key": public,
-        "signature": key.sign(_signed_bytes(statement)).hex(),
-    }
+    signature = key.sign(_signed_bytes(statement)).hex()
+    receipt = {"statement": statement, "public_key": public, "signature": signature}
     path = home / RECEIPTS / f"{facts['change']}-{facts['log_head'][:8]}.json"
     write_whole(home / FOLDER / PUBLIC_KEY, public + "\n")
     write_whole(path, json.dumps(receipt, indent=2) + "\n")
@@ -56,10 +54,8 @@ def check_receipt(path: Path, key: str | None) -> ReceiptCheck:
         statement, named = receipt["statement"], str(receipt["public_key"]).lower()
         if statement["kind"] != _KIND or not isinstance(statement["log_head"], str):
             raise ValueError
-        signature, public = (
-            bytes.fromhex(receipt["signature"]),
-            Ed25519PublicKey.from_public_bytes(bytes.fromhex(named)),
-        )
+        signature = bytes.fromhex(receipt["signature"])
+        public = Ed25519PublicKey.from_public_bytes(bytes.fromhex(named))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise BadInput(f"{path} is not a purge receipt, or has been damaged") from None
     problems = []
@@ -83,11 +79,9 @@ def check_receipt(path: Path, key: str | None) -> ReceiptCheck:
 
 def _public_key(key: str) -> str:
     text = key if len(key) == 64 and not Path(key).exists() else _read(Path(key))
-    try:
+    with suppress(ValueError):
         if len(raw := bytes.fromhex(text.strip())) == 32:
             return raw.hex()
-    except ValueError:
-        pass
     raise BadInput(f"{key} is not a public key, which is 64 hex digits")
 
 

@@ -16,7 +16,7 @@ from librarian.domain.recalled import Mode, Recall
 from librarian.limits import MAX_MEMORY_BYTES, MAX_RECALL
 from librarian.recall.search import Question, search
 from librarian.services.context import Context
-from librarian.services.recall.server_recall import Hurrying
+from librarian.services.recall.server_recall import ServerRecall
 from librarian.services.timeline import When, reading
 from librarian.store.db.model_cache import StoredCache
 from librarian.store.files import tracked
@@ -34,12 +34,12 @@ _ANSWERS = 0.5  # from this cosine, a first hit answered its query, and is worth
 _LONGEST_PROBE = 500
 
 
-class Recalling:
+class Recaller:
     """Keeps the models and the vectors from one recall to the next."""
 
     def __init__(self, context: Context, *, hurried: bool = False) -> None:
         self._context = context
-        self._hurrying = Hurrying(context) if hurried else None
+        self._server = ServerRecall(context) if hurried else None
 
     @cached_property
     def _meanings(self) -> "Meanings":
@@ -48,9 +48,8 @@ class Recalling:
     def _new_meanings(self) -> "Meanings":
         from librarian.recall.meanings import Meanings
 
-        return Meanings(
-            self._context.settings.models.embedder, StoredCache(self._context.database).save_vectors
-        )
+        cache = StoredCache(self._context.database)
+        return Meanings(self._context.settings.models.embedder, cache.save_vectors)
 
     @cached_property
     def _reranker(self) -> "Reranker":
@@ -106,8 +105,8 @@ class Recalling:
     def search(self, question: Question, progress: Progress = no_progress) -> Recall:
         """Leaves no trace, and gives memories without their bookkeeping."""
         with self._plain() as plain:
-            if self._hurrying:
-                return self._hurrying.search(plain, question)
+            if self._server:
+                return self._server.search(plain, question)
             return search(plain, self._meanings, question, progress)
 
     def ask_of_the_past(self, question: Question, when: When, progress: Progress) -> Recall:
@@ -126,7 +125,8 @@ class Recalling:
             writer.note_use([hit.memory for hit in found.hits])
             writer.note_activity([asked_in or GLOBAL])
             recalls.note_saving(writer.connection, found.tokens_cut, writer.now)
-            for first in found.hits[:1]:
+            if found.hits:
+                first = found.hits[0]
                 answers = first.by_keyword or (first.similarity or 0) >= _ANSWERS
                 if answers and not first.disputed and _is_fit_to_keep(question.query):
                     scope = asked_in or first.memory.scope

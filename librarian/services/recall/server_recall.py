@@ -20,7 +20,7 @@ ALONE, IN_A_CROWD = 256, 8
 BEHIND = "some new memories may have been searched by keyword alone, until a dream or more recalls embed them"
 
 
-class Hurrying:
+class ServerRecall:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._lock = threading.Lock()
@@ -36,10 +36,9 @@ class Hurrying:
             self._searching += 1
         waiting: list[int] = []
         try:
-            hurried = (
-                question if question.most_to_embed is not None else replace(question, most_to_embed=most)
-            )
-            found = search(catalogue, meanings, hurried, lambda _stage, _done, total: waiting.append(total))
+            if question.most_to_embed is None:
+                question = replace(question, most_to_embed=most)
+            found = search(catalogue, meanings, question, lambda _stage, _done, total: waiting.append(total))
         finally:
             with self._lock:
                 self._searching -= 1
@@ -61,7 +60,7 @@ class Hurrying:
         return self._meanings
 
     def _set_aside(self, _model: str, vectors: Mapping[str, bytes]) -> None:
-        """During its turn, a search that queued behind the writers would keep every other waiting too."""
+        """They are saved after the search: while it waited to write, it would hold up other searches."""
         with self._lock:
             self._unsaved |= vectors
 

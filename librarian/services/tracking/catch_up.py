@@ -17,30 +17,32 @@ if TYPE_CHECKING:
 Record = Callable[[MemoryReader, Writer], tuple[list[Change], list[Skipped]]]
 
 
-def _known(context: Context) -> tuple[list[tracked.Root], dict[str, tracked.File]]:
+def roots_and_files(context: Context) -> tuple[list[tracked.Root], dict[str, tracked.File]]:
     with context.read() as reader:
         return tracked.roots(reader.connection), tracked.known_files(reader.connection)
 
 
 def look(context: Context, *, search: bool) -> Record | None:
     """Read what changed in the tracked files. Returns the step that records it, if there is any need."""
-    roots, known = _known(context)
+    roots, known = roots_and_files(context)
     if not roots:
         return None
     from librarian.services.tracking import scan
 
     survey = scan.survey(roots, known, recogniser(context), search=search)
-    changed = survey.readings or survey.dropped or survey.new_readers
-    if not (changed or (search and (survey.missing or survey.skipped))):
+    has_news = survey.changed or survey.dropped or survey.new_readers
+    if not (has_news or (search and (survey.missing or survey.skipped))):
         return None
-    return lambda reader, writer: _record(reader, writer, survey)
+    return lambda reader, writer: record_survey(reader, writer, survey)
 
 
-def _record(reader: MemoryReader, writer: Writer, survey: "Survey") -> tuple[list[Change], list[Skipped]]:
+def record_survey(
+    reader: MemoryReader, writer: Writer, survey: "Survey"
+) -> tuple[list[Change], list[Skipped]]:
     from librarian.services.tracking import sync
-    from librarian.services.write_back.flaw_lines import following
+    from librarian.services.write_back.flaw_lines import follow_hand_edits
 
-    with following(writer.connection):
+    with follow_hand_edits(writer.connection):
         return sync.record(reader, writer, survey)
 
 

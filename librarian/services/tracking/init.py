@@ -7,7 +7,7 @@ from typing import Literal
 from librarian.domain.loads import TEAM
 from librarian.domain.memory import Skipped
 from librarian.services.context import Context
-from librarian.store.files import tracked
+from librarian.services.tracking.catch_up import roots_and_files
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,9 @@ def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list
     from librarian.agent_files.find import find_agent_files
     from librarian.agent_files.machine import places
 
-    roots, known = _tracked(context)
+    is_new = context.database.path and not context.database.path.exists()  # looking must make no store
+    tracked_roots, known = ([], {}) if is_new else roots_and_files(context)
+    roots = {root.path for root in tracked_roots}
     found: dict[str, FoundFile] = {}
     skipped = []
     for place in places(here):
@@ -48,12 +50,3 @@ def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list
                 moved=place.moved,
             )
     return list(found.values()), skipped
-
-
-def _tracked(context: Context) -> tuple[set[str], dict[str, tracked.File]]:
-    if (path := context.database.path) and not path.exists():  # only looking makes no store
-        return set(), {}
-    with context.read() as reader:
-        return {root.path for root in tracked.roots(reader.connection)}, tracked.known_files(
-            reader.connection
-        )

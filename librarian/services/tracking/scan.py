@@ -26,7 +26,7 @@ MISSING = "it is missing"
 
 
 @dataclass(frozen=True)
-class Reading:
+class ChangedFile:
     loaded: Loaded
     root: Root
     known: File | None  # as the store had it when it was read
@@ -41,7 +41,7 @@ class Reading:
 @dataclass
 class Survey:
     is_purged: IsPurged
-    readings: list[Reading] = field(default_factory=list)
+    changed: list[ChangedFile] = field(default_factory=list)
     missing: list[File] = field(default_factory=list)
     dropped: list[File] = field(default_factory=list)  # topic files deleted along with their index lines
     skipped: list[Skipped] = field(default_factory=list)
@@ -67,7 +67,7 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
         elif root.path not in known and not any(file.root == root.path for file in known.values()):
             result.skipped.append(Skipped(root.path, MISSING))
     if not search:  # an edit may have changed who loads what in its scope, which an accept has to know
-        edited = {reading.known.scope for reading in result.readings if reading.known}
+        edited = {scanned.known.scope for scanned in result.changed if scanned.known}
         known = {path: file for path, file in known.items() if file.root and file.scope in edited}
         for found in find_agent_files(Path(str(root)) for root in {file.root for file in known.values()}):
             if isinstance(found, AgentFile):
@@ -117,9 +117,9 @@ def admit(
 ) -> bool:
     """Add the root's files that are new, or with `again` all of them. False if it holds none."""
     holders = {file.identity: file.path for file in known.values() if file.root}
-    holders |= {identity_of(r.found): str(r.found.path) for r in result.readings if r.found}
+    holders |= {identity_of(r.found): str(r.found.path) for r in result.changed if r.found}
     searched = {Path(f.path).parent for f in known.values() if f.root == root.path and f.edition}
-    taken = {reading.document.path for reading in result.readings}
+    taken = {scanned.document.path for scanned in result.changed}
     for found in (everything := find_agent_files([given or Path(root.path)])):
         if isinstance(found, Skipped):
             result.skipped.append(found)
@@ -134,8 +134,8 @@ def admit(
         elif os.fsencode(path).decode(errors="replace") != path:
             result.skipped.append(Skipped(path, "its name is not valid UTF-8"))
         elif is_misplaced or ((file is None or again) and found.path not in taken):
-            if found.path in taken:  # it has changed too, and this reading takes the place of that one
-                result.readings = [each for each in result.readings if each.document.path != found.path]
+            if found.path in taken:  # it has changed too, and is read again in its new role
+                result.changed = [each for each in result.changed if each.document.path != found.path]
             _read(result, root, file, found, has_appeared=not again and found.path.parent in searched)
     return bool(everything)
 
@@ -162,7 +162,7 @@ def _read(
                 )
             result.skipped += _passed_over(loaded.document)
             _ = loaded.commit_times  # git is asked now, while no transaction is open
-            result.readings.append(Reading(loaded, root, known, found, has_appeared))
+            result.changed.append(ChangedFile(loaded, root, known, found, has_appeared))
     except (OSError, BadInput) as error:
         result.skipped.append(Skipped(str(path), problem(error)))
 

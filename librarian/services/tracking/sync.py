@@ -18,7 +18,7 @@ from librarian.domain.change import Change, ChangeAction
 from librarian.domain.files import Patch
 from librarian.domain.memory import Memory, Skipped, State
 from librarian.services.tracking.loader import identity_of, project_key
-from librarian.services.tracking.scan import MISSING, Reading, Survey, is_exposed, readers_of
+from librarian.services.tracking.scan import MISSING, ChangedFile, Survey, is_exposed, readers_of
 from librarian.services.write_back.transaction import placement
 from librarian.store.changes import intake
 from librarian.store.files import patches, tracked
@@ -34,25 +34,25 @@ def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[C
     """The changes made, and the files that could not be read. A missing file archives nothing."""
     connection = writer.connection
     known = tracked.known_files(connection)
-    scopes: dict[str, dict[File, Reading]] = defaultdict(dict)
+    scopes: dict[str, dict[File, ChangedFile]] = defaultdict(dict)
     skipped = list(survey.skipped)
-    for reading in survey.readings:
-        if known.get(path := str(reading.document.path)) != reading.known:
+    for scanned in survey.changed:
+        if known.get(path := str(scanned.document.path)) != scanned.known:
             continue  # another process has just read it
-        if why := _swallows_lines(reader, reading):
+        if why := _swallows_lines(reader, scanned):
             skipped = [skip for skip in skipped if skip.where.rpartition(":")[0] != path]
             skipped.append(Skipped(path, why))
         else:
-            file = _registered(writer, reading)
-            scopes[file.scope][file] = reading
+            file = _registered(writer, scanned)
+            scopes[file.scope][file] = scanned
     gone = [file for file in (*survey.missing, *survey.dropped) if known.get(file.path) == file]
     indexes = {path: known.get(path) for path in {str(Path(file.path).with_name(INDEX)) for file in gone}}
     listings = {
         path: patches.read_content(connection, file.content) for path, file in indexes.items() if file
     }
     changes = []
-    for scope, readings in sorted(scopes.items()):
-        changes += _Sync(reader, writer, scope, readings).run([file for file in gone if file.scope == scope])
+    for scope, scans in sorted(scopes.items()):
+        changes += _Sync(reader, writer, scope, scans).run([file for file in gone if file.scope == scope])
 
     for file in gone:
         left = tracked.present(reader, file)
@@ -63,20 +63,17 @@ def record(reader: MemoryReader, writer: Writer, survey: Survey) -> tuple[list[C
             changes.append(writer.follow_file(ChangeAction.ARCHIVE, _archived(left), made))
             tracked.save_file(connection, replace(file, content=None))
         elif left:
-            skipped.append(
-                Skipped(
-                    file.path, f"{MISSING}, so its memories stay as they are; `librarian untrack` lets it go"
-                )
-            )
+            why = f"{MISSING}, so its memories stay as they are; `librarian untrack` lets it go"
+            skipped.append(Skipped(file.path, why))
     for path, readers in survey.new_readers.items():
         for file in tracked.known_files(connection, path).values():
             tracked.save_file(connection, replace(file, readers=readers))
     return changes, skipped
 
 
-def _swallows_lines(reader: MemoryReader, reading: Reading) -> str | None:
+def _swallows_lines(reader: MemoryReader, scanned: ChangedFile) -> str | None:
     """Why not to read the file, if a block that was left open has taken in lines that nobody deleted."""
-    document, known = reading.document, reading.known
+    document, known = scanned.document, scanned.known
     if not (known and known.root and (block := document.unclosed)):
         return None
     last = Text.of(patches.read_content(reader.connection, known.content) or b"").lines
@@ -100,21 +97,20 @@ def _unlisting(topic: Memory, listings: Mapping[str, bytes | None]) -> Iterator[
                 yield Patch.between(topic.id, str(index), listing, after, _DEFAULT_MODE)
 
 
-def _registered(writer: Writer, reading: Reading) -> File:
-    connection, found, known = writer.connection, reading.found, reading.known
+def _registered(writer: Writer, scanned: ChangedFile) -> File:
+    connection, found, known = writer.connection, scanned.found, scanned.known
     if found is None:
         assert known is not None
         return known
     keeps_scope = known and known.root and not is_exposed(known, found)
-    scope = reading.root.scope or (known.scope if known and keeps_scope else None)
+    scope = scanned.root.scope or (known.scope if known and keeps_scope else None)
     if scope is None:
-        scope = (
-            tracked.scope_for(connection, key) if (key := project_key(found)) else found.scope_without_project
-        )
+        key = project_key(found)
+        scope = tracked.scope_for(connection, key) if key else found.scope_without_project
     file = File(
         id=known.id if known else tracked.new_file_id(connection),
         path=str(found.path),
-        root=reading.root.path,
+        root=scanned.root.path,
         identity=identity_of(found),
         scope=scope,
         readers=readers_of(found, known.readers if known and known.root else ""),
@@ -135,15 +131,15 @@ class _Sync:
     """One scope's changed files, together, since a line may have moved from one to another."""
 
     def __init__(
-        self, reader: MemoryReader, writer: Writer, scope: str, readings: Mapping[File, Reading]
+        self, reader: MemoryReader, writer: Writer, scope: str, scans: Mapping[File, ChangedFile]
     ) -> None:
         self._reader, self._writer, self._scope = reader, writer, scope
         self._connection = writer.connection
-        self._files = {file.path: file for file in readings}
-        self._readings = {file.path: reading for file, reading in readings.items()}
+        self._files = {file.path: file for file in scans}
+        self._scans = {file.path: scanned for file, scanned in scans.items()}
         self._held = {
-            file.path: tracked.present(reader, file, imported_too=reading.found is not None)
-            for file, reading in readings.items()
+            file.path: tracked.present(reader, file, imported_too=scanned.found is not None)
+            for file, scanned in scans.items()
         }
 
     def run(self, missing: Sequence[File]) -> list[Change]:
@@ -151,7 +147,7 @@ class _Sync:
         absent = tracked.absent(self._reader, self._scope, list(self._files))
         held = [memory for memories in self._held.values() for memory in memories]
         past = tracked.past_wordings(self._connection, (memory.id for memory in (*held, *absent)))
-        documents = [(self._readings[path].document, memories) for path, memories in self._held.items()]
+        documents = [(self._scans[path].document, memories) for path, memories in self._held.items()]
         found = align(documents, homeless, absent, past)
 
         changes = list(self._follow(found, past))
@@ -165,7 +161,7 @@ class _Sync:
         for id, (document, line) in placed:
             placements[str(document.path)].append(placement(id, document, line))
         for path, file in self._files.items():
-            document = self._readings[path].document
+            document = self._scans[path].document
             content = patches.save_content(self._connection, document.data)
             read = replace(file, content=content, applies_to=document.applies_to, edition=roles.EDITION)
             tracked.save_file(self._connection, read)
@@ -234,16 +230,15 @@ class _Sync:
                 )
 
     def _is_first(self, seen: Seen) -> bool:
-        reading = self._readings[str(seen.document.path)]
-        return not (reading.known and reading.known.root)
+        scanned = self._scans[str(seen.document.path)]
+        return not (scanned.known and scanned.known.root)
 
     def _add(self, action: ChangeAction, lines: Sequence[Seen]) -> Change:
         found = []
         for seen in lines:
             record = replace(seen.document.record(seen.line), scope=self._scope, created_at=self._said(seen))
-            found.append(
-                intake.Found(record, intake.origin(record, str(seen.document.path), uuid.uuid4().hex))
-            )
+            origin = intake.origin(record, str(seen.document.path), uuid.uuid4().hex)
+            found.append(intake.Found(record, origin))
         return intake.add_lines(self._writer, action, found)
 
     def _said(self, seen: Seen) -> datetime | None:
@@ -253,8 +248,7 @@ class _Sync:
         stated = document.stated_time
         # Front matter that has not moved on since the file's other lines does not date a new one.
         stale = stated and any(held.created_at and held.created_at >= stated for held in self._held[path])
-        reading = self._readings[path]
-        is_new = reading.has_appeared or reading.loaded.commit_times or not self._is_first(seen)
-        return reading.loaded.said_at(line, by_front_matter=not stale) or (
-            self._writer.now if is_new else None
-        )
+        scanned = self._scans[path]
+        is_new = scanned.has_appeared or scanned.loaded.commit_times or not self._is_first(seen)
+        said = scanned.loaded.said_at(line, by_front_matter=not stale)
+        return said or (self._writer.now if is_new else None)

@@ -39,9 +39,8 @@ def decided(queue: QueueReader, *, not_by: str, limit: int) -> list[Decided]:
     )
     latest = select(c.proposal_id, c.id).where(c.id.in_(deciding), c.actor != not_by).order_by(c.id.desc())
     change = dict(queue.connection.execute(latest.limit(limit)).all())
-    spared = set(
-        queue.connection.execute(select(*members.c["proposal_id", "memory_id"]).filter_by(spared=True))
-    )
+    left_out = select(members.c.proposal_id, members.c.memory_id).where(members.c.spared)
+    spared = set(queue.connection.execute(left_out))
     return [
         Decided(proposal, change[id], frozenset(m for m in proposal.members if (id, int(m[1:])) in spared))
         for id, proposal in zip(change, queue.by_number(change), strict=True)

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from librarian.agent_files.edit.line_edits import line_numbers
 from librarian.agent_files.parse.text import Text, bare
-from librarian.domain.edits import FiledFlaw
 from librarian.domain.files import Patch
 from librarian.store.files import patches, tracked
 from librarian.store.queue import flaws
@@ -18,14 +17,14 @@ from librarian.store.queue.flaw_places import relocated
 def follow(connection: Connection, patch: Patch) -> None:
     """After an edit by the librarian. If it is a fix or its undoing, the line's other flaws stay with it."""
     if filed := flaws.of_file(connection, patch.path):
-        old, new = _lines(patch.before), _lines(patch.after)
+        old, new = bare_lines(patch.before), bare_lines(patch.after)
         unchanged, replaced = line_numbers(old, new)
         now = relocated(filed, new, unchanged, replaced if patch.memory is None else {})
         flaws.save(connection, [each for each, was in zip(now, filed, strict=True) if each != was])
 
 
 @contextmanager
-def following(connection: Connection) -> Iterator[None]:
+def follow_hand_edits(connection: Connection) -> Iterator[None]:
     """Around the step that records what people have done to their files."""
     flawed = flaws.contents_with_flaws(connection)
     before = {path: patches.read_content(connection, content) for path, content in flawed.items()}
@@ -35,17 +34,20 @@ def following(connection: Connection) -> Iterator[None]:
     changed = {path: file for path, file in files.items() if file.content != known.get(path)}
     if not (paths := sorted(changed.keys() & flawed.keys())):
         return
-    after = {path: _lines(patches.read_content(connection, file.content)) for path, file in changed.items()}
+    after = {
+        path: bare_lines(patches.read_content(connection, file.content)) for path, file in changed.items()
+    }
     for path, filed in [(path, flaws.of_file(connection, path)) for path in paths]:
-        old = _lines(before[path])
+        old = bare_lines(before[path])
         beside = {other: after[other] for other in changed if changed[other].scope == changed[path].scope}
         if (name := _new_name(path, old, beside)) != path:
-            filed = _moved(connection, filed, changed[name])
+            flaws.set_file(connection, filed, changed[name].id)
+            filed = [replace(each, flaw=replace(each.flaw, source=name)) for each in filed]
         now = relocated(filed, after[name], line_numbers(old, after[name])[0], {})
         flaws.save(connection, [each.to_recheck() for each in now])
 
 
-def _lines(data: bytes | None) -> list[str]:
+def bare_lines(data: bytes | None) -> list[str]:
     return [bare(line) for line in Text.of(data or b"").lines]
 
 
@@ -57,8 +59,3 @@ def _new_name(path: str, old: list[str], files: Mapping[str, list[str]]) -> str:
     said = set(filter(str.strip, old))
     holders = (name for name in (path, *sorted(files)) if 2 * len(said.intersection(files[name])) > len(said))
     return next(holders, path)
-
-
-def _moved(connection: Connection, filed: list[FiledFlaw], file: tracked.File) -> list[FiledFlaw]:
-    flaws.set_file(connection, filed, file.id)
-    return [replace(each, flaw=replace(each.flaw, source=file.path)) for each in filed]

@@ -12,6 +12,7 @@ from librarian.agent_files.edit.carry_over import carried_over
 from librarian.agent_files.edit.put_back import Lineage
 from librarian.agent_files.kinds import INDEX
 from librarian.agent_files.parse.document import Document, Line
+from librarian.agent_files.parse.text import Text
 from librarian.domain.edits import LineEdit
 from librarian.domain.errors import BadInput, NeedsEdit, Refused
 from librarian.domain.files import Patch, shared_ends
@@ -62,9 +63,8 @@ class Redraft:
         for new in sorted(after, key=lambda memory: (-made_at.get(memory.id, -1), number(memory.id, "m"))):
             if (old := current.get(number(new.id, "m"))) and old.tracking:
                 with _editing(str(old.source)):
-                    self._follow(
-                        old, new, [p for p in undone if p.memory == old.id], [] if undoes else successors
-                    )
+                    own = [patch for patch in undone if patch.memory == old.id]
+                    self._follow(old, new, own, [] if undoes else successors)
 
     def clear_away(self, after: Sequence[Memory]) -> None:
         """Archives lines as a section: the lead-ins, labels and headings that they leave empty go too."""
@@ -161,9 +161,9 @@ class Redraft:
     def _take_back(self, patch: Patch, after: Sequence[Memory]) -> bool:
         """False where the line has changed but is still one memory, which can be reworded like any."""
         draft = self._draft(patch.path)
-        data = draft.data is not None and line_edits.taken_back(
-            patch.before or b"", patch.after or b"", draft.data
-        )
+        data = None
+        if draft.data is not None:
+            data = line_edits.taken_back(patch.before or b"", patch.after or b"", draft.data)
         if isinstance(data, bytes) and self._adopt_line(draft, data, said_now=False):
             return True
         if len(after) == 1 and after[0].tracking and after[0].text != self._reader.get(after[0].id).text:
@@ -219,12 +219,11 @@ class Redraft:
         if now is None:
             self._remove(draft, old, successors if new.state is State.SUPERSEDED else [])
             return
-        line = None if was is None else self._line(draft, old.id)
-        ways = (
-            memory_edits.rewordings(draft.document, line, now)
-            if line
-            else [memory_edits.appended(draft.document, now)]
-        )
+        ways: Iterable[Text]
+        if was is None:
+            ways = [memory_edits.appended(draft.document, now)]
+        else:
+            ways = memory_edits.rewordings(draft.document, self._line(draft, old.id), now)
         if draft.data is None or not self._adopt(draft, old.id, now, (way.encoded() for way in ways)):
             raise Refused(
                 f"in {draft.path}, that text would not read back as the one memory {old.id}. {_SAFE}",
@@ -278,16 +277,12 @@ class Redraft:
             loss = "an HTML tag"
         elif successors and not copied and (sentence := memory_edits.sentence_at_risk(line.text, successors)):
             loss = f'a sentence that may still be true: "{one_line(sentence)}"'
-        elif self._adopt(
-            draft,
-            memory.id,
-            None,
-            [None if document.topic else memory_edits.without(document, line).encoded()],
-        ):
-            if document.topic:
-                self._unlist(draft.path, memory.id)
-            return
         else:
+            rest = None if document.topic else memory_edits.without(document, line).encoded()
+            if self._adopt(draft, memory.id, None, [rest]):
+                if document.topic:
+                    self._unlist(draft.path, memory.id)
+                return
             loss = "the shape of the lines around it"
         raise NeedsEdit(
             f"{memory.id} needs an edit instead: removing {draft.path}:{line.line} "
@@ -353,17 +348,11 @@ class Redraft:
         if data is None and (memories or not path.parent.is_dir()):
             raise Refused(f"{path} is missing. {_SAFE}", hint=_IF_MISSING)
         draft = Draft(path, data, data, _writable_mode(path), file, tuple(memory.id for memory in memories))
-        if (
-            file
-            and data is not None
-            and (
-                patches.content_digest(data) != file.content
-                or draft.texts != [memory.text for memory in memories]
-            )
-        ):
-            raise Refused(
-                f"{path} has changes that could not be read. {_SAFE}", hint="`librarian dream` says why"
-            )
+        if file and data is not None:
+            texts = [memory.text for memory in memories]
+            if patches.content_digest(data) != file.content or draft.texts != texts:
+                hint = "`librarian dream` says why"
+                raise Refused(f"{path} has changes that could not be read. {_SAFE}", hint=hint)
         return draft
 
 

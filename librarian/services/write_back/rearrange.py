@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from librarian.agent_files.edit.alignment import align
 from librarian.agent_files.edit.carry_over import carried_over
@@ -14,24 +13,22 @@ from librarian.domain.ids import number
 from librarian.domain.loads import parse_readers, stored_readers
 from librarian.domain.memory import PURGED, Memory, State
 from librarian.domain.ports import Arrival
+from librarian.services.write_back.draft import Draft
 from librarian.store.changes import intake
 from librarian.store.files import tracked
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.sql import next_id
 from librarian.store.tables import memories
 
-if TYPE_CHECKING:
-    from librarian.services.write_back.draft import Draft
-
 
 @dataclass(frozen=True)
 class Rearranged:
-    drafts: list["Draft"]
+    drafts: list[Draft]
     changed: list[Memory]  # those that are now in another file, under another heading, or in no file
     arrivals: list[Arrival]
 
 
-def as_topic_of(source: "Draft", topic: "Draft", reader: MemoryReader) -> "Draft":
+def as_topic_of(source: Draft, topic: Draft, reader: MemoryReader) -> Draft:
     """A new file, tracked along with the one that its lines come from."""
     if source.file is None:
         return topic
@@ -48,7 +45,7 @@ def as_topic_of(source: "Draft", topic: "Draft", reader: MemoryReader) -> "Draft
     return replace(topic, file=file, mode=source.mode)
 
 
-def undone(patch: Patch, draft: "Draft") -> "Draft | None":
+def undone(patch: Patch, draft: Draft) -> Draft | None:
     """The file without the patch, around later edits. A file that the patch made must be as it was left."""
     if any(PURGED in line for line in _lines(patch.before) - _lines(patch.after)):
         return None
@@ -63,7 +60,7 @@ def undone(patch: Patch, draft: "Draft") -> "Draft | None":
 
 def rearranged(
     reader: MemoryReader,
-    drafts: Sequence["Draft"],
+    drafts: Sequence[Draft],
     returning: Sequence[Memory] = (),
     undoes: Sequence[Patch] = (),
 ) -> Rearranged | None:
@@ -90,7 +87,7 @@ def rearranged(
     changed += [replace(memory, state=State.ARCHIVED) for memory in found.deleted]
     by_place = {(seen.document.path, seen.line.line): id for seen, id in ids.items()}
 
-    def in_order(draft: "Draft") -> "Draft":
+    def in_order(draft: Draft) -> Draft:
         order = tuple(by_place[draft.path, line.line] for line in draft.document.lines) if draft.file else ()
         return replace(draft, order=order, read_as=draft.document)
 

@@ -47,9 +47,8 @@ class WriteBack:
         if edit:
             redraft.edit_line(edit)
         self._drafts |= redraft.drafts
-        for (
-            path
-        ) in redraft.rearranged:  # the next step of this transaction must find each line in its new file
+        # The next step of this transaction must find each line in its new file.
+        for path in redraft.rearranged:
             if file := (draft := redraft.drafts[path]).file:
                 tracked.save_file(self._reader.connection, file)
                 self._place(draft, file)
@@ -57,9 +56,8 @@ class WriteBack:
 
     def _place(self, draft: "Draft", file: tracked.File) -> None:
         lines = zip(draft.order, draft.document.lines, strict=True)
-        tracked.place(
-            self._reader.connection, file, (placement(id, draft.document, line) for id, line in lines)
-        )
+        placements = (placement(id, draft.document, line) for id, line in lines)
+        tracked.place(self._reader.connection, file, placements)
 
     def follow(self, made: Sequence[Patch]) -> None:
         for patch in made:
@@ -92,12 +90,10 @@ def placement(memory: str, document: "Document", line: "Line") -> tracked.Placem
 
 def diffs(made: Sequence[Patch]) -> Iterator[FileDiff]:
     """What the patches do to each file, taken together."""
-    from librarian.agent_files.parse.text import Text, bare
+    from librarian.services.write_back.flaw_lines import bare_lines
 
     for path in dict.fromkeys(patch.path for patch in made):
         own = [patch for patch in made if patch.path == path]
-        old, new = (
-            [bare(line) for line in Text.of(data or b"").lines] for data in (own[0].before, own[-1].after)
-        )
+        old, new = bare_lines(own[0].before), bare_lines(own[-1].after)
         hunks = list(unified_diff(old, new, n=2, lineterm=""))[2:]
         yield FileDiff(path=path, lines=tuple(hunks), deleted=own[-1].after is None)

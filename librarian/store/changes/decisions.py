@@ -26,12 +26,9 @@ def accept(
     decision = Decision(id, ProposalState.PENDING, ProposalState.ACCEPTED)
     if proposal.action is Action.ADD:
         (draft,) = proposal.memories
-        record = Record(
-            text=draft.text, scope=draft.scope, type=draft.type, tags=draft.tags, created_at=writer.now
-        )
-        return intake.add(
-            writer, record if text is None else replace(record, text=check_text(text)), decision
-        )
+        text = draft.text if text is None else check_text(text)
+        record = Record(text=text, scope=draft.scope, type=draft.type, tags=draft.tags, created_at=writer.now)
+        return intake.add(writer, record, decision)
     if text is not None:
         raise BadInput(f"{proposal.id} adds no memory, so it takes no text. Nothing was changed.")
     operations = choose_operations(proposal, keep, drop)

@@ -19,7 +19,7 @@ from librarian.store import tables
 from librarian.store.files import patches
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.queue import flaws
-from librarian.store.sql import batches, insert_missing, is_postgres
+from librarian.store.sql import batches, delete_in, insert_missing, is_postgres, select_in
 from librarian.store.tables import changes, members, memories, origins, proposals, revisions
 from librarian.store.writer import Writer
 from librarian.text.strings import digest, exact_digest, exact_form
@@ -99,19 +99,21 @@ def shared_keys(connection: Connection) -> list[bytes]:
 
 
 def share_keys(connection: Connection, keys: Iterable[bytes]) -> None:
-    for key in keys if is_postgres(connection) else ():
-        connection.exec_driver_sql("INSERT INTO fingerprint_keys VALUES (%s) ON CONFLICT DO NOTHING", (key,))
+    if is_postgres(connection):
+        for key in keys:
+            connection.exec_driver_sql(
+                "INSERT INTO fingerprint_keys VALUES (%s) ON CONFLICT DO NOTHING", (key,)
+            )
 
 
-def lives(connection: Connection) -> Iterator[tuple[Any, list[dict[str, Any]]]]:
+def histories(connection: Connection) -> Iterator[tuple[Any, list[dict[str, Any]]]]:
     """Each memory's row, and the words of all its states and its origin, the present ones first."""
     past = defaultdict(list)
     for id, before in connection.execute(select(revisions.c.memory_id, revisions.c.before)):
         past[id].append({name: before.get(name) for name in (*_WORDED, "tags")})
     o = origins.c
-    source = case((o.file_id.is_(None), o.source)).label(
-        "source"
-    )  # a tracked file's path is not ours to erase
+    # A tracked file's path is not ours to erase.
+    source = case((o.file_id.is_(None), o.source)).label("source")
     query = select(memories, source, o.external_id, o.entry_title, o.heading.label("found_under"))
     query = query.outerjoin(origins)
     for row in connection.execute(query.where(memories.c.purged_by.is_(None))).mappings().all():
@@ -126,7 +128,7 @@ def affected(connection: Connection, erasure: Erasure) -> tuple[dict[int, set[st
     One is cleaned if only its past, its tags, its heading or its source held the text: it loses those.
     """
     holding, cleaned = {}, set()
-    for row, words in lives(connection):
+    for row, words in histories(connection):
         named = row["uid"] in erasure.uids
         says_it = row["text"] in erasure.texts or erasure.is_in(row["text"])
         said_it = not says_it and any(state.get("text") in erasure.texts for state in words)
@@ -150,23 +152,23 @@ def erase(
     holding, cleaned = affected(connection, erasure)
     old, erased = reader.by_number(holding), holding.keys() - cleaned
     for table in (revisions, tables.marks, tables.patches, tables.names):
-        _delete(connection, table.c.memory_id, holding)
+        delete_in(connection, table.c.memory_id, holding)
     for table in (origins, tables.uses, tables.holds, tables.probes):
-        _delete(connection, table.c.memory_id, erased)
+        delete_in(connection, table.c.memory_id, erased)
     for side in tables.links.c["loser_id", "winner_id"]:
-        _delete(connection, side, holding)
+        delete_in(connection, side, holding)
     blanks = [Memory(id=f"m{id}", text=PURGED, state=State.ARCHIVED, purged=True) for id in erased]
     change = writer.purge([*blanks, *(_cleaned(connection, old[id], erasure) for id in cleaned)])
     writer.reindex()
 
     kept = {exact_digest(old[id].text) for id in cleaned}
     _erase_proposals(connection, holding.keys(), kept, {memory.scope for memory in old.values()}, erasure)
-    _delete(
+    delete_in(
         connection, tables.vectors.c.digest, {digest(text) for texts in holding.values() for text in texts}
     )
-    connection.execute(tables.answers.delete())  # some are filed under parts of texts, which cannot be told
-    _delete(connection, tables.probes.c.id, _asking_about(connection, erasure))
-    _delete(connection, tables.probes.c.id, _holding(connection, tables.probes.c.query, erasure))
+    connection.execute(tables.answers.delete())  # some are keyed by part of a text, so cannot be picked out
+    delete_in(connection, tables.probes.c.id, _asking_about(connection, erasure))
+    delete_in(connection, tables.probes.c.id, _holding(connection, tables.probes.c.query, erasure))
     for id in _holding(connection, tables.dreams.c.warnings, erasure):
         connection.execute(tables.dreams.update().filter_by(id=id).values(warnings=[]))
     for id in _holding(connection, proposals.c.filed_by, erasure):
@@ -175,11 +177,6 @@ def erase(
     _erase_flaws(connection, holding.keys(), erasure)
     add_fingerprints(connection, marks)
     return change
-
-
-def _delete(connection: Connection, column: Column[Any], values: Iterable[object]) -> None:
-    for batch in batches(values):
-        connection.execute(column.table.delete().where(column.in_(batch)))
 
 
 def _cleaned(connection: Connection, memory: Memory, erasure: Erasure) -> Memory:
@@ -205,12 +202,9 @@ def _asking_about(connection: Connection, erasure: Erasure) -> list[int]:
     """Past queries with a word of the erased texts that their own answers lack. It may be the secret."""
     erased = {word for text in erasure.texts for word in words_of(text)}
     probes = tables.probes.c
-    rows = connection.execute(
-        select(probes.id, probes.query, memories.c.text).join(memories).where(~probes.own)
-    )
-    return [
-        id for id, query, answer in rows if erased.intersection(query_terms(query)) - set(words_of(answer))
-    ]
+    query = select(probes.id, probes.query, memories.c.text).join(memories).where(~probes.own)
+    rows = connection.execute(query)
+    return [id for id, asked, answer in rows if (erased & {*query_terms(asked)}) - {*words_of(answer)}]
 
 
 def _holding(
@@ -235,31 +229,25 @@ def _erase_proposals(
         *_holding(connection, proposals.c.group_name, erasure),
         *_holding(connection, proposals.c.draft, erasure, lambda draft: draft["text"]),
     }
-    for batch in batches(holding):
-        for row in connection.execute(select(members).where(members.c.memory_id.in_(batch))).all():
-            if row.exact_digest not in kept:
-                numbers.add(row.proposal_id)
-                own = members.update().filter_by(proposal_id=row.proposal_id, memory_id=row.memory_id)
-                connection.execute(own.values(seen="", exact_digest=""))
-        made_by = select(tables.change_items.c.change_id).where(tables.change_items.c.memory_id.in_(batch))
-        added = select(changes.c.proposal_id).where(
-            changes.c.id.in_(made_by), changes.c.action == ChangeAction.ADD
-        )
-        numbers.update(connection.scalars(added))
+    for row in select_in(connection, select(members), members.c.memory_id, holding):
+        if row.exact_digest not in kept:
+            numbers.add(row.proposal_id)
+            own = members.update().filter_by(proposal_id=row.proposal_id, memory_id=row.memory_id)
+            connection.execute(own.values(seen="", exact_digest=""))
+    adding = (
+        select(changes.c.proposal_id).join(tables.change_items).where(changes.c.action == ChangeAction.ADD)
+    )
+    numbers.update(id for (id,) in select_in(connection, adding, tables.change_items.c.memory_id, holding))
     # The proof that work is finished may quote the start of any note of its scope.
     finished = select(proposals.c.id, proposals.c.scope).where(proposals.c.kind == FINISHED)
     numbers.update(id for id, scope in connection.execute(finished) if scope in scopes)
-    for some in batches(numbers - {None}):
-        for row in connection.execute(select(proposals).where(proposals.c.id.in_(some))).all():
-            values: dict[str, Any] = {"evidence": [], "group_name": None}
-            if row.draft:
-                values |= {
-                    "draft": {"text": PURGED, "type": row.draft["type"], "tags": []},
-                    "fingerprint": None,
-                }
-                if row.state == ProposalState.PENDING:
-                    values["state"] = ProposalState.OUTDATED
-            connection.execute(proposals.update().where(proposals.c.id == row.id).values(values))
+    for row in select_in(connection, select(proposals), proposals.c.id, numbers - {None}):
+        values: dict[str, Any] = {"evidence": [], "group_name": None}
+        if row.draft:
+            values |= {"draft": {"text": PURGED, "type": row.draft["type"], "tags": []}, "fingerprint": None}
+            if row.state == ProposalState.PENDING:
+                values["state"] = ProposalState.OUTDATED
+        connection.execute(proposals.update().where(proposals.c.id == row.id).values(values))
 
 
 def _erase_flaws(connection: Connection, holding: Collection[int], erasure: Erasure) -> None:
@@ -292,19 +280,11 @@ def _erase_from_files(connection: Connection, scrub: Scrub) -> None:
             connection.execute(tables.files.update().where(tables.files.c.id == file.id).values(values))
     for change in connection.scalars(select(tables.patches.c.change_id).distinct()).all():
         made = patches.of_changes(connection, [change])
-        cleaned = [
-            Patch.between(
-                p.memory,
-                p.path,
-                p.before and scrub(p.path, p.before),
-                p.after and scrub(p.path, p.after),
-                p.mode,
-            )
-            for p in made
-        ]
-        if any(
-            (new.before, new.after) != (old.before, old.after) for new, old in zip(cleaned, made, strict=True)
-        ):
+        sides = [(p.before and scrub(p.path, p.before), p.after and scrub(p.path, p.after)) for p in made]
+        if sides != [(p.before, p.after) for p in made]:
+            cleaned = [
+                Patch.between(p.memory, p.path, *new, p.mode) for p, new in zip(made, sides, strict=True)
+            ]
             connection.execute(tables.patches.delete().where(tables.patches.c.change_id == change))
             patches.save(connection, change, cleaned, scrubbed=True)
     for content in connection.scalars(select(tables.contents.c.digest)).all():

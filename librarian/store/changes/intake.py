@@ -12,9 +12,9 @@ from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import GLOBAL, Memory, Record, State
 from librarian.domain.ports import Arrival
-from librarian.store.memories import states
+from librarian.store import states
 from librarian.store.memories.reader import MemoryReader
-from librarian.store.sql import next_id, rows_in
+from librarian.store.sql import next_id, select_in
 from librarian.store.tables import memories, origins, uses
 from librarian.store.writer import Decision, Writer
 from librarian.text.strings import digest
@@ -106,8 +106,8 @@ def take_in(writer: Writer, batch: Sequence[Found], *, last: bool) -> tuple[Chan
     connection = writer.connection
     keys = {found.origin["key"] for found in batch}
     uids = {uid for record, _ in batch for uid in (record.uid, record.successor_uid) if uid}
-    numbers = dict(rows_in(connection, select(_m.uid, _m.id), _m.uid, uids))
-    known = {key for (key,) in rows_in(connection, select(_o.key), _o.key, keys)} | numbers.keys()
+    numbers = dict(select_in(connection, select(_m.uid, _m.id), _m.uid, uids))
+    known = {key for (key,) in select_in(connection, select(_o.key), _o.key, keys)} | numbers.keys()
     ready, waiting = list[Found](), list[Found]()
     for found in batch:
         key, successor = found.origin["key"], found.record.successor_uid
@@ -127,8 +127,9 @@ def _memory(record: Record, id: int, successor: int | None = None) -> Memory:
     if record.state is State.ACTIVE or successor == id:
         successor = None
     state = {name: getattr(record, name) for name in _SHARED if name in states.COLUMNS}
+    state |= {"scope": record.scope or GLOBAL, "merged": record.merged and successor is not None}
     return Memory(
-        **state | {"scope": record.scope or GLOBAL, "merged": record.merged and successor is not None},
+        **state,
         id=f"m{id}",
         superseded_by=optional_id("m", successor),
         recorded_at=record.recorded_at,
@@ -142,10 +143,10 @@ def records_of(reader: MemoryReader, page: Sequence[Memory], *, with_copies: boo
     connection = reader.connection
     ids = [number(memory.id, "m") for memory in page]
     linked = {*ids, *(number(memory.superseded_by, "m") for memory in page if memory.superseded_by)}
-    uids = {f"m{id}": uid for id, uid in rows_in(connection, select(_m.id, _m.uid), _m.id, linked)}
+    uids = {f"m{id}": uid for id, uid in select_in(connection, select(_m.id, _m.uid), _m.id, linked)}
     totals = select(uses.c.memory_id, func.sum(uses.c.times)).group_by(uses.c.memory_id)
-    own_uses = dict(rows_in(connection, totals, uses.c.memory_id, ids))
-    end_lines = dict(rows_in(connection, select(_o.memory_id, _o.end_line), _o.memory_id, ids))
+    own_uses = dict(select_in(connection, totals, uses.c.memory_id, ids))
+    end_lines = dict(select_in(connection, select(_o.memory_id, _o.end_line), _o.memory_id, ids))
     return [
         Record(
             **{name: getattr(memory, name) for name in _SHARED},

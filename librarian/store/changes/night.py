@@ -12,13 +12,13 @@ from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.errors import Refused
 from librarian.domain.ids import number, optional_id
 from librarian.domain.memory import Memory, MemoryFilter, State
-from librarian.domain.pairs import Evidence, Label, Tier, Verdict
+from librarian.domain.pairs import Evidence, Label, Link, Tier, Verdict
 from librarian.domain.plan import Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import DRAFT, Action, Proposal, ProposalState, Refusal, refusal
 from librarian.store.files import tracked
 from librarian.store.queue import enqueue
 from librarian.store.queue.reader import QueueReader
-from librarian.store.sql import batches, insert_all, insert_missing
+from librarian.store.sql import delete_in, insert_all, insert_missing, select_in
 from librarian.store.tables import holds, links, marks, members, memories, proposals
 from librarian.store.writer import Writer
 from librarian.text.strings import exact_digest
@@ -56,10 +56,8 @@ def _waiting(connection: Connection, which: ColumnElement[bool]) -> list[Waiting
     places = select(members.c.proposal_id, members.c.memory_id).join(proposals).where(pending)
     for proposal, memory in connection.execute(places.order_by(members.c.position)).all():
         held[proposal].append(f"m{memory}")
-    query = select(p.id, p.action, p.keep_id, p.label, p.priority, p.tier, p.group_name, p.kind).where(
-        pending
-    )
-    rows = connection.execute(query.order_by(p.priority.desc(), p.id)).all()
+    query = select(p.id, p.action, p.keep_id, p.label, p.priority, p.tier, p.group_name, p.kind)
+    rows = connection.execute(query.where(pending).order_by(p.priority.desc(), p.id)).all()
     return [
         Waiting(
             f"p{id}",
@@ -101,14 +99,16 @@ class _Links(Mapping[tuple[str, str], Verdict]):
         )
 
 
-def _stored(verdict: Verdict) -> dict[str, Any]:
-    return {
+def _row(link: Link) -> dict[str, Any]:
+    verdict = link.verdict
+    stored = {
         "label": verdict.label,
         "score": verdict.score,
         "evidence": enqueue.stored_evidence(verdict.evidence),
         "tier": verdict.tier,
         "substitution": verdict.substitution,
     }
+    return {"loser_id": number(link.loser, "m"), "winner_id": number(link.winner, "m"), "verdict": stored}
 
 
 def carry_out(
@@ -131,10 +131,8 @@ def carry_out(
         try:
             applied.append(writer.apply_unasked(merge, dream))
         except Refused as refused:
-            warnings.append(
-                f"the exact copies {', '.join(m.id for m in merge.memories[:5])} stay: {refused.message}"
-            )
-
+            copies = ", ".join(memory.id for memory in merge.memories[:5])
+            warnings.append(f"the exact copies {copies} stay: {refused.message}")
     named = {id for each in plan.filings for id in each.proposal.members} - {DRAFT}
     wordings, refusals = _wordings(queue.connection, named), queue.refusals()
     filings = [each for each in plan.filings if _still_holds(each, wordings, refusals)]
@@ -161,12 +159,8 @@ def _wordings(connection: Connection, ids: Iterable[str]) -> dict[str, tuple[Any
     """The text, scope and time said of those that are active."""
     m = memories.c
     query = select(m.id, m.state, m.text, m.scope, m.created_at)
-    return {
-        f"m{id}": tuple(wording)
-        for batch in batches(sorted(number(id, "m") for id in ids))
-        for id, state, *wording in connection.execute(query.where(m.id.in_(batch))).all()
-        if state == State.ACTIVE
-    }
+    rows = select_in(connection, query, m.id, sorted(number(id, "m") for id in ids))
+    return {f"m{id}": tuple(wording) for id, state, *wording in rows if state == State.ACTIVE}
 
 
 def _still_holds(filing: Filing, wordings: dict[str, tuple[Any, ...]], refusals: set[Refusal]) -> bool:
@@ -182,23 +176,14 @@ def _still_holds(filing: Filing, wordings: dict[str, tuple[Any, ...]], refusals:
 
 def remember(connection: Connection, plan: Plan) -> None:
     """Keep what was judged, so that the next night need not judge it again."""
-    for batch in batches((number(id, "m") for id in plan.forget), 450):
-        connection.execute(marks.delete().where(marks.c.memory_id.in_(batch)))
-        connection.execute(links.delete().where(links.c.loser_id.in_(batch) | links.c.winner_id.in_(batch)))
-    insert_all(
-        connection, marks, [{"memory_id": number(id, "m"), "mark": mark} for id, mark in plan.marks.items()]
-    )
+    forgotten = [number(id, "m") for id in plan.forget]
+    for column in (marks.c.memory_id, links.c.loser_id, links.c.winner_id):
+        delete_in(connection, column, forgotten)
+    marked = [{"memory_id": number(id, "m"), "mark": mark} for id, mark in plan.marks.items()]
+    insert_all(connection, marks, marked)
     if plan.seals:
         connection.execute(
             marks.update().where(marks.c.memory_id == bindparam("number")),
             [{"number": number(id, "m"), "seal": seal or None} for id, seal in plan.seals.items()],
         )
-    rows = [
-        {
-            "loser_id": number(link.loser, "m"),
-            "winner_id": number(link.winner, "m"),
-            "verdict": _stored(link.verdict),
-        }
-        for link in plan.links
-    ]
-    insert_missing(connection, links, rows)
+    insert_missing(connection, links, [*map(_row, plan.links)])

@@ -42,9 +42,8 @@ def of_store(connection: Connection) -> PurgeRecord:
 def of_home(home: Path) -> PurgeRecord:
     path = home / FOLDER / _FILE
     try:
-        return PurgeRecord(
-            **{name: frozenset(values) for name, values in json.loads(path.read_bytes()).items()}
-        )
+        lists = json.loads(path.read_bytes())
+        return PurgeRecord(**{name: frozenset(values) for name, values in lists.items()})
     except FileNotFoundError:
         return PurgeRecord()
     except (ValueError, TypeError, AttributeError):

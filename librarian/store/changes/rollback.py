@@ -15,8 +15,8 @@ from librarian.store.files import tracked
 from librarian.store.history.audit import Entry, read_entries
 from librarian.store.history.obstacles import blocked, current_digests, undoable, without_purged
 from librarian.store.history.reader import HistoryReader
-from librarian.store.memories.states import columns_of
 from librarian.store.queue import flaws
+from librarian.store.states import columns_of
 from librarian.store.tables import dreams, proposals
 from librarian.store.writer import Decision, Writer
 
@@ -60,9 +60,7 @@ def roll_back(history: HistoryReader, writer: Writer, target: str) -> Change | N
     origin, undoing = _first_cause(history, undone)
     untracked = tracked.untracked_files_of(history.connection, current.keys())
     untracked += flaws.untracked_file_of(history.connection, undone.proposal_id)
-    if (
-        origin.action == ChangeAction.TRACK and undoing
-    ):  # the lines were the person's, and stay in their files
+    if origin.action == ChangeAction.TRACK and undoing:  # the person's lines stay in their files
         tracked.release(history.connection, {str(memory.source) for memory in lines})
         tracked.drop_empty_roots(history.connection)
     elif untracked and any(entry.attachment for entry in entries):

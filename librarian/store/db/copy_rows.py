@@ -28,10 +28,11 @@ def copy_rows(
             target.execute(table.insert(), [dict(zip(names, row, strict=True)) for row in rows])
             done += len(rows)
     keyword_index.rebuild(target)
-    for table in (uses, savings) if is_postgres(target) else ():  # the database numbers these itself
-        sequence = func.pg_get_serial_sequence(table.name, "id")
-        target.execute(select(func.setval(sequence, func.max(table.c.id))))
-    if is_postgres(target):  # or it plans as if the tables were still empty
+    if is_postgres(target):
+        for table in (uses, savings):  # the database numbers these itself
+            sequence = func.pg_get_serial_sequence(table.name, "id")
+            target.execute(select(func.setval(sequence, func.max(table.c.id))))
+        # Or it plans as if the tables were still empty.
         target.exec_driver_sql(f"ANALYZE {', '.join(counted.name for counted in counts)}")
     return {table.name: count for table, count in counts.items()}
 

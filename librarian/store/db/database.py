@@ -185,7 +185,7 @@ class Database(ABC):
         """Rewrite the tables, so that nothing deleted is left in them."""
 
     @abstractmethod
-    def flaws(self, connection: Connection) -> Iterator[str]:
+    def faults(self, connection: Connection) -> Iterator[str]:
         """What is wrong below the rows: damage, and safeguards that have been removed."""
 
     @abstractmethod

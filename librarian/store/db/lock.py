@@ -22,15 +22,12 @@ def next_in_line(home: Path, patience: float) -> Iterator[None]:
 
 @contextmanager
 def dream_lock(home: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
-    lock = FileLock(home / _DREAM_LOCK, mode=0o600)
     try:
-        lock.acquire(timeout=patience)
+        held = FileLock(home / _DREAM_LOCK, mode=0o600).acquire(timeout=patience)
     except Timeout:
         raise DreamRunning() from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def is_dreaming(home: Path) -> bool:

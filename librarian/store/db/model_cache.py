@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from librarian.store import tables
 from librarian.store.db.database import Database
-from librarian.store.sql import batches, insert_missing
+from librarian.store.sql import batches, insert_missing, select_in
 
 _AT_ONCE = 2_048  # vectors: 3 MB, so that each part reuses the memory of the last
 _LOOKUP_COST = 4  # in rows of a scan
@@ -22,11 +22,8 @@ class StoredCache:
     def vectors(self, model: str, digests: Collection[str]) -> dict[str, bytes]:
         v = tables.vectors.c
         query = select(v.digest, v.vector).where(v.model == model)
-        found: dict[str, bytes] = {}
         with self._database.read() as connection:
-            for batch in batches(digests):
-                found.update(connection.execute(query.where(v.digest.in_(batch))).all())
-        return found
+            return dict(select_in(connection, query, v.digest, digests))
 
     def vectors_in_parts(self, model: str, digests: Collection[str]) -> Iterator[dict[str, bytes]]:
         """Most of the table is quicker to read from end to end than to look up."""
@@ -51,12 +48,8 @@ class StoredCache:
         query = select(a.first, a.second, a.answer).where(a.model == model)
         wanted = set(pairs)
         with self._database.read() as connection:
-            return {
-                (first, second): answer
-                for batch in batches({first for first, _ in wanted})
-                for first, second, answer in connection.execute(query.where(a.first.in_(batch)))
-                if (first, second) in wanted
-            }
+            rows = select_in(connection, query, a.first, {first for first, _ in wanted})
+        return {(first, second): answer for first, second, answer in rows if (first, second) in wanted}
 
     def save_answers(self, model: str, answers: Mapping[tuple[str, str], Any]) -> None:
         rows = [

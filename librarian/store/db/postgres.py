@@ -34,7 +34,7 @@ _IS_DREAMING = f"""
         WHERE locktype = 'advisory' AND granted AND classid = {_DREAMING} AND objid = {_SCHEMA}
     )
 """
-_CAN_SEE_THE_OLD = """
+_HAS_OLDER_TRANSACTION = """
     SELECT EXISTS (
         SELECT FROM pg_stat_activity
         WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) >= age(%s::xid)
@@ -83,12 +83,12 @@ class PostgresDatabase(Database):
         """Each statement after the lock sees all that earlier writers did, and none can write beside it."""
         with self._connection("READ COMMITTED") as connection:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITING}, {_SCHEMA}::integer)")
-            self._require_any_dream_lock()
+            self._check_dream_lock_is_kept()
             yield connection
             if commit:
                 connection.commit()
 
-    def _require_any_dream_lock(self) -> None:
+    def _check_dream_lock_is_kept(self) -> None:
         """Once it is lost, another dream or a purge may have come between what was read and this write."""
         try:
             if session := self._dream_session:
@@ -135,7 +135,7 @@ class PostgresDatabase(Database):
         """In the store's own format, which a migration is about to leave behind."""
         backup = SqliteDatabase(self.home, self._clock, file)
         with self._read() as source, backup.created_in(schema.check_format(source, self.name)) as copy:
-            copy_rows.copy_rows(source, copy, _less_vectors(schema.stored_tables(copy)))
+            copy_rows.copy_rows(source, copy, _without_vectors(schema.stored_tables(copy)))
 
     def check_pages(self) -> None:
         """The pages are the server's, which checks each as it reads it."""
@@ -147,7 +147,7 @@ class PostgresDatabase(Database):
             kept = backups.write(self.copy_to, backups.next_path(self.home, "replaced", now))
             for table in tables.AUDIT_TABLES:
                 live.exec_driver_sql(f"ALTER TABLE {table.name} DISABLE TRIGGER {table.name}_append_only")
-            replaced = _less_vectors(tables.metadata.sorted_tables)
+            replaced = _without_vectors(tables.metadata.sorted_tables)
             for table in reversed(replaced):
                 live.execute(table.delete())
             for table in tables.AUDIT_TABLES:
@@ -170,11 +170,9 @@ class PostgresDatabase(Database):
         """A deleted row is carried over while an older transaction is open, even in another database."""
         with self._connection("AUTOCOMMIT") as connection:
             ask = connection.exec_driver_sql
-            now, deadline = (
-                ask("SELECT pg_current_xact_id()::xid").scalar(),
-                time.monotonic() + _READERS_SECONDS,
-            )
-            while ask(_CAN_SEE_THE_OLD, (now,)).scalar():
+            now = ask("SELECT pg_current_xact_id()::xid").scalar()
+            deadline = time.monotonic() + _READERS_SECONDS
+            while ask(_HAS_OLDER_TRANSACTION, (now,)).scalar():
                 if time.monotonic() > deadline:
                     raise StoreError(
                         f"a long transaction on its server keeps erased text in the files of {self.name}",
@@ -188,7 +186,7 @@ class PostgresDatabase(Database):
                 )
             ask(f"VACUUM (FULL, ANALYZE) {_ALL_TABLES}")
 
-    def flaws(self, connection: Connection) -> Iterator[str]:
+    def faults(self, connection: Connection) -> Iterator[str]:
         guarded = set(connection.exec_driver_sql(_GUARDED).scalars())
         for table in tables.AUDIT_TABLES:
             if table.name not in guarded:
@@ -248,6 +246,6 @@ class PostgresDatabase(Database):
         return StoreError(f"{self.name}: {why}. {SAFE}", hint="librarian verify")
 
 
-def _less_vectors(some: list[Table]) -> list[Table]:
+def _without_vectors(some: list[Table]) -> list[Table]:
     """A backup leaves them out: they are most of its size, and can be made again."""
     return [table for table in some if table.name != tables.vectors.name]

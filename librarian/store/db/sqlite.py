@@ -23,6 +23,7 @@ from librarian.store.search.plain_connection import Sql
 from librarian.store.search.reader import FILE_NAME, PlainReader
 from librarian.store.tables import AUDIT_TABLES
 
+_NO_ACCESS = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
 _CACHE_KIB = 16_000  # twice what keyword search reads at 100,000 memories
 
 
@@ -219,7 +220,7 @@ class SqliteDatabase(Database):
                     f"a reader keeps erased text in {self.path}-wal", hint="close it, and purge again"
                 )
 
-    def flaws(self, connection: Connection) -> Iterator[str]:
+    def faults(self, connection: Connection) -> Iterator[str]:
         ask = connection.exec_driver_sql
         for finding in ask("PRAGMA integrity_check(5)").scalars():
             if finding != "ok":
@@ -265,12 +266,9 @@ class SqliteDatabase(Database):
                 f"cannot write to {self.home}: the disk is full or failing ({error}). {SAFE}",
                 hint="free some space and try again",
             )
-        if isinstance(error, OSError) or code.startswith(
-            ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
-        ):
-            return StoreError(
-                f"cannot use {self.path}: {error}", hint="check LIBRARIAN_HOME and its permissions"
-            )
+        if isinstance(error, OSError) or code.startswith(_NO_ACCESS):
+            hint = "check LIBRARIAN_HOME and its permissions"
+            return StoreError(f"cannot use {self.path}: {error}", hint=hint)
         return StoreError(f"{self.path}: {error}. {SAFE}", hint="librarian verify")
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from librarian.domain.flaws import Flaw
 from librarian.store.search.flaw_json import from_stored, to_stored
-from librarian.store.sql import batches, insert_all
+from librarian.store.sql import delete_in, insert_all
 from librarian.store.tables import looks
 
 
@@ -27,8 +27,7 @@ def read(connection: Connection) -> dict[str, Look]:
 def save(connection: Connection, new: Mapping[str, Look], projects: Collection[str]) -> None:
     """The looks of any other than these `projects` are dropped."""
     gone = set(connection.scalars(select(looks.c.project))).difference(projects)
-    for batch in batches(gone.union(new)):
-        connection.execute(looks.delete().where(looks.c.project.in_(batch)))
+    delete_in(connection, looks.c.project, gone.union(new))
     rows = [
         {"project": project, **look._asdict(), "flaws": [to_stored(flaw) for flaw in look.flaws]}
         for project, look in new.items()

@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from librarian.domain.files import Patch
 from librarian.domain.ids import number, optional_id, optional_number
-from librarian.store.memories.states import keyed_digest
 from librarian.store.sql import batches, insert_all, insert_missing
+from librarian.store.states import keyed_digest
 from librarian.store.tables import contents, files, patches
 
 _p = patches.c
@@ -39,19 +39,13 @@ def drop_unused_content(connection: Connection, digest: str | None) -> None:
     connection.execute(contents.delete().where(contents.c.digest == digest, *unused))
 
 
-def seal(made: Sequence[Patch], salts: Mapping[int, bytes], flaw_salt: bytes) -> str | None:
+def attachment(made: Sequence[Patch], salts: Mapping[int, bytes], flaw_salt: bytes) -> str | None:
     """For the audit log: a digest of the bytes that went and came, keyed like their memories or flaw."""
-    parts = [
-        keyed_digest(
-            [
-                patch.path,
-                (patch.before or b"")[patch.start : patch.end].hex(),
-                (patch.replacement or b"").hex(),
-            ],
-            salts.get(number(patch.memory, "m"), b"") if patch.memory else flaw_salt,
-        )
-        for patch in made
-    ]
+    parts = []
+    for patch in made:
+        went, came = (patch.before or b"")[patch.start : patch.end], patch.replacement or b""
+        salt = salts.get(number(patch.memory, "m"), b"") if patch.memory else flaw_salt
+        parts.append(keyed_digest([patch.path, went.hex(), came.hex()], salt))
     return content_digest("".join(parts).encode()) if parts else None
 
 
@@ -63,9 +57,13 @@ def save(connection: Connection, change: int, made: Sequence[Patch], *, scrubbed
             "position": position,
             "memory_id": optional_number(patch.memory, "m"),
             "path": patch.path,
+            "content": digests[patch.before],
+            "start": patch.start,
+            "stop": patch.end,
+            "replacement": patch.replacement,
+            "mode": patch.mode,
+            "scrubbed": scrubbed,
         }
-        | {"content": digests[patch.before], "start": patch.start, "stop": patch.end}
-        | {"replacement": patch.replacement, "mode": patch.mode, "scrubbed": scrubbed}
         for position, patch in enumerate(made)
     ]
     insert_all(connection, patches, rows)

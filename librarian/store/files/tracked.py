@@ -13,7 +13,7 @@ from librarian.domain.memory import Memory, State
 from librarian.store.files import patches
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.queue import flaws
-from librarian.store.sql import batches, insert_missing, next_id
+from librarian.store.sql import delete_in, execute_in, insert_missing, next_id, select_in
 from librarian.store.tables import checkouts, files, memories, origins, projects, revisions, sources
 from librarian.text.scopes import free_scope
 
@@ -89,9 +89,7 @@ def save_content(connection: Connection, file: File, data: bytes | None, applies
 def untracked_files_of(connection: Connection, ids: Iterable[int]) -> list[str]:
     """The files that these memories were lines of, and that are tracked no longer."""
     query = select(_f.path).join(origins).where(_f.root.is_(None))
-    return sorted(
-        {p for batch in batches(ids) for p in connection.scalars(query.where(_o.memory_id.in_(batch)))}
-    )
+    return sorted({path for (path,) in select_in(connection, query, _o.memory_id, ids)})
 
 
 def take_back(connection: Connection, paths: Iterable[str]) -> None:
@@ -107,10 +105,9 @@ def drop_empty_roots(connection: Connection) -> None:
 
 def release(connection: Connection, paths: Collection[str]) -> None:
     """Stop tracking these files and roots. Their memories stay, as ordinary ones."""
-    for batch in batches(paths):
-        connection.execute(files.update().where(_f.path.in_(batch)).values(root=None))
-        connection.execute(files.update().where(_f.root.in_(batch)).values(root=None))
-        connection.execute(sources.delete().where(sources.c.path.in_(batch)))
+    for column in (_f.path, _f.root):
+        execute_in(connection, files.update().values(root=None), column, paths)
+    delete_in(connection, sources.c.path, paths)
     flaws.withdraw_untracked(connection)
 
 
@@ -161,9 +158,8 @@ def present(reader: MemoryReader, file: File, *, imported_too: bool = False) -> 
 
 def absent(reader: MemoryReader, scope: str, paths: Collection[str]) -> list[Memory]:
     """The memories that have left these files, or any file of the scope. The latest to leave comes first."""
-    held = (_o.source.in_(paths) & _o.line.is_not(None)) | _o.file_id.in_(
-        select(_f.id).where(_f.scope == scope)
-    )
+    in_scope = _o.file_id.in_(select(_f.id).where(_f.scope == scope))
+    held = (_o.source.in_(paths) & _o.line.is_not(None)) | in_scope
     found = reader.among(select(_o.memory_id).join(memories).where(held, ~_ACTIVE))
     return sorted(found, key=lambda memory: -memory.revision)
 
@@ -179,9 +175,10 @@ def past_wordings(connection: Connection, ids: Iterable[str]) -> dict[str, dict[
     """For each memory, the texts that it has had, and when each was said."""
     found: dict[str, dict[str, str | None]] = defaultdict(dict)
     query = select(revisions.c.memory_id, revisions.c.before).order_by(revisions.c.change_id)
-    for batch in batches(number(id, "m") for id in ids):
-        for memory, before in connection.execute(query.where(revisions.c.memory_id.in_(batch))):
-            found[f"m{memory}"][before["text"]] = before["created_at"]
+    for memory, before in select_in(
+        connection, query, revisions.c.memory_id, (number(id, "m") for id in ids)
+    ):
+        found[f"m{memory}"][before["text"]] = before["created_at"]
     return found
 
 

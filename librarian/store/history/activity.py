@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.store.memories.queries import USE
-from librarian.store.sql import batches
+from librarian.store.sql import select_in
 from librarian.store.tables import change_items, changes, memories, uses
 
 Span = tuple[datetime, datetime]
@@ -28,8 +28,4 @@ def added_in(connection: Connection, span: Span, limit: int) -> list[tuple[datet
 
 def ids_by_uid(connection: Connection, uids: Collection[str]) -> dict[str, str]:
     query = select(memories.c.uid, memories.c.id)
-    return {
-        uid: f"m{id}"
-        for batch in batches(uids)
-        for uid, id in connection.execute(query.where(memories.c.uid.in_(batch)))
-    }
+    return {uid: f"m{id}" for uid, id in select_in(connection, query, memories.c.uid, uids)}

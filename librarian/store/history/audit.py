@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.ids import optional_id
 from librarian.domain.times import iso
-from librarian.store.sql import batches
+from librarian.store.sql import select_in
 from librarian.store.tables import change_items, changes, reversals
 
 FIRST_PREVIOUS = "0" * 64
@@ -73,24 +73,15 @@ class Entry:
 
 def read_entries(connection: Connection, numbers: Iterable[int]) -> list[Entry]:
     """The entries that exist, in the order asked for."""
-    entries = []
-    for batch in batches(numbers):
-        items: dict[int, dict[int, Item]] = defaultdict(dict)
-        for change, memory, before, after in connection.execute(
-            select(change_items).where(change_items.c.change_id.in_(batch))
-        ):
-            items[change][memory] = Item(before, after)
-        undoes = defaultdict(list)
-        for change, target in connection.execute(select(reversals).where(reversals.c.change_id.in_(batch))):
-            undoes[change].append(target)
-        rows = {
-            row.id: row._asdict()
-            for row in connection.execute(select(changes).where(changes.c.id.in_(batch)))
-        }
-        entries += [
-            Entry(**rows[n], items=items[n], undoes=tuple(sorted(undoes[n]))) for n in batch if n in rows
-        ]
-    return entries
+    numbers = list(numbers)
+    items: dict[int, dict[int, Item]] = defaultdict(dict)
+    for row in select_in(connection, select(change_items), change_items.c.change_id, set(numbers)):
+        items[row.change_id][row.memory_id] = Item(row.before, row.after)
+    undoes = defaultdict(list)
+    for change, target in select_in(connection, select(reversals), reversals.c.change_id, set(numbers)):
+        undoes[change].append(target)
+    rows = {row.id: row._asdict() for row in select_in(connection, select(changes), changes.c.id, numbers)}
+    return [Entry(**rows[n], items=items[n], undoes=tuple(sorted(undoes[n]))) for n in numbers if n in rows]
 
 
 class Head(NamedTuple):

@@ -21,15 +21,8 @@ def start(connection: Connection, now: datetime) -> int:
     killed = dreams.update().where(dreams.c.state == DreamState.RUNNING)
     connection.execute(killed.values(state=DreamState.FAILED, warnings=[INTERRUPTED]))
     id = next_id(connection, dreams)
-    values = {
-        "id": id,
-        "state": DreamState.RUNNING,
-        "started_at": now,
-        "applied": 0,
-        "proposed": 0,
-        "warnings": [],
-    }
-    connection.execute(dreams.insert(), values)
+    running = dreams.insert().values(id=id, state=DreamState.RUNNING, started_at=now)
+    connection.execute(running.values(applied=0, proposed=0, warnings=[]))
     return id
 
 
@@ -44,16 +37,11 @@ def finish(
     proposed: int,
     health: int | None,
 ) -> None:
-    values = {
-        "state": state,
-        "finished_at": now,
-        "last_change": audit.head(connection).id,
-        "warnings": list(warnings),
-        "applied": applied,
-        "proposed": proposed,
-        "health": health,
-    }
-    connection.execute(dreams.update().where(dreams.c.id == id), values)
+    ended = dreams.update().where(dreams.c.id == id)
+    ended = ended.values(state=state, finished_at=now, last_change=audit.head(connection).id)
+    connection.execute(
+        ended.values(warnings=list(warnings), applied=applied, proposed=proposed, health=health)
+    )
 
 
 def fail(connection: Connection, id: int, now: datetime, cause: str) -> None:

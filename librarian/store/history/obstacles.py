@@ -9,8 +9,8 @@ from librarian.domain.change import ChangeAction
 from librarian.domain.errors import Refused
 from librarian.store.history.audit import Entry, last_purges, read_entries
 from librarian.store.history.reader import HistoryReader
-from librarian.store.memories.states import keyed_digest, stored_form
-from librarian.store.sql import batches
+from librarian.store.sql import select_in
+from librarian.store.states import keyed_digest, stored_form
 from librarian.store.tables import change_items, memories
 
 _DONE_TO = {
@@ -25,11 +25,8 @@ _DONE_TO = {
 
 
 def current_digests(history: HistoryReader, numbers: Iterable[int]) -> dict[int, str | None]:
-    return {
-        row.id: keyed_digest(stored_form(row._mapping), row.salt)
-        for batch in batches(numbers)
-        for row in history.connection.execute(select(memories).where(memories.c.id.in_(batch)))
-    }
+    rows = select_in(history.connection, select(memories), memories.c.id, numbers)
+    return {row.id: keyed_digest(stored_form(row._mapping), row.salt) for row in rows}
 
 
 def without_purged(history: HistoryReader, entries: Iterable[Entry]) -> list[Entry]:
@@ -79,12 +76,8 @@ def _steps_first(history: HistoryReader, entries: Sequence[Entry]) -> list[Entry
             for memory in entry.items:
                 since[memory] = min(entry.id, since.get(memory, entry.id))
         query = select(change_items.c.memory_id, change_items.c.change_id)
-        found = {
-            change
-            for batch in batches(since)
-            for memory, change in history.connection.execute(query.where(change_items.c.memory_id.in_(batch)))
-            if change > since[memory]
-        }
+        rows = select_in(history.connection, query, change_items.c.memory_id, since)
+        found = {change for memory, change in rows if change > since[memory]}
         level = without_purged(history, read_entries(history.connection, found - later.keys() - own))
         later |= {entry.id: entry for entry in level}
     steps = [later[id] for id in sorted(later, reverse=True) if later[id].action != ChangeAction.MOVE]

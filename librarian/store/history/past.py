@@ -8,8 +8,8 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 
 from librarian.store.history import audit
 from librarian.store.memories import keyword_index
-from librarian.store.memories.states import stored_columns
-from librarian.store.sql import batches, is_postgres
+from librarian.store.sql import batches, delete_in, is_postgres
+from librarian.store.states import stored_columns
 from librarian.store.tables import active_days, change_items, changes, memories, proposals, revisions, uses
 from librarian.text.strings import digest
 
@@ -42,8 +42,7 @@ def go_back(connection: Connection, moment: Moment, *, searchable: bool = False)
     for name, columns in {"id_scope": "id, scope", "superseded_by": "superseded_by", "key": "key"}.items():
         connection.exec_driver_sql(f"CREATE INDEX ix_memories_{name} ON memories ({columns})")
     connection.exec_driver_sql("CREATE INDEX ix_uses_memory_id ON uses (memory_id)")
-    for unborn in batches(next_change.keys() - revision_then.keys()):
-        connection.execute(memories.delete().where(memories.c.id.in_(unborn)))
+    delete_in(connection, memories.c.id, next_change.keys() - revision_then.keys())  # those added since
     for batch in batches(_earlier_states(connection, revision_then, next_change)):
         connection.execute(memories.update().where(memories.c.id == bindparam("number")), batch)
     if searchable:
@@ -66,8 +65,5 @@ def _earlier_states(
     since = select(revisions).where(revisions.c.change_id >= min(next_change.values(), default=0))
     for id, change, before in connection.execute(since).all() if next_change else ():
         if id in revision_then and change == next_change.get(id):
-            yield _state(id, revision_then[id], before)
-
-
-def _state(id: int, revision: int, before: dict[str, Any]) -> dict[str, Any]:
-    return stored_columns(before) | {"number": id, "revision": revision, "digest": digest(before["text"])}
+            derived = {"number": id, "revision": revision_then[id], "digest": digest(before["text"])}
+            yield stored_columns(before) | derived

@@ -12,8 +12,8 @@ from librarian.domain.ids import number
 from librarian.domain.memory import Memory, State
 from librarian.store.history.audit import Entry, read_entries
 from librarian.store.memories.reader import MemoryReader
-from librarian.store.memories.states import with_state
-from librarian.store.sql import batches
+from librarian.store.sql import select_in
+from librarian.store.states import with_state
 from librarian.store.tables import change_items, changes, memories, reversals, revisions
 
 
@@ -23,8 +23,8 @@ class HistoryReader:
         self.connection = reader.connection
 
     def entry(self, wanted: int) -> Entry:
-        for entry in read_entries(self.connection, [wanted]):
-            return entry
+        if found := read_entries(self.connection, [wanted]):
+            return found[0]
         raise NotFound(f"there is no change c{wanted}", hint="librarian log")
 
     def numbers(
@@ -48,19 +48,16 @@ class HistoryReader:
         """The memories of the changes after `first` and up to `last`, each with the change that added it."""
         i = change_items.c
         touched = select(i.memory_id).where(i.change_id > first, i.change_id <= last)
-        query = (
-            select(i.memory_id, func.min(i.change_id)).where(i.memory_id.in_(touched)).group_by(i.memory_id)
-        )
-        return dict(self.connection.execute(query).all())
+        query = select(i.memory_id, func.min(i.change_id)).where(i.memory_id.in_(touched))
+        return dict(self.connection.execute(query.group_by(i.memory_id)).all())
 
     def harmful(self) -> set[str]:
         """The active memories with more harmful marks than useful ones, since each was last edited."""
         steps = {ChangeAction.HARMFUL: 1, ChangeAction.USEFUL: -1, ChangeAction.EDIT: 0}
         query = select(changes.c.id, changes.c.action, memories.c.id).select_from(change_items).join(changes)
         query = query.join(memories, memories.c.id == change_items.c.memory_id)
-        rows = self.connection.execute(
-            query.where(changes.c.action.in_(steps), memories.c.state == State.ACTIVE)
-        ).all()
+        query = query.where(changes.c.action.in_(steps), memories.c.state == State.ACTIVE)
+        rows = self.connection.execute(query).all()
         undone = self.undone_by(change for change, _, _ in rows)
         balance: dict[int, int] = defaultdict(int)
         for change, action, memory in sorted(rows):
@@ -71,12 +68,10 @@ class HistoryReader:
     def tidied_away(self) -> Iterable[str]:
         """The texts that dreams and accepted proposals have retired, and that still are."""
         tidying = changes.c.dream_id.is_not(None) | changes.c.proposal_id.is_not(None)
-        last = select(changes.c.id).where(
-            changes.c.id == memories.c.revision, tidying, changes.c.action != ChangeAction.ROLLBACK
-        )
-        return self.connection.scalars(
-            select(memories.c.text).where(memories.c.state != State.ACTIVE, last.exists())
-        )
+        tidying &= changes.c.action != ChangeAction.ROLLBACK
+        last = select(changes.c.id).where(changes.c.id == memories.c.revision, tidying)
+        retired = select(memories.c.text).where(memories.c.state != State.ACTIVE)
+        return self.connection.scalars(retired.where(last.exists()))
 
     def changes(self, numbers: Collection[int]) -> list[Change]:
         undone_by = self.undone_by(numbers)
@@ -88,11 +83,7 @@ class HistoryReader:
         level = set(numbers)
         while level:
             query = select(reversals.c.target_id, reversals.c.change_id)
-            found = [
-                row
-                for batch in batches(level)
-                for row in self.connection.execute(query.where(reversals.c.target_id.in_(batch)))
-            ]
+            found = select_in(self.connection, query, reversals.c.target_id, level)
             for target, rollback in found:
                 rollbacks[target].append(rollback)
             level = {rollback for _, rollback in found} - rollbacks.keys()
@@ -106,11 +97,8 @@ class HistoryReader:
         """These memories as the change found them. One that it added is left out."""
         known = {number(memory.id, "m"): memory for memory in touched}
         query = select(revisions.c.memory_id, revisions.c.before).where(revisions.c.change_id == change)
-        return {
-            f"m{memory}": with_state(known[memory], stored)
-            for batch in batches(known)
-            for memory, stored in self.connection.execute(query.where(revisions.c.memory_id.in_(batch)))
-        }
+        rows = select_in(self.connection, query, revisions.c.memory_id, known)
+        return {f"m{memory}": with_state(known[memory], stored) for memory, stored in rows}
 
     def after(self, change: int, memory: Memory) -> Memory:
         """The memory as the change left it, which is how the next change found it."""
@@ -123,11 +111,8 @@ class HistoryReader:
         wanted = number(str(change.id), "c")
         before = self.before(wanted, touched)
         # Where a purge has taken the revision, the change shows as having left the memory as it is.
-        kept = (
-            select(change_items.c.memory_id)
-            .filter_by(change_id=wanted)
-            .where(change_items.c.before.is_not(None))
-        )
+        i = change_items.c
+        kept = select(i.memory_id).where(i.change_id == wanted, i.before.is_not(None))
         changed = {f"m{id}" for id in self.connection.scalars(kept)} - before.keys()
         before |= {memory.id: self.after(wanted, memory) for memory in touched if memory.id in changed}
         return [

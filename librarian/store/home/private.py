@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -17,10 +18,8 @@ def private_folder(path: Path) -> None:
 def private_file(path: Path) -> None:
     """Create the file empty if it is missing. SQLite gives its journal the same mode."""
     # Closing any descriptor of a database drops this process's locks on it, so never open one that exists.
-    try:
+    with suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except FileExistsError:
-        return
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -5,21 +5,20 @@ The highest that has not been rolled back is in force. Rolling back renames it, 
 
 import json
 import math
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from librarian.domain.errors import BadInput, StoreError
 from librarian.domain.times import iso
-from librarian.store.home.private import private_folder
+from librarian.store.home.private import private_folder, write_whole
 from librarian.text.strings import one_line
 
 _FORMAT = 1
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 _NAME = re.compile(r"t([1-9][0-9]{0,8})(\.rolled-back)?\.json")
 
 
@@ -58,15 +57,7 @@ class Filed:
             )
             if not all(map(math.isfinite, (tuning.bias, *tuning.weights.values()))):
                 raise ValueError("its weights are not finite")
-        except (
-            OSError,
-            ValueError,
-            KeyError,
-            TypeError,
-            AttributeError,
-            OverflowError,
-            RecursionError,
-        ) as error:
+        except _UNREADABLE as error:
             why = f"it lacks {error}" if isinstance(error, KeyError) else one_line(str(error), 160)
             raise BadInput(
                 f"the tuning {self.path} cannot be read: {why}", hint="librarian tune --rollback"
@@ -112,11 +103,4 @@ def write_tuning(tuning: Tuning, path: Path) -> None:
     """Whole or not at all, and for its owner alone."""
     data = {"format": _FORMAT} | asdict(tuning) | {"at": iso(tuning.at)}
     del data["id"]
-    with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, suffix=".part", delete=False) as part:
-        try:
-            part.write(json.dumps(data, indent=1) + "\n")
-            part.flush()
-            os.fsync(part.fileno())
-            Path(part.name).replace(path)
-        finally:
-            Path(part.name).unlink(missing_ok=True)
+    write_whole(path, json.dumps(data, indent=1) + "\n")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, select
 
 from librarian.domain.memory import State
-from librarian.store.search import postgres_keywords as postgres
+from librarian.store.search import postgres_keywords
 from librarian.store.search.keywords import CREATE, TABLE
 from librarian.store.sql import batches, is_postgres
 from librarian.store.tables import memories
@@ -17,8 +17,8 @@ def add(connection: Connection, active: Iterable[tuple[int, str, str | None]]) -
     for batch in batches(active):
         rows = [(number, indexed_terms(f"{key} {text}" if key else text)) for number, text, key in batch]
         if is_postgres(connection):
-            words = [" ".join(postgres.words(terms)) for _, terms in rows]
-            connection.exec_driver_sql(postgres.INSERT, ([number for number, _ in rows], words))
+            words = [" ".join(postgres_keywords.words(terms)) for _, terms in rows]
+            connection.exec_driver_sql(postgres_keywords.INSERT, ([number for number, _ in rows], words))
         else:
             connection.exec_driver_sql(f"INSERT INTO {TABLE} (rowid, terms) VALUES (?, ?)", rows)
 

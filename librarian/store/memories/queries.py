@@ -23,7 +23,7 @@ from sqlalchemy import (
 from sqlalchemy.types import NullType
 
 from librarian.domain.memory import MemoryFilter, State
-from librarian.store.memories import states
+from librarian.store import states
 from librarian.store.sql import contains
 from librarian.store.tables import active_days, files, memories, names, origins, sources, uses
 from librarian.text.names import plain_name

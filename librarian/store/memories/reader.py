@@ -24,8 +24,8 @@ from librarian.store.memories.queries import (
     merged_copies,
     queries_for,
 )
-from librarian.store.memories.states import decoded, instant
-from librarian.store.sql import batches, rows_in
+from librarian.store.sql import batches, select_in
+from librarian.store.states import decoded, instant
 from librarian.store.tables import changes, memories, origins
 from librarian.text.strings import exact_form
 
@@ -204,7 +204,7 @@ class MemoryReader:
         m = memories.c
         level = heirs = {number: number for number in numbers}
         while level:
-            earlier = rows_in(self.connection, select(m.id, m.superseded_by), m.superseded_by, level)
+            earlier = select_in(self.connection, select(m.id, m.superseded_by), m.superseded_by, level)
             level = {id: heirs[by] for id, by in earlier if id not in heirs}
             heirs = heirs | level
         return heirs

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -23,31 +24,18 @@ def add_probe(
     connection: Connection, query: str, scope: str, memory: str, now: datetime, *, own: bool
 ) -> Probe:
     id = next_id(connection, probes)
-    values = {
-        "id": id,
-        "query": query,
-        "scope": scope,
-        "memory_id": number(memory, "m"),
-        "own": own,
-        "at": now,
-    }
-    insert_all(connection, probes, [values])
-    return Probe(id=f"q{id}", query=query, scope=scope, memory=memory, own=own, at=now)
+    row = {"id": id, "query": query, "scope": scope, "memory_id": number(memory, "m"), "own": own, "at": now}
+    insert_all(connection, probes, [row])
+    return _probe(**row)
 
 
 def read_probes(connection: Connection, answered_by: Container[int] | None = None) -> list[Probe]:
-    return [
-        Probe(
-            id=f"q{row.id}",
-            query=row.query,
-            scope=row.scope,
-            memory=f"m{row.memory_id}",
-            own=row.own,
-            at=row.at,
-        )
-        for row in connection.execute(select(probes).order_by(probes.c.id))
-        if answered_by is None or row.memory_id in answered_by
-    ]
+    rows = connection.execute(select(probes).order_by(probes.c.id))
+    return [_probe(**row._asdict()) for row in rows if answered_by is None or row.memory_id in answered_by]
+
+
+def _probe(id: Any, memory_id: Any, **rest: Any) -> Probe:
+    return Probe(id=f"q{id}", memory=f"m{memory_id}", **rest)
 
 
 def remove_probe(connection: Connection, id: int) -> bool:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 from librarian.domain.memory import State
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import ProposalState
-from librarian.store.sql import batches
+from librarian.store.sql import batches, select_in
 from librarian.store.tables import members, memories, proposals
 
 _m, _p = memories.c, proposals.c
@@ -17,11 +17,7 @@ _KEPT = _m.purged_by.is_(None)
 def replaced_by(connection: Connection, numbers: Collection[int], limit: int) -> list[int]:
     """The memories that these directly replaced. Reworded ones come before copies, which say nothing new."""
     query = select(_m.id).where(_KEPT).order_by(_m.merged, _m.id.desc()).limit(limit)
-    return [
-        id
-        for batch in batches(numbers)
-        for id in connection.scalars(query.where(_m.superseded_by.in_(batch)))
-    ][:limit]
+    return [id for (id,) in select_in(connection, query, _m.superseded_by, numbers)][:limit]
 
 
 def proposals_over(connection: Connection, numbers: Collection[int], limit: int) -> list[int]:

@@ -8,23 +8,15 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
-from librarian.domain.edits import (
-    LINE_BREAK,
-    FiledFlaw,
-    claim_key,
-    has_fix,
-    needs_a_look,
-    score_of,
-    tier_of,
-    wrong_spans,
-)
+from librarian.domain import edits
+from librarian.domain.edits import LINE_BREAK, FiledFlaw, claim_key
 from librarian.domain.flaws import Flaw
 from librarian.domain.ids import number, optional_id, optional_number
 from librarian.domain.memory import PURGED, State
 from librarian.domain.proposal import ProposalState
 from librarian.store.queue.flaw_places import relocated
 from librarian.store.search.flaw_json import from_stored, to_stored
-from librarian.store.sql import batches, insert_all
+from librarian.store.sql import batches, execute_in, insert_all
 from librarian.store.tables import changes, files, flaws, members, memories, proposals
 
 _f, _p = flaws.c, proposals.c
@@ -114,7 +106,7 @@ def save(connection: Connection, changed: Sequence[FiledFlaw]) -> None:
     connection.execute(flaws.update().where(_f.proposal_id == bindparam("number")), rows)
     rows = [
         {"number": number(f.proposal, "p"), "state": _state(f), "scope": f.scope, "priority": f.priority}
-        | {"tier": tier_of(f.flaw), "score": score_of(f.flaw), "group_name": f.flaw.group}
+        | {"tier": edits.tier_of(f.flaw), "score": edits.score_of(f.flaw), "group_name": f.flaw.group}
         | {"replaced_by": optional_number(f.covered_by, "p")}
         for f in changed
     ]
@@ -131,8 +123,8 @@ def set_member(connection: Connection, filed: FiledFlaw) -> None:
 
 
 def set_file(connection: Connection, filed: Sequence[FiledFlaw], file: int) -> None:
-    for batch in batches(number(each.proposal, "p") for each in filed):
-        connection.execute(flaws.update().where(_f.proposal_id.in_(batch)).values(file_id=file))
+    numbers = (number(each.proposal, "p") for each in filed)
+    execute_in(connection, flaws.update().values(file_id=file), _f.proposal_id, numbers)
 
 
 def _columns(flaw: Flaw, stamp: str | None, has_line: bool) -> dict[str, Any]:
@@ -140,8 +132,8 @@ def _columns(flaw: Flaw, stamp: str | None, has_line: bool) -> dict[str, Any]:
         "flaw": to_stored(flaw),
         "stamp": stamp,
         "has_line": has_line,
-        "has_fix": has_fix(flaw) and not needs_a_look(flaw),
-        "disproves": bool(wrong_spans(flaw)),
+        "has_fix": edits.has_fix(flaw) and not edits.needs_a_look(flaw),
+        "disproves": bool(edits.wrong_spans(flaw)),
     }
 
 

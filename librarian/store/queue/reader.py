@@ -27,7 +27,7 @@ from librarian.domain.proposal import (
 )
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.search.flaw_json import from_stored
-from librarian.store.sql import batches, contains
+from librarian.store.sql import contains, select_in
 from librarian.store.tables import flaws, members, memories, proposals
 
 _Query = TypeVar("_Query", bound=Select[*tuple[Any, ...]])
@@ -43,8 +43,8 @@ class QueueReader:
 
     def get(self, id: str) -> Proposal:
         wanted = number(id, "p")
-        for proposal in self.by_number([wanted]):
-            return proposal
+        if found := self.by_number([wanted]):
+            return found[0]
         raise NotFound(f"there is no proposal p{wanted}", hint="librarian pending")
 
     def numbers(self, where: QueueFilter, *, limit: int | None = None, offset: int = 0) -> list[int]:
@@ -82,14 +82,12 @@ class QueueReader:
     def by_number(self, numbers: Iterable[int]) -> list[Proposal]:
         """The proposals that exist, in the order asked for."""
         numbers = list(numbers)
-        rows: dict[int, Any] = {}
+        whole = select(proposals, flaws.c.flaw).select_from(proposals.outerjoin(flaws))
+        rows = {row.id: row for row in select_in(self.connection, whole, _p.id, numbers)}
         held = defaultdict(list)
-        for batch in batches(numbers):
-            whole = select(proposals, flaws.c.flaw).select_from(proposals.outerjoin(flaws))
-            rows |= {row.id: row for row in self.connection.execute(whole.where(_p.id.in_(batch)))}
-            query = select(members.c.proposal_id, members.c.memory_id).where(members.c.proposal_id.in_(batch))
-            for proposal, memory in self.connection.execute(query.order_by(members.c.position)):
-                held[proposal].append(memory)
+        query = select(members.c.proposal_id, members.c.memory_id).order_by(members.c.position)
+        for proposal, memory in select_in(self.connection, query, members.c.proposal_id, rows):
+            held[proposal].append(memory)
         known = self.reader.by_number(memory for group in held.values() for memory in group)
         sizes = self._group_sizes({row.group_name for row in rows.values() if row.group_name})
         now = self.reader.now
@@ -99,10 +97,8 @@ class QueueReader:
         key = (_p.group_name, _p.scope, _p.tier, _p.action)
         query = self._pending(select(*key, func.count()), QueueFilter(tier=None)).group_by(*key)
         sizes: Counter[_Group] = Counter()
-        for batch in batches(names):
-            rows = self.connection.execute(query.where(_p.group_name.in_(batch)))
-            for name, scope, tier, action, size in rows:
-                sizes[name, scope, tier, action == Action.EDIT] += size
+        for name, scope, tier, action, size in select_in(self.connection, query, _p.group_name, names):
+            sizes[name, scope, tier, action == Action.EDIT] += size
         return sizes
 
     def group_of(self, lead: Proposal) -> list[int]:
@@ -115,14 +111,12 @@ class QueueReader:
         """The contested pairs, and the edits that have no fix."""
         unfixed = _p.id.in_(select(flaws.c.proposal_id).where(~flaws.c.has_fix))
         query = self._pending(select(_p.id), QueueFilter(tier=None, snoozed=None))
-        return {
-            f"p{n}" for n in self.connection.scalars(query.where((_p.action == Action.RESOLVE) | unfixed))
-        }
+        query = query.where((_p.action == Action.RESOLVE) | unfixed)
+        return {f"p{n}" for n in self.connection.scalars(query)}
 
     def waiting_to_archive(self) -> set[str]:
-        query = self._pending(
-            select(members.c.memory_id).join(proposals), QueueFilter(action=Action.ARCHIVE, snoozed=None)
-        )
+        where = QueueFilter(action=Action.ARCHIVE, snoozed=None)
+        query = self._pending(select(members.c.memory_id).join(proposals), where)
         return {f"m{memory}" for memory in self.connection.scalars(query)}
 
     def fingerprints(self) -> set[str]:
@@ -142,14 +136,11 @@ class QueueReader:
         """
         sparing = _p.id.in_(select(members.c.proposal_id).where(members.c.spared))
         decided = (_p.state == ProposalState.REJECTED) | ((_p.state == ProposalState.ACCEPTED) & sparing)
-        query = select(_p.id, _p.scope, _p.state, _p.action, *members.c["exact_digest", "spared"]).join(
-            members
-        )
+        query = select(_p.id, _p.scope, _p.state, _p.action, *members.c["exact_digest", "spared"])
+        query = query.join(members).where(decided, _p.action != Action.EDIT)
         groups = defaultdict(list)
         found: set[Refusal] = set()
-        for id, scope, state, action, name, spared in self.connection.execute(
-            query.where(decided, _p.action != Action.EDIT)
-        ):
+        for id, scope, state, action, name, spared in self.connection.execute(query):
             refused = spared or state == ProposalState.REJECTED
             if action != Action.ARCHIVE:
                 groups[id, scope].append((name, refused))
@@ -194,11 +185,5 @@ def _proposal(row: Any, held: list[Memory], sizes: Counter[_Group], now: datetim
 
 
 def _draft(row: Any) -> Memory:
-    draft = row.draft
-    return Memory(
-        id=DRAFT,
-        text=draft["text"],
-        scope=row.scope,
-        type=MemoryType(draft["type"]),
-        tags=tuple(draft["tags"]),
-    )
+    text, type, tags = row.draft["text"], MemoryType(row.draft["type"]), tuple(row.draft["tags"])
+    return Memory(id=DRAFT, text=text, scope=row.scope, type=type, tags=tags)

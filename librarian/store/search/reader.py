@@ -18,7 +18,7 @@ from librarian.domain.files import Tracking
 from librarian.domain.loads import parse_readers
 from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.recalled import Dispute, Listed
-from librarian.store.memories import states
+from librarian.store import states
 from librarian.store.search import keywords
 from librarian.store.search.flaw_json import from_stored
 from librarian.store.search.plain_connection import Sql

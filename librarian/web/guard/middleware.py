@@ -104,11 +104,10 @@ class Guard:
         if holder := self._library.tokens.holder(token := bearer_token(request)):
             return holder
         self._failures.admit("callers without a valid token")
+        missing = "send the header `Authorization: Bearer TOKEN`"
         raise HttpError(
             401,
-            "the token is wrong, or was revoked"
-            if token
-            else "send the header `Authorization: Bearer TOKEN`",
+            "the token is wrong, or was revoked" if token else missing,
             hint="`librarian serve --print-token agent` gives one, and `operator` the other",
             headers={"WWW-Authenticate": "Bearer"},
         )

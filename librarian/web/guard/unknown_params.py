@@ -13,7 +13,7 @@ from librarian.web import access
 from librarian.web.errors import HttpError
 
 
-async def refuse_strays(request: Request) -> None:
+async def refuse_unknown_params(request: Request) -> None:
     if access.is_public(request.scope["path"]):
         return
     try:

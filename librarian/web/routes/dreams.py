@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from librarian.library import Dream
 from librarian.web.access import Acting
-from librarian.web.errors import documented
+from librarian.web.errors import MAY_REFUSE
 from librarian.web.inputs import DreamId, DreamWishes, Paging
 from librarian.web.replies import DreamDetail, Page, extended, reply
 
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/dreams", tags=["dreams"])
     status_code=202,
     response_model=Dream,
     responses={200: {"model": Dream, "description": "With `wait`: it has ended, as `state` says."}}
-    | documented(409),
+    | MAY_REFUSE,
 )
 async def start_dream(request: Request, body: DreamWishes | None = None) -> Response:
     """One runs at a time."""

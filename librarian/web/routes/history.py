@@ -7,14 +7,11 @@ from fastapi import APIRouter, Query, Response
 from librarian.domain.ids import number
 from librarian.library import Change, Library
 from librarian.web.access import Acting
-from librarian.web.errors import documented
+from librarian.web.errors import MAY_REFUSE, Results, outcome_reply
 from librarian.web.inputs import MOST_ITEMS, ChangeId, DreamId, MemoryId, Paging, ProposalId, Targets
-from librarian.web.outcomes import Outcome, outcome_reply
 from librarian.web.replies import ChangeDetail, Page, extended, reply
 
 router = APIRouter(tags=["history"])
-
-_MAY_REFUSE = documented(409)
 
 
 @router.get("/changes", response_model=Page[Change])
@@ -41,30 +38,30 @@ def get_change(
     return reply(extended(change, revisions=revisions, files=library.history.file_changes(change)))
 
 
-@router.post("/changes/{id}/rollback", response_model=Change, responses=_MAY_REFUSE)
+@router.post("/changes/{id}/rollback", response_model=Change, responses=MAY_REFUSE)
 def roll_back_change(library: Acting, id: ChangeId) -> Response:
     return _roll_back(library, id, "c")
 
 
-@router.post("/memories/{id}/rollback", response_model=Change, responses=_MAY_REFUSE)
+@router.post("/memories/{id}/rollback", response_model=Change, responses=MAY_REFUSE)
 def roll_back_memory(library: Acting, id: MemoryId) -> Response:
     """Undo its last change."""
     return _roll_back(library, id, "m")
 
 
-@router.post("/proposals/{id}/rollback", response_model=Change, responses=_MAY_REFUSE)
+@router.post("/proposals/{id}/rollback", response_model=Change, responses=MAY_REFUSE)
 def roll_back_proposal(library: Acting, id: ProposalId) -> Response:
     """Undo its decision, which puts it back in the queue."""
     return _roll_back(library, id, "p")
 
 
-@router.post("/dreams/{id}/rollback", response_model=Change | None, responses=_MAY_REFUSE)
+@router.post("/dreams/{id}/rollback", response_model=Change | None, responses=MAY_REFUSE)
 def roll_back_dream(library: Acting, id: DreamId) -> Response:
     """Null if it changed no memory."""
     return _roll_back(library, id, "d")
 
 
-@router.post("/rollback", response_model=Outcome)
+@router.post("/rollback", response_model=Results)
 def roll_back_each(library: Acting, body: Targets) -> Response:
     """In order, each whole or not at all. One that is refused does not stop the rest."""
     return outcome_reply(library.history.rollback_each(body.ids))

@@ -8,24 +8,23 @@ from fastapi import APIRouter, Query, Response
 from librarian.library import Change, Feedback, Holder, Library, Memory, MemoryFilter, Revision, State
 from librarian.library.memories import only
 from librarian.web.access import Acting, Caller, is_operator, keep_to
-from librarian.web.errors import documented
+from librarian.web.errors import MAY_REFUSE
 from librarian.web.inputs import Edit, Mark, MemoryId, NewMemories, NewMemory, Paging, Phrase, Scope, Type
 from librarian.web.replies import Batch, Found, Page, found, reply
 
 router = APIRouter(prefix="/memories", tags=["memories"])
 
 _AGENT_FIELDS = ("text", "scope", "type", "tags", "key", "source", "expires_at")
-_MAY_REFUSE = documented(409)
 
 
-@router.post("", status_code=201, response_model=Memory, responses=_MAY_REFUSE)
+@router.post("", status_code=201, response_model=Memory, responses=MAY_REFUSE)
 def create_memory(library: Acting, caller: Caller, body: NewMemory) -> Response:
     """An agent's text is redacted, and reinforces a memory that already says the same."""
     (memory,) = _store(library, caller, [body])
     return reply(memory, 201, {"Location": f"/api/memories/{memory.id}"})
 
 
-@router.post("/batch", status_code=201, response_model=Batch, responses=_MAY_REFUSE)
+@router.post("/batch", status_code=201, response_model=Batch, responses=MAY_REFUSE)
 def create_memories(library: Acting, caller: Caller, body: NewMemories) -> Response:
     """All or none."""
     return reply(Batch(_store(library, caller, body.memories)), 201)
@@ -75,7 +74,7 @@ def get_memory(library: Acting, id: MemoryId) -> Response:
     return reply(library.memories.get(id))
 
 
-@router.patch("/{id}", response_model=Memory, responses=_MAY_REFUSE)
+@router.patch("/{id}", response_model=Memory, responses=MAY_REFUSE)
 def update_memory(library: Acting, caller: Caller, id: MemoryId, body: Edit) -> Response:
     """A line of a tracked file is changed in its file too, and so is refused to an agent."""
     keep_to(caller, body.given(), ["text"])
@@ -88,28 +87,28 @@ def update_memory(library: Acting, caller: Caller, id: MemoryId, body: Edit) -> 
     return reply(library.memories.get(id))
 
 
-@router.post("/{id}/archive", response_model=Change | None, responses=_MAY_REFUSE)
+@router.post("/{id}/archive", response_model=Change | None, responses=MAY_REFUSE)
 def archive_memory(library: Acting, caller: Caller, id: MemoryId) -> Response:
     """Null if it was archived already. A line of a tracked file is refused to an agent."""
     return reply(only(library.memories.archive(id)) if is_operator(caller) else library.agent.archive(id))
 
 
-@router.post("/{id}/unarchive", response_model=Change | None, responses=_MAY_REFUSE)
+@router.post("/{id}/unarchive", response_model=Change | None, responses=MAY_REFUSE)
 def unarchive_memory(library: Acting, id: MemoryId) -> Response:
     return reply(only(library.memories.unarchive(id)))
 
 
-@router.post("/{id}/pin", response_model=Change | None, responses=_MAY_REFUSE)
+@router.post("/{id}/pin", response_model=Change | None, responses=MAY_REFUSE)
 def pin_memory(library: Acting, id: MemoryId) -> Response:
     return reply(only(library.memories.pin(id)))
 
 
-@router.post("/{id}/unpin", response_model=Change | None, responses=_MAY_REFUSE)
+@router.post("/{id}/unpin", response_model=Change | None, responses=MAY_REFUSE)
 def unpin_memory(library: Acting, id: MemoryId) -> Response:
     return reply(only(library.memories.unpin(id)))
 
 
-@router.post("/{id}/feedback", response_model=Feedback, responses=_MAY_REFUSE)
+@router.post("/{id}/feedback", response_model=Feedback, responses=MAY_REFUSE)
 def give_feedback(library: Acting, id: MemoryId, body: Mark) -> Response:
     return reply(library.memories.feedback(id, useful=body.useful))
 

@@ -7,25 +7,13 @@ from fastapi import APIRouter, Query, Response
 from librarian.domain.ids import number
 from librarian.domain.proposal import for_agents
 from librarian.library import Action, Change, ProposeReport, QueueFilter, Tier
+from librarian.web import inputs
 from librarian.web.access import Acting, Caller, is_operator
-from librarian.web.errors import documented
-from librarian.web.inputs import (
-    Acceptance,
-    Choice,
-    Decisions,
-    NewProposals,
-    Paging,
-    Phrase,
-    ProposalId,
-    Scope,
-    Snooze,
-)
-from librarian.web.outcomes import Outcome, outcome_reply
+from librarian.web.errors import MAY_REFUSE, Results, outcome_reply
+from librarian.web.inputs import Paging, Phrase, ProposalId, Scope
 from librarian.web.replies import Page, PendingProposal, ProposalDetail, Snoozed, extended, reply
 
 router = APIRouter(tags=["the queue"])
-
-_MAY_REFUSE = documented(409)
 
 
 @router.get("/pending", response_model=Page[PendingProposal])
@@ -59,13 +47,13 @@ def list_pending(
 
 
 @router.post("/proposals", response_model=ProposeReport)
-def file_proposals(library: Acting, body: NewProposals) -> Response:
+def file_proposals(library: Acting, body: inputs.NewProposals) -> Response:
     """Each is filed, in the caller's name, or refused by itself. No memory changes."""
     return reply(library.propose([each.model_dump() for each in body.proposals]))
 
 
-@router.post("/proposals/resolve", response_model=Outcome)
-def resolve_proposals(library: Acting, body: Decisions) -> Response:
+@router.post("/proposals/resolve", response_model=Results)
+def resolve_proposals(library: Acting, body: inputs.Decisions) -> Response:
     """In order, each whole or not at all. One that is refused does not stop the rest."""
     queue = library.queue
     ids = queue.with_groups(body.ids) if body.group else body.ids
@@ -73,24 +61,24 @@ def resolve_proposals(library: Acting, body: Decisions) -> Response:
 
 
 @router.get("/proposals/{id}", response_model=ProposalDetail)
-def get_proposal(library: Acting, id: ProposalId, choice: Annotated[Choice, Query()]) -> Response:
+def get_proposal(library: Acting, id: ProposalId, choice: Annotated[inputs.Choice, Query()]) -> Response:
     """In any state. `keep`, `drop` and `remove` show what accepting it that way would do."""
     proposal = library.queue.get(id)
     effect = library.queue.effect(proposal, keep=choice.keep, drop=choice.drop, remove=choice.remove)
     return reply(extended(proposal, effect=effect, group_ids=library.queue.group_of(id)))
 
 
-@router.post("/proposals/{id}/accept", response_model=Change, responses=_MAY_REFUSE)
-def accept_proposal(library: Acting, id: ProposalId, body: Acceptance | None = None) -> Response:
+@router.post("/proposals/{id}/accept", response_model=Change, responses=MAY_REFUSE)
+def accept_proposal(library: Acting, id: ProposalId, body: inputs.Acceptance | None = None) -> Response:
     """Of two reviewers, the second gets 409 and the name of the first."""
-    return reply(library.queue.accept(id, **(body or Acceptance()).model_dump()))
+    return reply(library.queue.accept(id, **(body or inputs.Acceptance()).model_dump()))
 
 
-@router.post("/proposals/{id}/reject", response_model=Change, responses=_MAY_REFUSE)
+@router.post("/proposals/{id}/reject", response_model=Change, responses=MAY_REFUSE)
 def reject_proposal(library: Acting, id: ProposalId) -> Response:
     return reply(library.queue.reject(id))
 
 
-@router.post("/proposals/{id}/snooze", response_model=Snoozed, responses=_MAY_REFUSE)
-def snooze_proposal(library: Acting, id: ProposalId, body: Snooze | None = None) -> Response:
-    return reply(Snoozed(f"p{number(id, 'p')}", library.queue.snooze(id, (body or Snooze()).days)))
+@router.post("/proposals/{id}/snooze", response_model=Snoozed, responses=MAY_REFUSE)
+def snooze_proposal(library: Acting, id: ProposalId, body: inputs.Snooze | None = None) -> Response:
+    return reply(Snoozed(f"p{number(id, 'p')}", library.queue.snooze(id, (body or inputs.Snooze()).days)))

@@ -6,20 +6,20 @@ from fastapi import APIRouter, Query, Response
 
 from librarian.library import Holder, Library
 from librarian.web.access import Acting, Caller, keep_to
-from librarian.web.errors import documented
+from librarian.web.errors import MAY_REFUSE
 from librarian.web.inputs import Question, ToolCalls
 from librarian.web.replies import Found, Observations, found, reply
 
 router = APIRouter(tags=["agents"])
 
 
-@router.post("/recall", response_model=Found, responses=documented(409))
+@router.post("/recall", response_model=Found, responses=MAY_REFUSE)
 def recall(library: Acting, caller: Caller, question: Question) -> Response:
     """The best first. Each memory served counts as used, which slows its decay."""
     return _ask(library, caller, question, use=True)
 
 
-@router.get("/search", response_model=Found, responses=documented(409))
+@router.get("/search", response_model=Found, responses=MAY_REFUSE)
 def search(library: Acting, caller: Caller, question: Annotated[Question, Query()]) -> Response:
     """A recall that leaves no trace."""
     return _ask(library, caller, question, use=False)

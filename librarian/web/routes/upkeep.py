@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 
 from librarian.library import Health
 from librarian.web.access import Acting, Caller
-from librarian.web.errors import documented
+from librarian.web.errors import MAY_REFUSE
 from librarian.web.inputs import Paging
 from librarian.web.replies import Alive, Backup, Identity, Page, Stats, extended, reply
 
@@ -65,7 +65,7 @@ async def health_progress(request: Request) -> Response:
     return reply(getattr(request.app.state, "measuring", Measuring()))
 
 
-@router.post("/backups", status_code=201, response_model=Backup, responses=documented(409))
+@router.post("/backups", status_code=201, response_model=Backup, responses=MAY_REFUSE)
 def back_up(library: Acting) -> Response:
     """Into the home's own folder of backups."""
     with _backing_up:
