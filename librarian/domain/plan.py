@@ -42,7 +42,8 @@ class Snapshot:
     # What earlier nights found, and a mark of each memory as it was when they examined it.
     links: Mapping[tuple[str, str], Verdict] = field(default_factory=dict)  # by loser and winner
     marks: Mapping[str, str] = field(default_factory=dict)
-    seals: Mapping[str, str] = field(default_factory=dict)  # of each web of links, as it was last routed
+    # Of each group of linked memories, as it was last routed.
+    group_digests: Mapping[str, str] = field(default_factory=dict)
     roots: Mapping[str, str] = field(default_factory=dict)  # each project's folder, by its scope
     # From tonight's look at the files and repositories.
     under_edit: AbstractSet[str] = frozenset()  # the memories that an edit or an agent's proposal waits on
@@ -76,4 +77,4 @@ class Plan:
     forget: AbstractSet[str]  # memories whose marks and links no longer hold
     links: Sequence[Link]
     marks: Mapping[str, str]
-    seals: Mapping[str, str]  # an empty one is withdrawn
+    group_digests: Mapping[str, str]  # an empty one is withdrawn

@@ -104,7 +104,7 @@ def plan_dream(
         links=routing.links,
         # After a skipped stage the memories stay fresh, so the next pass examines them in full.
         marks={} if examination.skipped else judged.fresh,
-        seals=routing.digests,
+        group_digests=routing.digests,
     )
     return plan, examination
 
@@ -163,7 +163,9 @@ def _route(
     groups = LinkedGroups([*earlier, *new], memories, snapshot.refusals)
     # A routing is reused, or kept for reuse, only if every model ran and the reasoner is off.
     is_reusable = not adviser and not examination.skipped
-    unchanged = groups.unchanged(snapshot.seals, chain(judged.fresh, *new), pending) if is_reusable else set()
+    unchanged = (
+        groups.unchanged(snapshot.group_digests, chain(judged.fresh, *new), pending) if is_reusable else set()
+    )
     links = [Link(*pair, snapshot.links[pair]) for pair in earlier if pair[0] not in unchanged]
 
     links, notices = _split_off_notices([*links, *examination.links], memories, snapshot, apart)
@@ -181,7 +183,7 @@ def _route(
     if opinions:
         routed = opinions.beside(routed)
 
-    digests = dict.fromkeys(snapshot.seals.keys() - unchanged, "")
+    digests = dict.fromkeys(snapshot.group_digests.keys() - unchanged, "")
     if is_reusable:
         digests |= groups.digests(unchanged, map(Waiting.of, routed))
     # Stored as doubted, or accepting the likelier update would bring its rivals into the queue.

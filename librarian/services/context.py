@@ -70,7 +70,7 @@ class Context:
             if self._is_interrupted():
                 from librarian.agent_files.edit.journal import repair
 
-                repair(self.home / JOURNAL, lambda seal: audit.holds(connection, seal))
+                repair(self.home / JOURNAL, lambda log_head: audit.holds(connection, log_head))
             now = at or self.now()  # after the wait for the lock, so that the log's times are in order
             reader = MemoryReader(connection, self.policy, now)
             files = WriteBack(reader)

@@ -61,9 +61,11 @@ def test_whatever_the_operator_does_skipping_changes_no_plan(dreamer, monkeypatc
 
     def both_ways(snapshot, *rest):
         plan, examination = plan_dream(snapshot, *rest)
-        in_full, _ = plan_dream(replace(snapshot, seals={}), *rest)
-        assert replace(plan, seals={}) == replace(in_full, seals={})
-        compared.append((len(plan.seals) < len(in_full.seals), bool(plan.filings), bool(plan.rescored)))
+        in_full, _ = plan_dream(replace(snapshot, group_digests={}), *rest)
+        assert replace(plan, group_digests={}) == replace(in_full, group_digests={})
+        compared.append(
+            (len(plan.group_digests) < len(in_full.group_digests), bool(plan.filings), bool(plan.rescored))
+        )
         return plan, examination
 
     def member(proposal):

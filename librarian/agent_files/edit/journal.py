@@ -21,8 +21,8 @@ class Write(NamedTuple):
     mode: int
 
 
-def write_all(folder: Path, writes: Sequence[Write], seal: str) -> Path:
-    """All of the writes, or none. `seal` is the audit hash that will exist only if the database commits.
+def write_all(folder: Path, writes: Sequence[Write], log_head: str) -> Path:
+    """All of the writes, or none. `log_head` is an audit hash that exists only if the database commits.
 
     Returns the note, for the caller to remove after the commit.
     """
@@ -32,7 +32,7 @@ def write_all(folder: Path, writes: Sequence[Write], seal: str) -> Path:
         [str(w.path), *(d if d is None else b64encode(d).decode() for d in w[1:3]), w.mode] for w in writes
     ]
     with os.fdopen(os.open(note, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as stream:
-        json.dump({"seal": seal, "writes": entries}, stream)
+        json.dump({"seal": log_head, "writes": entries}, stream)
         stream.flush()
         os.fsync(stream.fileno())
     atomic.sync_folder(folder)

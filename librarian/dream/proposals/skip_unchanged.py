@@ -1,7 +1,7 @@
 """Spares a night the routing of links whose proposals are already in the queue, just as it would file them.
 
 Links connect memories into groups, each named by its least id. What a group is routed to depends on nothing
-outside it. So a digest of its inputs and its proposals is stored (as `seals`), and if tonight's memories and
+outside it. So a digest of its inputs and its proposals is stored, and if tonight's memories and
 tonight's queue give the same digest, routing it again would change nothing.
 """
 

@@ -41,7 +41,7 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
         held_from_decay={f"m{id}" for id, action in held if action == ChangeAction.DECAY},
         links=_Links(connection),
         marks={f"m{id}": mark for id, mark, _ in marked},
-        seals={f"m{id}": seal for id, _, seal in marked if seal},
+        group_digests={f"m{id}": digest for id, _, digest in marked if digest},
         roots=tracked.project_roots(connection),
     )
 
@@ -181,9 +181,9 @@ def remember(connection: Connection, plan: Plan) -> None:
         delete_in(connection, column, forgotten)
     marked = [{"memory_id": number(id, "m"), "mark": mark} for id, mark in plan.marks.items()]
     insert_all(connection, marks, marked)
-    if plan.seals:
+    if plan.group_digests:
         connection.execute(
             marks.update().where(marks.c.memory_id == bindparam("number")),
-            [{"number": number(id, "m"), "seal": seal or None} for id, seal in plan.seals.items()],
+            [{"number": number(id, "m"), "seal": each or None} for id, each in plan.group_digests.items()],
         )
     insert_missing(connection, links, [*map(_row, plan.links)])
