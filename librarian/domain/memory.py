@@ -29,7 +29,6 @@ class MemoryType(StrEnum):
     LESSON = "lesson"
 
 
-@dataclass(frozen=True)
 class Stored:
     """Marks a field of a memory's state: the part that is a column, is audited, and is rolled back.
 
@@ -37,7 +36,8 @@ class Stored:
     its default, so adding one changes no digest.
     """
 
-    version: int
+    def __init__(self, version: int) -> None:
+        self.version = version
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

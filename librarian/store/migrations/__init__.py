@@ -4,4 +4,4 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 # The oldest first. Importing Alembic to list them would slow every command and hook.
-FORMATS = sorted(script.stem for script in FOLDER.glob("versions/[0-9]*.py"))
+FORMATS = sorted(script.stem for script in (FOLDER / "versions").iterdir() if script.suffix == ".py")
