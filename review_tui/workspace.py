@@ -60,7 +60,7 @@ class Workspace:
         if errors:
             self.writes += 1
             count = Text(f" {len(errors):,} refused:\n", BAD)
-            self.say(Text.assemble(*([self.message, count] * after), complaint(errors[0])))
+            self.say(Text.assemble(*([self.message, count] if after else []), complaint(errors[0])))
 
     def ask(self, dialog: Dialog[T], then: Callable[[T], None] = lambda _: None) -> None:
         def answered(value: T) -> None:

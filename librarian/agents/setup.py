@@ -128,7 +128,9 @@ def _edit_json(text: str, editor: Editor) -> str:
     indent = re.search(r"\n([ \t]+)", text)
     written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False, allow_nan=False)
     # JavaScript cuts strings in the middle of a character, and the halves can only be written as escapes.
-    return written.encode(errors="backslashreplace").decode() + "\n" * (text.endswith("\n") or not text)
+    return written.encode(errors="backslashreplace").decode() + (
+        "\n" if text.endswith("\n") or not text else ""
+    )
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:

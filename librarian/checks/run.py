@@ -8,7 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from librarian.checks.case import Case, Disproof
 from librarian.checks.page import Page
 from librarian.checks.registry import RULES, Rule
 from librarian.domain.errors import BadInput

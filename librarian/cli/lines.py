@@ -34,7 +34,9 @@ def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
     type_width = max((len(memory.type) for memory in memories), default=0)
     for memory in memories:
         facts = f"  {one_line(memory.scope, 28):{scope_width}}  {memory.type:{type_width}}  "
-        marks = "[pinned] " * memory.pinned + f"[{memory.state}] " * (memory.state is not State.ACTIVE)
+        marks = ("[pinned] " if memory.pinned else "") + (
+            f"[{memory.state}] " if memory.state is not State.ACTIVE else ""
+        )
         marks += f"[{describe_expiry(memory)}] " if memory.expires_at else ""
         text = one_line(memory.text, room(id_width + len(facts) + len(marks)))
         say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text, err=err)
@@ -46,7 +48,7 @@ def say_memories_whole(memories: Sequence[Memory]) -> None:
         title = " > ".join(filter(None, (from_here(source) if source else "in no file", heading)))
         say((one_line(title, 4000), "bold"))
         for memory in group:
-            facts = [f"line {memory.line}" * bool(source), day(memory.created_at), describe_expiry(memory)]
+            facts = [f"line {memory.line}" if source else "", day(memory.created_at), describe_expiry(memory)]
             text = memory.text.replace("\n", "\n    ")
             say((f"  {memory.id}", "cyan"), (f"  {', '.join(filter(None, facts))}  ", "dim"), text)
 
@@ -144,7 +146,7 @@ def _sample(change: Change, known: Mapping[str, Memory], width: int) -> str:
 
 def say_diffs(diffs: Sequence[FileDiff], *, err: bool = False) -> None:
     for diff in diffs:
-        say("\n", (one_line(diff.path, 4000) + " is deleted" * diff.deleted, "bold"), err=err)
+        say("\n", (one_line(diff.path, 4000) + (" is deleted" if diff.deleted else ""), "bold"), err=err)
         for line in diff.lines:
             say((line, {"-": "red", "+": "green", "@": "dim"}.get(line[:1], "")), err=err)
 

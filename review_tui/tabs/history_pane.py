@@ -49,7 +49,7 @@ class HistoryPane(Pane[Change]):
 
     def heading(self) -> Text:
         name = f"Dream {self._dream}" if self._dream else "Latest first"
-        about = f"  {counted(self.count, 'change')}" + " · <clear> all" * bool(self._dream)
+        about = f"  {counted(self.count, 'change')}" + (" · <clear> all" if self._dream else "")
         return Text.assemble((name, "bold"), guide(about, QUIET))
 
     def row(self, item: Change, width: int) -> Text:
@@ -85,7 +85,7 @@ class HistoryPane(Pane[Change]):
                 "Undone", Text(f"by {item.undone_by}. Rolling that back makes this change again.")
             )
         else:
-            dream = f"; <roll_back_dream> all of dream {item.dream}" * bool(item.dream)
+            dream = f"; <roll_back_dream> all of dream {item.dream}" if item.dream else ""
             outcome = labelled("To undo", guide(f"<roll_back> rolls back this change{dream}."))
         diffs = file_diffs(file_edits(self.library.history.file_changes(item)), space, 7 if space.airy else 4)
         return Detail(title, [Text(describe_change(item)), *diffs, *self._revisions(item, space)], [outcome])

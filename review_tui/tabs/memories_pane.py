@@ -49,13 +49,17 @@ class MemoriesPane(Pane[Memory]):
     def heading(self) -> Text:
         where = self._where
         text = where.words and f"“{one_line(where.words, 20)}”"
-        name = facts(where.state or "any state", "pinned" * bool(where.pinned), where.scope, where.type, text)
-        about = f"  {counted(self.count, 'memory', 'memories')}" + " · <clear> all" * (where != _ACTIVE)
+        name = facts(
+            where.state or "any state", "pinned" if where.pinned else "", where.scope, where.type, text
+        )
+        about = f"  {counted(self.count, 'memory', 'memories')}" + (
+            " · <clear> all" if where != _ACTIVE else ""
+        )
         return Text.assemble((name.plain[0].upper() + name.plain[1:], "bold"), guide(about, QUIET))
 
     def row(self, item: Memory, width: int) -> Text:
         active = item.state is State.ACTIVE
-        mark = "pinned " * item.pinned if active else f"{item.state} "
+        mark = ("pinned " if item.pinned else "") if active else f"{item.state} "
         text = (one_line(item.text, width), "" if active else QUIET)
         return Text.assemble((f" {item.id:5} ", QUIET), (mark, CAUTION), text)
 

@@ -143,7 +143,7 @@ class Pane(Container, Generic[T]):
         space = Space(width - 1, height, full=self.has_class("zoomed"))
         detail = self.detail(self.current, space)
         self._detail.border_title = Text.assemble(" ", detail.title, " ")
-        gap = [Text()] * space.airy
+        gap = [Text()] if space.airy else []
         self._body.update(Group(*(part for section in detail.sections for part in (*gap, section)), *gap))
         self._outcome.update(Group(*detail.outcome))
         self._outcome.display = bool(detail.outcome)

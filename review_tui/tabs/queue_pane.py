@@ -57,14 +57,14 @@ class QueuePane(Pane[Proposal | str]):
 
     def fetch(self, start: int, size: int) -> Sequence[Proposal | str]:
         ids = self.agenda.ids[start : start + size]
-        return [*self.library.queue.get_many(ids), *[_END] * (len(ids) < size)]
+        return [*self.library.queue.get_many(ids), *([_END] if len(ids) < size else [])]
 
     def heading(self) -> Text:
         agenda, where = self.agenda, self.agenda.where
-        left = f"  {len(agenda.waiting):,} left" * bool(agenda.ids)
-        more = f" · <more> {len(agenda.unlisted):,} more" * bool(agenda.unlisted)
+        left = f"  {len(agenda.waiting):,} left" if agenda.ids else ""
+        more = f" · <more> {len(agenda.unlisted):,} more" if agenda.unlisted else ""
         return Text.assemble(
-            (agenda.name, "bold"), guide(left + more + " · <clear> all" * (where != MORNING), QUIET)
+            (agenda.name, "bold"), guide(left + more + (" · <clear> all" if where != MORNING else ""), QUIET)
         )
 
     def row(self, item: Proposal | str, width: int) -> Text:

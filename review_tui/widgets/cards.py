@@ -89,7 +89,7 @@ def source(memory: Memory, space: Space) -> str:
 
 
 def _use(memory: Memory) -> str:
-    return " · ".join(filter(None, ("pinned" * memory.pinned, use_of(memory))))
+    return " · ".join(filter(None, ("pinned" if memory.pinned else "", use_of(memory))))
 
 
 def particulars(memory: Memory, space: Space, *beside: Memory) -> Text:

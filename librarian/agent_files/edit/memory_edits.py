@@ -71,7 +71,7 @@ def markers(line: str) -> str:
 
 def appended(document: Document, text: str) -> Text:
     count, ending = len(document.text.lines), document.text.ending
-    return document.text.spliced(count, count, [ending] * bool(count) + [f"- {text}{ending}"])
+    return document.text.spliced(count, count, ([ending] if count else []) + [f"- {text}{ending}"])
 
 
 def sentences(text: str) -> list[str]:

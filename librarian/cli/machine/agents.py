@@ -61,7 +61,7 @@ def setup(
     elif written:
         for backup in backups:
             say((f"Backed up as {backup}", "dim"))
-        trust = " Codex runs a hook only once you have trusted it in /hooks." * (agent is Agent.CODEX)
+        trust = " Codex runs a hook only once you have trusted it in /hooks." if agent is Agent.CODEX else ""
         say("Removed." if remove else f"Done, from the agent's next session.{trust}")
 
 

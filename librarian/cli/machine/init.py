@@ -156,7 +156,12 @@ def _say_found(found: Sequence["FoundFile"]) -> None:
             if len(files) > _FILES_NAMED:
                 rows = [(f"{_short(str(folder))}/ ({len(files):,} files)", files[0].agents)]
             for name, agents in rows:
-                say("  ", name, (f"  {', '.join(agents)}" * bool(agents), "dim"), (_STATES[state], "yellow"))
+                say(
+                    "  ",
+                    name,
+                    (f"  {', '.join(agents)}" if agents else "", "dim"),
+                    (_STATES[state], "yellow"),
+                )
     say()
 
 

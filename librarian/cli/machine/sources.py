@@ -75,7 +75,10 @@ def sources(as_json: Json = False) -> None:
         print_json(found)
         return
     for source in found:
-        say((one_line(source.path, 4000), "bold"), ("  (exact copies go unasked)" * source.auto, "dim"))
+        say(
+            (one_line(source.path, 4000), "bold"),
+            ("  (exact copies go unasked)" if source.auto else "", "dim"),
+        )
         _say_files(source.files)
     if not found:
         say("Nothing is tracked. ", ("librarian init", "cyan"), " finds this machine's agent memory.")

@@ -108,7 +108,7 @@ def show(
 
 
 def _say_memory(memory: Memory) -> None:
-    facts = [describe_state(memory), memory.type, memory.scope, *(["pinned"] * memory.pinned)]
+    facts = [describe_state(memory), memory.type, memory.scope, *(["pinned"] if memory.pinned else [])]
     say((memory.id, "cyan"), ("  " + one_line(" · ".join(facts), 400), "dim"))
     for line in memory.text.splitlines():
         say("  " + line)
@@ -175,7 +175,7 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
         if note.text:
             say((f"\n{note.label}\n", "bold"), f"  {note.text}")
         for file in sheet.effect.files if note.with_diff else ():
-            say(("\n" + one_line(file.path, 4000) + " is deleted" * file.deleted, "bold"))
+            say(("\n" + one_line(file.path, 4000) + (" is deleted" if file.deleted else ""), "bold"))
             for line in file.lines:
                 say(
                     (f"{line.number:5} {line.sign}{line.text}", {"-": "red", "+": "green"}.get(line.sign, ""))

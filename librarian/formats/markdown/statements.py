@@ -138,7 +138,7 @@ def _sections(lines: list[str]) -> Iterator[tuple[int, _Section]]:
     while first < len(cuts) - 1:
         last = min(first + count, len(cuts) - 1)
         start, end = cuts[first], cuts[last]
-        text = "\n".join(lines[start:end]) + "\n" * (end < len(lines))
+        text = "\n".join(lines[start:end]) + ("\n" if end < len(lines) else "")
         section = _remembered(text) if len(text) <= _REMEMBERED_CHARS else _section(text)
         final = section.verbatim[-1] if section.verbatim else None
         if final and final.end_line >= end - start and end < len(lines):
