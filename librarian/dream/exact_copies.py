@@ -4,19 +4,13 @@ from collections.abc import Callable, Hashable, Iterable
 
 from librarian.domain.memory import Memory
 from librarian.dream.order import said_order
-from librarian.text.strings import exact_form, loose_form
+from librarian.text.strings import exact_form
 
 
 def exact_groups(memories: Iterable[Memory]) -> list[list[Memory]]:
     """Each set of copies within one scope, heading and key, the earliest said first."""
-    groups = [
-        sorted(group, key=said_order)
-        for alike in _repeated(
-            memories, lambda memory: (memory.scope, memory.heading, loose_form(memory.text))
-        )
-        for copies in _repeated(alike, lambda memory: exact_form(memory.text))
-        for group in _by_key(copies)
-    ]
+    copies = _repeated(memories, lambda memory: (memory.scope, memory.heading, exact_form(memory.text)))
+    groups = [sorted(group, key=said_order) for same in copies for group in _by_key(same)]
     return sorted(groups, key=lambda group: said_order(group[0]))
 
 
