@@ -60,9 +60,9 @@ def test_the_workers_do_the_work_with_nli_and_get_each_large_thing_once(cluster,
     cluster.add_workers(1)
     monkeypatch.setattr("librarian.nlp.nli._SAVE_EVERY", 4)
     monkeypatch.setattr("librarian.dream.pairs.candidates._MOST_ROWS", 16)
-    for work in ("nlp.vectors.load_embedder", "nlp.nli._CrossEncoder", "dream.nearest.product"):
+    for work in ("nlp.vectors.load_embedder", "nlp.nli._CrossEncoder", "dream.pairs.nearest.product"):
         monkeypatch.setattr(f"librarian.{work}", None)
-    for work in ("dream.pairing.compare", "dream.examiner.decide"):
+    for work in ("dream.pairs.measure.compare", "dream.pairs.examiner.decide"):
         monkeypatch.setattr(f"librarian.{work}", None)
     assert plan(there.dream(cluster=cluster.address)) == plan(local)
     assert local.nli_pairs == 12
