@@ -7,7 +7,7 @@ TORCH_INDEX ?=
 PARALLEL := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 WITH_A_STORE := agents cli daemon discovery files forgetting library postgres recall review_tui store tuning web
 
-.PHONY: install demo test test-postgresql test-slow lint
+.PHONY: install compiled demo test test-postgresql test-slow lint
 
 install: .venv/installed
 
@@ -22,15 +22,19 @@ install: .venv/installed
 demo: install
 	$(BIN)/librarian demo
 
-test: install
+# Tests start the command hundreds of times. Where Python is told to cache no bytecode, each would compile it.
+compiled: install
+	@$(BIN)/python -m compileall -q librarian reasoner replay review_tui
+
+test: compiled
 	$(PARALLEL) -m 'not slow and not long'
 
-test-postgresql: install
+test-postgresql: compiled
 	@test -n "$$TEST_POSTGRES_URL" || { echo "it needs a server: bash .ci/postgres make test-postgresql"; exit 2; }
 	$(PARALLEL) -m 'not slow' --database postgresql $(addprefix tests/,$(WITH_A_STORE))
 	$(BIN)/pytest tests/replay -m 'not slow' -k postgresql
 
-test-slow: install
+test-slow: compiled
 	$(PARALLEL) -m 'long and not slow'
 	$(BIN)/pytest -m slow
 
