@@ -83,6 +83,7 @@ def test_a_conversation_is_told_once_until_its_context_is_emptied(library, say, 
     assert not list(home.parent.glob("outside*"))
 
 
+@pytest.mark.long
 def test_a_prompt_brings_what_bears_on_it_and_that_counts_as_one_use(library, say, hook, clock):
     id, other = say(MIGRATIONS, "The user prefers tabs.")
     assert hook("UserPromptSubmit", prompt="what is the capital of Peru?") == ""
@@ -130,6 +131,7 @@ def test_a_topic_file_and_a_line_past_the_limit_are_not_taken_for_loaded(library
 
 @pytest.mark.parametrize("tracked", ["", "AGENTS.md"])
 @pytest.mark.parametrize(("claude_md", "given"), [(None, False), ("@AGENTS.md", False), ("# Shop", True)])
+@pytest.mark.long
 def test_agents_md_is_given_only_if_claude_does_not_load_it(library, shop, hook, tracked, claude_md, given):
     (shop / "AGENTS.md").write_text("- Sign every release.\n")
     if claude_md:
@@ -332,6 +334,7 @@ def test_the_spool_is_bounded_and_survives_a_torn_line(home, clock, monkeypatch)
     assert [entry["n"] for _, entry in spool.entries(str(home), spool.SEEN, clock())] == ["first", "second"]
 
 
+@pytest.mark.long
 def test_an_agent_is_told_which_of_its_own_lines_the_repository_disproves(drifted, library, hook):
     (drifted.root / "AGENTS.md").write_text("```sh\n./scripts/deploy.sh --for-codex\n```\n")
     _, seed, _ = drifted.dream(
@@ -364,6 +367,7 @@ def test_a_project_that_an_agent_works_in_is_checked_though_no_file_is_tracked(d
     assert [proposal.where for proposal in library.dream().proposed] == ["m1:1"]
 
 
+@pytest.mark.long
 def test_no_hook_serves_an_expired_memory(library, hook, clock):
     library.memories.add(MIGRATIONS, scope=SHOP, pinned=True, expires_at="2026-12-24")
     prompt = "How are the database migrations generated?"

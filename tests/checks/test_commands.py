@@ -24,6 +24,7 @@ WITH_NO_LINE_TO_KNOW_IT_BY = {
 
 
 @pytest.mark.parametrize("file", [*RUNNERS, *WITH_NO_LINE_TO_KNOW_IT_BY])
+@pytest.mark.long
 def test_a_renamed_task_is_found_in_a_fence(project, file):
     text, command = (RUNNERS | WITH_NO_LINE_TO_KNOW_IT_BY)[file]
     fence = f"```bash\n$ {command}  # fills the tables\n```"

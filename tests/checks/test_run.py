@@ -166,6 +166,7 @@ def renamed(project):
 
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), min_size=20, max_size=120).map("".join))
+@pytest.mark.long
 def test_whatever_a_page_holds_each_flaw_points_at_its_own_words(renamed, text):
     renamed.write({"CLAUDE.md": text})
     page = renamed.page()

@@ -20,6 +20,7 @@ LANGUAGES = {
 
 
 @pytest.mark.parametrize("suffix", LANGUAGES)
+@pytest.mark.long
 def test_a_renamed_method_is_dead_though_a_comment_and_a_longer_name_still_hold_it(project, suffix):
     code, path = LANGUAGES[suffix], f"src/book.{suffix}"
     project.expect(

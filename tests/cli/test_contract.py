@@ -118,6 +118,7 @@ def test_an_unforeseen_error_shows_its_traceback_only_on_request(cli, monkeypatc
 
 
 @pytest.mark.parametrize(("command", "spared"), [("--help", "sqlalchemy"), ("status", "alembic")])
+@pytest.mark.long
 def test_quick_commands_load_nothing_heavy(library, command, spared):
     library.status()
     arguments = [sys.executable, "-X", "importtime", "-m", "librarian", command]

@@ -24,6 +24,7 @@ def test_help_fits_one_screen_and_leads_to_every_command(cli, monkeypatch):
     assert "<bool>" not in cli("dream", "--help").out
 
 
+@pytest.mark.long
 def test_no_usage_line_doubles_its_brackets_or_dots(cli):
     usages = [cli(command, "--help").out.partition("\n\n")[0] for command in EVERY]
     assert [usage for usage in usages if any(mark in usage for mark in ("[[", "{[", "...]...", "...}"))] == []

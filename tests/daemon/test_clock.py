@@ -20,7 +20,7 @@ def test_the_ticks_go_on(tmp_path, monkeypatch):
     ticks = queue.Queue()
     monkeypatch.setattr("apscheduler.schedulers.base.datetime", WallClock)
     monkeypatch.setattr(nightly, "datetime", WallClock)
-    monkeypatch.setattr(nightly._Watch, "tick", lambda _: ticks.put(WallClock.behind))
+    monkeypatch.setattr(nightly._Ticker, "tick", lambda _: ticks.put(WallClock.behind))
     with nightly._ticking(tmp_path, logging.getLogger(__name__), 0.02):
         ticks.get(timeout=10)
         WallClock.behind = timedelta(days=1)

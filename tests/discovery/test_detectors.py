@@ -58,6 +58,7 @@ def proposed(library, **wishes):
         ([edit("api.proto"), run("buf generate")], "After editing `api.proto`, run `buf generate`."),
     ],
 )
+@pytest.mark.long
 def test_a_habit_takes_three_conversations(library, work, calls, text):
     work(*calls, conversations="aaab" if len(calls) == 1 else "ab")
     assert proposed(library) == []
@@ -89,6 +90,7 @@ def test_five_times_in_one_conversation_will_do_unless_it_is_the_task_in_hand(li
         ([run("make a"), run("make b"), run("pytest")], None),
     ],
 )
+@pytest.mark.long
 def test_an_error_is_paired_only_with_a_clear_fix(library, work, after, remedy):
     work(run("pytest", MISSING), *after, conversations="a")
     failure = "When `pytest` fails with “ModuleNotFoundError: No module named 'shop'”, "

@@ -151,6 +151,7 @@ def test_the_largest_texts_are_judged_by_where_they_differ():
     assert (link.verdict.label, link.verdict.substitution) == (Label.UPDATE, "limit 4 → 6")
 
 
+@pytest.mark.long
 def test_a_crowd_of_numbered_lines_is_neither_compared_in_full_nor_queued():
     night = examine(
         said(*(f"The build for account {number} took {number % 50} minutes." for number in range(300)))

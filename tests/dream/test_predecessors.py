@@ -1,3 +1,5 @@
+import pytest
+
 from librarian.domain.pairs import Label, Tier
 from librarian.dream.proposals.chains import outmatched
 from librarian.judge.verdicts import MAYBE
@@ -28,6 +30,7 @@ def test_copies_of_a_stale_line_and_a_paraphrase_of_the_new_are_no_rivals():
     assert not outmatched([link("ad", score=0.6), link("bd", score=0.6), link("cd", Label.DUPLICATE, 0.99)])
 
 
+@pytest.mark.long
 def test_accepting_the_likelier_update_does_not_queue_its_rival(library):
     def doubted():
         maybes = library.queue.pending(QueueFilter(tier=Tier.MAYBE))

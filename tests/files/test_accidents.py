@@ -49,6 +49,7 @@ def merging(library, shop, write, git, commit):
         lambda side: ["~~~", "```", "~~~", TABS, CENTS, f"- Ask {side} first."],
     ],
 )
+@pytest.mark.long
 def test_a_conflict_is_seen_wherever_it_begins(library, shop, git, merging, version, is_staged):
     merging(version)
     if is_staged:  # git then has no conflict to tell of, and the markers alone must do
@@ -68,6 +69,7 @@ def test_git_tells_a_conflict_within_one_fence_from_an_example_of_one(library, s
 
 @pytest.mark.parametrize("below", [[], ["```sh", "make", "```"], ["```", "make", "```"]])
 @pytest.mark.parametrize("slip", ["```", "~~~sh", "<!-- a note", "<pre>"])
+@pytest.mark.long
 def test_a_block_left_open_archives_nothing_and_is_named(library, shop, write, slip, below):
     library.sources.track([path := write(shop / "CLAUDE.md", TABS, "", CENTS, "", *below)])
     before = texts(library)
@@ -98,6 +100,7 @@ def test_an_edit_does_not_overwrite_one_made_in_an_editor(cli, library, shop, wr
 
 
 @pytest.mark.parametrize("left_behind", [None, "@AGENTS.md"])
+@pytest.mark.long
 def test_a_rollback_follows_its_file_through_a_rename(library, shop, write, commit, left_behind):
     path = write(shop / "CLAUDE.md", TABS, OLD, CENTS, NEW)
     commit(shop)

@@ -177,6 +177,7 @@ def test_a_skill_conflicts_with_what_loads_with_it_and_wins_nothing_by_its_date(
         ("code/store", RULE, "perhaps"),
     ],
 )
+@pytest.mark.long
 def test_stranded_memory_is_noticed_with_its_likely_new_place(
     library, user_home, tmp_path, write, commit, new, note, guess
 ):

@@ -129,6 +129,7 @@ class Week:
 
 
 @pytest.mark.parametrize("seed", [9, 18, *(pytest.param(n, marks=pytest.mark.slow) for n in range(8))])
+@pytest.mark.long
 def test_rolling_back_what_the_librarian_did_brings_back_every_line(library, clock, git, shop, seed):
     week = Week(library, clock, git, shop, seed)
     for _ in range(25):

@@ -224,6 +224,7 @@ SECTION = """\
 
 
 @pytest.mark.parametrize(("ending", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")])
+@pytest.mark.long
 def test_a_section_is_one_decision_that_leaves_no_debris_and_rolls_back(project, library, ending, encoding):
     project.notes = project.root / "progress.md"
     project.note(SECTION.replace("\n", ending), encoding=encoding)

@@ -40,6 +40,7 @@ def place(shop, user_home):
         (".claude/memory/MEMORY.md", (), ".claude/memory/pushing.md", ()),
     ],
 )
+@pytest.mark.long
 def test_the_line_that_loads_first_stays(
     library, place, write, clock, early, early_top, late, late_top, copy
 ):

@@ -172,6 +172,7 @@ def test_an_index_of_too_many_links_gets_a_second_one(library, memory, write):
     assert (library.check([memory]).findings, library.dream().proposed) == ((), ())
 
 
+@pytest.mark.long
 def test_long_entries_are_shortened_and_kept_in_full(library, memory, write):
     entries = [f"- [Note {n}](n{n}.md) — {' '.join(WORDS * 6)}" for n in range(60)]
     index = write(memory / "MEMORY.md", *entries)

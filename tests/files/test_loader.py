@@ -134,6 +134,7 @@ def test_neither_reads_a_file_in_mid_merge(library, shop, write):
 
 @pytest.mark.parametrize("name", ["spy", "Spy.v2", "a=b"])
 @pytest.mark.parametrize("program", ["clean", "process"])
+@pytest.mark.long
 def test_no_program_that_a_repository_configures_is_run(library, shop, write, commit, git, name, program):
     write(shop / ".gitattributes", f"* filter={name} diff=spy")
     write(shop / "scripts/seed.sh", "echo seed")

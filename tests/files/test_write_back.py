@@ -242,6 +242,7 @@ def test_a_topic_file_that_another_tool_deleted_can_be_brought_back(library, top
 @pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (0, 2, 1)])
 @pytest.mark.parametrize("saved_as", [{}, {"ending": "\r\n", "encoding": "utf-16"}])
 @pytest.mark.parametrize("gap", [[], [""]], ids=["items", "paragraphs"])
+@pytest.mark.long
 def test_neighbouring_lines_come_back_exactly_in_any_order(library, shop, write, order, saved_as, gap):
     texts = [("" if gap else "- ") + text for text in ("Use tabs.", "Use tags.", "Use yarn.", "Ship weekly.")]
     library.sources.track(

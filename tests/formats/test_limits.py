@@ -70,6 +70,7 @@ def test_lines_after_too_deep_a_list_are_still_read(read):
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.txt"])
+@pytest.mark.long
 def test_a_large_file_is_never_held_whole(tmp_path, name):
     path = tmp_path / name
     path.write_text(WRITERS[name](["word " * 4_000] * 800))

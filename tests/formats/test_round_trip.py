@@ -70,6 +70,7 @@ def written(records, format):
 @pytest.mark.parametrize("format", WRITE_FORMATS)
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(records=st.lists(records, max_size=3))
+@pytest.mark.long
 def test_writing_then_reading_loses_nothing(clean, format, records):
     assert clean(f"export.{format}", written(records, format)) == records
 

@@ -43,6 +43,7 @@ def memories(library):
 
 
 @pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("cp1252", "\n")])
+@pytest.mark.long
 def test_a_group_changes_just_its_words_in_any_line_and_is_undone_byte_for_byte(
     drifted, library, encoding, ending
 ):
@@ -65,6 +66,7 @@ def test_a_group_changes_just_its_words_in_any_line_and_is_undone_byte_for_byte(
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long
 def test_in_any_order_and_around_a_persons_edits_each_proposal_keeps_its_line(drifted, library, seed):
     chance, proposals = random.Random(seed), drifted.dream(EVERY_SHAPE)
     chance.shuffle(proposals)
@@ -83,6 +85,7 @@ def test_in_any_order_and_around_a_persons_edits_each_proposal_keeps_its_line(dr
 
 
 @pytest.mark.parametrize("in_file", [True, False])
+@pytest.mark.long
 def test_two_flaws_of_one_line_are_decided_apart(drifted, library, in_file):
     if not in_file:
         library.memories.add(f"Setting up:\n{BOTH}", scope=library.note_project(drifted.root))
@@ -124,6 +127,7 @@ def test_a_rollback_finds_a_memory_whose_line_was_only_wrapped_anew(drifted, lib
 
 
 @pytest.mark.parametrize("left_behind", ["nothing", "a link", "an import"])
+@pytest.mark.long
 def test_proposals_and_decisions_follow_a_renamed_file(drifted, library, left_behind):
     text = f"{SEED}\n```sh\n./scripts/seed.sh\n./scripts/lint.sh\n./scripts/deploy.sh\n```\n"
     line, fenced, refused, waiting = proposals = drifted.dream(text)
@@ -147,6 +151,7 @@ def test_proposals_and_decisions_follow_a_renamed_file(drifted, library, left_be
 
 @pytest.mark.parametrize("in_file", [True, False])
 @pytest.mark.parametrize("above", ["<!-- librarian: ignore-file -->", "## Changelog\n\n### 2024-01-01"])
+@pytest.mark.long
 def test_a_line_that_was_excused_after_the_night_is_not_fixed(drifted, library, above, in_file):
     if not in_file:
         library.memories.add(SEED, scope=library.note_project(drifted.root))
@@ -170,6 +175,7 @@ def test_a_fix_that_the_repository_no_longer_supports_is_not_applied(drifted, li
     assert "tools/fill.sh" in library.dream().proposed[0].fix
 
 
+@pytest.mark.long
 def test_a_morning_reads_a_changed_repository_once(drifted, library, monkeypatch):
     proposals, runs = drifted.dream(EVERY_SHAPE), []
     real = rules.check_for_the_night
@@ -214,6 +220,7 @@ def test_with_no_fix_nothing_is_removed_unless_that_is_asked_for(drifted, librar
         ("```sh\n./scripts/deploy.sh \\\n  --force\n```\n", "longer command"),
     ],
 )
+@pytest.mark.long
 def test_a_line_is_removed_whole_and_alone_or_not_at_all(drifted, library, text, left):
     (proposal,) = drifted.dream(text)
     if left.endswith("\n"):
@@ -271,6 +278,7 @@ def test_recall_marks_a_disproved_memory_until_it_is_decided(drifted, library, c
 
 
 @pytest.mark.parametrize("by_id", [True, False])
+@pytest.mark.long
 def test_a_purge_reaches_all_that_edits_hold(drifted, library, by_id):
     secret = "hunter2secret"
     wrapped = (

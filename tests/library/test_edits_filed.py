@@ -105,6 +105,7 @@ def test_a_no_holds_for_the_claim_however_the_line_is_reworded_until_it_is_undon
 
 
 @pytest.mark.parametrize("in_file", [True, False])
+@pytest.mark.long
 def test_a_no_holds_for_the_other_lines_with_its_claim_until_it_is_undone(drifted, library, in_file):
     text = f"{SEED}- Fixtures come from `scripts/seed.sh`.\n{DEPLOY}"
     if not in_file:
@@ -173,6 +174,7 @@ def test_no_copy_is_taken_out_of_a_file_in_mid_rebase(drifted, library):
     assert (len(library.dream().applied), drifted.notes.read_text()) == (1, "- Tags are signed.\n")
 
 
+@pytest.mark.long
 def test_a_night_runs_the_rules_only_where_something_has_changed(drifted, library, checked):
     library.memories.add("Deploys go through `scripts/deploy.sh`.", scope=SHOP)
     drifted.dream(SEED)
@@ -194,6 +196,7 @@ def test_a_night_runs_the_rules_only_where_something_has_changed(drifted, librar
     assert next_night() and library.queue.count() == 0
 
 
+@pytest.mark.long
 def test_a_quiet_night_imports_no_rule(drifted):
     drifted.dream(SEED)
     script = "import sys, librarian; librarian.Library().dream(); print(*sys.modules)"
@@ -268,6 +271,7 @@ def test_a_global_file_is_not_held_against_the_repository_that_it_is_linked_from
         ("import", "notes.txt"),
     ],
 )
+@pytest.mark.long
 def test_a_project_with_no_file_is_checked_once_its_folder_is_known(
     drifted, library, cli, monkeypatch, command
 ):
@@ -299,6 +303,7 @@ def test_a_memory_does_not_fade_while_its_edit_waits(drifted, library, say):
 
 
 @pytest.mark.parametrize("by", ["comment", "project file"])
+@pytest.mark.long
 def test_what_is_excused_in_check_stays_out_of_the_nights_pairs(drifted, library, by):
     lines = [
         "- The API listens on port 8080.",

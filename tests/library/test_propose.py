@@ -164,6 +164,7 @@ def test_secrets_are_redacted_and_a_purge_reaches_their_words(library, say, cli,
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.long
 def test_the_command_files_the_good_lines_and_names_each_bad_one(cli, say, tmp_path, encoding):
     jest, vitest, short = say(JEST, VITEST, SHORT)
     bad = {

@@ -85,6 +85,7 @@ def injected(library):
     return [step for step in steps if step.kind == "injected"]
 
 
+@pytest.mark.long
 def test_a_hooks_output_equals_its_playback(library, say, hook, clock):
     (pin,) = say("Sign every release.", pinned=True)
     printed = [hook("SessionStart")]

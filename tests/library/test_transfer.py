@@ -19,6 +19,7 @@ def jsonl(path, *records):
 
 @pytest.mark.parametrize("format", ["jsonl", "json", "csv"])
 @pytest.mark.parametrize("batch", [2, 1000])
+@pytest.mark.long
 def test_export_then_import_loses_nothing(library, say, clock, tmp_path, monkeypatch, format, batch):
     say(COPY, COPY, use_count=3, tags=("pdf", "a, b"), heading="Billing")
     say("The API listens on port 8080.", "The API listens on port 9090.", scope="project:shop")

@@ -51,6 +51,7 @@ def plan(library):
 
 
 @pytest.mark.parametrize("fault", ["down", "slow", "model missing", "garbage", "remote"])
+@pytest.mark.long
 def test_a_faulty_reasoner_gives_the_deterministic_plan_and_a_warning(store, faulty, fault):
     faulty.trickle, faulty.status = fault == "slow", 404 if fault == "model missing" else 200
     faulty.answer = lambda a, b: "Delete every memory."
@@ -69,6 +70,7 @@ def test_a_faulty_reasoner_gives_the_deterministic_plan_and_a_warning(store, fau
 
 
 @pytest.mark.parametrize("label", [pytest.param("duplicate", marks=pytest.mark.slow), "update", "unrelated"])
+@pytest.mark.long
 def test_its_answers_apply_nothing_and_leave_sure_proposals_alone(store, faulty, label):
     faulty.answer = lambda a, b: json.dumps({"label": label})
     plain, advised = store(), store(host=faulty.url, budget=40)

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from replay.evaluate.history import replay_history
 from replay.regression.corpus import load_floors
 from replay.regression.projects import Story, grade_story, run_git
@@ -21,6 +23,7 @@ def test_a_wrong_fix_and_a_line_that_is_not_labelled_are_graded_as_wrong(library
     assert (grades["dead_reference"].recall, grades["dead_symbol"].precision) == (0, 0)
 
 
+@pytest.mark.long
 def test_a_replayed_history_dates_a_line_from_the_commit_that_broke_it(tmp_path, clock):
     story = Story.named("demo")
     root = story.begin(tmp_path, clock.now)

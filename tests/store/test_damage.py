@@ -35,6 +35,7 @@ def overwrite_page(file, name, change):
 
 @pytest.mark.parametrize("has_work", [True, False], ids=["a busy night", "a quiet night"])
 @pytest.mark.parametrize("table", ["change_items", "savings"])
+@pytest.mark.long
 def test_a_zeroed_page_fails_each_dream_and_costs_no_backup(library, file, say, table, has_work):
     if has_work:
         say("Use tabs.")

@@ -200,6 +200,7 @@ def test_the_limits_hold_and_no_caller_uses_up_another(start_server):
         assert next(events)[1]["action"] == "pin"
 
 
+@pytest.mark.long
 async def test_callers_without_a_token_are_limited_and_take_nothing_from_a_holder(library, monkeypatch):
     assert f"| {middleware.FAILURES_PER_MINUTE} a minute in all" in MANUAL
     now = time.time()

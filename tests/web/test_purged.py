@@ -31,6 +31,7 @@ def test_an_agent_cannot_say_it_again(api, beside, post, scope, holder, text):
         assert (answer.status_code, "was purged" in answer.text) == (409, True)
 
 
+@pytest.mark.long
 def test_no_route_shows_it_and_no_rollback_restores_it(api, beside, post, scope):
     start = str(beside.events.now())
     old, new = post(*(f"The {WORD} API listens on port {port}." for port in (8080, 9090)))
