@@ -1,6 +1,8 @@
 TEXT = "- Seed with `scripts/seed.sh`.\n- Ship with `scripts/deploy.sh`.\n"
 TEXT += "\n```sh\n./scripts/lint.sh --key k1\n```\n"
 
+import pytest
+
 
 @pytest.mark.long
 def test_an_edit_is_read_and_decided_over_rest_and_an_agent_sees_only_memories(drifted, start_server):
