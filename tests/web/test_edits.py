@@ -1,7 +1,7 @@
+import pytest
+
 TEXT = "- Seed with `scripts/seed.sh`.\n- Ship with `scripts/deploy.sh`.\n"
 TEXT += "\n```sh\n./scripts/lint.sh --key k1\n```\n"
-
-import pytest
 
 
 @pytest.mark.long
