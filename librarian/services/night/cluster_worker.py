@@ -74,6 +74,9 @@ def task_runner(models: Iterable[str]) -> Callable[..., tuple[str, Any]]:
                 return "unfit", "does not have dreaming-librarian installed"
             try:
                 from librarian.domain.errors import ModelUnavailable
+
+                # The worker's own: as globals, they would be sent by name, and fail before these checks.
+                from librarian.services.night.cluster_worker import edition, other_model, run
             except ImportError as error:
                 return "unfit", f"has another version of dreaming-librarian, or a broken one ({error})"
             if edition() != wanted:
