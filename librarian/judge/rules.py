@@ -1,6 +1,7 @@
 """Log-odds that are set, not fitted: for what holds by definition, or what no labelled store shows."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from librarian.judge.compare.comparison import compare
 from librarian.judge.forest import Odds, Signals
 from librarian.judge.pairs import Pairs, scope_known
 from librarian.judge.text.statement import Statement
+from librarian.judge.text.stems import stem
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
 _LONGEST_CHAIN = 4  # versions of one line; more are a list
@@ -62,6 +64,8 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     only = (signal["lost"] == 1) & (signal["gained"] == 1) & (signal["gaps"] == 1)
     unlisted = (signal["timing"] >= 0) | (signal["document"] == 0)
     only &= unlisted
+    for row in np.flatnonzero(only & holds["rival_named"] & ~rival & ~holds["many_valued"]).tolist():
+        name[row] = _follows_use(pairs.old[row].text, pairs.new[row].text)
     doubts = sum(
         signal[doubt] for doubt in ("other_qualifier", "events", "argument_changed", "adds", "negated")
     )
@@ -70,6 +74,13 @@ def plain_case(pairs: Pairs) -> NDArray[np.bool_]:
     undoubted = doubts == signal["argument_changed"] * signal["opposites"]  # `strict: true` is no command
     changed |= (signal["switched"] > 0) & unlisted & undoubted & few & ~holds["many_valued"]
     return np.asarray(changed | (holds["whole_inside"] & (signal["shorter"] >= 2)))
+
+
+def _follows_use(old: str, new: str) -> bool:
+    """The verb "use" counts as no content, so its object comes first and would pass for the subject."""
+    pair = compare(old, new)
+    tools = pair.rivals.now if pair.rivals else ()
+    return any(word in tools and stem(before.key) == "use" for before, word in pairwise(pair.new.words))
 
 
 def _events(signals: Signals) -> Odds:
