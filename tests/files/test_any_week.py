@@ -135,6 +135,7 @@ def test_rolling_back_what_the_librarian_did_brings_back_every_line(library, clo
     for _ in range(25):
         week.pass_a_day()
     week.dream()
+    week.accept()
     assert week.made
     for line in sorted(week.owed):
         week.bring_back(line)
