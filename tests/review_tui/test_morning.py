@@ -67,8 +67,8 @@ async def test_lines_of_a_file_lead_with_their_place_and_have_no_use_strength_or
     )
     library.sources.track([path])
     library.dream()
-    with sqlite3.connect(library.home / "librarian.db") as database:
-        database.execute("UPDATE memories SET created_at = NULL")
+    with library._context.database.write() as connection:
+        connection.exec_driver_sql("UPDATE memories SET created_at = NULL")
     async with review(library, size=(140, 40)) as operator:
         screens = [await operator.sees(), await operator.press("a"), await operator.press("escape", "3")]
     screens += [cli(*command.split()).out for command in ("pending", "show p1", "show m1")]
@@ -78,6 +78,7 @@ async def test_lines_of_a_file_lead_with_their_place_and_have_no_use_strength_or
     assert cli("pending").out.split()[0].endswith("CLAUDE.md:1")
 
 
+@pytest.mark.sqlite_only("`library_at` has the shipped settings, and so a SQLite store")
 @pytest.mark.parametrize(("cause", "title"), [("harmful", "Marked harmful"), ("faded", "Faded")])
 async def test_an_archive_proposal_is_titled_by_its_cause(library_at, review, cli, cause, title):
     library = library_at(decay="ask")
