@@ -17,6 +17,11 @@ class Agent(StrEnum):
     CLAUDE_CODE = "claude-code"
     CODEX = "codex"
 
+    @property
+    def reader(self) -> str:
+        """Its name in the table of agents."""
+        return self.removesuffix("-code")
+
 
 def register(app: typer.Typer) -> None:
     app.command(rich_help_panel=AGENTS)(setup)
@@ -38,7 +43,7 @@ def setup(
     from librarian.domain.times import system_clock
     from librarian.settings import default_home
 
-    edits = plan_setup(agent.removesuffix("-code"), default_home(), remove=remove)
+    edits = plan_setup(agent.reader, default_home(), remove=remove)
     diffs, backups = [edit.diff for edit in edits], []
     if not as_json:
         say_diffs(diffs)

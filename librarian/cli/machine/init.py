@@ -107,10 +107,10 @@ class _Init:
 
         connected = []
         for agent in Agent:
-            if not agent_folder(name := agent.removesuffix("-code")).is_dir():
+            if not agent_folder(agent.reader).is_dir():
                 continue
             try:
-                edits = plan_setup(name, self._library.home, remove=False)
+                edits = plan_setup(agent.reader, self._library.home, remove=False)
                 paths = ", ".join(_short(str(edit.path)) for edit in edits)
                 if edits and self.agreed(f"Give {agent} the hooks, MCP and the audit skill ({paths})?"):
                     carry_out(edits, self._library.now())

@@ -29,7 +29,7 @@ def uninstall(yes: Yes = False, as_json: Json = False) -> None:
     schedules, edits = installed_schedules(home), list[Edit]()
     for agent in Agent:
         try:  # one agent's broken file must not keep the rest in place
-            edits += plan_setup(agent.removesuffix("-code"), home, remove=True)
+            edits += plan_setup(agent.reader, home, remove=True)
         except LibrarianError as error:
             failures.append(error.message)
     for kind in schedules:
