@@ -9,8 +9,7 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from librarian.domain.decay import DecayPolicy
-from librarian.domain.memory import Memory
+from librarian.domain.memory import DecayPolicy, Memory
 from librarian.domain.pairs import Link, Tier
 from librarian.domain.plan import Automatic, Filing, Plan, Snapshot, Waiting
 from librarian.domain.proposal import Action, Proposal, Refusal, refusal

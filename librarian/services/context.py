@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from librarian.domain.change import Change
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import BadInput, LibrarianError, NotFound, Refused, StoreError
+from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock, as_utc
 from librarian.services.write_back.transaction import JOURNAL, WriteBack
 from librarian.settings import Settings

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import ModelUnavailable
+from librarian.domain.memory import DecayPolicy
 from librarian.domain.pairs import Label, Tier, Verdict
 from librarian.domain.plan import Snapshot
 from librarian.dream.pairs.examiner import Examiner

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from librarian.agents.hooks.call import Call, Trouble
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import LibrarianError
+from librarian.domain.memory import DecayPolicy
 from librarian.plain_settings import database_url
 from librarian.store.search.reader import FILE_NAME, PlainReader, open_plain
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from librarian.domain.change import ChangeAction, Reason
-from librarian.domain.decay import ARCHIVE_BELOW
-from librarian.domain.memory import Memory
+from librarian.domain.memory import ARCHIVE_BELOW, Memory
 from librarian.domain.pairs import Evidence
 from librarian.domain.plan import Automatic, Filing, Snapshot
 from librarian.domain.proposal import Action, Operation, archiving, archiving_together, refusal

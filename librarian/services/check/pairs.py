@@ -6,9 +6,8 @@ from datetime import datetime
 from itertools import count
 from typing import NamedTuple
 
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.files import Tracking
-from librarian.domain.memory import Memory, Skipped
+from librarian.domain.memory import DecayPolicy, Memory, Skipped
 from librarian.domain.plan import Snapshot
 from librarian.domain.proposal import Proposal
 from librarian.dream.pairs.examiner import Examiner

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from librarian.domain.decay import ARCHIVE_BELOW, DecayPolicy
-from librarian.domain.memory import Memory, MemoryFilter
+from librarian.domain.memory import ARCHIVE_BELOW, DecayPolicy, Memory, MemoryFilter
 from librarian.dream.health import STALE_BELOW
 from librarian.store.memories.reader import MemoryReader, sample
 

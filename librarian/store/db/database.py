@@ -10,8 +10,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import BadInput, Damaged, LibrarianError, StoreError
+from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock
 from librarian.store.db import backups, lock, schema
 from librarian.store.db.soundness import TO_RESTORE

@@ -11,8 +11,8 @@ import psycopg
 from sqlalchemy import Connection, Table, create_engine, select
 from sqlalchemy.exc import DBAPIError
 
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import BadInput, Damaged, DreamRunning, LibrarianError, StoreError
+from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock
 from librarian.store import tables
 from librarian.store.db import backups, copy_rows, lock, schema

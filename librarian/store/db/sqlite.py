@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, NullPool, create_engine
 
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import BadInput, Damaged, StoreError
+from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock
 from librarian.store.db import backups, lock, schema, soundness
 from librarian.store.db.database import BUSY_SECONDS, SAFE, Database

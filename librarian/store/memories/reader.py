@@ -8,12 +8,20 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, func, or_, select
 
-from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.errors import NotFound
 from librarian.domain.files import Entry, Role, Tracking
 from librarian.domain.ids import number
 from librarian.domain.loads import parse_readers
-from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, Origin, Record, State
+from librarian.domain.memory import (
+    GLOBAL,
+    DecayPolicy,
+    Memory,
+    MemoryFilter,
+    Origin,
+    Record,
+    State,
+    days_after,
+)
 from librarian.domain.times import latest
 from librarian.store.memories.queries import (
     FIELD_NAMES,

@@ -10,8 +10,8 @@ from psycopg.adapt import Dumper
 from psycopg.pq import Format
 from psycopg.types.string import TextLoader
 
-from librarian.domain.decay import DecayPolicy
 from librarian.domain.errors import StoreError
+from librarian.domain.memory import DecayPolicy
 from librarian.domain.recalled import Listed, Near
 from librarian.store.search import plain_connection, postgres_keywords
 from librarian.store.search.plain_connection import Sql

@@ -13,10 +13,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from librarian.domain.decay import DecayPolicy, days_after
 from librarian.domain.files import Tracking
 from librarian.domain.loads import parse_readers
-from librarian.domain.memory import GLOBAL, Memory
+from librarian.domain.memory import GLOBAL, DecayPolicy, Memory, days_after
 from librarian.domain.recalled import Dispute, Listed
 from librarian.store import states
 from librarian.store.search import keywords
