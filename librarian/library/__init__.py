@@ -12,11 +12,14 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        # `from librarian.library import transfer` asks here before it imports that module.
+        # `from librarian.library import queue` asks here before it imports that module.
         if name.isidentifier() and not find_spec(f"{__name__}.{name}"):
-            public = import_module(f"{__name__}.public")
-            if name == "__all__" or name in public.__all__:
-                return getattr(public, name)
+            everything = vars(import_module(f"{__name__}.public"))
+            public = {key: value for key, value in everything.items() if not key.startswith("_")}
+            if name == "__all__":
+                return sorted(public)
+            if name in public:
+                return public[name]
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
 
     def __dir__():

@@ -15,27 +15,25 @@ from librarian.domain.ports import Progress, no_progress
 from librarian.domain.proposal import Proposal
 from librarian.domain.recalled import Mode, Recall
 from librarian.domain.times import Clock, system_clock
-from librarian.library import transfer
-from librarian.library.agent import Agent
-from librarian.library.events import Events
 from librarian.library.forgetting import Forgetting
-from librarian.library.history import History
-from librarian.library.insight import Insight
-from librarian.library.memories import Memories
-from librarian.library.probes import Probes
-from librarian.library.queue import Queue
-from librarian.library.review import Review
+from librarian.library.health import Insight
+from librarian.library.memories import Agent, Memories
+from librarian.library.queue import Queue, Review
 from librarian.library.sources import Sources, TrackReport, track_found
+from librarian.library.timeline import History
 from librarian.library.tokens import Tokens
 from librarian.library.tuning import Tunings
 from librarian.library.upkeep import Upkeep
 from librarian.services.check.report import CheckReport
 from librarian.services.context import Context
 from librarian.services.insight import status
+from librarian.services.insight.events import Events
 from librarian.services.insight.health import Health, measure
+from librarian.services.memories import transfer
+from librarian.services.memories.probes import Probes
 from librarian.services.night import run, schedule
+from librarian.services.queue.propose import ProposeReport, Suggestions, propose
 from librarian.services.recall.ask import Recaller
-from librarian.services.review import agent_proposals
 from librarian.services.timeline import When
 from librarian.services.tracking import init
 from librarian.settings import Settings, default_home, load_settings
@@ -72,7 +70,7 @@ class Library:
         self.queue = Queue(self._context, self.probes)
         self.forgetting = Forgetting(self._context, self.memories, self._recaller)
         self.history = History(self._context)
-        self.review = Review(self._context, self.queue, self.history, self.status)
+        self.review = Review(self._context, self.queue, self.history)
         self.sources = Sources(self._context)
         self.tuning = Tunings(self._context)
         self.upkeep = Upkeep(self._context)
@@ -206,14 +204,12 @@ class Library:
 
         return discoveries.reflect(self._context, Path(transcript), scope, dry_run)
 
-    def propose(
-        self, given: agent_proposals.Suggestions, *, by: str | None = None
-    ) -> agent_proposals.ProposeReport:
+    def propose(self, given: Suggestions, *, by: str | None = None) -> ProposeReport:
         """Queue what an agent has found to be an update, a duplicate or stale. No memory changes.
 
         Each is filed or refused by itself. They are marked as filed `by` that name, by default the actor's.
         """
-        return agent_proposals.propose(self._context, given, by)
+        return propose(self._context, given, by)
 
     def scope_of(self, folder: Path | str) -> str:
         """The scope of the project that the folder is in."""

@@ -11,10 +11,11 @@ from librarian.domain.fields import check_text
 from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.proposal import Action, Operation
 from librarian.domain.recalled import Mode
-from librarian.library.memories import Memories, require_active
+from librarian.library.memories import Memories
 from librarian.limits import MAX_RECALL
 from librarian.operations import apply_operations
 from librarian.services.context import Context
+from librarian.services.memories.by_hand import require_active
 from librarian.services.purge import receipts
 from librarian.services.recall.ask import EVERY_SCOPE, Recaller
 from librarian.services.tracking.catch_up import catch_up

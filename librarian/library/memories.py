@@ -1,29 +1,32 @@
-"""`library.memories`: look at memories, and change them by hand."""
+"""`library.memories` and `library.agent`: memories, as the operator and an agent may change them."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from librarian.discovery import spool
+from librarian.discovery.tool_calls import observations
 from librarian.domain.change import Change, ChangeAction
-from librarian.domain.errors import Refused
-from librarian.domain.fields import check_scope, check_tags, check_text, check_type
+from librarian.domain.errors import BadInput, Refused
+from librarian.domain.fields import check_name, check_scope, check_tags, check_text, check_type
 from librarian.domain.ids import number
-from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record, State
+from librarian.domain.memory import GLOBAL, Memory, MemoryFilter, MemoryType, Origin, Record
 from librarian.domain.proposal import Proposal
 from librarian.domain.times import as_utc
 from librarian.dream.keys import value_order
 from librarian.services.context import Context, Outcome
-from librarian.services.memories import additions, doubts
+from librarian.services.memories import additions, by_hand, doubts
 from librarian.services.memories.names import catch_up_names, names_of
 from librarian.services.purged_texts import recogniser
 from librarian.services.timeline import When, reading
 from librarian.services.tracking.catch_up import catch_up
-from librarian.store.memories.reader import MemoryReader
-from librarian.store.writer import Writer
 from librarian.text.names import plain_name
+from librarian.text.secrets import redact, secret_in
 from librarian.text.strings import exact_form
 
 _ACTIVE = MemoryFilter()
+_LONGEST_PATH = 1024
 
 
 @dataclass(frozen=True)
@@ -154,7 +157,7 @@ class Memories:
         seen = self.get(id)
         catch_up(self._context)
         with self._context.write() as (reader, writer):
-            old = require_active(reader.get(id), "edit")
+            old = by_hand.require_active(reader.get(id), "edit")
             if old.tracking and text is not None:  # as its file will read
                 text = " ".join(filter(None, map(str.strip, text.splitlines())))
                 if old.text not in (seen.text, text):
@@ -177,19 +180,19 @@ class Memories:
 
     def pin(self, *ids: str) -> Outcome:
         """A pinned memory never fades."""
-        return self._context.each(_pin, ids)
+        return self._context.each(by_hand.pin, ids)
 
     def unpin(self, *ids: str) -> Outcome:
-        return self._context.each(_unpin, ids)
+        return self._context.each(by_hand.unpin, ids)
 
     def archive(self, *ids: str) -> Outcome:
         catch_up(self._context)
-        return self._context.each(_archive, ids)
+        return self._context.each(by_hand.archive, ids)
 
     def unarchive(self, *ids: str) -> Outcome:
         """Make archived or superseded memories active again."""
         catch_up(self._context)
-        return self._context.each(_unarchive, ids)
+        return self._context.each(by_hand.unarchive, ids)
 
     def feedback(self, id: str, *, useful: bool) -> Feedback:
         """Move a memory's confidence. Every second harmful mark files a proposal to archive it."""
@@ -197,7 +200,9 @@ class Memories:
             memory = reader.get(id)
             while memory.merged and memory.superseded_by:  # an agent may hold yesterday's id
                 memory = reader.get(memory.superseded_by)
-            change, proposed = doubts.mark(reader, writer, require_active(memory, "mark"), useful=useful)
+            change, proposed = doubts.mark(
+                reader, writer, by_hand.require_active(memory, "mark"), useful=useful
+            )
             return Feedback(reader.get(memory.id), change, tuple(proposed))
 
     def stale(self, source: str) -> list[Proposal]:
@@ -220,54 +225,81 @@ class Memories:
             writer.note_use([reader.get(id) for id in ids])
 
 
+class Agent:
+    """What an agent may write, whichever server it comes through."""
+
+    def __init__(self, context: Context, memories: Memories) -> None:
+        self._context = context
+        self._memories = memories
+
+    def remember(self, records: Iterable[Record]) -> list[Memory]:
+        """All or none, without their secrets. A text that is already held is reinforced.
+
+        The text, scope, type, tags, key, source and expiry are taken: an agent cannot pin, date or weigh.
+        """
+        given = list(records)
+        # `add_records` looks for them as redacted. One may have been purged with its secret in it.
+        self._refuse_purged([record.text for record in additions.checked(given) if secret_in(record.text)])
+        return self._memories.add_records(map(_harmless, given), reinforce=True)
+
+    def reword(self, id: str, text: str) -> Change | None:
+        self._refuse_purged([check_text(text), redacted := redact(text)])
+        return self._memories.edit(self._open_to_agents(id), redacted)
+
+    def archive(self, id: str) -> Change | None:
+        return only(self._memories.archive(self._open_to_agents(id)))
+
+    def observe(self, calls: Sequence[Mapping[str, object]], *, cwd: str, conversation: str) -> int:
+        """Leave tool calls for the dream, cut down and redacted as a hook's are, and count what was kept.
+
+        Each has a hook's `tool_name`, `tool_input` and `tool_response`, or an `error` if it failed.
+        """
+        if not (cwd := check_name(cwd, "the folder", _LONGEST_PATH)).startswith("/"):
+            raise BadInput("the folder is not an absolute path")
+        place = spool.place(conversation, os.path.normpath(cwd))
+        home, now = str(self._context.home), self._context.now()
+        seen = [
+            {name: words.replace("\0", " ") for name, words in observation.items()}  # no memory can hold one
+            for call in (calls if self._context.settings.discovery.enabled else ())
+            for observation in observations(call, failed=call.get("error") is not None)
+        ]
+        with self._context.database.explaining():
+            if not seen:  # the day is an active one all the same
+                spool.append(home, spool.USED, now, place)
+            return sum(spool.append(home, spool.SEEN, now, place | each) for each in seen)
+
+    def _refuse_purged(self, texts: Sequence[str]) -> None:
+        if texts and any(map(recogniser(self._context), texts)):
+            raise Refused(additions.PURGED_AGAIN)
+
+    def _open_to_agents(self, id: str) -> str:
+        memory = self._memories.get(id)
+        if memory.tracking:  # or a person's file would be edited unattended, round the agent's permissions
+            raise Refused(
+                f"{memory.id} is line {memory.line} of {memory.source}", hint="edit that file instead"
+            )
+        if memory.pinned:  # or an agent, which cannot pin, could put its own words under a pin
+            raise Refused(
+                f"{memory.id} is pinned, so only an operator can change it. Nothing was changed.",
+                hint="remember what holds now, and a dream will raise the conflict",
+            )
+        return memory.id
+
+
+def _harmless(record: Record) -> Record:
+    return Record(
+        text=redact(record.text),
+        scope=record.scope,
+        type=record.type,
+        tags=tuple(map(redact, record.tags)),
+        key=record.key and redact(record.key),
+        source=record.source and redact(record.source),
+        expires_at=record.expires_at,
+    )
+
+
 def only(outcome: Outcome) -> Change | None:
     """What came of a request for one memory. Raises its refusal."""
     if outcome.refused:
         raise outcome.refused[0]
     return next(iter(outcome.changes), None)
-
-
-def require_active(memory: Memory, verb: str) -> Memory:
-    if memory.state is not State.ACTIVE:
-        raise Refused(
-            f"cannot {verb} {memory.id}: it is {memory.state}. Nothing was changed.",
-            hint=f"librarian unarchive {memory.id}",
-        )
-    return memory
-
-
-def _pin(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
-    memory = require_active(reader.get(id), "pin")
-    return None if memory.pinned else writer.change(ChangeAction.PIN, [replace(memory, pinned=True)])
-
-
-def _unpin(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
-    memory = reader.get(id)
-    return writer.change(ChangeAction.UNPIN, [replace(memory, pinned=False)]) if memory.pinned else None
-
-
-def _archive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
-    memory = reader.get(id)
-    if memory.state is State.ARCHIVED:
-        return None
-    require_active(memory, "archive")
-    return writer.change(ChangeAction.ARCHIVE, [replace(memory, state=State.ARCHIVED)])
-
-
-def _unarchive(reader: MemoryReader, writer: Writer, id: str) -> Change | None:
-    memory = reader.get(id)
-    if memory.state is State.ACTIVE:
-        return None
-    if memory.purged:
-        raise Refused(
-            f"cannot unarchive {memory.id}: it was purged by c{memory.revision}. Nothing was changed."
-        )
-    # The operator wants it back, so tonight's dream must not take it away again unasked.
-    if memory.merged:
-        writer.hold([number(memory.id, "m")], ChangeAction.MERGE)
-    if reader.policy.has_faded(replace(memory, idle_days=0)):
-        writer.hold([number(memory.id, "m")], ChangeAction.DECAY)
-    back = replace(memory, state=State.ACTIVE, superseded_by=None, merged=False, deprecated_at=None)
-    if memory.has_expired(writer.now):
-        back = replace(back, expires_at=None)
-    return writer.change(ChangeAction.UNARCHIVE, [back])

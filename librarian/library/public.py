@@ -1,4 +1,7 @@
-"""Every name that `librarian.library` offers."""
+"""Every name that `librarian.library` offers. To add one, import it here."""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401
 
 from librarian.domain.change import Change, ChangeAction, Dream, DreamReport, DreamState, Reason, Revision
 from librarian.domain.errors import (
@@ -16,96 +19,25 @@ from librarian.domain.memory import Memory, MemoryFilter, MemoryType, Origin, Re
 from librarian.domain.pairs import Evidence, Label, Tier, Verdict
 from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal, ProposalState, QueueFilter
 from librarian.domain.recalled import Hit, Mode, Probe, Recall
-from librarian.library.events import Cursor, Event
 from librarian.library.facade import Library
 from librarian.library.memories import Feedback
 from librarian.library.queue import Effect
 from librarian.library.shapes import to_json
 from librarian.library.sources import TrackReport
 from librarian.library.tokens import Holder
-from librarian.library.transfer import ImportReport
 from librarian.library.tuning import TuneReport
 from librarian.library.upkeep import ReindexReport
 from librarian.services.check.patch import FixPatch, patch_of
 from librarian.services.check.report import CheckReport, Finding
 from librarian.services.context import Outcome
+from librarian.services.insight.events import Cursor, Event
 from librarian.services.insight.health import Health
 from librarian.services.insight.status import Status
 from librarian.services.maintenance.doctor import Check
 from librarian.services.maintenance.migrate import MigrateReport
+from librarian.services.memories.transfer import ImportReport
 from librarian.services.purge.receipts import ReceiptCheck
-from librarian.services.review.agent_proposals import ProposeReport
+from librarian.services.queue.propose import ProposeReport
 from librarian.services.timeline import Difference, Story
 from librarian.services.tracking.init import FoundFile
 from librarian.settings import Settings
-
-__all__ = [
-    "KEEP_BOTH",
-    "Action",
-    "BadInput",
-    "Change",
-    "ChangeAction",
-    "Check",
-    "CheckReport",
-    "Cursor",
-    "Difference",
-    "Dream",
-    "DreamReport",
-    "DreamRunning",
-    "DreamState",
-    "Effect",
-    "Entry",
-    "Event",
-    "Evidence",
-    "Feedback",
-    "FileDiff",
-    "Finding",
-    "FixPatch",
-    "Flaw",
-    "FoundFile",
-    "Health",
-    "Hit",
-    "Holder",
-    "ImportReport",
-    "Label",
-    "LibrarianError",
-    "Library",
-    "Memory",
-    "MemoryFilter",
-    "MemoryType",
-    "MigrateReport",
-    "Mode",
-    "NeedsEdit",
-    "NotFound",
-    "Operation",
-    "Origin",
-    "Outcome",
-    "Probe",
-    "Proposal",
-    "ProposalState",
-    "ProposeReport",
-    "QueueFilter",
-    "Reason",
-    "Recall",
-    "ReceiptCheck",
-    "Record",
-    "Refused",
-    "ReindexReport",
-    "Revision",
-    "Role",
-    "Settings",
-    "Skipped",
-    "Source",
-    "State",
-    "Status",
-    "StoreError",
-    "Story",
-    "Tier",
-    "TrackReport",
-    "TrackedFile",
-    "Tracking",
-    "TuneReport",
-    "Verdict",
-    "patch_of",
-    "to_json",
-]

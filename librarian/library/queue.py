@@ -1,17 +1,16 @@
-"""`library.queue`: read the proposals, and decide them."""
+"""`library.queue` and `library.review`: the proposals, to decide them and to draw them."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from functools import partial
 
 from librarian.domain.change import Change
+from librarian.domain.edits import has_fix
 from librarian.domain.errors import BadInput, LibrarianError, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
 from librarian.domain.proposal import (
-    KEEP_BOTH,
     SNOOZE_DAYS,
     Action,
     Operation,
@@ -19,26 +18,26 @@ from librarian.domain.proposal import (
     ProposalState,
     QueueFilter,
 )
-from librarian.library.probes import Probes
-from librarian.operations import apply_operations, choose_operations, describe_operations
+from librarian.library.timeline import History
 from librarian.phrases import describe_loss
 from librarian.services.context import Context, Outcome
-from librarian.services.review.edit_sheet import describe_edit
-from librarian.services.review.preview import Choice
-from librarian.services.tracking.catch_up import catch_up
-from librarian.services.write_back.transaction import diffs
+from librarian.services.insight import status
+from librarian.services.memories.probes import Probes
+from librarian.services.queue import accept
+from librarian.services.review import agenda
+from librarian.services.review.agenda import MORNING, Ending, Listing, Narrowing
+from librarian.services.review.batch import ProposalBatch, batch_of, left_aside
+from librarian.services.review.preview import Choice, Preview, preview_of, refused_preview, why_outdated
+from librarian.services.review.sheet import ProposalRow, ProposalSheet, row_of, sheet_of
 from librarian.store.changes import decisions
-from librarian.store.files import patches
 from librarian.store.memories.reader import MemoryReader
-from librarian.store.queue import enqueue, flaws
+from librarian.store.queue import enqueue
 from librarian.store.queue.reader import QueueReader
 from librarian.store.writer import Writer
 
-if TYPE_CHECKING:
-    from librarian.services.review.remedy import Remedy
-
 _LONGEST_SNOOZE_DAYS = 3650
-_MORNING = QueueFilter()
+_AS_PROPOSED = Choice()
+_FEW_PEERS, _MOST_PEERS = 8, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +64,7 @@ class Queue:
             return QueueReader(reader).by_number(number(id, "p") for id in ids)
 
     def pending(
-        self, where: QueueFilter = _MORNING, *, limit: int | None = None, offset: int = 0
+        self, where: QueueFilter = MORNING, *, limit: int | None = None, offset: int = 0
     ) -> list[Proposal]:
         """The most useful first."""
         with self._context.read() as reader:
@@ -77,14 +76,15 @@ class Queue:
         ]
 
     def _warnings(self, operations: Sequence[Operation]) -> tuple[str, ...]:
-        return tuple(f"Warning: {describe_loss(probe)}." for probe in self._probes.losses(operations))
+        lost = self._probes.losses(operations) if operations else ()
+        return tuple(f"Warning: {describe_loss(probe)}." for probe in lost)
 
-    def ids(self, where: QueueFilter = _MORNING, *, limit: int | None = None) -> list[str]:
+    def ids(self, where: QueueFilter = MORNING, *, limit: int | None = None) -> list[str]:
         """The ids of `pending`, which cost far less than the proposals."""
         with self._context.read() as reader:
             return [f"p{found}" for found in QueueReader(reader).numbers(where, limit=limit)]
 
-    def count(self, where: QueueFilter = _MORNING) -> int:
+    def count(self, where: QueueFilter = MORNING) -> int:
         with self._context.read() as reader:
             return QueueReader(reader).count(where)
 
@@ -116,11 +116,7 @@ class Queue:
         remove: bool = False,
     ) -> list[str]:
         """Exactly what `accept` would do, a sentence for each memory, after any probe that it would cost."""
-        if _remedy(proposal, self._context.now(), keep, drop, None, remove):
-            retiring = [Operation(Action.ARCHIVE, memory.id) for memory in proposal.memories if remove]
-            return [*(self._warnings(retiring) if retiring else ()), describe_edit(proposal, remove=remove)]
-        operations = choose_operations(proposal, *_choice(keep, drop))
-        steps = describe_operations(proposal.memories, operations, self._context.now())
+        operations, steps = accept.describe(proposal, Choice(keep, tuple(drop), remove), self._context.now())
         return [*self._warnings(operations), *steps]
 
     def file_changes(
@@ -132,28 +128,7 @@ class Queue:
         remove: bool = False,
     ) -> list[FileDiff]:
         """How `accept` would edit tracked files. Raises what it would, such as `NeedsEdit`."""
-        if not (proposal.flaw or any(memory.tracking for memory in proposal.memories)):
-            return []
-        from librarian.services.write_back.plan_edits import Redraft
-
-        catch_up(self._context)
-        with self._context.read() as reader:
-            proposal = QueueReader(reader).get(str(proposal.id))
-            decisions.require_pending(proposal, "accept")
-            redraft = Redraft(reader, {})
-            if (remedy := _remedy(proposal, reader.now, keep, drop, None, remove)) is None:
-                _require_nothing_hidden(proposal, keep, drop)
-                operations = choose_operations(proposal, *_choice(keep, drop))
-                after = list(apply_operations(proposal.memories, operations, reader.now).values())
-                if proposal.clears_a_section:
-                    redraft.clear_away(after)
-                else:
-                    redraft.make(after)
-            elif remedy.edit:
-                redraft.edit_line(remedy.edit)
-            else:
-                redraft.make(remedy.after)
-        return list(diffs(redraft.patches))
+        return accept.file_changes(self._context, proposal, Choice(keep, tuple(drop), remove))
 
     def effect(
         self,
@@ -177,25 +152,7 @@ class Queue:
         self, proposals: Sequence[Proposal], choices: Mapping[str, Choice]
     ) -> tuple[list[FileDiff], dict[str, LibrarianError]]:
         """How accepting them in turn would edit files, and which would be refused. Nothing is written."""
-        ids = [str(p.id) for p in proposals if p.flaw or any(memory.tracking for memory in p.memories)]
-        if not ids:
-            return [], {}
-        doubts = self._look_again(ids)
-        made: list[int] = []
-        refused: dict[str, LibrarianError] = {}
-        with self._context.write(commit=False) as (reader, writer):
-            for id in ids:
-                choice = choices.get(id, Choice())
-                savepoint = writer.connection.begin_nested()
-                try:
-                    proposal = QueueReader(reader).get(id)
-                    change = _accept(writer, proposal, doubts, choice.keep, choice.drop, None, choice.remove)
-                    made.append(number(str(change.id), "c"))
-                    savepoint.commit()
-                except (BadInput, Refused) as error:
-                    savepoint.rollback()
-                    refused[id] = error
-            return list(diffs(patches.of_changes(writer.connection, made))), refused
+        return accept.rehearse(self._context, proposals, choices)
 
     def accept(
         self,
@@ -210,28 +167,9 @@ class Queue:
 
         For an edit, `text` is the line's new text in place of the fix, and `remove` takes the line out.
         """
-        doubts = self._look_again([id])
+        doubts = accept.look_again(self._context, [id])
         with self._context.write() as (reader, writer):
-            return _accept(writer, QueueReader(reader).get(id), doubts, keep, drop, text, remove)
-
-    def _look_again(self, ids: Iterable[str]) -> Mapping[str, str]:
-        """At the files, and at the repositories behind any edits. Gives why some could not be checked."""
-        catch_up(self._context)
-        numbers = []
-        for id in ids:
-            with suppress(BadInput):  # its own accept says so
-                numbers.append(number(id, "p"))
-        with self._context.read() as reader:
-            if not flaws.of_proposals(reader.connection, numbers):
-                return {}
-            from librarian.services.review import recheck
-
-            asked = recheck.Asked.read(reader, numbers)
-        found = recheck.recheck(asked) if asked else recheck.Recheck()
-        if found.stamps:
-            with self._context.write() as (_, writer):
-                recheck.record(writer.connection, found.stamps)
-        return found.doubts
+            return accept.accept(reader, writer, id, Choice(keep, tuple(drop), remove), doubts, text)
 
     def reject(self, id: str) -> Change:
         """A pair does not return until one of its texts changes, nor an edit for that rule and claim."""
@@ -246,11 +184,9 @@ class Queue:
         drop: Collection[str] = (),
         remove: bool = False,
     ) -> Outcome:
-        def accept(reader: MemoryReader, writer: Writer, id: str) -> Change:
-            return _accept(writer, QueueReader(reader).get(id), doubts, keep, drop, None, remove)
-
-        doubts = self._look_again(ids := list(ids))
-        return self._context.each(accept, ids)
+        doubts = accept.look_again(self._context, ids := list(ids))
+        choice = Choice(keep, tuple(drop), remove)
+        return self._context.each(partial(accept.accept, choice=choice, doubts=doubts), ids)
 
     def reject_each(self, ids: Iterable[str]) -> Outcome:
         return self._context.each(_reject, ids)
@@ -260,72 +196,92 @@ class Queue:
         if not 0 <= days <= _LONGEST_SNOOZE_DAYS:
             raise BadInput(f"a snooze lasts from 0 to {_LONGEST_SNOOZE_DAYS} days, not {days:g}")
         with self._context.write() as (reader, writer):
-            proposal = decisions.require_pending(QueueReader(reader).get(id), "snooze", writer.connection)
+            waiting = decisions.require_pending(QueueReader(reader).get(id), "snooze", writer.connection)
             until = writer.now + timedelta(days=days)
-            enqueue.snooze(writer.connection, proposal, until if days else None)
+            enqueue.snooze(writer.connection, waiting, until if days else None)
             return until
-
-
-def _accept(
-    writer: Writer,
-    proposal: Proposal,
-    doubts: Mapping[str, str],
-    keep: str | None,
-    drop: Collection[str],
-    text: str | None,
-    remove: bool,
-) -> Change:
-    decisions.require_pending(proposal, "accept", writer.connection)
-    if (remedy := _remedy(proposal, writer.now, keep, drop, text, remove)) is None:
-        _require_nothing_hidden(proposal, keep, drop)
-        return decisions.accept(writer, proposal, *_choice(keep, drop), text)
-    if text is None and not remove and (doubt := doubts.get(str(proposal.id))):
-        raise Refused(
-            f"cannot tell whether the fix of {proposal.id} still holds: {doubt}. Nothing was changed.",
-            hint=f"try again later, or `librarian accept {proposal.id} --text 'NEW LINE'`",
-        )
-    return decisions.accept_edit(writer, proposal, remedy.after, remedy.edit)
-
-
-def _require_nothing_hidden(proposal: Proposal, keep: str | None, drop: Collection[str]) -> None:
-    """A survivor may have come to load later since the night. Picking another is the operator's own call."""
-    keep, drop = _choice(keep, drop)
-    if keep not in (None, proposal.keep) or not any(memory.tracking for memory in proposal.memories):
-        return
-    from librarian.dream.file_rules import hidden_by
-
-    members = {memory.id: memory for memory in proposal.memories}
-    if hidden := hidden_by(choose_operations(proposal, keep, drop), members):
-        raise Refused(
-            f"accepting {proposal.id} would hide {hidden[0].id}: the line to be kept does not load as early, "
-            "or for all its readers. Nothing was changed.",
-            hint="`librarian dream` looks at the files as they now are",
-        )
-
-
-def _remedy(
-    proposal: Proposal, now: datetime, keep: str | None, drop: Collection[str], text: str | None, remove: bool
-) -> "Remedy | None":
-    """None unless it is an edit."""
-    if proposal.flaw is None:
-        if remove:
-            raise BadInput(f"{proposal.id} is no edit, so it has no line to remove. Nothing was changed.")
-        return None
-    if keep is not None or drop:
-        raise BadInput(
-            f"{proposal.id} edits one line, so it has no memories to pick from. Nothing was changed."
-        )
-    from librarian.services.review.remedy import remedy
-
-    return remedy(proposal, now, text=text, remove=remove)
 
 
 def _reject(reader: MemoryReader, writer: Writer, id: str) -> Change:
     return decisions.reject(writer, QueueReader(reader).get(id))
 
 
-def _choice(keep: str | None, drop: Collection[str]) -> tuple[str | None, list[str]]:
-    """The operator's choice, with ids spelt the one way."""
-    if keep is not None:
-        keep = KEEP_BOTH if keep.strip().lower() in (KEEP_BOTH, "all") else f"m{number(keep, 'm')}"
-    return keep, [f"m{number(id, 'm')}" for id in drop]
+class Review:
+    """The queue as the screens draw it. It reads, and leaves deciding to `Queue`."""
+
+    def __init__(self, context: Context, queue: Queue, history: History) -> None:
+        self._context, self._queue, self._history = context, queue, history
+
+    def listing(self, where: QueueFilter = MORNING) -> Listing:
+        with self._context.read() as reader:
+            return agenda.listing(where, QueueReader(reader).scopes(where))
+
+    def narrowings(self, where: QueueFilter) -> list[Narrowing]:
+        """The menu of filters."""
+        with self._context.read() as reader:
+            return agenda.narrowings(where, reader.scopes(), QueueReader(reader).count)
+
+    def row(self, proposal: Proposal) -> ProposalRow:
+        return row_of(proposal, self._context.now())
+
+    def sheet(
+        self, proposal: Proposal, choice: Choice = _AS_PROPOSED, *, whole: bool = False
+    ) -> ProposalSheet:
+        """With `whole`, no long list is cut short."""
+        id = str(proposal.id)
+        decided = proposal.state in (ProposalState.ACCEPTED, ProposalState.REJECTED)
+        group = self._queue.group_of(id) if proposal.group_size > 1 else [id]
+        peers = group[1:][: _MOST_PEERS if whole else _FEW_PEERS]
+        return sheet_of(
+            proposal,
+            choice,
+            self._preview(proposal, choice, whole),
+            group=group,
+            peers=self._queue.get_many(peers) if peers else [],
+            decision=next(iter(self._history.log(proposal=id, limit=1)), None) if decided else None,
+            now=self._context.now(),
+            whole=whole,
+        )
+
+    def _preview(self, proposal: Proposal, choice: Choice, whole: bool) -> Preview:
+        if proposal.state is ProposalState.OUTDATED:
+            return Preview(obstacle=why_outdated(proposal))
+        keep, drop, flaw = choice.keep, choice.drop, proposal.flaw
+        remove = bool(flaw and not has_fix(flaw))
+        if (
+            proposal.state is not ProposalState.PENDING
+            or proposal.action is Action.NOTICE
+            or (proposal.action is Action.RESOLVE and keep is None)
+            or (flaw and remove and not flaw.removable)
+        ):
+            return Preview()
+        try:
+            steps = self._queue.preview(proposal, keep=keep, drop=drop, remove=remove)
+            diffs = self._queue.file_changes(proposal, keep=keep, drop=drop, remove=remove)
+        except Refused as refusal:
+            return refused_preview(proposal, choice, refusal)
+        return preview_of(proposal, choice, steps, diffs, whole=whole)
+
+    def batch(
+        self, ids: Sequence[str], choices: Mapping[str, Choice] | None = None, skipped: Collection[str] = ()
+    ) -> ProposalBatch:
+        """What accepting these together would do. It leaves out the skipped, and any that leave a choice."""
+        choices = choices or {}
+        plain = {*self._queue.needing_no_pick(ids), *(id for id in choices if choices[id].keep)}
+        going = self._queue.get_many(id for id in ids if id in plain and id not in skipped)
+        open_ = self._queue.get_many(id for id in ids if id not in plain)
+        aside = list(left_aside(open_, sum(id in plain and id in skipped for id in ids)))
+        return batch_of(going, *self._queue.rehearse(going, choices), aside)
+
+    def first_steps(self) -> list[str]:
+        """Nothing, once the store holds a memory."""
+        with self._context.read() as reader:
+            return [] if any(reader.count_by_state().values()) else agenda.FIRST_STEPS
+
+    def ending(self, where: QueueFilter, *, listed: int, waiting: int, unlisted: int) -> Ending:
+        """`waiting` counts those of the `listed` that are still undecided."""
+        if not listed and (advice := self.first_steps()):
+            return Ending(title="No memories yet", steps=[], advice=advice)
+        return agenda.ending(
+            status.read(self._context), self._context.now(), where, listed, waiting, unlisted
+        )

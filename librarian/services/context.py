@@ -84,10 +84,6 @@ class Context:
         """Whether files were written for a change that may not have committed."""
         return self.database.is_live and any((self.home / JOURNAL).glob("*.json"))
 
-    def one(self, step: Step, id: str) -> Change | None:
-        with self.write() as (reader, writer):
-            return step(reader, writer, id)
-
     def each(self, step: Step, ids: Iterable[str]) -> Outcome:
         """Take the ids in order. One that is refused does not stop the rest; a failing write does."""
         outcome, waiting = Outcome(), deque(ids)

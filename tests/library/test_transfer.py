@@ -30,7 +30,7 @@ def test_export_then_import_loses_nothing(library, say, clock, tmp_path, monkeyp
     with path.open("w", newline="", encoding="utf-8") as stream:
         assert library.export(stream, format=format) == 6
 
-    monkeypatch.setattr("librarian.library.transfer._BATCH_RECORDS", batch)
+    monkeypatch.setattr("librarian.services.memories.transfer._BATCH_RECORDS", batch)
     other = Library(tmp_path / "other", clock=clock)
     assert other.import_files([path]).skipped == []
 

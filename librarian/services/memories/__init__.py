@@ -1,1 +1,1 @@
-"""Adding memories, and doubting them."""
+"""Adding, changing, doubting and guarding memories, and moving them in and out."""

@@ -3,16 +3,26 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
 
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import Action, QueueFilter
-from librarian.text.strings import one_line
+from librarian.phrases import minute
+from librarian.text.strings import counted, one_line
+
+if TYPE_CHECKING:
+    from librarian.services.insight.status import Status
 
 T = TypeVar("T")
 BEST = 20  # a morning's worth
 MORNING = QueueFilter()
 LIKELY_DONE = "The likely ones are done"
+FIRST_STEPS = [
+    "`librarian check .` looks at a project's instruction files, and changes nothing.",
+    "`librarian init` finds and tracks your agents' memory; `librarian import PATH` brings in a file.",
+    "To look around first: `librarian demo`.",
+]
 _RARE = (Action.ADD, Action.NOTICE, Action.EDIT)  # offered as filters only when there are any
 _MOST_COUNTED = 60  # a count is a query, and the menu should open at once
 
@@ -98,3 +108,30 @@ def counted_menu(
         found = count(where) if at < _MOST_COUNTED else None
         if found != 0 or at < len(always):
             yield label, where, found
+
+
+def ending(
+    status: "Status", now: datetime, where: QueueFilter, listed: int, waiting: int, unlisted: int
+) -> Ending:
+    filtered = where != MORNING
+    title = "The queue is clear" if status.last_dream else "No dream yet"
+    if filtered and not listed:
+        title = "Nothing matches"
+    elif waiting or unlisted or filtered:
+        title = "The end of this list"
+    elif status.doubtful:
+        title = LIKELY_DONE
+    applied = status.last_dream.applied if status.last_dream else 0
+    aside = [(status.doubtful, "doubtful proposal"), (status.snoozed, "snoozed proposal")]
+    named = " or ".join(counted(count, name) for count, name in aside if count)
+    steps = [
+        (waiting, "relist", f"List the {counted(waiting, 'proposal')} that you passed over"),
+        (unlisted, "more", f"Show {counted(unlisted, 'more proposal')}"),
+        (filtered, "clear", "Clear the filter"),
+        (named, "filter", f"Show {named}"),
+        (applied, "history", f"See the {counted(applied, 'change')} that the last dream made"),
+    ]
+    due = f"The next dream is due at {minute(status.next_dream)}. `librarian dream` runs one now."
+    if status.next_dream <= now:
+        due = "A dream is due: run `librarian dream`, or set up `librarian schedule`."
+    return Ending(title=title, steps=[NextStep(*step) for applies, *step in steps if applies], advice=[due])

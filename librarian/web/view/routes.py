@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from librarian.domain.ids import number
 from librarian.library import Action, Library, QueueFilter, Tier
-from librarian.library.insight import MOST_IN_A_GRAPH
+from librarian.library.health import MOST_IN_A_GRAPH
 from librarian.phrases import read_times_in
 from librarian.services.insight.forecast import Fading
 from librarian.services.insight.graph import Graph

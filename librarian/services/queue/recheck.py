@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Connection
-
 from librarian.domain.edits import SHARED_RULE, FiledFlaw, wrong_spans
 from librarian.domain.ids import number
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import ProposalState
 from librarian.domain.suggestion import STALE
 from librarian.dream.proposals.edits import matched
+from librarian.services.context import Context
 from librarian.services.night import stamps
 from librarian.services.night.rules import read_files, run_on, why_left_alone
 from librarian.services.night.subjects import Subject, Whereabouts, subjects
@@ -19,7 +18,7 @@ from librarian.store.queue import flaws
 
 
 @dataclass(frozen=True)
-class Asked:
+class _Asked:
     """The proposals to accept, and the others of their scopes: one look at a repository serves all."""
 
     proposals: Sequence[FiledFlaw]
@@ -28,7 +27,7 @@ class Asked:
     whereabouts: Whereabouts
 
     @classmethod
-    def read(cls, reader: MemoryReader, numbers: Iterable[int]) -> "Asked | None":
+    def read(cls, reader: MemoryReader, numbers: Iterable[int]) -> "_Asked | None":
         """None if no pending edit is among them. What an agent has filed, no rule can check."""
         connection = reader.connection
         pending = (f for f in flaws.of_proposals(connection, numbers) if f.state is ProposalState.PENDING)
@@ -44,25 +43,37 @@ class Asked:
 
 
 @dataclass
-class Recheck:
+class _Result:
     stamps: dict[FiledFlaw, str | None] = field(default_factory=dict)  # None: it is no longer found
     doubts: dict[str, str] = field(default_factory=dict)  # by proposal, why it could not be checked
 
 
-def recheck(asked: Asked) -> Recheck:
-    """The rules run only where something has changed, the librarian's own edits aside."""
-    result = Recheck(doubts={each.proposal: "its repository is not here" for each in asked.proposals})
+def recheck(context: Context, numbers: Iterable[int]) -> Mapping[str, str]:
+    """Outdates what no longer holds, and gives, by proposal, why some could not be checked.
+
+    The rules run only where something has changed, the librarian's own edits aside.
+    """
+    with context.read() as reader:
+        asked = _Asked.read(reader, numbers)
+    if asked is None:
+        return {}
+    result = _Result(doubts={each.proposal: "its repository is not here" for each in asked.proposals})
     for subject in subjects(asked.whereabouts, asked.memories):
         sources = {*(file.path for file in subject.files), *(memory.id for memory in subject.memories)}
         if own := [each for each in asked.proposals if each.flaw.source in sources]:
             for each in own:
                 del result.doubts[each.proposal]
             _recheck(subject, own, [each for each in asked.waiting if each.flaw.source in sources], result)
-    return result
+    if found := result.stamps:
+        with context.write() as (_, writer):
+            current = flaws.of_proposals(writer.connection, (number(each.proposal, "p") for each in found))
+            # A proposal that has changed since it was read stays as it now is.
+            flaws.save(writer.connection, [replace(f, stamp=found[f]) for f in current if f in found])
+    return result.doubts
 
 
 def _recheck(
-    subject: Subject, own: Sequence[FiledFlaw], waiting: Sequence[FiledFlaw], result: Recheck
+    subject: Subject, own: Sequence[FiledFlaw], waiting: Sequence[FiledFlaw], result: _Result
 ) -> None:
     if reason := why_left_alone(subject):
         result.doubts |= {each.proposal: reason for each in own}
@@ -91,9 +102,3 @@ def _recheck(
             result.doubts[each.proposal] = run.problems[0]
         elif each.flaw.source not in unreadable:  # the accept itself says what is wrong with such a file
             result.stamps[each] = None
-
-
-def record(connection: Connection, found: Mapping[FiledFlaw, str | None]) -> None:
-    """A proposal that has changed since it was read stays as it now is."""
-    current = flaws.of_proposals(connection, (number(each.proposal, "p") for each in found))
-    flaws.save(connection, [replace(each, stamp=found[each]) for each in current if each in found])

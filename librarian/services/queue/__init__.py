@@ -1,0 +1,1 @@
+"""Work on the queue: filing what agents propose, and accepting a proposal."""
