@@ -1,4 +1,4 @@
-"""Prints the figures under "Speed" in docs/review.md: the screen with 5,000 proposals, against 50.
+"""Prints the figures under "The speed of the review screen" in docs/figures.md.
 
 Run `python docs/review_speed.py`.
 """
