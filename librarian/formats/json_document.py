@@ -1,173 +1,135 @@
-"""A JSON document, read one item at a time so that a huge list needs little memory.
-
-This only finds where each item starts and ends; the standard library parses it. So one broken item
-loses nothing else, which a streaming parser, stopping at its first error, could not offer.
-"""
+"""A JSON document, read one item at a time so that a huge list needs little memory."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TextIO
+from typing import Any, TextIO
+
+import ijson
 
 from librarian.domain.errors import BadInput
 from librarian.formats.charset import MAX_RECORD_CHARS, TOO_LONG
-from librarian.formats.json_values import TOO_DEEP, WRAPPER_KEYS, parse_json, rows_in
+from librarian.formats.json_values import TOO_DEEP, WRAPPER_KEYS, rows_in
 from librarian.formats.jsonl import json_line
 from librarian.formats.rows import TEXT_KEYS, Problem, Row, field_key
 from librarian.limits import MAX_NESTING
 
-_GAP = re.compile(r"[\s,\ufeff\x1a]*+")
-_COLON = re.compile(r"[\s:]*+")
-_REST_OF_LINE = re.compile(r"[^\r\n]*+")
-_BARE_WORD = re.compile(r'[^,\[\]{}"\r\n]*+')
-_INSIDE_STRING = re.compile(r'[^"\\\r\n]*+')
-_UP_TO_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\\r\n]++|\\.)*+")*+')
-_CUT_SHORT = "the file ends before its JSON does, so it may have been cut short"
+Event = tuple[str, Any]
+"""One of ijson's, such as `("start_map", None)` or `("string", "Use pnpm")`."""
 
-
-class _Cursor:
-    """A place in a stream of text, which keeps what it passes, up to the limit for a record."""
-
-    def __init__(self, chunks: Iterable[str]) -> None:
-        self._chunks = iter(chunks)
-        self._buffer = ""
-        self._at = 0
-        self._kept: list[str] = []
-        self._size = 0
-        self._after_return = False
-        self.line = 1
-
-    def peek(self) -> str:
-        """The next character, or nothing at the end."""
-        if self._at == len(self._buffer):
-            self._buffer, self._at = next(self._chunks, ""), 0
-        return self._buffer[self._at : self._at + 1]
-
-    def step(self) -> None:
-        if self.peek():
-            self._advance(self._at + 1)
-
-    def run(self, pattern: re.Pattern[str]) -> None:
-        while self.peek() and (match := pattern.match(self._buffer, self._at)) and match.end() > self._at:
-            self._advance(match.end())
-
-    def next_token(self) -> str:
-        """Pass white space, commas, comment lines and code fences."""
-        self.run(_GAP)
-        while self.peek() in ("/", "#", "`"):
-            self.run(_REST_OF_LINE)
-            self.run(_GAP)
-        return self.peek()
-
-    def value(self) -> str:
-        """Pass one value, and give its text."""
-        self._kept, self._size = [], 0
-        if self.peek() == '"':
-            self._string()
-        elif self.peek() in ("[", "{"):
-            self._brackets()
-        else:
-            self.step()
-            self.run(_BARE_WORD)
-        return "".join(self._kept)
-
-    def _string(self) -> None:
-        self.step()
-        self.run(_INSIDE_STRING)
-        while self.peek() == "\\":
-            self.step()
-            self.step()
-            self.run(_INSIDE_STRING)
-        self.step()
-
-    def _brackets(self) -> None:
-        depth = 0
-        while char := self.peek():
-            if char == '"':
-                self._string()
-            else:
-                self.step()
-                depth += 1 if char in "[{" else -1
-                if depth == 0:
-                    return
-                if depth > MAX_NESTING and self._size > MAX_RECORD_CHARS:
-                    raise BadInput(TOO_DEEP)
-            self.run(_UP_TO_BRACKET)
-
-    def _advance(self, end: int) -> None:
-        piece = self._buffer[self._at : end]
-        self._at = end
-        self.line += piece.count("\n") + piece.count("\r") - piece.count("\r\n")
-        if self._after_return and piece[0] == "\n":  # the second half of a line end that was counted
-            self.line -= 1
-        self._after_return = piece[-1] == "\r"
-        if self._size <= MAX_RECORD_CHARS:
-            self._kept.append(piece)
-            self._size += len(piece)
+_PARSER = ijson.get_backend("python")  # the C parser silently turns half of an emoji into "?"
+_LONGEST_STRING = 4 * MAX_RECORD_CHARS  # the parser holds a string whole, so a longer one ends the reading
+_STOPPED = "nothing from here on was read"
+_DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# What people add to JSON: a comment line, a code fence, or a comma before the line that closes a list.
+_ADDED = re.compile(r"(?<![^\r\n])(?:[ \t]*+(?://|#|```)[^\r\n]*|[\ufeff\x1a])|,(?=[ \t]*+[\r\n]\s*+[\]}])")
+# Python writes these as values, though JSON has no such numbers. To pandas, NaN is a value that is missing.
+_NOT_A_NUMBER = re.compile(r'(?<=\w"): ?(?:NaN|(-?Infinity))')
 
 
 def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
-    cursor = _Cursor(chunks)
+    document = _Document(chunks)
     try:
-        while char := cursor.next_token():
-            if char == "[":
-                yield from _list(cursor)
-            elif char == "{":
-                yield from _object(cursor, depth=1)
-            else:
+        yield from document.rows()
+    except ijson.IncompleteJSONError:
+        if document.unparsed > _LONGEST_STRING:
+            yield Problem(document.line, f"{TOO_LONG}; {_STOPPED}")
+        elif document.size:
+            yield Problem(document.line, "the file ends before its JSON does, so it may have been cut short")
+    except (ijson.JSONError, ValueError) as error:
+        cause = re.sub(r" at \d+$| at: line .*|: line .*", "", str(error))[:80]  # less ijson's own place
+        yield Problem(document.line, f"it is not valid JSON: {cause}; {_STOPPED}")
+    except BadInput as error:
+        yield Problem(document.line, f"{error.message}; {_STOPPED}")
+
+
+class _Document:
+    """Finds the records among the parser's events. The parser gets a line at a time, so `line` is theirs."""
+
+    def __init__(self, chunks: Iterable[str]) -> None:
+        self.line = 1
+        self.size = 0  # of the events so far, roughly in characters
+        self.unparsed = 0  # bytes since the last event
+        self._events = self._parse(chunks)
+
+    def rows(self) -> Iterator[Row | Problem]:
+        for kind, _ in self._events:
+            if kind not in ("start_array", "start_map"):
                 raise BadInput("it is not valid JSON: a list or an object should start here")
-    except BadInput as error:
-        rest = "; nothing after this line was read" if cursor.peek() else ""
-        yield Problem(cursor.line, error.message + rest)
+            yield from self._list() if kind == "start_array" else self._object(depth=1)
 
+    def _list(self) -> Iterator[Row | Problem]:
+        while True:
+            start, event = self.size, next(self._events)
+            if event[0] == "end_array":
+                return
+            line = self.line
+            item, fault = self._value(event, start)
+            yield from [Problem(line, fault)] if fault else rows_in(item, line, listed=True)
 
-def _list(cursor: _Cursor) -> Iterator[Row | Problem]:
-    cursor.step()
-    while (char := cursor.next_token()) != "]":
-        if not char:
-            raise BadInput(_CUT_SHORT)
-        line = cursor.line
-        text = cursor.value()
-        try:
-            yield from rows_in(parse_json(text), line, listed=True)
-        except BadInput as error:
-            span = f" (lines {line} to {cursor.line} were skipped)" if cursor.line > line else ""
-            yield Problem(line, error.message + span)
-    cursor.step()
+    def _object(self, depth: int) -> Iterator[Row | Problem]:
+        """A wrapper, whose lists are streamed, or else a single record."""
+        if depth > MAX_NESTING:
+            raise BadInput(TOO_DEEP)
+        line, start, members, fault = self.line, self.size, {}, None
+        is_record = is_wrapper = False
+        while (name := next(self._events)[1]) is not None:
+            event = next(self._events)
+            is_record |= field_key(name) in TEXT_KEYS
+            if field_key(name) in WRAPPER_KEYS and not is_record and event[0] in _DEPTH_CHANGE:
+                is_wrapper = True
+                yield from self._list() if event[0] == "start_array" else self._object(depth + 1)
+            else:
+                value, its_fault = self._value(event, start, depth=1)
+                if not (fault := fault or its_fault):
+                    members[name] = value
+        if is_record or not is_wrapper:
+            yield from [Problem(line, fault)] if fault else rows_in(members, line)
 
-
-def _object(cursor: _Cursor, depth: int) -> Iterator[Row | Problem]:
-    """A wrapper, whose lists are streamed, or else a single record."""
-    line = cursor.line
-    cursor.step()
-    members: list[str] = []
-    size, is_record, is_wrapper = 0, False, False
-    while (char := cursor.next_token()) != "}":
-        if char != '"':
-            raise BadInput(
-                "it is not valid JSON: a name in double quotes should be here" if char else _CUT_SHORT
-            )
-        name = cursor.value()
-        cursor.run(_COLON)
-        key = field_key(name)
-        is_record |= key in TEXT_KEYS
-        if key in WRAPPER_KEYS and not is_record and cursor.peek() in ("[", "{"):
-            if depth >= MAX_NESTING:
+    def _value(self, event: Event, start: int, depth: int = 0) -> tuple[object, str | None]:
+        """The value that this event opens, or else the limit broken by its record, which began at `start`."""
+        builder, outside, fault = ijson.ObjectBuilder(), depth, None
+        while True:
+            kind, value = event
+            depth += _DEPTH_CHANGE.get(kind, 0)
+            if depth > MAX_RECORD_CHARS:  # the parser remembers each level, even of a value that is skipped
                 raise BadInput(TOO_DEEP)
-            is_wrapper = True
-            yield from _list(cursor) if cursor.peek() == "[" else _object(cursor, depth + 1)
-        else:
-            member = f"{name}:{cursor.value()}"
-            if (size := size + len(member)) <= MAX_RECORD_CHARS:
-                members.append(member)
-    cursor.step()
-    if is_wrapper and not is_record:
-        return
-    try:
-        if size > MAX_RECORD_CHARS:
-            raise BadInput(TOO_LONG)
-        yield from rows_in(parse_json("{" + ",".join(members) + "}"), line)
-    except BadInput as error:
-        yield Problem(line, error.message)
+            if depth > MAX_NESTING or self.size - start > MAX_RECORD_CHARS:
+                fault = fault or (TOO_DEEP if depth > MAX_NESTING else TOO_LONG)
+            if not fault:
+                builder.event(kind, value)
+            if depth == outside:
+                return builder.value, fault
+            event = next(self._events)
+
+    def _parse(self, chunks: Iterable[str]) -> Iterator[Event]:
+        source = ijson.from_iter(self._lines(chunks))
+        for event in _PARSER.basic_parse(source, multiple_values=True, use_float=True):
+            self.size += 1 + (len(event[1]) if isinstance(event[1], str) else 0)
+            self.unparsed = 0
+            yield event
+
+    def _lines(self, chunks: Iterable[str]) -> Iterator[bytes]:
+        for block in _cut_before_commas(chunks):
+            text = _NOT_A_NUMBER.sub(lambda m: f':"{m[1]}"' if m[1] else ":null", _ADDED.sub("", block))
+            for line in text.encode(errors="backslashreplace").splitlines(keepends=True):
+                self.unparsed += len(line)
+                if self.unparsed > _LONGEST_STRING:
+                    return
+                yield line
+                self.line += line.endswith((b"\r", b"\n"))
+
+
+def _cut_before_commas(chunks: Iterable[str]) -> Iterator[str]:
+    """The same text in other blocks, so that none ends inside a NaN or a CRLF."""
+    chunks = iter(chunks)
+    held = next(chunks, "")
+    for chunk in chunks:
+        before, comma, after = chunk.partition(",")
+        held += before
+        if comma or len(held) > MAX_RECORD_CHARS:
+            yield held
+            held = comma + after
+    yield held
 
 
 def write(rows: Iterable[Mapping[str, object]], stream: TextIO) -> None:

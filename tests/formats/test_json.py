@@ -1,6 +1,10 @@
 import json
+import re
+from itertools import chain, repeat
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from librarian.formats import json_document
 
@@ -40,11 +44,40 @@ def test_where_a_block_ends_changes_nothing():
     assert list(json_document.read(iter(text))) == whole
 
 
-def test_a_broken_item_loses_no_other(read):
-    records, skipped = read("a.json", '[\n{"text": "a"},\n{"text": oops},\n5,\n{"text": "c"},\n]')
+def test_an_item_that_is_no_record_loses_no_other(read):
+    records, skipped = read("a.json", '[\n{"text": "a"},\n{"text": 7},\n5,\n{"text": "c"},\n]')
     assert [(r.text, r.line) for r in records] == [("a", 2), ("c", 5)]
-    assert "not valid JSON" in skipped["a.json:3"]
+    assert "not a string" in skipped["a.json:3"]
     assert "must be a JSON object" in skipped["a.json:4"]
+
+
+@pytest.mark.parametrize("broken", ['{"text": oops}', "{'text': 'b'}", '{"text": "b}', '{"text": "b\\q"}'])
+def test_a_syntax_error_keeps_what_came_before_and_says_that_the_rest_was_not_read(read, broken):
+    records, skipped = read("a.json", f'[\n{{"text": "a"}},\n{broken}, {{"text": "c"}}\n]')
+    assert [r.text for r in records] == ["a"]
+    assert re.fullmatch("it is not valid JSON: .+; nothing from here on was read", skipped["a.json:3"])
+
+
+def test_comment_lines_a_last_comma_and_nan_change_nothing(clean):
+    document = '// mine, from March\n[\n  # one\n  {"text": "a", "confidence": NaN, "score": -Infinity},\n]'
+    assert [(r.text, r.confidence, r.line) for r in clean("a.json", document)] == [("a", 1.0, 4)]
+
+
+@given(st.lists(st.text(st.sampled_from([*'a",]}\\\n\r#/` :', "\ufeff"])) | st.just('a": NaN')), st.data())
+def test_texts_that_look_like_those_additions_are_left_alone(texts, data):
+    document = json.dumps(texts, indent=data.draw(st.sampled_from([None, 0])), ensure_ascii=False)
+    cut = data.draw(st.integers(0, len(document)))
+    assert [row.fields["text"] for row in json_document.read([document[:cut], document[cut:]])] == texts
+
+
+def test_half_of_an_emoji_is_reported_and_not_stored_as_something_else(read):
+    records, skipped = read("a.json", '["cut \\ud83d here",\n"b"]')
+    assert ([r.text for r in records], list(skipped)) == (["b"], ["a.json:1"])
+
+
+def test_a_string_without_an_end_is_refused_before_it_fills_the_memory():
+    [problem] = json_document.read(chain(['["'], repeat("x" * 1024**2)))
+    assert "longer than 2 MB" in problem.why
 
 
 def test_a_document_that_was_cut_short_says_so(read):
