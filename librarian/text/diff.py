@@ -14,8 +14,6 @@ _MARKS = (
 )
 _WORD = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
 _TOKEN = re.compile(rf"{_WORD}(?:[.'’-]{_WORD})*|\S(?:\u200d\S|[{_MARKS}])*")
-# The longest common subsequence reads best, but takes a bit for each pair of tokens: 3 MB at this size.
-_MOST_TOKEN_PAIRS = 25_000_000
 _LEAST_SHARED = 0.3  # of the shorter text; with less in common, nearly all would be marked
 _ISLAND = 3  # characters: so little between two changes is a coincidence, and they read better as one
 
@@ -49,12 +47,9 @@ def compare(old: str, new: str) -> tuple[Side, Side]:
 
 
 def _out_of_line(a: Sequence[str], b: Sequence[str]) -> tuple[Runs, Runs]:
-    from rapidfuzz.distance import Indel, Levenshtein  # every command imports `Piece`, and few compare
+    from rapidfuzz.distance import Indel  # every command imports `Piece`, and few compare
 
-    codes: dict[str, int] = {}
-    align = Indel.opcodes if len(a) * len(b) <= _MOST_TOKEN_PAIRS else Levenshtein.opcodes
-    steps = align(*([codes.setdefault(token, len(codes)) for token in side] for side in (a, b)))
-    changes = [step for step in steps if step.tag != "equal"]
+    changes = [step for step in Indel.opcodes(a, b) if step.tag != "equal"]
     return [(c.src_start, c.src_end) for c in changes], [(c.dest_start, c.dest_end) for c in changes]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from librarian.agent_files.edit.carry_over import differences
+from librarian.agent_files.edit.carry_over import differences, unchanged_lines
 from librarian.agent_files.parse.document import Document, Line
 from librarian.domain.memory import Memory
 
@@ -46,15 +46,13 @@ def align(
     gaps: dict[Hashable, int] = {}  # a vanished memory and a new line share a gap if they stand in one place
     for document, memories in files:
         keys = [[f"{each.heading}\n{each.text}" for each in side] for side in (memories, document.lines)]
-        at, new_at = 0, 0
-        for start, end, new_start, new_end in [*differences(*keys), (len(memories), 0, len(keys[1]), 0)]:
-            same = zip(memories[at:start], document.lines[new_at:new_start], strict=True)
-            result.kept += [(memory, Seen(document, line)) for memory, line in same]
+        for at, new_at in unchanged_lines(*keys).items():
+            result.kept.append((memories[at], Seen(document, document.lines[new_at])))
+        for start, end, new_start, new_end in differences(*keys):
             lines = [Seen(document, line) for line in document.lines[new_start:new_end]]
             old |= {memory.id: memory for memory in memories[start:end]}
             new += lines
             gaps |= dict.fromkeys([*(memory.id for memory in memories[start:end]), *lines], len(gaps))
-            at, new_at = end, new_end
 
     result.moved, new = _by_text([*old.values(), *homeless], new, lambda memory: [memory.text])
     for memory, _ in result.moved:

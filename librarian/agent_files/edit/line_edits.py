@@ -3,7 +3,7 @@
 import re
 
 from librarian.agent_files.edit import memory_edits
-from librarian.agent_files.edit.carry_over import carried_over, differences
+from librarian.agent_files.edit.carry_over import carried_over, differences, unchanged_lines
 from librarian.agent_files.parse.document import Document, Line
 from librarian.agent_files.parse.outline import outline
 from librarian.agent_files.parse.text import Text, bare
@@ -129,12 +129,9 @@ def taken_back(before: bytes, after: bytes, current: bytes) -> bytes | None:
 
 def line_numbers(old: list[str], new: list[str]) -> tuple[dict[int, int], dict[int, int]]:
     """From old numbers to new, for the lines that are unchanged and for those replaced one for one."""
-    unchanged: dict[int, int] = {}
+    unchanged = {at + 1: new_at + 1 for at, new_at in unchanged_lines(old, new).items()}
     replaced: dict[int, int] = {}
-    at = new_at = 0
-    for start, end, new_start, new_end in [*differences(old, new), (len(old), len(old), len(new), len(new))]:
-        unchanged.update(zip(range(at + 1, start + 1), range(new_at + 1, new_start + 1), strict=True))
+    for start, end, new_start, new_end in differences(old, new):
         if end - start == new_end - new_start:
             replaced.update(zip(range(start + 1, end + 1), range(new_start + 1, new_end + 1), strict=True))
-        at, new_at = end, new_end
     return unchanged, replaced
