@@ -42,11 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if debug:
             raise
         if not isinstance(error, LibrarianError):
-            hint = (
-                None
-                if isinstance(error, OSError)
-                else "run it again with --debug, and report what that prints"
-            )
+            is_bug = not isinstance(error, OSError)
+            hint = "run it again with --debug, and report what that prints" if is_bug else None
             error = LibrarianError(f"{type(error).__name__}: {error}", hint=hint)
         output.complain(error)
         if "--json" in options:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from librarian.cli.output import complain, print_json, room, say
+from librarian.cli.output import DIFF_COLOURS, complain, print_json, room, say
 from librarian.domain.change import Change
 from librarian.domain.files import FileDiff
 from librarian.domain.memory import Memory, State
@@ -34,17 +34,17 @@ def say_memories(memories: Sequence[Memory], *, err: bool = False) -> None:
     type_width = max((len(memory.type) for memory in memories), default=0)
     for memory in memories:
         facts = f"  {one_line(memory.scope, 28):{scope_width}}  {memory.type:{type_width}}  "
-        marks = ("[pinned] " if memory.pinned else "") + (
-            f"[{memory.state}] " if memory.state is not State.ACTIVE else ""
-        )
-        marks += f"[{describe_expiry(memory)}] " if memory.expires_at else ""
+        retired = "" if memory.state is State.ACTIVE else memory.state
+        notes = ("pinned" if memory.pinned else "", retired, describe_expiry(memory))
+        marks = "".join(f"[{note}] " for note in notes if note)
         text = one_line(memory.text, room(id_width + len(facts) + len(marks)))
         say((f"{memory.id:{id_width}}", "cyan"), (facts, "dim"), (marks, "yellow"), text, err=err)
 
 
 def say_memories_whole(memories: Sequence[Memory]) -> None:
-    """Under each file and heading, the id, the line and all of the text."""
-    for (source, heading), group in groupby(memories, lambda m: (m.tracking and m.source, m.heading)):
+    """Under each file and heading, the id, the line and all of the text. Those in no file come first."""
+    in_order = sorted(memories, key=lambda m: (m.source or "", m.line or 0) if m.tracking else ("", 0))
+    for (source, heading), group in groupby(in_order, lambda m: (m.tracking and m.source, m.heading)):
         title = " > ".join(filter(None, (from_here(source) if source else "in no file", heading)))
         say((one_line(title, 4000), "bold"))
         for memory in group:
@@ -148,26 +148,29 @@ def say_diffs(diffs: Sequence[FileDiff], *, err: bool = False) -> None:
     for diff in diffs:
         say("\n", (one_line(diff.path, 4000) + (" is deleted" if diff.deleted else ""), "bold"), err=err)
         for line in diff.lines:
-            say((line, {"-": "red", "+": "green", "@": "dim"}.get(line[:1], "")), err=err)
+            say((line, "dim" if line.startswith("@") else DIFF_COLOURS.get(line[:1], "")), err=err)
 
 
 def report_outcome(library: "Library", outcome: "Outcome", as_json: bool) -> None:
     """Print the changes made and the refusals, and exit 1 if there were any of those."""
-    if as_json:
-        print_json(outcome.changes)
-    elif outcome.changes:
-        say_changes(library, outcome.changes)
-        edited = (diff.path for change in outcome.changes for diff in library.history.file_changes(change))
-        for path in dict.fromkeys(edited):
-            say(f"Edited {one_line(path, 4000)}")
-        if len(outcome.changes) <= _MEMBERS_SHOWN:
-            latest_first = " ".join(str(change.id) for change in reversed(outcome.changes))
-            say((f"To undo: librarian rollback {latest_first}", "dim"))
-        else:
-            say((f"To undo: librarian rollback {outcome.changes[-1].id}..{outcome.changes[0].id}", "dim"))
+    if outcome.changes or as_json:
+        report_changes(library, outcome.changes, as_json)
     elif not outcome.refused:
         say("There was nothing to change.")
     for error in outcome.refused:
         complain(error)
     if outcome.refused:
         raise typer.Exit(1)
+
+
+def report_changes(library: "Library", changes: Sequence[Change], as_json: bool) -> None:
+    if as_json:
+        print_json(changes)
+        return
+    say_changes(library, changes)
+    edited = (diff.path for change in changes for diff in library.history.file_changes(change))
+    for path in dict.fromkeys(edited):
+        say(f"Edited {one_line(path, 4000)}")
+    ids = [str(change.id) for change in reversed(changes)]
+    targets = " ".join(ids) if len(ids) <= _MEMBERS_SHOWN else f"{ids[0]}..{ids[-1]}"
+    say((f"To undo: librarian rollback {targets}", "dim"))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.domain.fields import check_scope
+from librarian.plain_settings import home_folder
 
 if TYPE_CHECKING:
     from librarian.library import Library
@@ -28,6 +29,11 @@ AsOf = Annotated[
 ]
 ScopeFilter = Annotated[str | None, typer.Option("--scope", help="Only this scope.")]
 TextFilter = Annotated[str | None, typer.Option("--text", help="Only those that hold this text.")]
+
+
+def home_path() -> Path:
+    """As `settings.default_home`, which `--help` should not wait to import."""
+    return Path(home_folder())
 
 
 def open_library() -> "Library":

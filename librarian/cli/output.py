@@ -17,6 +17,8 @@ from librarian.text.strings import visible
 Part = str | tuple[str, str]
 """Text, or text and a style: `bold`, `dim` or a colour's name."""
 
+DIFF_COLOURS = {"-": "red", "+": "green"}  # by a line's sign
+
 
 def say(*parts: Part, err: bool = False) -> None:
     typer.echo("".join(map(_styled, parts)), err=err)
@@ -47,11 +49,12 @@ def complain(error: LibrarianError) -> None:
         say(("hint: ", "cyan"), error.hint, err=True)
 
 
-def print_json(value: Any) -> None:
-    """ASCII only, so that a memory's control characters stay escaped."""
+def print_json(value: Any, **more: Any) -> None:
+    """`more` adds fields to the value's own. ASCII only, so that control characters stay escaped."""
     from librarian.library.shapes import to_json
 
-    typer.echo(json.dumps(to_json(value), indent=2 if sys.stdout.isatty() else None))
+    plain = to_json(value) | to_json(more) if more else to_json(value)
+    typer.echo(json.dumps(plain, indent=2 if sys.stdout.isatty() else None))
 
 
 def room(used: int) -> int:

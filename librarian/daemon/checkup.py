@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from librarian.daemon import daemon_running, default_schedule, installed_schedules
+from librarian.daemon.presence import daemon_running
+from librarian.daemon.schedules import default_schedule, installed_schedules
 from librarian.library import Check
 
 

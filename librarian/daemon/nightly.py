@@ -54,6 +54,7 @@ def dreaming_nightly(home: Path) -> Iterator[None]:
 
 @contextmanager
 def _in_charge(home: Path) -> Iterator[logging.Logger]:
+    """Holds the home's one daemon lock, and gives the log."""
     with ExitStack() as held:
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)

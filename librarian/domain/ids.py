@@ -1,14 +1,12 @@
 """Ids as people see them (`m17`) and as the database holds them (17)."""
 
 import re
-from collections.abc import Iterable
 
 from librarian.domain.errors import BadInput
 from librarian.text.strings import one_line
 
 KINDS = {"m": "memory", "p": "proposal", "c": "change", "d": "dream", "q": "probe"}
 _ID = re.compile(r"([a-z]?)0*([0-9]{1,9})")
-_LONGEST_RUN = 1_000_000
 
 
 def parse_id(id: str, kinds: str) -> tuple[str, int]:
@@ -33,17 +31,3 @@ def optional_number(id: str | None, kind: str) -> int | None:
 
 def optional_id(kind: str, number: int | None) -> str | None:
     return None if number is None else f"{kind}{number}"
-
-
-def expand_changes(ids: Iterable[str]) -> list[str]:
-    """The ids, with each run of changes (`c58..c41`) spelt out, the latest first."""
-    expanded = []
-    for id in ids:
-        if ".." not in id:
-            expanded.append(id)
-            continue
-        first, last = sorted(number(end, "c") for end in id.split("..", 1))
-        if last - first >= _LONGEST_RUN:
-            raise BadInput(f"{id} is a run of over {_LONGEST_RUN:,} changes, which is the limit")
-        expanded += [f"c{each}" for each in range(last, first - 1, -1)]
-    return expanded

@@ -4,8 +4,9 @@ import sys
 import pytest
 
 from librarian.cli import main
-from librarian.daemon import ScheduleKind, installed_schedules, schedule_text
 from librarian.daemon.checkup import check_schedule
+from librarian.daemon.schedules import installed_schedules
+from librarian.daemon.units import ScheduleKind, schedule_text
 
 
 @pytest.fixture

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from librarian.daemon import daemon_running
+from librarian.daemon.presence import daemon_running
 from librarian.library import Library
 
 # The clock follows a file. The child's command can be swapped for one with a fault.
 DAEMON = """
 import os, sys, threading, time
 from pathlib import Path
-from librarian.daemon import child, run_daemon
+from librarian.daemon import child
+from librarian.daemon.nightly import run_daemon
 
 clock, fault = Path(sys.argv[1]), Path(sys.argv[2])
 real = child.librarian_command

@@ -1,12 +1,7 @@
 import pytest
 
-from librarian.daemon import (
-    ScheduleKind,
-    install_schedule,
-    installed_schedules,
-    remove_schedule,
-    schedule_text,
-)
+from librarian.daemon.schedules import install_schedule, installed_schedules, remove_schedule
+from librarian.daemon.units import ScheduleKind, schedule_text
 from librarian.domain.errors import Refused
 
 THEIRS = b"MAILTO=me\n\n# caf\xe9\n0 3 * * * librarian backup # dreaming-librarian\r\n@reboot echo 100\\%"

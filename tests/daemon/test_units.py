@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from librarian.daemon import ScheduleKind, schedule_text
+from librarian.daemon.units import ScheduleKind, schedule_text
 from librarian.domain.errors import BadInput
 
 SYSTEMD_ANALYZE = shutil.which("systemd-analyze")

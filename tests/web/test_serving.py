@@ -13,7 +13,7 @@ from itertools import islice
 import httpx
 import pytest
 
-from librarian.daemon import daemon_running
+from librarian.daemon.presence import daemon_running
 from librarian.domain.errors import StoreError
 from librarian.store.search.reader import FILE_NAME
 from librarian.web.app import build_app

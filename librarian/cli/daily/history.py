@@ -1,16 +1,21 @@
 """`log` and `rollback`."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from librarian.cli.lines import report_outcome, say_changes
 from librarian.cli.options import DECIDING, Json, Limit, Yes, open_library
 from librarian.cli.output import print_json, say
-from librarian.domain.ids import KINDS, expand_changes, parse_id
+from librarian.domain.errors import BadInput
+from librarian.domain.ids import KINDS, number, parse_id
+
+if TYPE_CHECKING:
+    from librarian.library import Library
 
 _SCREENFUL = 30
+_LONGEST_RUN = 1_000_000
 
 
 def register(app: typer.Typer) -> None:
@@ -54,6 +59,13 @@ def rollback(
 ) -> None:
     """Undo changes, in the order given. A rollback is a change too, so it can be undone."""
     library = open_library()
-    for end in (end for id in ids if ".." in id for end in id.split("..", 1)):
-        library.history.get(end)
-    report_outcome(library, library.history.rollback_each(expand_changes(ids)), as_json)
+    targets = [target for id in ids for target in (_run_of_changes(library, id) if ".." in id else [id])]
+    report_outcome(library, library.history.rollback_each(targets), as_json)
+
+
+def _run_of_changes(library: "Library", run: str) -> list[str]:
+    """Each change of `c58..c41`, the latest first. Both ends must exist."""
+    first, last = sorted(number(str(library.history.get(end).id), "c") for end in run.split("..", 1))
+    if last - first >= _LONGEST_RUN:
+        raise BadInput(f"{run} is a run of over {_LONGEST_RUN:,} changes, which is the limit")
+    return [f"c{each}" for each in range(last, first - 1, -1)]

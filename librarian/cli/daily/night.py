@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.lines import say_changes, say_proposals
-from librarian.cli.options import DAILY, Json, open_library
+from librarian.cli.options import DAILY, Json, home_path, open_library
 from librarian.cli.output import has_terminal, print_json, progress_bar, room, say, say_how_to_start, warn
 from librarian.domain.change import ChangeAction, DreamReport, DreamState, Reason
 from librarian.domain.errors import Refused
@@ -55,10 +55,9 @@ def dream(
 ) -> None:
     """Consolidate now: merge exact copies, archive what has faded, and queue the rest."""
     from librarian.daemon import desktop
-    from librarian.settings import default_home
 
     is_night = if_due and not dry_run
-    with desktop.failure_announced(default_home()) if is_night else nullcontext(), progress_bar() as progress:
+    with desktop.failure_announced(home_path()) if is_night else nullcontext(), progress_bar() as progress:
         library = open_library()
         if if_due:
             report = library.dream_if_due(dry_run=dry_run, progress=progress, cluster=cluster)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.lines import next_command, report_outcome, say_diffs, say_proposals
+from librarian.cli.lines import next_command, report_changes, report_outcome, say_diffs, say_proposals
 from librarian.cli.options import (
     DECIDING,
     Json,
@@ -127,11 +127,10 @@ def accept(
         confirm(f"Accept {counted(len(chosen), 'proposal')}?", yes)
     if wording is None:
         outcome = library.queue.accept_each(chosen, keep=keep, drop=drop or (), remove=remove)
+        report_outcome(library, outcome, as_json)
     else:
-        from librarian.library import Outcome
-
-        outcome = Outcome([library.queue.accept(chosen[0], keep=keep, drop=drop or (), text=wording)])
-    report_outcome(library, outcome, as_json)
+        change = library.queue.accept(chosen[0], keep=keep, drop=drop or (), text=wording)
+        report_changes(library, [change], as_json)
 
 
 def reject(
@@ -210,4 +209,4 @@ def _chosen(
         return library.queue.ids(where)
     if where != QueueFilter():
         raise typer.BadParameter("filters go with --all, not with ids")
-    return list(dict.fromkeys(each for id in ids for each in library.queue.group_of(id))) if group else ids
+    return library.queue.with_groups(ids) if group else ids

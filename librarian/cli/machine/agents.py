@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from librarian.cli.lines import say_diffs, say_proposals
-from librarian.cli.options import AGENTS, Json, Yes, open_library
+from librarian.cli.options import AGENTS, Json, Yes, home_path, open_library
 from librarian.cli.output import confirm, print_json, say, warn
+from librarian.domain.times import system_clock
 from librarian.text.strings import counted
 
 
@@ -40,10 +41,8 @@ def setup(
     """Give an agent the hooks, the MCP server and the audit skill. It shows the change, and backs up."""
     from librarian.agents import plugin
     from librarian.agents.setup import carry_out, plan_setup
-    from librarian.domain.times import system_clock
-    from librarian.settings import default_home
 
-    edits = plan_setup(agent.reader, default_home(), remove=remove)
+    edits = plan_setup(agent.reader, home_path(), remove=remove)
     diffs, backups = [edit.diff for edit in edits], []
     if not as_json:
         say_diffs(diffs)
@@ -52,7 +51,7 @@ def setup(
     if remove and agent is Agent.CLAUDE_CODE and plugin.is_enabled():
         warn(f"the plugin has the hooks and the server too: `claude plugin uninstall {plugin.NAME}`")
     if os.environ.get("LIBRARIAN_DATABASE_URL") and not remove:
-        config = default_home() / "config.toml"
+        config = home_path() / "config.toml"
         warn(f"an agent may not see LIBRARIAN_DATABASE_URL: put database_url in {config}")
     if written := bool(edits) and not only_print:
         confirm(f"Change {counted(len(edits), 'file')}?", yes)

@@ -10,9 +10,11 @@ import typer
 
 from librarian.cli.daily.night import say_night, say_what_follows
 from librarian.cli.machine.agents import Agent
+from librarian.cli.machine.sources import describe_tracking
 from librarian.cli.options import FILES, Json, Yes, open_library
 from librarian.cli.output import print_json, progress_bar, say, warn
-from librarian.daemon import daemon_running, default_schedule, install_schedule, installed_schedules
+from librarian.daemon.presence import daemon_running
+from librarian.daemon.schedules import default_schedule, install_schedule, installed_schedules
 from librarian.domain.errors import LibrarianError
 from librarian.text.strings import counted, one_line, visible
 
@@ -95,8 +97,7 @@ class _Init:
             report = self._library.track_found(new)
             files, skipped = report.files, [*skipped, *report.skipped]
         if files:
-            memories = counted(sum(file.memories for file in files), "memory", "memories")
-            self._say(f"Tracking {memories} in {counted(len(files), 'file')}. No file was changed.")
+            self._say(describe_tracking(files))
         self.warnings += [one_line(f"skipped {skip.where}: {skip.why}", 4000) for skip in skipped]
         return files
 
@@ -156,17 +157,12 @@ def _say_found(found: Sequence["FoundFile"]) -> None:
             if len(files) > _FILES_NAMED:
                 rows = [(f"{_short(str(folder))}/ ({len(files):,} files)", files[0].agents)]
             for name, agents in rows:
-                say(
-                    "  ",
-                    name,
-                    (f"  {', '.join(agents)}" if agents else "", "dim"),
-                    (_STATES[state], "yellow"),
-                )
+                readers = f"  {', '.join(agents)}" if agents else ""
+                say("  ", name, (readers, "dim"), (_STATES[state], "yellow"))
     say()
 
 
 def _short(path: str) -> str:
-    home = Path.home()
-    return one_line(
-        str("~" / Path(path).relative_to(home)) if Path(path).is_relative_to(home) else path, 4000
-    )
+    if Path(path).is_relative_to(Path.home()):
+        path = str("~" / Path(path).relative_to(Path.home()))
+    return one_line(path, 4000)

@@ -4,17 +4,16 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import UPKEEP, Json
+from librarian.cli.options import UPKEEP, Json, home_path
 from librarian.cli.output import print_json, say
-from librarian.daemon import (
-    ScheduleKind,
+from librarian.daemon.nightly import run_daemon
+from librarian.daemon.schedules import (
     default_schedule,
     install_schedule,
     installed_schedules,
     remove_schedule,
-    run_daemon,
-    schedule_text,
 )
+from librarian.daemon.units import ScheduleKind, schedule_text
 
 
 def register(app: typer.Typer) -> None:
@@ -34,11 +33,9 @@ def schedule(
     as_json: Json = False,
 ) -> None:
     """Dream every night: print or install a systemd unit, a crontab line or a launchd agent."""
-    from librarian.settings import default_home
-
     if install and remove:
         raise typer.BadParameter("give --install or --remove, not both")
-    home = default_home()
+    home = home_path()
     if remove:
         kinds = [kind.value] if kind else installed_schedules(home)
         removed = [each for each in kinds if remove_schedule(each, home)]
@@ -62,6 +59,4 @@ def schedule(
 
 def daemon() -> None:
     """Stay running, and dream once a night. `schedule` sets this up for you."""
-    from librarian.settings import default_home
-
-    run_daemon(default_home())
+    run_daemon(home_path())

@@ -79,12 +79,15 @@ def serve(
         say(f"The token of {revoke_token} no longer works.", err=True)
     if print_token is not None:
         say(library.tokens.issue(print_token))
-    for name in library.tokens.names() if list_tokens else ():
-        say(name)
+    if list_tokens:
+        for name in library.tokens.names():
+            say(name)
     if list_tokens or (revoke_token, print_token) != (None, None):
         return
     require("server", "librarian serve")
-    from librarian.daemon import dream_now, dreaming_nightly, on_ending
+    from librarian.daemon.child import dream_now
+    from librarian.daemon.nightly import dreaming_nightly
+    from librarian.daemon.signals import on_ending
     from librarian.web.server import Server
 
     given = library.settings.server

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,6 @@ from librarian.cli.options import FILES, Json, open_library
 from librarian.cli.output import print_json, say
 from librarian.domain.files import TrackedFile
 from librarian.text.strings import counted, one_line
-
-if TYPE_CHECKING:
-    from librarian.library import TrackReport
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Files or folders.")]
 
@@ -35,19 +32,19 @@ def track(
     if as_json:
         print_json(report)
     else:
-        say_tracked(report)
+        for skip in report.skipped:
+            say(("skipped ", "yellow"), one_line(f"{skip.where}: {skip.why}", 4000), err=True)
+        _say_files(report.files)
+        say(describe_tracking(report.files))
         if report.files:
             say("Next: ", ("librarian dream", "cyan"))
     if report.skipped:
         raise typer.Exit(1)
 
 
-def say_tracked(report: "TrackReport") -> None:
-    for skip in report.skipped:
-        say(("skipped ", "yellow"), one_line(f"{skip.where}: {skip.why}", 4000), err=True)
-    _say_files(report.files)
-    memories = counted(sum(file.memories for file in report.files), "memory", "memories")
-    say(f"Tracking {memories} in {counted(len(report.files), 'file')}. No file was changed.")
+def describe_tracking(files: Sequence[TrackedFile]) -> str:
+    memories = counted(sum(file.memories for file in files), "memory", "memories")
+    return f"Tracking {memories} in {counted(len(files), 'file')}. No file was changed."
 
 
 def _say_files(files: Sequence[TrackedFile]) -> None:

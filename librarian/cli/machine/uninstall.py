@@ -7,10 +7,12 @@ from pathlib import Path
 import typer
 
 from librarian.cli.machine.agents import Agent
-from librarian.cli.options import UPKEEP, Json, Yes
+from librarian.cli.options import UPKEEP, Json, Yes, home_path
 from librarian.cli.output import confirm, print_json, say, warn
-from librarian.daemon import daemon_running, installed_schedules, remove_schedule
+from librarian.daemon.presence import daemon_running
+from librarian.daemon.schedules import installed_schedules, remove_schedule
 from librarian.domain.errors import LibrarianError
+from librarian.domain.times import system_clock
 from librarian.extras import distribution
 
 
@@ -22,10 +24,8 @@ def uninstall(yes: Yes = False, as_json: Json = False) -> None:
     """Remove the schedule, the hooks and the MCP entries. Your files and the store stay."""
     from librarian.agents import plugin
     from librarian.agents.setup import Edit, carry_out, plan_setup
-    from librarian.domain.times import system_clock
-    from librarian.settings import default_home
 
-    home, failures = default_home(), list[str]()
+    home, failures = home_path(), list[str]()
     schedules, edits = installed_schedules(home), list[Edit]()
     for agent in Agent:
         try:  # one agent's broken file must not keep the rest in place

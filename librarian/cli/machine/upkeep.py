@@ -71,18 +71,17 @@ def _verify_receipt(path: Path, key: str | None, as_json: bool) -> None:
         print_json(checked)
     elif checked.passed:
         for name, value in checked.statement.items():
-            say(
-                (f"{one_line(name):20}", "dim"),
-                one_line(" ".join(map(str, value)) if isinstance(value, list) else str(value), 400),
-            )
+            words = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+            say((f"{one_line(name):20}", "dim"), one_line(words, 400))
         say(f"The signature is good, by the key {checked.public_key}.")
         if not checked.key_is_known:
             say("That key came with the receipt. To know whose it is, get it from the signer and pass --key.")
         if checked.in_log:
             say("This store's log has that entry.")
         say("It proves what the key's holder stated, and not that no copy of the text exists anywhere.")
-    for problem in () if as_json else checked.problems:
-        say(("problem: ", "red"), problem)
+    else:
+        for problem in checked.problems:
+            say(("problem: ", "red"), problem)
     if not checked.passed:
         raise typer.Exit(1)
 

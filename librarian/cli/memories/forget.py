@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.lines import report_outcome, say_memories
+from librarian.cli.lines import report_changes, say_memories
 from librarian.cli.options import FORGETTING, Json, ScopeFilter, Yes, open_library
 from librarian.cli.output import confirm, print_json, say, warn
 from librarian.domain.errors import NotFound
@@ -34,15 +34,13 @@ def supersede(
     as_json: Json = False,
 ) -> None:
     """Replace a belief. The old one stays in its chain."""
-    from librarian.library import Outcome
-
     library = open_library()
     if not MEMORY_ID.fullmatch(which):
         best = _matching(library, which, scope)[0]
         say_memories([best], err=as_json)
         confirm(f"Replace {best.id}?", yes)
         which = best.id
-    report_outcome(library, Outcome([library.forgetting.supersede(which, text)]), as_json)
+    report_changes(library, [library.forgetting.supersede(which, text)], as_json)
 
 
 def forget(
@@ -52,13 +50,11 @@ def forget(
     as_json: Json = False,
 ) -> None:
     """Show what matches, and archive it as one change that can be undone."""
-    from librarian.library import Outcome
-
     library = open_library()
     found = [library.memories.get(query)] if MEMORY_ID.fullmatch(query) else _matching(library, query, scope)
     say_memories(found, err=as_json)
     confirm(f"Archive {counted(len(found), 'memory', 'memories')}?", yes)
-    report_outcome(library, Outcome([library.forgetting.forget([memory.id for memory in found])]), as_json)
+    report_changes(library, [library.forgetting.forget([memory.id for memory in found])], as_json)
 
 
 def _matching(library: "Library", query: str, scope: str | None) -> list[Memory]:
@@ -149,10 +145,7 @@ def _say_preview(preview: "PurgePreview", *, err: bool) -> None:
             say_memories(memories, err=err)
 
     section("To be erased, with their histories", preview.memories)
-    section(
-        "Only their past, tags, heading or source hold it: they stay, without those",
-        preview.cleaned,
-    )
+    section("Only their past, tags, heading or source hold it: they stay, without those", preview.cleaned)
     section("These hold it too, or do in another letter case, and stay", preview.spared)
     for place in preview.files:
         say(("In a tracked file, which is not edited: ", "bold"), one_line(place, 4000), err=err)

@@ -67,13 +67,11 @@ def recall(
             say(" " * (width + 8), (f"[disputed by the repository: {one_line(proof, 400)}]", "yellow"))
     if found.tokens_cut:
         say((f"The budget left out {counted(found.tokens_cut, 'token')}.", "dim"))
+    elif not found.hits and every_scope:
+        say("Nothing answers that.")
     elif not found.hits:
         searched = " or ".join(dict.fromkeys([scope, "global"]))
-        say(
-            "Nothing answers that."
-            if every_scope
-            else f"Nothing in {searched} answers that. Try --all-scopes."
-        )
+        say(f"Nothing in {searched} answers that. Try --all-scopes.")
 
 
 def feedback(
@@ -83,13 +81,11 @@ def feedback(
     as_json: Json = False,
 ) -> None:
     """Move a memory's confidence."""
-    from librarian.library import to_json
-
     if useful == harmful:
         raise typer.BadParameter("pass --useful or --harmful")
     result = open_library().memories.feedback(id, useful=useful)
     if as_json:
-        print_json(to_json(result.memory) | {"change": result.change, "proposed": result.proposed})
+        print_json(result.memory, change=result.change, proposed=result.proposed)
         return
     say((result.memory.id, "cyan"), f" now has confidence {result.memory.confidence:.2f}.")
     for proposal in result.proposed:

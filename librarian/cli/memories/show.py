@@ -26,15 +26,13 @@ from librarian.cli.options import (
     open_library,
     optional_scope,
 )
-from librarian.cli.output import print_json, room, say
-from librarian.domain.errors import NotFound
+from librarian.cli.output import DIFF_COLOURS, print_json, room, say
 from librarian.domain.fields import check_type
 from librarian.domain.ids import parse_id
 from librarian.domain.memory import Memory, MemoryFilter, State
 from librarian.domain.proposal import ProposalState
 from librarian.phrases import describe_dream, describe_revision, describe_state, describe_use, minute, place
 from librarian.services.review.cards import use_of
-from librarian.services.review.facts import file_order
 from librarian.text.strings import one_line
 
 if TYPE_CHECKING:
@@ -86,15 +84,13 @@ def list_memories(
     if as_json:
         print_json(memories)
     elif memories and long:
-        say_memories_whole(sorted(memories, key=file_order))
+        say_memories_whole(memories)
     elif memories:
         say_memories(memories)
+    elif where == MemoryFilter():
+        say("No active memories. Try `librarian check`, `librarian init` or `librarian add TEXT`.")
     else:
-        say(
-            "No active memories. Try `librarian check`, `librarian init` or `librarian add TEXT`."
-            if where == MemoryFilter()
-            else "No memory matches."
-        )
+        say("No memory matches.")
 
 
 def show(
@@ -115,12 +111,10 @@ def _say_memory(memory: Memory) -> None:
 
 
 def _show_memory(library: "Library", id: str, as_json: bool) -> None:
-    from librarian.library import to_json
-
     memory, chain = library.memories.get(id), library.memories.chain(id)
     origins, revisions = library.memories.origins(id), library.history.revisions_of(id)
     if as_json:
-        print_json(to_json(memory) | {"origins": origins, "revisions": revisions, "chain": chain})
+        print_json(memory, origins=origins, revisions=revisions, chain=chain)
         return
     _say_memory(memory)
     say()
@@ -177,20 +171,16 @@ def _show_proposal(library: "Library", id: str, as_json: bool) -> None:
         for file in sheet.effect.files if note.with_diff else ():
             say(("\n" + one_line(file.path, 4000) + (" is deleted" if file.deleted else ""), "bold"))
             for line in file.lines:
-                say(
-                    (f"{line.number:5} {line.sign}{line.text}", {"-": "red", "+": "green"}.get(line.sign, ""))
-                )
+                say((f"{line.number:5} {line.sign}{line.text}", DIFF_COLOURS.get(line.sign, "")))
     if proposal.state is ProposalState.PENDING:
         say(("\nNext: ", "dim"), next_command(proposal, sheet.effect))
 
 
 def _show_change(library: "Library", id: str, as_json: bool) -> None:
-    from librarian.library import to_json
-
     change = library.history.get(id)
     if as_json:
         pairs = [{"before": r.before, "after": r.after} for r in library.history.revisions(change)]
-        print_json(to_json(change) | {"revisions": pairs})
+        print_json(change, revisions=pairs)
         return
     say_changes(library, [change], dated=True)
     for revision in library.history.revisions(change, limit=_MOST_LISTED):
@@ -204,14 +194,10 @@ def _show_change(library: "Library", id: str, as_json: bool) -> None:
 
 
 def _show_dream(library: "Library", id: str, as_json: bool) -> None:
-    from librarian.library import to_json
-
-    dream = next((dream for dream in library.history.dreams() if dream.id == id), None)
-    if dream is None:
-        raise NotFound(f"there is no dream {id}", hint="librarian status")
+    dream = library.history.dream(id)
     changes = library.history.log(dream=id)[::-1]
     if as_json:
-        print_json(to_json(dream) | {"changes": changes})
+        print_json(dream, changes=changes)
         return
     say(describe_dream(dream))
     for warning in dream.warnings:

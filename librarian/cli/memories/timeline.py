@@ -60,10 +60,10 @@ def blame(
 def _found_by(library: "Library", query: str) -> str:
     """What holds the very words comes first, so that a belief can be found by what it used to be."""
     literal = library.memories.find(MemoryFilter(state=None, text=query), limit=1, newest_first=True)
-    for memory in literal or library.forgetting.matching(query):
-        return memory.id
-    for hit in library.recall(query, scope="*", limit=1, use=False, mode=Mode.KEYWORD).hits:
-        return hit.memory.id
+    if memories := literal or library.forgetting.matching(query):
+        return memories[0].id
+    if hits := library.recall(query, scope="*", limit=1, use=False, mode=Mode.KEYWORD).hits:
+        return hits[0].memory.id
     raise NotFound(f"no memory matches '{one_line(query)}'", hint="librarian list --all")
 
 

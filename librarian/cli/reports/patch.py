@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from librarian.cli.output import say, warn
+from librarian.cli.output import DIFF_COLOURS, say, warn
 from librarian.cli.reports.sentences import NAME_CHARS
 from librarian.services.check.patch import patch_of
 from librarian.services.check.report import CheckReport
@@ -16,7 +16,7 @@ def print_patch(report: CheckReport) -> None:
     patch = patch_of(report)
     if sys.stdout.isatty():
         for line in patch.data.decode(errors="replace").split("\n")[:-1]:
-            say((line.removesuffix("\r"), {"+": "green", "-": "red"}.get(line[:1], "")))
+            say((line.removesuffix("\r"), DIFF_COLOURS.get(line[:1], "")))
     else:
         typer.echo(patch.data, nl=False)
     for skip in patch.left_out:

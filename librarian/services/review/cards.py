@@ -1,15 +1,17 @@
 """A memory and a file's diff, put into words and pieces for a screen to lay out."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from librarian.domain.files import FileDiff
 from librarian.domain.memory import Memory
+from librarian.domain.proposal import Action, Proposal
 from librarian.phrases import day, describe_expiry, describe_state, describe_use, minute, place, short_path
-from librarian.services.review.facts import numbered
 from librarian.text.diff import against
 
+_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _MOST_DIFF_LINES = 2_000
 _LONGEST_NAME = 26  # what the title of a card holds, with two cards in 80 columns
 
@@ -35,7 +37,7 @@ class Card:
 @dataclass(frozen=True)
 class FileLine:
     number: int
-    sign: str
+    sign: str  # "-", "+" or a space
     text: str
 
 
@@ -46,6 +48,19 @@ class FileEdit:
     deleted: bool
     lines: list[FileLine]
     more: int
+
+
+def as_shown(proposal: Proposal) -> Sequence[Memory]:
+    """A pair reads from earlier to later. A chain puts its survivor on top, where it is always in sight."""
+    if len(proposal.memories) <= 2 or proposal.action is Action.ARCHIVE:
+        return proposal.memories
+    latest_first = proposal.memories[::-1]
+    return sorted(latest_first, key=lambda memory: memory.id != proposal.keep)
+
+
+def fewest_members(proposal: Proposal) -> int:
+    """With fewer left in it, accepting would do nothing."""
+    return 1 if proposal.action is Action.ARCHIVE else 2
 
 
 def card(memory: Memory, other: Memory | None = None) -> Card:
@@ -86,17 +101,24 @@ def _said(memory: Memory, other: Memory) -> str:
 
 
 def file_edits(diffs: Iterable[FileDiff], most: int | None = _MOST_DIFF_LINES) -> list[FileEdit]:
-    edits = []
-    for diff in diffs:
-        lines = [FileLine(*line) for line in numbered(diff)]
-        shown = lines[:most]
-        edits.append(
-            FileEdit(
-                path=diff.path,
-                short_path=short_path(diff.path),
-                deleted=diff.deleted,
-                lines=shown,
-                more=len(lines) - len(shown),
-            )
-        )
-    return edits
+    return [_file_edit(diff, most) for diff in diffs]
+
+
+def _file_edit(diff: FileDiff, most: int | None) -> FileEdit:
+    lines = list(_numbered(diff))
+    shown = lines[:most]
+    more = len(lines) - len(shown)
+    return FileEdit(
+        path=diff.path, short_path=short_path(diff.path), deleted=diff.deleted, lines=shown, more=more
+    )
+
+
+def _numbered(diff: FileDiff) -> Iterator[FileLine]:
+    old = new = 0
+    for line in diff.lines:
+        if hunk := _HUNK.match(line):
+            old, new = int(hunk[1]), int(hunk[2])
+            continue
+        sign = line[0]
+        yield FileLine(new if sign == "+" else old, sign, line[1:])
+        old, new = old + (sign != "+"), new + (sign != "-")

@@ -35,11 +35,11 @@ def edit_sheet(proposal: Proposal, *, can_go: bool = True) -> EditSheet:
     """Without `can_go`, removing the line has been found to take more with it, and is not offered."""
     assert proposal.flaw is not None
     flaw = proposal.flaw if can_go else replace(proposal.flaw, removable=False)
+    if flaw.move:
+        return _move_sheet(proposal, flaw, flaw.move)
     spans = wrong_spans(flaw)
     source, _, line = (proposal.where or f"{flaw.source}:{flaw.line}").rpartition(":")
     in_file = source not in proposal.members
-    if flaw.move:
-        return _move_sheet(proposal, flaw, flaw.move)
     draft = flaw.addition.text if flaw.addition else flaw.text
     target = short_path(flaw.addition.path if flaw.addition else source)
     place = f"{short_path(source)}:{line}" if in_file else source
@@ -110,7 +110,7 @@ def _advice(flaw: Flaw) -> str:
 def _marked(flaw: Flaw, *, fixed: bool) -> Side:
     pieces, at = [], len(flaw.text) - len(flaw.text.lstrip())
     for span in wrong_spans(flaw):
-        words = span.replacement or "" if fixed else flaw.text[span.start : span.end]
+        words = (span.replacement or "") if fixed else flaw.text[span.start : span.end]
         pieces += [Piece(visible(flaw.text[at : span.start])), Piece(visible(words), changed=True)]
         at = span.end
     return (*pieces, Piece(visible(flaw.text[at:])))
@@ -145,10 +145,8 @@ def describe_edit(proposal: Proposal, *, remove: bool = False) -> str:
     if remove:
         return f"The line is removed from {sheet.short_place.rpartition(':')[0] or sheet.short_place}."
     if flaw and flaw.move:
-        lines, stays = (
-            counted(flaw.move.lines, "line"),
-            "a short form of each" if flaw.move.shortens else "a pointer",
-        )
+        lines = counted(flaw.move.lines, "line")
+        stays = "a short form of each" if flaw.move.shortens else "a pointer"
         return (
             f"{lines} move word for word to the new file {short_path(flaw.move.path)}, and {stays} stays. "
             "From then on they load only on demand, not at every start."

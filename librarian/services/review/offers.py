@@ -9,9 +9,8 @@ from typing import Literal
 from librarian.domain.memory import Memory
 from librarian.domain.proposal import KEEP_BOTH, SNOOZE_DAYS, Action, Proposal
 from librarian.phrases import day, short_path
-from librarian.services.review.cards import Words, card, name_of
+from librarian.services.review.cards import Words, as_shown, card, fewest_members, name_of
 from librarian.services.review.edit_sheet import EditSheet
-from librarian.services.review.facts import as_shown, fewest_members
 from librarian.services.review.preview import Choice, Preview
 from librarian.text.strings import counted, one_line
 

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from pathlib import PurePath
 
 from librarian.domain.change import Change
 from librarian.domain.errors import NeedsEdit, Refused
 from librarian.domain.files import FileDiff
+from librarian.domain.loads import When
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import Action, Proposal, ProposalState
 from librarian.phrases import describe_state, minute, short_path
 from librarian.services.review.cards import FileEdit, file_edits, name_of
 from librarian.services.review.edit_sheet import EditSheet
-from librarian.services.review.facts import unread_successor
 from librarian.text.diff import compare
 from librarian.text.strings import one_line
 
@@ -21,6 +22,18 @@ _FEW = 3  # sentences about what is retired; with more, one stands for the rest
 _MEMORY_ID = re.compile(r"\bm\d+\b")
 _OPENING = re.compile(r"^[a-z]+ ")  # a word, and not a path or an id
 _QUOTED = 70  # characters of a sentence that a note quotes
+_READERS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "openclaw": "OpenClaw",
+    "team": "the rest of the team",
+}
+_LATER = {
+    When.GLOB: "loads only for some files",
+    When.CALL: "loads only when it is called for",
+    When.DEMAND: "loads only on demand",
+    When.NEVER: "is never loaded",
+}
 
 
 @dataclass(frozen=True)
@@ -64,8 +77,28 @@ def preview_of(
             sentences[first + 1 : first + retiring] = [f"{retiring - 1:,} more are retired too."]
     members = {memory.id: memory for memory in proposal.memories if memory.id not in choice.drop}
     survivor = members.pop(str(keep), None)
-    careful = unread_successor(list(members.values()), survivor) if survivor else None
+    careful = _unread_successor(list(members.values()), survivor) if survivor else None
     return Preview(sentences=sentences, files=file_edits(diffs), careful=careful)
+
+
+def _unread_successor(leaving: Sequence[Memory], successor: Memory) -> str | None:
+    """A warning, if a line leaves its file for a memory that this file's readers do not get."""
+    for memory in leaving:
+        if memory.tracking is None:
+            continue
+        name = one_line(PurePath(str(memory.source)).name)
+        if successor.tracking is None:
+            return f"{successor.id} is in no file, so nothing in {name} takes this line's place."
+        if left := sorted(set(memory.tracking.readers) - set(successor.tracking.readers)):
+            who = " and ".join(_READERS.get(reader, reader.capitalize()) for reader in left)
+            return f"{who[0].upper()}{who[1:]} will not read {successor.id}. Consider editing {name}."
+        kept, lost = successor.tracking.loading, memory.tracking.loading
+        is_another_task = kept.task not in (None, lost.task)
+        for load in lost.loads:
+            when = When.CALL if is_another_task else kept.when(load.agent, successor.line)
+            if is_another_task or when.rank > load.of_line(memory.line).rank:
+                return f"{successor.id} {_LATER[when]}, unlike this line. Consider editing {name}."
+    return None
 
 
 def refused_preview(proposal: Proposal, choice: Choice, refusal: Refused) -> Preview:

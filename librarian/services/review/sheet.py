@@ -12,9 +12,8 @@ from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.pairs import Evidence, Tier
 from librarian.domain.proposal import OPINION, Action, Proposal, ProposalState
 from librarian.phrases import day, place, short_path
-from librarian.services.review.cards import Card, card
+from librarian.services.review.cards import Card, as_shown, card, fewest_members
 from librarian.services.review.edit_sheet import EditSheet, edit_sheet
-from librarian.services.review.facts import as_shown, fewest_members
 from librarian.services.review.offers import Offer, Offers
 from librarian.services.review.preview import Choice, Note, Preview, edit_notes, notes, settled_note
 from librarian.text.strings import counted, one_line
@@ -92,10 +91,6 @@ class ProposalSheet:
     decision: Change | None
 
 
-def project_of(scope: str) -> str:
-    return one_line(scope.removeprefix("project:"), 60)
-
-
 def row_of(proposal: Proposal, now: datetime) -> ProposalRow:
     until = proposal.snoozed_until
     tag = "agent" if proposal.filed_by else "opinion" if proposal.kind == OPINION else _cause(proposal)[0]
@@ -103,7 +98,7 @@ def row_of(proposal: Proposal, now: datetime) -> ProposalRow:
         id=str(proposal.id),
         action=proposal.action,
         state=proposal.state,
-        project=project_of(proposal.scope),
+        project=one_line(proposal.scope.removeprefix("project:"), 60),
         tag=tag,
         text=one_line(headline(proposal), 200),
         group_size=proposal.group_size,
@@ -190,11 +185,13 @@ def members_of(proposal: Proposal, choice: Choice, most: int | None) -> list[Mem
         alike = memory.text if len(proposal.memories) > 2 and not memory.tracking else memory.id
         copies[alike, fate_of(memory, proposal, choice)].append(memory)
     shown = list(copies.items())[:most]
+    wordings = [same[0] for _, same in shown]
+    # The lines of a section are no versions of each other.
+    are_versions = proposal.action is not Action.ARCHIVE and len(shown) > 1
     members = []
     for at, ((_, fate), same) in enumerate(shown):
-        # The lines of a section are no versions of each other.
-        other = None if proposal.action is Action.ARCHIVE else shown[abs(at - 1) % len(shown)][1][0]
-        own = card(same[0], other)
+        beside = at - 1 if at else 1  # the first is set against the second
+        own = card(same[0], wordings[beside] if are_versions else None)
         if len(same) > 1:
             days = " to ".join(dict.fromkeys([day(same[-1].created_at), day(same[0].created_at)]))
             own = replace(own, said=days, use=f"{counted(sum(m.use_count for m in same), 'use')} in all")
