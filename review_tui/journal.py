@@ -2,9 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from librarian.library import Library, Outcome
+from librarian.library import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,11 +20,6 @@ class Step:
 
 def change_ids(outcome: Outcome) -> tuple[str, ...]:
     return tuple(str(change.id) for change in outcome.changes)
-
-
-def reverse_snooze(library: Library, step: Step) -> None:
-    if step.proposal and step.snooze_was:
-        library.queue.snooze(step.proposal, max(0, (step.snooze_was - library.now()) / timedelta(days=1)))
 
 
 class Journal:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from typing import TypeVar
 
 from rich.text import Text
@@ -11,7 +12,7 @@ from textual.widget import AwaitMount
 
 from librarian.library import LibrarianError, Library, Outcome, StoreError
 from librarian.text.strings import counted, one_line
-from review_tui.journal import Journal, Step, reverse_snooze
+from review_tui.journal import Journal, Step, change_ids
 from review_tui.theme import ACCENT, BAD, GOOD, QUIET
 from review_tui.widgets.dialogs import Dialog
 from review_tui.widgets.progress import BATCH, Job, Working
@@ -54,6 +55,12 @@ class Workspace:
         self.writes += 1
         done = Text(f"{step.verb.capitalize()} {step.what}.", GOOD)
         self.say(Text(" ").join([done, *filter(None, [note]), guide("<undo> undoes.", QUIET)]))
+
+    def report(self, verb: str, what: str, outcome: Outcome) -> None:
+        """For a request about one thing, which was either carried out or refused."""
+        if outcome.changes:
+            self.did(Step(verb=verb, what=what, changes=change_ids(outcome)))
+        self.refused(outcome.refused, after=False)
 
     def refused(self, errors: Sequence[LibrarianError], *, after: bool) -> None:
         """Report the first refusal, `after` the message about what did go through."""
@@ -105,11 +112,13 @@ class Workspace:
             then(step)
 
         step = steps.pop()
-        try:
-            reverse_snooze(self.library, step)
-        except StoreError:
-            steps.append(step)
-            raise
+        if step.proposal and step.snooze_was:
+            days = (step.snooze_was - self.library.now()) / timedelta(days=1)
+            try:
+                self.library.queue.snooze(step.proposal, max(0, days))
+            except StoreError:
+                steps.append(step)
+                raise
         self.work("Undoing", self.library.history.rollback_each, step.changes[::-1], undone)
 
     def summary(self) -> str:

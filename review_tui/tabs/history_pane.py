@@ -1,18 +1,17 @@
 """The History tab: every change, the dreams' included, and rolling one back."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from librarian.domain.ids import number
-from librarian.library import Change, ChangeAction, Memory, Outcome, Revision
+from librarian.library import Change, ChangeAction, Memory, Revision
 from librarian.phrases import day, describe_change, describe_dream, describe_revision, minute
 from librarian.services.review.cards import file_edits
 from librarian.text.diff import compare, whole
 from librarian.text.strings import counted, one_line
-from review_tui.journal import Step, change_ids
-from review_tui.tabs.pane import Detail, Pane
+from review_tui.tabs.pane import Detail, Pane, empty_state
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 from review_tui.widgets.cards import Card, Cards, Space
 from review_tui.widgets.dialogs import Confirm, Pick
@@ -34,11 +33,8 @@ class HistoryPane(Pane[Change]):
         self._samples: dict[str, Memory] = {}  # a memory of each change, to know its row by
 
     def recount(self) -> int:
-        if self._dream:
-            return len(self.library.history.log(dream=self._dream))
-        # Changes are numbered from 1 with no gaps, so the latest one's number is their count.
-        count = sum(number(str(change.id), "c") for change in self.library.history.log(limit=1))
-        if self.count and self.cursor:
+        count = self.library.history.count(dream=self._dream)
+        if self.count and self.cursor and not self._dream:
             self.cursor += count - self.count  # new ones arrive at the top: stay on the same change
         return count
 
@@ -67,15 +63,11 @@ class HistoryPane(Pane[Change]):
         )
 
     def detail(self, item: Change | None, space: Space) -> Detail:
+        if item is None and self._dream:
+            return empty_state("This dream changed no memory", "<clear> shows every change.")
         if item is None:
-            if self._dream:
-                return Detail(
-                    Text("This dream changed no memory", "bold"), [guide("<clear> shows every change.")]
-                )
-            return Detail(
-                Text("No changes yet", "bold"),
-                [guide("`librarian init` or `librarian import PATH` makes the first.")],
-            )
+            advice = "`librarian init` or `librarian import PATH` makes the first."
+            return empty_state("No changes yet", advice)
         actor = f"dream {item.dream}" if item.dream else item.actor
         title = Text.assemble(
             (f"{item.id} {item.action}", f"bold {ACCENT}"), "  ", facts(minute(item.at), actor)
@@ -102,9 +94,8 @@ class HistoryPane(Pane[Change]):
 
     def offers(self, command: str) -> bool:
         change = self.current
-        return {"roll_back": bool(change), "roll_back_dream": bool(change and change.dream)}.get(
-            command, True
-        )
+        offered = {"roll_back": change, "roll_back_dream": change and change.dream}
+        return bool(offered.get(command, True))
 
     def do_roll_back(self) -> None:
         if change := self.current:
@@ -114,17 +105,13 @@ class HistoryPane(Pane[Change]):
 
     def do_roll_back_dream(self) -> None:
         if (change := self.current) and change.dream:
-            made = counted(len(self.library.history.log(dream=change.dream)), "change")
+            made = counted(self.library.history.count(dream=change.dream), "change")
             self._roll_back(change.dream, f"That dream made {made}.", "No dream makes them again unasked.")
         else:
             self.workspace.say(guide("No dream made this change. <filter> finds a dream's changes."))
 
     def _roll_back(self, target: str, *sentences: str) -> None:
-        def finished(outcome: Outcome) -> None:
-            if outcome.changes:
-                self.workspace.did(Step(verb="rolled back", what=target, changes=change_ids(outcome)))
-            self.workspace.refused(outcome.refused, after=False)
-
+        finished = partial(self.workspace.report, "rolled back", target)
         # One change may hold thousands of memories, so this always goes to a thread.
         working = Working(f"Rolling back {target}", self.library.history.rollback_each, [target])
         self.workspace.ask(

@@ -8,18 +8,16 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from librarian.domain.ids import number
-from librarian.library import Memory, MemoryFilter, MemoryType, Outcome, State
+from librarian.library import Memory, MemoryFilter, MemoryType, State
 from librarian.phrases import day, describe_revision, describe_state, minute
 from librarian.services.review.agenda import counted_menu
 from librarian.text.diff import compare, whole
 from librarian.text.strings import counted, one_line
-from review_tui.journal import Step, change_ids
 from review_tui.tabs.editor import edit
-from review_tui.tabs.filters import filter_menu
-from review_tui.tabs.pane import Detail, Pane
+from review_tui.tabs.pane import Detail, Pane, empty_state
 from review_tui.theme import ACCENT, CAUTION, QUIET
 from review_tui.widgets.cards import Card, Cards, Space, particulars
-from review_tui.widgets.dialogs import Search
+from review_tui.widgets.dialogs import Search, filter_menu
 from review_tui.widgets.diff import marked
 from review_tui.widgets.prose import clipped, facts, guide, labelled
 from review_tui.workspace import Workspace
@@ -38,7 +36,9 @@ class MemoriesPane(Pane[Memory]):
 
     def follow(self, selected: Memory) -> None:
         def rank(row: int) -> int:
-            return -sum(number(memory.id, "m") for memory in self.fetch(row, 1))
+            """The list is by falling id, and `bisect` needs a rising key."""
+            found = self.fetch(row, 1)
+            return -number(found[0].id, "m") if found else 0
 
         if rank(self.cursor) != (wanted := -number(selected.id, "m")):
             self.cursor = bisect_left(range(self.count), wanted, key=rank)
@@ -52,9 +52,8 @@ class MemoriesPane(Pane[Memory]):
         name = facts(
             where.state or "any state", "pinned" if where.pinned else "", where.scope, where.type, text
         )
-        about = f"  {counted(self.count, 'memory', 'memories')}" + (
-            " · <clear> all" if where != _ACTIVE else ""
-        )
+        way_back = " · <clear> all" if where != _ACTIVE else ""
+        about = f"  {counted(self.count, 'memory', 'memories')}{way_back}"
         return Text.assemble((name.plain[0].upper() + name.plain[1:], "bold"), guide(about, QUIET))
 
     def row(self, item: Memory, width: int) -> Text:
@@ -67,9 +66,9 @@ class MemoriesPane(Pane[Memory]):
         if item is None:
             if self._where == _ACTIVE:
                 advice = "Try `librarian init` or `librarian add TEXT`. <filter> shows retired ones."
-                return Detail(Text("No active memories", "bold"), [guide(advice)])
+                return empty_state("No active memories", advice)
             advice = "<clear> clears the filter. <filter> can take in retired memories."
-            return Detail(Text("Nothing matches", "bold"), [guide(advice)])
+            return empty_state("Nothing matches", advice)
         title = Text.assemble(
             (item.id, f"bold {ACCENT}"), "  ", facts(describe_state(item), item.type, item.scope)
         )
@@ -115,20 +114,15 @@ class MemoriesPane(Pane[Memory]):
 
     def do_pin(self) -> None:
         if (memory := self.current) and memory.pinned:
-            self._note("unpinned", memory, self.library.memories.unpin(memory.id))
+            self.workspace.report("unpinned", memory.id, self.library.memories.unpin(memory.id))
         elif memory:
-            self._note("pinned", memory, self.library.memories.pin(memory.id))
+            self.workspace.report("pinned", memory.id, self.library.memories.pin(memory.id))
 
     def do_archive(self) -> None:
         if (memory := self.current) and memory.state is State.ACTIVE:
-            self._note("archived", memory, self.library.memories.archive(memory.id))
+            self.workspace.report("archived", memory.id, self.library.memories.archive(memory.id))
         elif memory:
-            self._note("unarchived", memory, self.library.memories.unarchive(memory.id))
-
-    def _note(self, verb: str, memory: Memory, outcome: Outcome) -> None:
-        if outcome.changes:
-            self.workspace.did(Step(verb=verb, what=memory.id, changes=change_ids(outcome)))
-        self.workspace.refused(outcome.refused, after=False)
+            self.workspace.report("unarchived", memory.id, self.library.memories.unarchive(memory.id))
 
     def do_search(self) -> None:
         where = self._where

@@ -15,7 +15,7 @@ from textual.widgets import Static
 
 from review_tui.theme import ACCENT, SELECTED
 from review_tui.widgets.cards import Space
-from review_tui.widgets.prose import lines
+from review_tui.widgets.prose import guide, lines
 from review_tui.workspace import Workspace
 
 T = TypeVar("T")
@@ -29,6 +29,10 @@ class Detail:
     title: Text
     sections: Sequence[RenderableType]
     outcome: Sequence[RenderableType] = ()
+
+
+def empty_state(title: str, advice: str) -> Detail:
+    return Detail(Text(title, "bold"), [guide(advice)])
 
 
 class Rows(Static):

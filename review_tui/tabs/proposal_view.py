@@ -56,13 +56,12 @@ def proposal_detail(sheet: ProposalSheet, space: Space, console: Console) -> Det
     about = facts(heading.basis, f"{row.id} {row.action}", *heading.about)
     title = Text.assemble((heading.title, f"bold {ACCENT}"), "  ", marks, about)
     options = console.options.update(width=max(20, space.width), height=None)
-    for fit in (_WHOLE,) if space.full else _TIGHTER:
+    if space.full:
+        return Detail(title, list(_sections(sheet, space, _WHOLE)), list(_outcome(sheet, space, _WHOLE)))
+    for fit in _TIGHTER:
         sections, outcome = list(_sections(sheet, space, fit)), list(_outcome(sheet, space, fit))
         gaps = len(sections) + 1 if space.airy else 0
-        if (
-            space.full
-            or gaps + len(console.render_lines(Group(*sections, *outcome), options)) <= space.height
-        ):
+        if gaps + len(console.render_lines(Group(*sections, *outcome), options)) <= space.height:
             break
     return Detail(title, sections, outcome)
 
@@ -71,7 +70,7 @@ def _sections(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[Renderab
     if sheet.edit and space.full:
         yield labelled("Where", Text(one_line(sheet.edit.place, 4000)))
     if sheet.edit:
-        yield _edited_line(sheet.edit, space.width - _MARGIN, fit)
+        yield Group(*_edited_line(sheet.edit, space.width - _MARGIN, fit))
     elif sheet.paired or sheet.size == 1:
         yield Cards(*(_card(member, sheet, space, fit) for member in sheet.members))
     else:
@@ -87,16 +86,11 @@ def _sections(sheet: ProposalSheet, space: Space, fit: Fit) -> Iterator[Renderab
         yield labelled("Same change", Group(*rows))
 
 
-def _edited_line(edit: EditSheet, width: int, fit: Fit) -> RenderableType:
-    rows = [labelled(Text("Line", f"bold {BAD}"), marked(edit.wrong, room=_room(edit.wrong, width, fit)))]
+def _edited_line(edit: EditSheet, width: int, fit: Fit) -> Iterator[RenderableType]:
+    yield labelled(Text("Line", f"bold {BAD}"), marked(edit.wrong, room=_room(edit.wrong, width, fit)))
     if edit.right:
-        rows.append(
-            labelled(
-                Text(edit.right_label, f"bold {GOOD}"),
-                marked(edit.right, added=True, room=_room(edit.right, width, fit)),
-            )
-        )
-    return Group(*rows)
+        right = marked(edit.right, added=True, room=_room(edit.right, width, fit))
+        yield labelled(Text(edit.right_label, f"bold {GOOD}"), right)
 
 
 def _words(member: Member, width: int, fit: Fit) -> Text:

@@ -13,12 +13,11 @@ from librarian.text.strings import counted, one_line
 from review_tui.journal import Step
 from review_tui.tabs.agenda import Agenda
 from review_tui.tabs.decide import Decider
-from review_tui.tabs.filters import filter_menu
 from review_tui.tabs.pane import Detail, Pane
 from review_tui.tabs.proposal_view import proposal_detail
 from review_tui.theme import ACCENT, BAD, CAUTION, GOOD, QUIET
 from review_tui.widgets.cards import Space
-from review_tui.widgets.dialogs import Search
+from review_tui.widgets.dialogs import Search, filter_menu
 from review_tui.widgets.prose import guide, lines
 from review_tui.workspace import Workspace
 
@@ -53,7 +52,7 @@ class QueuePane(Pane[Proposal | str]):
 
     def recount(self) -> int:
         self.agenda.reread()
-        return len(self.agenda.ids) + bool(self.agenda.ids)
+        return len(self.agenda.ids) + 1 if self.agenda.ids else 0  # with the last row
 
     def fetch(self, start: int, size: int) -> Sequence[Proposal | str]:
         ids = self.agenda.ids[start : start + size]
@@ -134,12 +133,10 @@ class QueuePane(Pane[Proposal | str]):
             self._decider.carry_out(sheet.offers[command], sheet.row)
         elif command == "skip":
             self._move_on()
+        elif sheet:  # it is no longer pending, and its one note says why
+            self.workspace.say(Text(one_line(sheet.notes[0].text, 300), CAUTION))
         else:
-            self.workspace.say(
-                Text(one_line(sheet.notes[0].text, 300), CAUTION)
-                if sheet
-                else Text("There is no proposal here to decide.")
-            )
+            self.workspace.say(Text("There is no proposal here to decide."))
 
     do_accept = partialmethod(_decide, "accept")
     do_reject = partialmethod(_decide, "reject")

@@ -4,7 +4,7 @@ Their bindings have priority, and an answer is acted on at once: Textual runs su
 in the order typed, so a key typed ahead cannot land on the wrong side of a dialog.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from rich.console import Group, RenderableType
@@ -15,6 +15,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
+from librarian.text.strings import one_line
 from review_tui.theme import KEY, QUIET
 from review_tui.widgets.prose import clipped
 
@@ -166,6 +167,15 @@ class Pick(Dialog[T]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_number(event.option_index + 1)
+
+
+def filter_menu(entries: Iterable[tuple[str, T, int | None]]) -> Pick[T]:
+    """Each filter comes with the number of rows that it would leave."""
+    options = []
+    for name, where, count in entries:
+        label = Text(one_line(name), QUIET if count == 0 else "")
+        options.append((label if count is None else label.append(f"  {count:,}", QUIET), where))
+    return Pick("Show", options)
 
 
 class Search(Dialog[str | None]):

@@ -25,8 +25,8 @@ def guide(sentence: str, style: str = "") -> Text:
     return text.append(sentence[at:])
 
 
-def facts(*parts: str | None, style: str = QUIET) -> Text:
-    return Text(" · ".join(one_line(part, 200) for part in parts if part), style)
+def facts(*parts: str | None) -> Text:
+    return Text(" · ".join(one_line(part, 200) for part in parts if part), QUIET)
 
 
 def lines(parts: Iterable[Text]) -> Text:
