@@ -9,7 +9,7 @@ from librarian.domain.errors import BadInput, Refused
 from librarian.domain.memory import Memory, MemoryType, State
 from librarian.domain.proposal import DRAFT, KEEP_BOTH, Action, Operation, Proposal
 from librarian.domain.times import later_expiry, latest
-from librarian.phrases import day
+from librarian.phrases import day, describe_state
 from librarian.text.strings import counted
 
 _DURABILITY = list(MemoryType)
@@ -20,7 +20,8 @@ def choose_operations(
 ) -> tuple[Operation, ...]:
     """The proposal's operations, after the operator has picked a survivor or left members out."""
     ids = [memory.id for memory in proposal.memories]
-    for named in {*drop, keep} - {None, KEEP_BOTH, *ids}:
+    if strangers := {*drop, keep} - {None, KEEP_BOTH, *ids}:
+        named = strangers.pop()
         raise BadInput(f"{named} is not in {proposal.id}, which holds {', '.join(ids)}. Nothing was changed.")
     if proposal.action is Action.NOTICE and keep not in (None, KEEP_BOTH):
         raise Refused(
@@ -122,12 +123,8 @@ def describe_operations(
         new = after.get(old.id, old)
         if old.id == DRAFT:
             kept.append(f"A new {old.type} is added to {old.scope}." if operations else "Nothing is added.")
-        elif new.state is State.ARCHIVED:
-            retired.append(f"{old.id} is archived.")
-        elif new.state is State.SUPERSEDED:
-            retired.append(
-                f"{old.id} is {'merged into' if new.merged else 'superseded by'} {new.superseded_by}."
-            )
+        elif new.state is not State.ACTIVE:
+            retired.append(f"{old.id} is {describe_state(new)}.")
         else:
             gains = ", ".join(_gains(old, new))
             kept.append(f"{old.id} stays{' and gains ' + gains if gains else ' as it is'}.")

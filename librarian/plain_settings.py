@@ -21,9 +21,9 @@ DEFAULTS: "dict[str, dict[str, Any]]" = {
     "discovery": {"enabled": True},
     "notify": {"desktop": True, "hook": True},
 }
-_TRUTHS = dict.fromkeys(("1", "on", "t", "true", "y", "yes"), True) | dict.fromkeys(
-    ("0", "off", "f", "false", "n", "no"), False
-)
+# The spellings that pydantic takes.
+_YES, _NO = ("1", "on", "t", "true", "y", "yes"), ("0", "off", "f", "false", "n", "no")
+_TRUTHS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 
 
 def home_folder() -> str:
@@ -69,11 +69,12 @@ def read_section(home: str, section: str) -> "dict[str, Any]":
 
         written = tomllib.loads(text).get(section, {})
     values = {}
+    least = 1 if section == "half_life" else 0
     for name, default in DEFAULTS[section].items():
         try:
             given = os.environ.get(f"LIBRARIAN_{section}__{name}".upper()) or written.get(name, default)
             value = _TRUTHS[str(given).lower()] if isinstance(default, bool) else type(default)(given)
-            if not isinstance(value, str) and not (section == "half_life") <= value < float("inf"):
+            if not isinstance(value, str) and not least <= value < float("inf"):
                 raise ValueError
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
             raise ValueError(f"the setting {section}.{name} is not valid") from None

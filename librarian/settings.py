@@ -16,6 +16,9 @@ from librarian.plain_settings import DEFAULTS, config_text, home_folder
 
 Days = Annotated[float, Field(ge=1, allow_inf_nan=False)]
 
+_HOOKS = DEFAULTS["hooks"]
+_HINT = "docs/reference/settings.md lists every setting"
+
 
 def _a_persons_name(given: str) -> str:
     if not (name := given.strip()).isprintable() or len(name) > MAX_NAME_CHARS:
@@ -74,13 +77,9 @@ class McpSettings(_Section):
 
 
 class HookSettings(_Section):
-    seconds: float = Field(
-        default=DEFAULTS["hooks"]["seconds"], ge=0.5, le=60
-    )  # then a hook gives what it has
-    start_chars: int = Field(
-        default=DEFAULTS["hooks"]["start_chars"], ge=0, le=10_000
-    )  # Claude Code takes no more
-    prompt_memories: int = Field(default=DEFAULTS["hooks"]["prompt_memories"], ge=0, le=20)
+    seconds: float = Field(default=_HOOKS["seconds"], ge=0.5, le=60)  # then a hook gives what it has
+    start_chars: int = Field(default=_HOOKS["start_chars"], ge=0, le=10_000)  # Claude Code takes no more
+    prompt_memories: int = Field(default=_HOOKS["prompt_memories"], ge=0, le=20)
 
 
 class DiscoverySettings(_Section):
@@ -153,7 +152,7 @@ def load_settings(home: Path) -> Settings:
         place = variable if variable in os.environ else f"{path}: {'.'.join(name)}"
         why = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"].lower()
         why = why.removeprefix("value error, ")
-        raise BadInput(f"{place}: {why}", hint="docs/reference/settings.md lists every setting") from None
+        raise BadInput(f"{place}: {why}", hint=_HINT) from None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -162,8 +161,6 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except (OSError, ValueError, RecursionError) as error:
         raise BadInput(f"{path} cannot be read: {error}") from None
     # pydantic-settings would take a name like `_env_file` as an instruction to itself.
-    for name in values.keys() - Settings.model_fields.keys():
-        raise BadInput(
-            f"{path}: {name}: there is no such setting", hint="docs/reference/settings.md lists every setting"
-        )
+    if unknown := values.keys() - Settings.model_fields.keys():
+        raise BadInput(f"{path}: {min(unknown)}: there is no such setting", hint=_HINT)
     return values

@@ -84,34 +84,37 @@ def add_hooks(settings: Table, agent: str, home: Path) -> None:
             ]
 
 
+def _events(settings: Table) -> dict[str, list[Any]]:
+    """The groups of hooks of each event, less whatever is misshapen."""
+    events = settings.get("hooks")
+    if not isinstance(events, dict):
+        return {}
+    return {event: groups for event, groups in events.items() if isinstance(groups, list)}
+
+
 def remove_hooks(settings: Table, *, keep_places: bool = False) -> None:
     """A group, an event or the table goes too, if ours was all that it held.
 
     Codex trusts a hook by its position. With `keep_places`, a group that others follow is left empty.
     """
-    events = settings.get("hooks")
-    if not isinstance(events, dict):
-        return
-    for event, groups in list(events.items()):
-        for at, group in reversed(list(enumerate(groups))) if isinstance(groups, list) else ():
+    for event, groups in _events(settings).items():
+        for at, group in reversed(list(enumerate(groups))):
             if any(map(_is_ours, hooks := _hooks_of(group))):
                 hooks[:] = [hook for hook in hooks if not _is_ours(hook)]
                 if not hooks and not (keep_places and groups[at + 1 :]):
                     del groups[at]
                 if not groups:
-                    del events[event]
-                if not events:
+                    del settings["hooks"][event]
+                if not settings["hooks"]:
                     del settings["hooks"]
 
 
 def events_that_shift(settings: Table) -> list[str]:
     """Those in which another hook follows ours within one group, so that no place can be kept for it."""
-    events = settings.get("hooks")
     return [
         event
-        for event, groups in (events.items() if isinstance(events, dict) else ())
-        if isinstance(groups, list)
-        and any(_is_ours(a) and not _is_ours(b) for group in groups for a, b in pairwise(_hooks_of(group)))
+        for event, groups in _events(settings).items()
+        if any(_is_ours(a) and not _is_ours(b) for group in groups for a, b in pairwise(_hooks_of(group)))
     ]
 
 

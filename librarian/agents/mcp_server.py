@@ -38,7 +38,9 @@ def build_server(library: Library, scope: str, *, every_tool: bool) -> MCPServer
         "librarian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     tools = Tools(library, scope)
-    names = BASIC + MORE * every_tool + OPERATOR * (every_tool and library.settings.mcp.may_resolve)
+    names = [*BASIC, *MORE] if every_tool else [*BASIC]
+    if every_tool and library.settings.mcp.may_resolve:
+        names += OPERATOR
     for name in names:
         tool = getattr(tools, name)
         server.add_tool(
@@ -67,9 +69,8 @@ def working_scope(library: Library) -> str:
     folder = Path(named) if named else Path.cwd()
     scope = library.note_project(folder)
     in_git = any((above / ".git").exists() for above in (folder, *folder.parents) if above != Path.home())
-    return (
-        scope if in_git or scope in library.memories.scopes() or (named and folder != Path.home()) else GLOBAL
-    )
+    is_project = in_git or scope in library.memories.scopes() or (named and folder != Path.home())
+    return scope if is_project else GLOBAL
 
 
 def serve_http(server: MCPServer[Any], port: int, token: str, announce: Callable[[str], None]) -> None:

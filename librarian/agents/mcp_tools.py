@@ -49,11 +49,8 @@ class Tools:
         )
         (memory,) = self._library.agent.remember([record])
         note = {"note": "a secret was redacted"} if redact(text) != text else {}
-        return (
-            {"id": memory.id, "scope": memory.scope, "reinforced": memory.use_count > 0}
-            | _ends(memory)
-            | note
-        )
+        stored = {"id": memory.id, "scope": memory.scope, "reinforced": memory.use_count > 0}
+        return stored | _ends(memory) | note
 
     def recall(self, query: str, scope: str = "", limit: int = 8, budget: int = 1000) -> Any:
         """Search the memories of this project and the global ones, the best first. budget is in tokens.
@@ -154,15 +151,15 @@ def _hit(hit: Hit) -> dict[str, Any]:
 
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:
-    edit = {"kind": proposal.kind, "where": proposal.where, "fix": for_agents(proposal).fix}
-    return (
-        {
-            "id": proposal.id,
-            "action": proposal.action,
-            "memories": [_brief(memory) for memory in proposal.memories],
-            "keep": proposal.keep,
-            "why": [reason.detail for reason in proposal.evidence],
-        }
-        | (edit if proposal.kind else {})
-        | ({"filed_by": proposal.filed_by} if proposal.filed_by else {})
-    )
+    brief: dict[str, Any] = {
+        "id": proposal.id,
+        "action": proposal.action,
+        "memories": [_brief(memory) for memory in proposal.memories],
+        "keep": proposal.keep,
+        "why": [reason.detail for reason in proposal.evidence],
+    }
+    if proposal.kind:
+        brief |= {"kind": proposal.kind, "where": proposal.where, "fix": for_agents(proposal).fix}
+    if proposal.filed_by:
+        brief["filed_by"] = proposal.filed_by
+    return brief

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -52,18 +53,12 @@ def plan_setup(agent: str, home: Path, *, remove: bool) -> list[Edit]:
     hooks, servers = folder / "hooks.json", folder / "config.toml"
     if agent == CLAUDE:
         hooks, servers = Path(plugin.settings_path()), Path(plugin.servers_path())
-    editors: dict[Path, Editor] = (
-        {
-            hooks: lambda settings: entries.remove_hooks(settings, keep_places=agent != CLAUDE),
-            servers: lambda settings: entries.remove_server(settings, agent),
-        }
-        if remove
-        else {
-            hooks: lambda settings: entries.add_hooks(settings, agent, home),
-            servers: lambda settings: entries.add_server(settings, agent, home),
-        }
-    )
-    of_hooks, of_servers = (_plan(path, editor, remove) for path, editor in editors.items())
+    if remove:
+        of_hooks = _plan(hooks, partial(entries.remove_hooks, keep_places=agent != CLAUDE), remove)
+        of_servers = _plan(servers, partial(entries.remove_server, agent=agent), remove)
+    else:
+        of_hooks = _plan(hooks, partial(entries.add_hooks, agent=agent, home=home), remove)
+        of_servers = _plan(servers, partial(entries.add_server, agent=agent, home=home), remove)
     if of_hooks and remove and agent != CLAUDE:
         of_hooks = _noting_lost_trust(of_hooks)
     return [edit for edit in (of_hooks, of_servers, _plan_skill(agent, home, remove)) if edit]
@@ -107,7 +102,8 @@ def _plan(path: Path, editor: Editor, remove: bool) -> Edit | None:
         if edited == body:
             return None
         ending = "\r\n" if "\r\n" in text else "\n"
-        after: bytes | None = (_BOM * text.startswith(_BOM) + edited.replace("\n", ending)).encode()
+        mark = _BOM if text.startswith(_BOM) else ""
+        after: bytes | None = (mark + edited.replace("\n", ending)).encode()
         if remove and (original := _original(target, edited)) is not None:
             after = original
         elif remove and edited.strip() in ("", "{}") and not path.is_symlink():
@@ -127,10 +123,9 @@ def _edit_json(text: str, editor: Editor) -> str:
         return text
     indent = re.search(r"\n([ \t]+)", text)
     written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False, allow_nan=False)
+    ending = "\n" if text.endswith("\n") or not text else ""
     # JavaScript cuts strings in the middle of a character, and the halves can only be written as escapes.
-    return written.encode(errors="backslashreplace").decode() + (
-        "\n" if text.endswith("\n") or not text else ""
-    )
+    return written.encode(errors="backslashreplace").decode() + ending
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -167,9 +162,8 @@ def _original(path: Path, edited: str) -> bytes | None:
             name: value for name, value in settings.items() if value or name not in ("hooks", "mcpServers")
         }
 
-    for backup in sorted(
-        (p for p in path.parent.iterdir() if p.name.startswith(path.name + _BACKUP)), reverse=True
-    ):
+    backups = [other for other in path.parent.iterdir() if other.name.startswith(path.name + _BACKUP)]
+    for backup in sorted(backups, reverse=True):
         with suppress(OSError, ValueError, AttributeError):
             if gist((data := backup.read_bytes()).decode("utf-8-sig")) == gist(edited):
                 return data

@@ -1,1 +1,1 @@
-"""Frozen values and errors that every layer shares. Imports nothing else of ours."""
+"""Frozen values and errors that every layer shares. Of ours, it imports only `text` and `limits`."""

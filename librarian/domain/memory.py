@@ -95,8 +95,11 @@ class DecayPolicy:
             return confidence
         return confidence * math.pow(0.5, idle_days / (half_life * (1 + math.log1p(use_count))))
 
+    def can_fade(self, memory: Memory) -> bool:
+        return not memory.pinned and not memory.tracking and memory.type in self.half_lives
+
     def has_faded(self, memory: Memory) -> bool:
-        if memory.pinned or memory.tracking or memory.type not in self.half_lives:
+        if not self.can_fade(memory):
             return False
         now = self.strength(memory.type, memory.confidence, False, memory.use_count, memory.idle_days)
         return now < ARCHIVE_BELOW

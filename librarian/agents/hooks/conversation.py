@@ -20,10 +20,11 @@ class Conversation:
         # The id is the agent's to choose, so it never becomes part of a path.
         self._path = home / _FOLDER / f"{digest(session_id)}.jsonl" if session_id else None
         self.told: set[str] = set()
-        with suppress(OSError):
-            for line in self._path.read_bytes().splitlines() if self._path else ():
-                with suppress(ValueError, TypeError):
-                    self.told.update(json.loads(line))
+        if self._path:
+            with suppress(OSError):
+                for line in self._path.read_bytes().splitlines():
+                    with suppress(ValueError, TypeError):
+                        self.told.update(json.loads(line))
 
     def note(self, marks: Iterable[str]) -> None:
         if self._path and (new := sorted(set(marks) - self.told)):

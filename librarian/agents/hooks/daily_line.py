@@ -19,20 +19,16 @@ def morning_line(call: Call, connection: Sql | None) -> str:
     if (told := news.last_told(home, news.HOOK)) and since < told <= call.now:
         since = told
     failed_at = news.last_failure(home)
-    if (
-        failed_at
-        and failed_at > since
-        and not (connection and hook_queries.nights(connection, failed_at).ended)
-    ):
-        words = news.FAILURE
-    elif connection is None:
+    if failed_at and failed_at > since:
+        has_dreamt_since = connection and hook_queries.nights(connection, failed_at).ended
+        if not has_dreamt_since:
+            return news.FAILURE
+    if connection is None:
         return ""
-    elif (nights := hook_queries.nights(connection, since)).failed:
-        words = news.FAILURE
-    else:
-        waiting = hook_queries.waiting(connection, call.now) if nights.proposed else 0
-        words = news.summary(waiting=waiting, applied=nights.applied)
-    return words and f"Librarian: {words}"
+    if (nights := hook_queries.nights(connection, since)).failed:
+        return news.FAILURE
+    waiting = hook_queries.waiting(connection, call.now) if nights.proposed else 0
+    return news.summary(waiting=waiting, applied=nights.applied)
 
 
 def is_first_today(call: Call) -> bool:

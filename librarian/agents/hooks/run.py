@@ -98,7 +98,7 @@ def _output(call: Call, answer: Answer) -> dict[str, object]:
         from librarian.agents.hooks.daily_line import is_first_today
 
         if is_first_today(call):
-            output["systemMessage"] = answer.news
+            output["systemMessage"] = f"Librarian: {answer.news}"
     return output
 
 

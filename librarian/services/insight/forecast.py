@@ -50,8 +50,8 @@ def measure(reader: MemoryReader, scope: str | None, most: int = SAMPLE) -> Fadi
     policy = reader.policy
     seen, active = sample(reader, MemoryFilter(scope=scope), most)
     weight = active / max(1, len(seen))
-    mortal = [memory for memory in seen if _can_fade(memory, policy)]
-    counts = Counter((min(_BANDS - 1, int(m.strength * _BANDS)), _can_fade(m, policy)) for m in seen)
+    mortal = [memory for memory in seen if policy.can_fade(memory)]
+    counts = Counter((min(_BANDS - 1, int(m.strength * _BANDS)), policy.can_fade(m)) for m in seen)
     return Fading(
         active=active,
         sampled=len(seen),
@@ -77,10 +77,6 @@ def measure(reader: MemoryReader, scope: str | None, most: int = SAMPLE) -> Fadi
         ),
         weakest=tuple(sorted(mortal, key=lambda memory: memory.strength)[:_WEAKEST]),
     )
-
-
-def _can_fade(memory: Memory, policy: DecayPolicy) -> bool:
-    return not memory.pinned and not memory.tracking and memory.type in policy.half_lives
 
 
 def _faded_by_day(mortal: Sequence[Memory], policy: DecayPolicy) -> list[int]:
