@@ -9,7 +9,7 @@ from pathlib import Path
 from librarian.domain.times import system_clock
 from librarian.library import LibrarianError, Library, Record, Settings
 from replay.evaluate.labelled import LabelledStore, read_stores
-from replay.evaluate.score import RELATED, SAME, Groups
+from replay.evaluate.score import Gold
 from replay.scratch import scratch_library, whole_dream
 
 STAGES = ("with no librarian", "after a dream", "after review")
@@ -21,9 +21,9 @@ def measure(store: LabelledStore, library: Library) -> Counter[str]:
         Record(text=m.text, scope=m.scope, created_at=m.created_at, external_id=m.id) for m in store.memories
     ]
     library.import_records(records, source=store.name)
-    related, same = Groups(store.gold, RELATED), Groups(store.gold, SAME)
+    gold = Gold(store.gold)
     stale = {pair.old for pair in store.gold if pair.label == "update"}
-    outdated = {same.of(id) for id in stale}
+    outdated = stale | {copy for id in stale for copy in gold.same.of(id)}
     counts = Counter({"stale": len(stale)})
 
     def served(text: str, scope: str) -> list[str]:
@@ -33,17 +33,17 @@ def measure(store: LabelledStore, library: Library) -> Counter[str]:
         for memory in store.memories:
             found = served(memory.text, memory.scope)
             if memory.id in stale:
-                counts[stage] += bool(found) and same.of(found[0]) == same.of(memory.id)
-            elif same.of(memory.id) not in outdated:
+                counts[stage] += bool(found) and gold.same.join(found[0], memory.id)
+            elif memory.id not in outdated:
                 counts["true"] += stage == STAGES[0]
-                counts[f"unreachable {stage}"] += not any(same.join(id, memory.id) for id in found)
+                counts[f"unreachable {stage}"] += not any(gold.same.join(id, memory.id) for id in found)
 
     count(STAGES[0])
     whole_dream(library)
     count(STAGES[1])
     for proposal in library.queue.pending():
-        if related.join(*(str(memory.external_id) for memory in proposal.memories)):
-            current = [m.id for m in proposal.memories if same.of(str(m.external_id)) not in outdated]
+        if gold.related.join(*(str(memory.external_id) for memory in proposal.memories)):
+            current = [m.id for m in proposal.memories if m.external_id not in outdated]
             keep = proposal.keep if proposal.keep in current else (current or [proposal.keep or "both"])[-1]
             library.queue.accept_each([str(proposal.id)], keep=keep)
         else:

@@ -15,7 +15,7 @@ from librarian.domain.times import system_clock
 from librarian.library import Action, Library, Proposal, Record, Settings
 from librarian.text.strings import digest
 from replay.evaluate.labelled import LabelledStore, read_stores
-from replay.evaluate.score import RELATED, Groups
+from replay.evaluate.score import Gold
 from replay.scratch import scratch_library, whole_dream
 from replay.tuned import replay_tuned
 
@@ -30,25 +30,25 @@ TASTES: dict[str, Taste] = {
 
 class Operator:
     def __init__(self, stores: Sequence[LabelledStore], taste: Taste) -> None:
-        self._groups = {_scope(store): Groups(store.gold, RELATED) for store in stores}
-        self._loose = {_scope(store): Groups(store.gold, RELATED | {"unsure"}) for store in stores}
+        self._gold = {_scope(store): Gold(store.gold) for store in stores}
         self._taste = taste
 
     def wants(self, proposal: Proposal) -> bool | None:
         """None where the gold is unsure."""
         ids = [str(memory.external_id) for memory in proposal.memories]
-        if self._groups[proposal.scope].join(*ids):
+        if self._gold[proposal.scope].related.join(*ids):
             return self._taste(proposal)
-        return None if self._loose[proposal.scope].join(*ids) else False
+        return None if self._gold[proposal.scope].perhaps.join(*ids) else False
 
     def decide(self, library: Library, proposals: Iterable[Proposal]) -> None:
         for proposal in proposals:
             id = str(proposal.id)
-            if (wanted := self.wants(proposal)) is not None and library.queue.get(id).state == "pending":
-                if wanted:
-                    library.queue.accept(id, keep=proposal.keep or proposal.memories[-1].id)
-                else:
-                    library.queue.reject(id)
+            if (wanted := self.wants(proposal)) is None or library.queue.get(id).state != "pending":
+                continue
+            if wanted:
+                library.queue.accept(id, keep=proposal.keep or proposal.memories[-1].id)
+            else:
+                library.queue.reject(id)
 
 
 def stock(library: Library, stores: Iterable[LabelledStore]) -> None:

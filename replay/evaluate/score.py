@@ -1,6 +1,6 @@
 """Scores a queue, or a list of labels, against gold. Pure: ids and labels in, counts out.
 
-Gold pairs labelled exact, duplicate or update join memories into groups. A proposal is right if all its
+Gold pairs that repeat or contradict each other join memories into groups. A proposal is right if all its
 memories are in one group, unscored if they would be with the unsure pairs counted in, and otherwise wrong.
 """
 
@@ -33,18 +33,27 @@ class Groups:
     """Which memories the gold pairs with these labels join, directly or through others."""
 
     def __init__(self, gold: Iterable[GoldPair], labels: Collection[str]) -> None:
-        self._parent: dict[str, str] = {}
+        self._groups: dict[str, set[str]] = {}
         for pair in gold:
-            if pair.label in labels and (old := self.of(pair.old)) != (new := self.of(pair.new)):
-                self._parent[old] = new
+            if pair.label in labels:
+                joined = {pair.old, pair.new} | self.of(pair.old) | self.of(pair.new)
+                self._groups.update(dict.fromkeys(joined, joined))
 
-    def of(self, memory: str) -> str:
-        while memory in self._parent:
-            memory = self._parent[memory]
-        return memory
+    def of(self, memory: str) -> set[str]:
+        """The members of its group, or none if no pair names it."""
+        return self._groups.get(memory, set())
 
-    def join(self, *memories: str) -> bool:
-        return len(set(map(self.of, memories))) == 1
+    def join(self, first: str, *others: str) -> bool:
+        return all(other == first or other in self.of(first) for other in others)
+
+
+class Gold:
+    """The groups that say the same, those that are related, and those that perhaps are."""
+
+    def __init__(self, pairs: Sequence[GoldPair]) -> None:
+        self.same = Groups(pairs, SAME)
+        self.related = Groups(pairs, RELATED)
+        self.perhaps = Groups(pairs, RELATED | {"unsure"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,20 +91,20 @@ class QueueScore:
 
 
 def score_queue(queue: Sequence[Queued], gold: Sequence[GoldPair]) -> QueueScore:
-    groups, loose = Groups(gold, RELATED), Groups(gold, RELATED | {"unsure"})
+    groups = Gold(gold)
     updates = [pair for pair in gold if pair.label == "update"]
     stale = {pair.old: pair for pair in reversed(updates)}
     found, conflicts = set(), set()
     for proposal in queue:
         winners = proposal.memories if proposal.keep is None else (proposal.keep,)
         for memory in stale.keys() & proposal.memories:
-            if any(winner != memory and groups.join(winner, memory) for winner in winners):
+            if any(winner != memory and groups.related.join(winner, memory) for winner in winners):
                 found.add(memory)
                 if proposal.label in _CONFLICTS:
                     conflicts.add(memory)
     replaced = {(pair.old, pair.new) for pair in updates}
-    right = sum(groups.join(*proposal.memories) for proposal in queue)
-    wrong = tuple(proposal for proposal in queue if not loose.join(*proposal.memories))
+    right = sum(groups.related.join(*proposal.memories) for proposal in queue)
+    wrong = tuple(proposal for proposal in queue if not groups.perhaps.join(*proposal.memories))
     return QueueScore(
         right=right,
         unscored=len(queue) - right - len(wrong),

@@ -12,7 +12,7 @@ from librarian.judge.pairs import Pairs
 from librarian.nlp.vectors import CachedEmbedder
 from librarian.text.strings import digest
 from replay.evaluate.labelled import LabelledStore, TextPair
-from replay.evaluate.score import RELATED, SAME, Groups
+from replay.evaluate.score import RELATED, SAME, Gold
 
 # Each store is shown whole, then without its times, and then thinned out, as a night early in its life
 # would see it: there, a memory's closest neighbour is often a stranger.
@@ -35,10 +35,9 @@ class Examples:
 
 def gather(stores: Sequence[LabelledStore], loose: Sequence[TextPair], embedder: CachedEmbedder) -> Examples:
     """Every candidate of every showing of every store, and then the loose pairs."""
-    batches, rows = [], []
+    batches, rows = [], []  # a row has the fields of `Examples` that follow `pairs`
     for store in stores:
-        related, same = Groups(store.gold, RELATED), Groups(store.gold, SAME)
-        unsure = Groups(store.gold, RELATED | {"unsure"})
+        gold = Gold(store.gold)
         listed = {frozenset(pair[:2]) for pair in store.gold if pair.label in RELATED}
         thinned = replace(store, memories=tuple(m for m in store.memories if int(digest(m.text), 16) % 5 < 2))
         for shown, share in ((store, 1.0), (store.undated(), _UNDATED), (thinned, _THINNED)):
@@ -46,14 +45,14 @@ def gather(stores: Sequence[LabelledStore], loose: Sequence[TextPair], embedder:
                 batches.append(pairs)
                 for old, new, timing in zip(pairs.old, pairs.new, pairs.signals["timing"], strict=True):
                     ids = old.id, new.id
-                    if joined := related.join(*ids):
+                    if joined := gold.related.join(*ids):
                         weight = 1.0 if frozenset(ids) in listed else _INDIRECT
                     else:
-                        weight = float(not unsure.join(*ids))
-                    by_itself = (
-                        weight * (shown is store) * (_SIDE_BY_SIDE if timing < 0 and not joined else 1)
-                    )
-                    conflict, dated = joined and not same.join(*ids), shown is store or shown is thinned
+                        weight = float(not gold.perhaps.join(*ids))
+                    by_itself = weight if shown is store else 0.0
+                    if timing < 0 and not joined:
+                        by_itself *= _SIDE_BY_SIDE
+                    conflict, dated = joined and not gold.same.join(*ids), shown is store or shown is thinned
                     rows.append((joined, conflict, weight * share, by_itself, store.name, True, dated))
     if loose := [pair for pair in loose if pair.label != "unsure" and pair.a != pair.b]:
         texts = [(pair.a, pair.b) for pair in loose]
