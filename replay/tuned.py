@@ -43,7 +43,9 @@ def replay_tuned(models: ModelSettings, tuning: Path, progress: Progress = no_pr
 
 def _lowered(floors: Mapping[str, Floor], untuned: Mapping[str, Grade]) -> dict[str, Floor]:
     def least(floor: float, reached: float) -> float:
-        return floor if floor == 1 <= reached else min(floor, round(reached - _ROOM, 2))
+        if floor == reached == 1:  # what is still perfect has to stay so
+            return floor
+        return min(floor, round(reached - _ROOM, 2))
 
     return {
         name: Floor(

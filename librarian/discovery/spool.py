@@ -1,4 +1,7 @@
-"""What hooks leave for the next dream: a file of JSON lines for each kind and day. It needs no database."""
+"""What hooks leave for the next dream: a file of JSON lines for each kind and day. It needs no database.
+
+A hook imports this after every tool call, so it does without pathlib and contextlib, which are slow to load.
+"""
 
 import json
 import os

@@ -43,7 +43,8 @@ def replay_history(git_folder: Path, file: str, until: str, nights: int) -> tupl
             run_git(git_folder, "--git-dir=.", "rev-parse", name).strip() for name in ("HEAD", until)
         )
         commits = list(_commits(root, f"-{nights}", last))
-        for commit, clock.now in commits:
+        for commit, at in commits:
+            clock.now = at
             _check_out(root, commit)
             if (root / file).exists() and not library.sources.list():
                 library.sources.track([root / file])

@@ -123,7 +123,7 @@ def put_back(path: Path, history: LabelledStore) -> Iterator[Source]:
         return replace(like or replace(anywhere, tracking=Tracking()), id=id, text=texts[id])
 
     for gold in (tuple(updates[start::rounds]) for start in range(rounds)):
-        for is_beside in (True, False):
+        for is_beside in (True, False):  # the stale line beside its successor, and then anywhere
             added = {}
             for old, new, *_ in gold:
                 added[new] = placed(new, present.get(exact_form(texts[new])))

@@ -7,7 +7,6 @@ from typing import Any
 
 from librarian.domain.ports import ModelCache, Progress, no_progress
 from librarian.dream.pairs.examiner import Examiner
-from librarian.judge.model import Judge
 from librarian.settings import Settings
 from replay.evaluate.labelled import LabelledStore, TextPair
 from replay.evaluate.labelled_runs import evaluate, figures, score_pairs
@@ -26,7 +25,7 @@ def validate(
     """Each folder's figures with and without times and NLI, and those of the loose pairs from its stores."""
     report: dict[str, dict[str, Any]] = {folder: {} for folder in folders}
     for nli in ("off", settings.models.nli) if settings.models.uses_nli else ("off",):
-        examiners = strangers(fit, with_models(settings, nli=nli), cache, progress)
+        examiners = _left_out_examiners(fit, with_models(settings, nli=nli), cache, progress)
         way = "without NLI" if nli == "off" else "with NLI"
         for folder, stores in folders.items():
             report[folder][way] = figures([evaluate(store, examiners[store.name]) for store in stores])
@@ -37,19 +36,15 @@ def validate(
     return {"folders": report, "pairs": score_pairs(pairs, verdicts) if pairs else None}
 
 
-def strangers(fit: Fit, settings: Settings, cache: ModelCache, progress: Progress) -> dict[str, Examiner]:
-    """For each store's name, an examiner whose judge was fitted without it."""
+def _left_out_examiners(
+    fit: Fit, settings: Settings, cache: ModelCache, progress: Progress
+) -> dict[str, Examiner]:
+    """For each store's name, an examiner whose judge was fitted without it, and read back from a file."""
     examiners: dict[str, Examiner] = {}
     for names, judge in fit.left_out:
-        examiners |= dict.fromkeys(names, examiner_with(judge, settings, cache, progress))
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "judge.json"
+            path.write_text(judge.dumps(), encoding="utf-8")
+            examiner = Examiner(with_models(settings, judge=path), cache, progress=progress)
+        examiners |= dict.fromkeys(names, examiner)
     return examiners
-
-
-def examiner_with(
-    judge: Judge, settings: Settings, cache: ModelCache, progress: Progress = no_progress
-) -> Examiner:
-    """The judge makes the same trip through a file that the shipped one does."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "judge.json"
-        path.write_text(judge.dumps(), encoding="utf-8")
-        return Examiner(with_models(settings, judge=path), cache, progress=progress)

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
 import gold_corpus
 from librarian.domain.errors import BadInput
@@ -14,11 +14,7 @@ from librarian.domain.memory import MemoryType, Record
 NIGHTS = Path(gold_corpus.__file__).parent / "nights"
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Statement(_Strict):
+class Statement(BaseModel, extra="forbid", frozen=True):
     """A memory, and what happens to it."""
 
     text: str
@@ -32,7 +28,7 @@ class Statement(_Strict):
     fades: date | None = None  # the day whose dream must archive it
 
 
-class Case(_Strict):
+class Case(BaseModel, extra="forbid", frozen=True):
     """Memories that belong together, the earliest said first, and what they are to one another."""
 
     name: str
@@ -85,7 +81,7 @@ class Case(_Strict):
         ]
 
 
-class Floor(_Strict):
+class Floor(BaseModel, extra="forbid", frozen=True):
     precision: float
     recall: float
 
@@ -105,8 +101,8 @@ def load_cases(folder: Path = NIGHTS) -> list[Case]:
     return cases
 
 
-def load_floors(folder: Path = NIGHTS) -> dict[str, Floor]:
-    path = folder / "floors.json"
+def load_floors() -> dict[str, Floor]:
+    path = NIGHTS / "floors.json"
     try:
         return TypeAdapter(dict[str, Floor]).validate_json(path.read_bytes())
     except ValidationError as error:

@@ -36,13 +36,14 @@ def simulate(
     """Each store's standing at the end of each quarter. The corpus's months are spread over the `days`."""
     cases = load_cases() if cases is None else cases
     said = statements(cases)
-    start, end = (edge(memory.day for memory in said.values()) for edge in (min, max))
+    import_days = sorted({memory.day for memory in said.values()})
+    start, end = import_days[0], import_days[-1]
 
     def day_of(when: date) -> int:
         return 1 + min(days - 1, (when - start).days * (days - 1) // max(1, (end - start).days))
 
     arrivals: dict[int, list[Record]] = defaultdict(list)
-    for when in sorted({memory.day for memory in said.values()}):
+    for when in import_days:
         arrivals[day_of(when)] += [record for case in cases for record in case.records(when)]
     used = {(day_of(when), id) for id, memory in said.items() for when in memory.used}
 

@@ -17,6 +17,13 @@ class Grade:
     wrong: tuple[str, ...] = ()
     missed: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, made: int, wrong: Sequence[str], support: int, missed: Sequence[str]) -> "Grade":
+        """With nothing made, or nothing to find, the share is 1."""
+        precision = (made - len(wrong)) / made if made else 1.0
+        recall = (support - len(missed)) / support if support else 1.0
+        return cls(precision, recall, support, tuple(wrong), tuple(missed))
+
 
 def grade(cases: Sequence[Case], decided: Decisions) -> dict[str, Grade]:
     grader = _Grader(cases, decided)
@@ -137,13 +144,7 @@ class _Grader:
     def _tally(
         self, made: int, wrong: Sequence[Sequence[str]], support: int, missed: Sequence[Sequence[str]]
     ) -> Grade:
-        return Grade(
-            precision=(made - len(wrong)) / made if made else 1.0,
-            recall=(support - len(missed)) / support if support else 1.0,
-            support=support,
-            wrong=tuple(map(self._quoted, wrong)),
-            missed=tuple(map(self._quoted, missed)),
-        )
+        return Grade.of(made, list(map(self._quoted, wrong)), support, list(map(self._quoted, missed)))
 
     def _quoted(self, ids: Sequence[str]) -> str:
         return " | ".join(self._statements[id].text for id in ids)

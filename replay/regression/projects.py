@@ -86,8 +86,6 @@ def grade_story(story: Story, library: Library) -> dict[str, Grade]:
             for where, proposal in own
             if where in due and proposal not in early and due[where].is_fixed_by(proposal.fix)
         ]
-        wrong = tuple(where for where, _ in own if where not in right)
-        missed = tuple(where for where in due if where not in right)
-        precision = len(right) / len(own) if own else 1.0
-        grades[kind] = Grade(precision, 1 - len(missed) / max(1, len(due)), len(due), wrong, missed)
+        wrong = [where for where, _ in own if where not in right]
+        grades[kind] = Grade.of(len(own), wrong, len(due), [where for where in due if where not in right])
     return grades

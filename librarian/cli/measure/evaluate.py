@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.measure.scores import say_table
+from librarian.cli.measure.scores import say_errors, say_fit, say_labels, say_reasoner, say_stores, say_table
 from librarian.cli.options import QUALITY, Json, open_library
 from librarian.cli.output import print_json, progress_bar, room, say, warn
 from librarian.domain.errors import BadInput
@@ -22,42 +22,6 @@ Folders = Annotated[
     list[Path], typer.Argument(metavar="DIR", help="Folders of NAME.jsonl and NAME.gold.jsonl.")
 ]
 Errors = Annotated[bool, typer.Option("--errors", help="Also list what the judge got wrong.")]
-
-
-def eval_retrieval(
-    file: Annotated[
-        Path, typer.Argument(metavar="QUESTIONS.jsonl", help="Lines of `query`, `relevant`, `scope`.")
-    ],
-    memories: Annotated[
-        Path | None, typer.Option(help="Search this file's memories, in place of your store.")
-    ] = None,
-    k: Annotated[int, typer.Option("--k", "-k", min=1, max=MAX_RECALL, help="How many results count.")] = 10,
-    rerank: Annotated[bool, typer.Option("--rerank", help="Also measure reranking, which is slow.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Give P@K, R@K, MRR and NDCG for your own questions. Nothing counts as used."""
-    from replay.evaluate.retrieval import evaluate, read_questions
-    from replay.scratch import scratch_library
-
-    own = open_library()
-    with (
-        scratch_library(own.settings, own.now) if memories else nullcontext(own) as library,
-        progress_bar() as progress,
-    ):
-        for skip in library.import_files([memories]).skipped if memories else ():
-            raise BadInput(f"{skip.where}: {skip.why}")
-        questions = read_questions(file, library)
-        figures = evaluate(library, questions, k, rerank=rerank, progress=progress)
-    if as_json:
-        print_json({"questions": len(questions), "k": k, "modes": figures})
-    else:
-        say_table(
-            "search",
-            figures,
-            {"precision": f"P@{k}", "recall": f"R@{k}", "mrr": "MRR", "ndcg": f"NDCG@{k}"},
-            digits=3,
-        )
-        say((f"The means of {counted(len(questions), 'question')}.", "dim"))
 
 
 def register(app: typer.Typer) -> None:
@@ -103,7 +67,6 @@ def eval_stores(
     as_json: Json = False,
 ) -> None:
     """Dream once on each labelled store, and score the queue. Your own store is not touched."""
-    from librarian.cli.measure.scores import say_errors, say_stores
     from librarian.dream.pairs.examiner import Examiner
     from librarian.nlp.memory_cache import MemoryCache
     from librarian.services.tuning.in_use import tuning_in_use
@@ -135,7 +98,6 @@ def eval_pairs(
     as_json: Json = False,
 ) -> None:
     """Give the judge's precision and recall for each label."""
-    from librarian.cli.measure.scores import say_labels, say_reasoner
     from librarian.library import Library
     from replay.evaluate.labelled_runs import mistaken, score_pairs
 
@@ -159,7 +121,42 @@ def eval_pairs(
         return
     for pair, verdict in wrong:
         _say_pair(pair, verdict)
-    (say_reasoner if reasoner else say_labels)(report)
+    if reasoner:
+        say_reasoner(report)
+    else:
+        say_labels(report)
+
+
+def eval_retrieval(
+    file: Annotated[
+        Path, typer.Argument(metavar="QUESTIONS.jsonl", help="Lines of `query`, `relevant`, `scope`.")
+    ],
+    memories: Annotated[
+        Path | None, typer.Option(help="Search this file's memories, in place of your store.")
+    ] = None,
+    k: Annotated[int, typer.Option("--k", "-k", min=1, max=MAX_RECALL, help="How many results count.")] = 10,
+    rerank: Annotated[bool, typer.Option("--rerank", help="Also measure reranking, which is slow.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Give P@K, R@K, MRR and NDCG for your own questions. Nothing counts as used."""
+    from replay.evaluate.retrieval import evaluate, read_questions
+    from replay.scratch import scratch_library
+
+    own = open_library()
+    with (
+        scratch_library(own.settings, own.now) if memories else nullcontext(own) as library,
+        progress_bar() as progress,
+    ):
+        if memories and (skipped := library.import_files([memories]).skipped):
+            raise BadInput(f"{skipped[0].where}: {skipped[0].why}")
+        questions = read_questions(file, library)
+        figures = evaluate(library, questions, k, rerank=rerank, progress=progress)
+    if as_json:
+        print_json({"questions": len(questions), "k": k, "modes": figures})
+    else:
+        columns = {"precision": f"P@{k}", "recall": f"R@{k}", "mrr": "MRR", "ndcg": f"NDCG@{k}"}
+        say_table("search", figures, columns, digits=3)
+        say((f"The means of {counted(len(questions), 'question')}.", "dim"))
 
 
 def eval_fit(
@@ -171,7 +168,6 @@ def eval_fit(
     as_json: Json = False,
 ) -> None:
     """Fit a judge on labelled stores, and score each store with a judge that was fitted without it."""
-    from librarian.cli.measure.scores import say_fit
     from librarian.nlp.memory_cache import MemoryCache
     from replay.evaluate.labelled import read_pairs, read_stores
     from replay.fit.notes import fit

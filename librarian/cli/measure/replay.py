@@ -65,7 +65,9 @@ def replay(
     if as_json:
         print_json(_shape(report, errors))
     elif report.classes:
-        _say_classes(report, errors, "on PostgreSQL and then on SQLite" if server else "twice")
+        if errors:
+            _say_errors(report)
+        _say_classes(report, "on PostgreSQL and then on SQLite" if server else "twice")
     for failure in report.failures:
         say(("failed: ", "red"), failure, err=True)
     if not report.passed:
@@ -106,11 +108,14 @@ def _shape(report: "ReplayReport", errors: bool) -> dict[str, Any]:
     }
 
 
-def _say_classes(report: "ReplayReport", errors: bool, runs: str) -> None:
-    for name, grade in report.classes.items() if errors else ():
+def _say_errors(report: "ReplayReport") -> None:
+    for name, grade in report.classes.items():
         for fault, texts in (("wrong", grade.wrong), ("missed", grade.missed)):
             for text in texts:
                 say((f"{name}, {fault}: ", "yellow"), text)
+
+
+def _say_classes(report: "ReplayReport", runs: str) -> None:
     say(f"Replayed {report.memories:,} memories over {report.nights} nights, {runs}.\n")
     say((f"{'class':15}  precision  recall  support  floors", "bold"))
     for name, grade in report.classes.items():

@@ -87,4 +87,6 @@ def say_table(title: str, rows: Mapping[str, Report], columns: Mapping[str, str]
 
 
 def _cell(value: float | None, digits: int) -> str:
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.{digits}f}"
+    if value is None:
+        return "-"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.{digits}f}"

@@ -25,7 +25,7 @@ class Decided(NamedTuple):
     spared: frozenset[str]  # left out when it was accepted
 
 
-def decided(queue: QueueReader, *, not_by: str, limit: int) -> list[Decided]:
+def _decided(queue: QueueReader) -> list[Decided]:
     """The latest first. A decision that was undone and then redone belongs to whoever first made it."""
     p, c = proposals.c, changes.c
     deciding = (
@@ -37,8 +37,8 @@ def decided(queue: QueueReader, *, not_by: str, limit: int) -> list[Decided]:
         .group_by(p.id)
         .correlate(None)
     )
-    latest = select(c.proposal_id, c.id).where(c.id.in_(deciding), c.actor != not_by).order_by(c.id.desc())
-    change = dict(queue.connection.execute(latest.limit(limit)).all())
+    latest = select(c.proposal_id, c.id).where(c.id.in_(deciding), c.actor != _AGENT).order_by(c.id.desc())
+    change = dict(queue.connection.execute(latest.limit(_MOST_PROPOSALS)).all())
     left_out = select(members.c.proposal_id, members.c.memory_id).where(members.c.spared)
     spared = set(queue.connection.execute(left_out))
     return [
@@ -49,7 +49,7 @@ def decided(queue: QueueReader, *, not_by: str, limit: int) -> list[Decided]:
 
 def gather_votes(context: Context) -> list[Vote]:
     with context.read() as reader:
-        found = decided(QueueReader(reader), not_by=_AGENT, limit=_MOST_PROPOSALS)
+        found = _decided(QueueReader(reader))
     nights: dict[str, list[Decided]] = defaultdict(list)
     for decision in found:
         nights[str(decision.proposal.dream)].append(decision)
@@ -70,6 +70,7 @@ def gather_votes(context: Context) -> list[Vote]:
 
 
 def _as_judged(memory: Memory) -> Memory:
+    """Only what the judge reads, so that a use or a tag does not make it another memory."""
     return Memory(
         id=memory.id,
         text=memory.text,
