@@ -86,29 +86,33 @@ class AgentSettings:
 
     def _folder(self, agent: Agent, ways: tuple[str, ...], project: Path | None) -> Path | None:
         for way in ways:
-            written, start = way, _PLACEHOLDER.match(way)
-            if start:
-                if start[2] == "home":
-                    value = str(self.first_home(agent))
-                elif start[2]:
-                    value = next(self._values(agent, project, start[2], own=True), "")
-                else:
-                    value = os.environ.get(start[1][1:], "")
-                written = value + way[start.end() :] if value and isinstance(value, str) else ""
+            written = self._filled_in(agent, way, project)
             with suppress(RuntimeError):
                 folder = Path(written).expanduser()
                 if written and "\0" not in written and (folder.is_absolute() or way.startswith("$")):
                     return folder.absolute()
         return None
 
+    def _filled_in(self, agent: Agent, way: str, project: Path | None) -> str:
+        """With the value of the placeholder that it starts with. Empty if that is not set."""
+        if not (placeholder := _PLACEHOLDER.match(way)):
+            return way
+        variable, setting = placeholder.groups()
+        if variable:
+            value = os.environ.get(variable[1:])
+        elif setting == "home":
+            value = str(self.first_home(agent))
+        else:
+            value = next(self._values(agent, project, setting, own=True), None)
+        return value + way[placeholder.end() :] if value and isinstance(value, str) else ""
+
     def homes_of(self, agent: Agent, project: Path | None = None) -> list[FoundHome]:
         """Whether they exist or not. A project's own settings may move one."""
         found = []
         for home in agent.homes:
             if folder := self._folder(agent, home.folders, project):
-                usual = self._folder(
-                    agent, tuple(w for w in home.folders if w[0] != "{" or "{home}" in w), None
-                )
+                without_settings = tuple(way for way in home.folders if way[0] != "{" or "{home}" in way)
+                usual = self._folder(agent, without_settings, None)
                 found.append(FoundHome(folder, agent, self._named(agent, None, home.kinds), folder != usual))
         return found
 

@@ -19,6 +19,8 @@ MARKDOWN = (".md", ".mdc", ".markdown")
 _IN_PROJECTS = [(agent, kind) for agent in AGENTS for kind in agent.in_projects]
 # The names, in lower case, of the instruction files that stand by themselves.
 INSTRUCTIONS = frozenset(kind.glob.lower() for _, kind in _IN_PROJECTS if not set(kind.glob) & set("/*"))
+# Those that an agent also loads from a folder above, and that so mark a project outside git.
+_AT_A_ROOT = [kind.pattern for _, kind in _IN_PROJECTS if kind.reach and kind.pattern.lower() in INSTRUCTIONS]
 # What the agents' files and folders start with. Most of a repository's files can be ruled out by this.
 _FIRST_WORDS = tuple({re.split(r"[/*]", kind.glob)[0].lower() for _, kind in _IN_PROJECTS})
 _DOCUMENTS = ("doc", "docs")
@@ -86,24 +88,16 @@ def describe(found_as: Path, within: Path | None = None, settings: AgentSettings
     repository = repository_of(place.parent)
     root = repository.root if repository else None
     matches = _in_project(written, root, settings) or _in_project(place, root, settings)
-    if not matches:
+    if matches:
+        anchor = _spoken_for(matches[0], root)
+    else:
         anchor = place.parents[1] if place.parent.name == "memory" else place.parent
-        project = repository_of(anchor) or _plain_project(
-            anchor, within.resolve() if within else anchor, False
-        )
+    project = repository_of(anchor) or _plain_project(anchor, within, instructs=bool(matches))
+    if not matches:
         matches = _beside_an_index(place)
-        return AgentFile(
-            path,
-            found_as,
-            frozenset(),
-            project,
-            None,
-            _loading(matches, place, settings, project),
-            tuple(matches),
-        )
+        loading = _loading(matches, place, settings, project)
+        return AgentFile(path, found_as, frozenset(), project, None, loading, tuple(matches))
 
-    anchor = _spoken_for(matches[0], root)
-    project = repository_of(anchor) or _plain_project(anchor, within.resolve() if within else anchor, True)
     readers = {match.agent.name for match in matches} | {TEAM for m in matches if not m.kind.personal}
     folder = f"{anchor.relative_to(project.root).as_posix()}/" if anchor != project.root else None
     loading = _loading(matches, place, settings, project)
@@ -198,13 +192,11 @@ def _spoken_for(match: Match, root: Path | None) -> Path:
     return anchor
 
 
-def _plain_project(anchor: Path, within: Path, instructs: bool) -> Project:
+def _plain_project(anchor: Path, within: Path | None, *, instructs: bool) -> Project:
     """Outside git, it is the outermost searched folder that has instructions; for notes, the one searched."""
-    above = [folder for folder in anchor.parents if folder.is_relative_to(within)][::-1]
+    searched = within.resolve() if within else anchor
+    above = [folder for folder in anchor.parents if folder.is_relative_to(searched)][::-1]
     if instructs:
-        names = [
-            kind.pattern for _, kind in _IN_PROJECTS if kind.reach and kind.pattern.lower() in INSTRUCTIONS
-        ]
-        above = [folder for folder in above if any(os.path.exists(folder / name) for name in names)]  # noqa: PTH110
+        above = [folder for folder in above if any(os.path.exists(folder / name) for name in _AT_A_ROOT)]  # noqa: PTH110
     root = next(iter(above), anchor)
     return Project(root, root)

@@ -97,11 +97,11 @@ def allowances(file: AgentFile, settings: AgentSettings) -> list[Allowance]:
 def _matches_anew(file: AgentFile, settings: AgentSettings) -> Iterator[Match]:
     """For a file that the store has by its real path alone, though agents may find it through links."""
     names = {file.path, file.found_as}
-    for agent in filter(None, map(BY_NAME.get, file.readers)) if file.project else ():
-        assert file.project
-        limited = (kind for kind in settings.kinds(agent, file.project.root) if kind.limit)
-        links = (file.project.root / (file.folder or "") / kind.pattern for kind in limited)
-        names.update(link for link in links if os.path.realpath(link) == str(file.path))
+    if project := file.project:
+        for agent in filter(None, map(BY_NAME.get, file.readers)):
+            limited = (kind for kind in settings.kinds(agent, project.root) if kind.limit)
+            links = (project.root / (file.folder or "") / kind.pattern for kind in limited)
+            names.update(link for link in links if os.path.realpath(link) == str(file.path))
     for name in sorted(names):
         yield from describe(name, settings=settings).matches
 

@@ -54,14 +54,13 @@ def on_demand(loading: Loading) -> Loading:
 
 
 def _moved_parts(file: AgentFile) -> Iterator[AgentFile]:
+    loading = on_demand(file.loading)
     for kind in (match.kind for match in file.matches if match.kind.limit):
         for folder in {file.path.parent, file.path.parent / (kind.topics or "")}:
             with suppress(OSError):
                 for path in sorted(folder.glob(f"{glob.escape(file.path.stem)}.*{MOVED}")):
                     if not path.is_symlink():
-                        yield replace(
-                            file, path=path, found_as=path, loading=on_demand(file.loading), matches=()
-                        )
+                        yield replace(file, path=path, found_as=path, loading=loading, matches=())
 
 
 def lines_of(path: Path) -> tuple[str, ...]:
@@ -116,10 +115,8 @@ def _add_imported(
     """An imported file loads with its importer, and takes its project and folder unless it has its own."""
     agents = {match.agent.name for match in start.matches if match.kind.imports}  # no other follows it
     loads = tuple(Load(load.agent, load.when) for load in start.loading.loads if load.agent in agents)
-    loading, readers = (
-        Loading(loads=loads, inherited=start.loading.inherited),
-        start.readers & {*agents, TEAM},
-    )
+    loading = Loading(loads=loads, inherited=start.loading.inherited)
+    readers = start.readers & {*agents, TEAM}
     waiting, seen = deque([(start.path, 0)]), {start.path}
     while waiting:
         importer, hops = waiting.popleft()

@@ -28,9 +28,8 @@ def files_above(agent: Agent, folder: Path, settings: AgentSettings) -> list[Pat
     for parent in reversed(folder.parents):
         is_inside = project.in_git and parent.is_relative_to(project.root)
         reaches = (Reach.DISK, Reach.REPOSITORY) if is_inside else (Reach.DISK,)
-        found += files_of_kinds(
-            parent, (k for k in settings.kinds(agent, project.root) if k.reach in reaches)
-        )
+        kinds = [kind for kind in settings.kinds(agent, project.root) if kind.reach in reaches]
+        found += files_of_kinds(parent, kinds)
     return [path for path in found if not _is_in_a_home(path, settings)]
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -46,15 +45,14 @@ def stranded(memory: Path) -> Stranded | None:
     held = {place: sum(os.path.exists(place / path) for path in named) for place in places}  # noqa: PTH110
     best = [place for place in places if held[place] == max(held.values())]
     if len(best) == 1 and held[best[0]] >= max(_TELLING, len(named) / 2):
-        return Stranded(
-            old, best[0], f"it has {held[best[0]]} of the {len(named)} paths that the notes name", True
-        )
+        why = f"it has {held[best[0]]} of the {len(named)} paths that the notes name"
+        return Stranded(old, best[0], why, is_likely=True)
     # Without a transcript, "shop" cannot be told from the end of "my-shop".
     namesakes = [
         p for p in places if (p.name == old.name if old else name.endswith(encoded(Path("/", p.name))))
     ]
     if len(namesakes) == 1:
-        return Stranded(old, namesakes[0], "it has the same name", True)
+        return Stranded(old, namesakes[0], "it has the same name", is_likely=True)
     unused = [p for p in neighbours if not any((memory.parents[1] / encoded(p) / memory.name).glob("*.md"))]
     if len(unused) == 1:
         return Stranded(old, unused[0], "it is the only repository beside the old place that has no memory")
@@ -64,12 +62,9 @@ def stranded(memory: Path) -> Stranded | None:
 def _nearest_folder(start: Path, name: str) -> Path:
     """The deepest folder that still exists on the way to an encoded path."""
     with suppress(OSError):
-        ways = (
-            entry for entry in start.iterdir() if name.startswith(f"{encoded(entry)}-") and entry.is_dir()
-        )
-        return max(
-            (_nearest_folder(way, name) for way in ways), key=lambda path: len(str(path)), default=start
-        )
+        ways = (way for way in start.iterdir() if name.startswith(f"{encoded(way)}-") and way.is_dir())
+        ends = (_nearest_folder(way, name) for way in ways)
+        return max(ends, key=lambda path: len(str(path)), default=start)
     return start
 
 
@@ -81,7 +76,7 @@ def _repositories_in(folder: Path) -> list[Path]:
 
 
 def _paths_in(memory: Path) -> list[str]:
-    notes: Iterable[Path] = sorted(memory.glob("*.md"))[:_MOST_NOTES]
+    notes = sorted(memory.glob("*.md"))[:_MOST_NOTES]
     paths = {path for note in notes for line in lines_of(note) for path in _PATH.findall(line)}
     # "and/or" is no path.
     return sorted(path for path in paths if "." in path.rpartition("/")[2] and ".." not in path)[:_MOST_PATHS]

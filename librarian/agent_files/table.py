@@ -18,8 +18,8 @@ def _commands(folder: str, suffix: str = ".md", *, listed: bool = False) -> Kind
     return Kind(f"{folder}/**/{{name}}{suffix}", When.CALL, task="command", listed=listed)
 
 
-def _subagents(folder: str, suffix: str = ".md") -> Kind:
-    return Kind(f"{folder}/**/{{name}}{suffix}", When.CALL, task="subagent", listed=True)
+def _subagents(folder: str) -> Kind:
+    return Kind(f"{folder}/**/{{name}}.md", When.CALL, task="subagent", listed=True)
 
 
 def _memory(folder: str, like: Kind) -> tuple[Kind, Kind]:

@@ -84,4 +84,5 @@ def against(text: str, other: str) -> Side:
     if text == other:
         return whole(text)
     first, second = sorted((text, other))
-    return compare(first, second)[text == second]
+    old, new = compare(first, second)
+    return old if text == first else new

@@ -111,9 +111,9 @@ def _reworded(
             places[gaps[memory.id]][0].append(memory)
         for seen in lines:
             places[gaps[seen]][1].append(seen)
-        return (
-            [pair for sides in places.values() for pair in _reworded(*sides, gaps)] if len(places) > 1 else []
-        )
+        if len(places) == 1:
+            return []
+        return [pair for sides in places.values() for pair in _reworded(*sides, gaps)]
     if lines[0].document.topic and len(memories) == 1:
         return [(memories[0], lines[0])]
     from rapidfuzz import fuzz, process

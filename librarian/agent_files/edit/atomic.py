@@ -134,7 +134,10 @@ def _move_if_free(spare: Path, path: Path, *, discard: bool) -> None:
         if not os.path.lexists(path):  # a file system without links
             spare.rename(path)
             return
-        spare.unlink() if discard else set_aside(spare, path)
+        if discard:
+            spare.unlink()
+        else:
+            set_aside(spare, path)
         raise ChangedMeanwhile from None
     spare.unlink()
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from librarian.agent_files.parse.document import Document
-from librarian.agent_files.parse.text import bare
+from librarian.agent_files.parse.text import ending_of
 from librarian.domain.memory import PURGED
 
 
@@ -24,6 +24,5 @@ def scrubbed(path: str, data: bytes, is_unwanted: Callable[[str], bool]) -> byte
     document = Document(Path(path), data, keeps_details=True)
     lines = list(document.text.lines)
     for number in lines_holding(document, is_unwanted):
-        line = lines[number - 1]
-        lines[number - 1] = PURGED + line[len(bare(line)) :]
+        lines[number - 1] = PURGED + ending_of(lines[number - 1])
     return replace(document.text, lines=tuple(lines)).encoded()

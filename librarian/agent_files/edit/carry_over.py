@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, MatchingBlock
 
-from librarian.agent_files.parse.text import Text, bare
+from librarian.agent_files.parse.text import Text, bare, indent_of
 
 
 class Stretch(NamedTuple):
@@ -46,7 +46,7 @@ def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = F
     if current == base:
         return edited
     old, new, result = map(Text.of, (base, edited, current))
-    before, after, now = ([bare(line) for line in text.lines] for text in (old, new, result))
+    before, after, now = old.bare_lines, new.bare_lines, result.bare_lines
     theirs, unchanged = differences(before, now), unchanged_lines(before, now)
     for ours in reversed(differences(before, after)):
         lines = new.lines[ours.new_start : ours.new_end]
@@ -66,11 +66,10 @@ def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = F
         for number in reversed(going):
             result = result.spliced(number, number + 1, [])
         if spaced and lines:
-            above, below = (
-                [result.ending for line in side if line.strip()]
-                for side in (result.lines[:place][-1:], result.lines[place : place + 1])
-            )
-            lines = (*above, *lines, *below)
+            if any(map(str.strip, result.lines[:place][-1:])):
+                lines = (result.ending, *lines)
+            if any(map(str.strip, result.lines[place : place + 1])):
+                lines = (*lines, result.ending)
         result = result.spliced(place, place, lines)
     return result.encoded()
 
@@ -84,18 +83,13 @@ def _place_within(
         return stretch.new_end  # it headed a list, and still does
     place = min(stretch.new_start + number - stretch.start, stretch.new_end)
     # Lines that were hung under the item above stay with that item.
-    while added and place < stretch.new_end and _indent(now[place]) > _indent(added[0]):
+    while added and place < stretch.new_end and indent_of(now[place]) > indent_of(added[0]):
         place += 1
     return place
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
 def shows_edit(base: bytes, edited: bytes, current: bytes) -> bool:
     """Whether `current` comes from `edited` and not from `base`, going by the lines in which they differ."""
-    old, new, now = (Counter(bare(line) for line in Text.of(data).lines) for data in (base, edited, current))
-    return all(now[line] < old[line] for line in old - new) and all(
-        now[line] > old[line] for line in new - old
-    )
+    old, new, now = (Counter(Text.of(data).bare_lines) for data in (base, edited, current))
+    lacks_what_went = all(now[line] < old[line] for line in old - new)
+    return lacks_what_went and all(now[line] > old[line] for line in new - old)

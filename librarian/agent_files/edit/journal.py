@@ -7,7 +7,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from librarian.agent_files.edit import atomic
 from librarian.agent_files.edit.carry_over import carried_over, shows_edit
@@ -57,16 +57,21 @@ def repair(folder: Path, committed: Callable[[str], bool]) -> None:
         # A note that is cut short was never acted on; one that is gone has just been cleared by its writer.
         with suppress(ValueError, FileNotFoundError):
             content = json.loads(note.read_bytes())
-            for path, before, after, mode in [] if committed(content["seal"]) else content["writes"]:
-                old, new = (data if data is None else b64decode(data) for data in (before, after))
-                try:
-                    _take_back(Write(Path(path), old, new, mode))
-                except (atomic.ChangedMeanwhile, OSError) as error:
-                    raise StoreError(
-                        f"an edit of {path} was interrupted, and cannot be undone yet: {error}",
-                        hint=f"try again; to leave the file as it is, delete {note}",
-                    ) from None
+            if not committed(content["seal"]):
+                _undo(note, content["writes"])
         note.unlink(missing_ok=True)
+
+
+def _undo(note: Path, entries: Sequence[Any]) -> None:
+    for path, before, after, mode in entries:
+        old, new = (data if data is None else b64decode(data) for data in (before, after))
+        try:
+            _take_back(Write(Path(path), old, new, mode))
+        except (atomic.ChangedMeanwhile, OSError) as error:
+            raise StoreError(
+                f"an edit of {path} was interrupted, and cannot be undone yet: {error}",
+                hint=f"try again; to leave the file as it is, delete {note}",
+            ) from None
 
 
 def _take_back(write: Write) -> None:

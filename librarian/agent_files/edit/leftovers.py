@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from librarian.agent_files.edit import memory_edits
 from librarian.agent_files.parse.document import Document, Line
-from librarian.agent_files.parse.text import Text, bare
+from librarian.agent_files.parse.text import Text, indent_of
 from librarian.formats.markdown.statements import block_tokens, is_label
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s|$)")
@@ -31,7 +31,7 @@ def without(document: Document, line: Line, details: Collection[int]) -> Text:
     end, text = end_of(document, line), document.text
     if any("<!--" in raw for raw in text.lines[line.line - 1 : line.end_line]) and end == line.end_line:
         return memory_edits.without(document, line)  # the comment stays, and so its section does
-    lines = [bare(raw) for raw in text.lines]
+    lines = text.bare_lines
     start = line.line - 1
     while (wider := _widened(lines, start, end, details)) != (start, end):
         start, end = wider
@@ -47,10 +47,9 @@ def _widened(lines: Sequence[str], start: int, end: int, details: Collection[int
     previous, following = lines[above] if above >= 0 else "", lines[below] if below < len(lines) else ""
     if above == start - 1 > 0 and _TABLE_DIVIDER.match(previous):
         return (start, end) if below == end and "|" in following else (above - 1, end)
-    if _is_a_label(previous) and (
-        _ITEM.match(previous) or _is_blank(lines, above - 1) or _level(lines[above - 1])
-    ):
-        nested = _indent(following) > _indent(previous)
+    stands_apart = _ITEM.match(previous) or _is_blank(lines, above - 1) or _level(lines[above - 1])
+    if stands_apart and _is_a_label(previous):
+        nested = indent_of(following) > indent_of(previous)
         listed = _ITEM.match(following) or following.lstrip().startswith(("|", "```", "~~~"))
         return (start, end) if nested or (listed and not _ITEM.match(previous)) else (above, end)
     while above + 1 in details:
@@ -76,7 +75,7 @@ def _renumbered(text: Text, at: int, removed: str) -> Text:
         found = _NUMBERED.match(lines[index])
         if found and found[1] == gone[1] and int(found[2]) == number + 1:
             lines[index], number = f"{found[1]}{number}{lines[index][found.end() :]}", number + 1
-        elif lines[index].strip() and _indent(lines[index]) <= len(gone[1]):
+        elif lines[index].strip() and indent_of(lines[index]) <= len(gone[1]):
             break
     return Text(tuple(lines), text.encoding)
 
@@ -101,7 +100,3 @@ def _after(lines: Sequence[str], index: int) -> int:
 
 def _level(line: str) -> int:
     return len(found[1]) if (found := _HEADING.match(line)) else 0
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

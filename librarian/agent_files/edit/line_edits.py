@@ -6,7 +6,7 @@ from librarian.agent_files.edit import memory_edits
 from librarian.agent_files.edit.carry_over import carried_over, differences, unchanged_lines
 from librarian.agent_files.parse.document import Document, Line
 from librarian.agent_files.parse.outline import outline
-from librarian.agent_files.parse.text import Text, bare
+from librarian.agent_files.parse.text import Text, bare, ending_of
 from librarian.domain.edits import LineEdit
 from librarian.domain.errors import Refused
 from librarian.domain.memory import PURGED
@@ -27,13 +27,12 @@ def applied(document: Document, edit: LineEdit) -> Text:
     """Raises `Refused` if the line is not as it was, or cannot go by itself."""
     text, count = document.text, len(document.text.lines)
     if edit.line is None:
-        return text.spliced(
-            count, count, [f"{line}{text.ending}" for line in (*_lead_in(text, edit), edit.new)]
-        )
+        added = [f"{line}{text.ending}" for line in (*_lead_in(text, edit), edit.new)]
+        return text.spliced(count, count, added)
     if edit.line > count or bare(raw := text.lines[edit.line - 1]) != edit.old:
         raise Refused(f"the line of {edit.proposal} has changed. {_SAFE}", hint="librarian dream")
     if edit.new is not None:
-        return text.spliced(edit.line - 1, edit.line, [edit.new + raw[len(edit.old) :]])
+        return text.spliced(edit.line - 1, edit.line, [edit.new + ending_of(raw)])
     statements = parse_statements("".join(text.lines))
     own = next((s for s in statements if s.line <= edit.line <= s.end_line), None)
     if own is None:
@@ -56,13 +55,9 @@ def _lead_in(text: Text, edit: LineEdit) -> list[str]:
     """What keeps an added memory from reading as part of the file's last section or paragraph."""
     if edit.heading is None or not text.lines:
         return []
-    last = max(
-        (piece for piece in outline(text).walk() if piece.level and piece.parent),
-        key=lambda piece: piece.start,
-        default=None,
-    )
+    titles = [piece.title for piece in outline(text).walk() if piece.level and piece.parent]
     blank = [""] if text.lines[-1].strip() else []
-    if last and last.title != edit.heading:
+    if titles and titles[-1] != edit.heading:
         return [*blank, f"## {edit.heading}", ""]
     return [] if text.lines[-1].startswith("- ") else blank
 
@@ -76,7 +71,7 @@ def cannot_remove(edit: LineEdit, loss: str) -> Refused:
 
 def _loss_without(document: Document, number: int) -> str | None:
     """For a line that is no statement: a heading, a line of code, an import or a setting."""
-    lines = [bare(line) for line in document.text.lines]
+    lines = document.text.bare_lines
     blocks = (token for token in block_tokens("\n".join(lines)) if token.map and token.nesting >= 0)
     around = [token for token in blocks if token.map and token.map[0] < number <= token.map[1]]
     kinds = {token.type for token in around}
@@ -93,19 +88,19 @@ def _loss_without(document: Document, number: int) -> str | None:
     is_code = bool(kinds & {"fence", "code_block"})
     if below.lstrip().startswith(("```", "~~~")) and is_code:
         return None
-    if _indent(below) > _indent(own) or (own.rstrip("*_ ").endswith(":") and below and not is_code):
+    if _depth(below) > _depth(own) or (own.rstrip("*_ ").endswith(":") and below and not is_code):
         return "what is nested under it"
     return None
 
 
-def _indent(line: str) -> int:
+def _depth(line: str) -> int:
     return len(_BRANCHES.match(line)[0])  # type: ignore[index]  # it matches any line
 
 
 def taken_back(before: bytes, after: bytes, current: bytes) -> bytes | None:
     """`current` without the edit that made `before` into `after`. None if its line has changed since."""
-    old, new, now = map(Text.of, (before, after, current))
-    was, became, lines = ([bare(line) for line in text.lines] for text in (old, new, now))
+    now = Text.of(current)
+    was, became, lines = Text.of(before).bare_lines, Text.of(after).bare_lines, now.bare_lines
     stretches = differences(became, was)
     if any(PURGED in was[stretch.new_start : stretch.new_end] for stretch in stretches):
         return None
@@ -123,7 +118,7 @@ def taken_back(before: bytes, after: bytes, current: bytes) -> bytes | None:
     if first is None or lines[first - 1 : first - 1 + end - start] != became[start:end]:
         return None
     last = now.lines[first - 2 + end - start]
-    restored = [line + last[len(bare(last)) :] for line in was[old_start:old_end]]
+    restored = [line + ending_of(last) for line in was[old_start:old_end]]
     return now.spliced(first - 1, first - 1 + end - start, restored).encoded()
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from librarian.agent_files.parse.document import Document, Line
-from librarian.agent_files.parse.text import Text, bare
+from librarian.agent_files.parse.text import Text, ending_of
 from librarian.domain.files import shared_ends
 
 _CODE_OR_COMMENT = re.compile(r"`++[^`]*+`*+|(<!--(?:(?!<!--).)*?-->)", re.DOTALL)
@@ -34,7 +34,7 @@ def without(document: Document, line: Line) -> Text:
     kept = []
     if comments := _comments(raw):
         indent = raw[: len(raw) - len(raw.lstrip(" \t>"))]
-        kept = [indent + " ".join(comments) + raw[len(bare(raw)) :]]
+        kept = [indent + " ".join(comments) + ending_of(raw)]
     return document.text.spliced(line.line - 1, line.end_line, kept)
 
 
@@ -59,7 +59,7 @@ def rewordings(document: Document, line: Line, text: str) -> Iterator[Text]:
         if len(found := list(re.finditer(pattern, raw))) == 1:
             edited = raw[: found[0].start()] + " ".join(replacement).removesuffix(end) + raw[found[0].end() :]
             yield document.text.spliced(line.line - 1, line.end_line, [edited])
-    whole = markers(raw) + " ".join([text, *_comments(raw)]) + raw[len(bare(raw)) :]
+    whole = markers(raw) + " ".join([text, *_comments(raw)]) + ending_of(raw)
     yield document.text.spliced(line.line - 1, line.end_line, [whole])
 
 

@@ -52,11 +52,8 @@ def moved(document: Document, line: int, move: Move) -> tuple[Text, Text]:
 
     block, ending = text.lines[start:end], text.ending
     left = left_behind(move, block, ending)
-    if (
-        end < len(text.lines)
-        and text.lines[end].strip()
-        and not text.lines[end].startswith(("- ", "* ", "+ "))
-    ):
+    following = text.lines[end] if end < len(text.lines) else ""
+    if following.strip() and not following.startswith(("- ", "* ", "+ ")):
         left.append(ending)
     # Claude Code picks a topic file of its memory by the description.
     top = ["---", f"description: {json.dumps(move.title, ensure_ascii=False)}", "---", ""]

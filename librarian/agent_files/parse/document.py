@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from librarian.agent_files.kinds import INDEX, INSTRUCTIONS, is_index
 from librarian.agent_files.parse import roles
-from librarian.agent_files.parse.text import Text, bare
+from librarian.agent_files.parse.text import Text
 from librarian.agent_files.table import MOVED
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_tags, check_type
@@ -36,6 +36,7 @@ from librarian.formats.rows import field_key
 from librarian.limits import MAX_MEMORY_BYTES, MAX_NESTING
 
 _REMEMBERED_BLOCKS = 4_096
+_ANY_STANDING = roles.Standing(Role.INSTRUCTIONS, None, False)  # where only the words are wanted
 _WORDS_BEFORE_LINK = 3  # "See", or a label; after more, the line says something itself
 _NUMBERED = re.compile(r"[\s>]*+\d+[.)]\s")
 _CONFLICT_MARK = re.compile(r"<{7,} |>{7,} ")
@@ -81,13 +82,12 @@ class Document:
         self, path: Path, data: bytes, folder: str | None = None, *, keeps_details: bool = False
     ) -> None:
         if len(data) > records.MAX_MARKDOWN_CHARS:
-            raise BadInput(
-                f"it is larger than {records.MAX_MARKDOWN_CHARS // 1024**2} MB, the limit for Markdown"
-            )
+            megabytes = records.MAX_MARKDOWN_CHARS // 1024**2
+            raise BadInput(f"it is larger than {megabytes} MB, the limit for Markdown")
         self.path, self.data, self.text = path, data, Text.of(data)
         if len(self.text.lines) > records.MAX_MARKDOWN_LINES:
             raise BadInput(f"it has over {records.MAX_MARKDOWN_LINES:,} lines, the limit for Markdown")
-        settings = front_matter([bare(line) for line in self.text.lines])
+        settings = front_matter(self.text.bare_lines)
         self.settings = {field_key(name): value for name, value in settings.items()}
         self._keeps_details = keeps_details
         self.applies_to = " ".join(filter(None, (folder, self._globs()))) or None
@@ -111,7 +111,8 @@ class Document:
     def topic(self) -> Line | None:
         """The one fact of a topic file. Its "Why" and "How to apply" belong to it, and are not judged."""
         typed, named = self.settings.get("type", "").lower() in _TOPIC_TYPES, "description" in self.settings
-        if typed + named + (self.path.parent.name == "memory") < 2 or self.path.name == INDEX:
+        signs = (typed, named, self.path.parent.name == "memory")
+        if signs.count(True) < 2 or self.path.name == INDEX:
             return None
         if self.path.name.endswith(MOVED):  # its lines stay the memories that they were
             return None
@@ -140,7 +141,7 @@ class Document:
         entries = {entry.line for entry in self.index}
         standings = roles.standings(self.path, self.role, self._statements, self.text.lines)
         return [
-            _line(statement, self._context(statement.headings), *standing)
+            _line(statement, self._context(statement.headings), standing)
             for statement, standing in zip(self._statements, standings, strict=True)
             if statement.line not in entries
             and _is_memory(statement)
@@ -275,13 +276,7 @@ def _lines_of(block: Block, context: tuple[str, ...], in_index: bool) -> tuple[L
     return tuple(_line(each, context) for each in block.statements if _is_memory(each))
 
 
-def _line(
-    statement: Statement,
-    context: tuple[str, ...],
-    role: Role = Role.INSTRUCTIONS,
-    entry: Entry | None = None,
-    is_detail: bool = False,
-) -> Line:
+def _line(statement: Statement, context: tuple[str, ...], standing: roles.Standing = _ANY_STANDING) -> Line:
     return Line(
         text=statement.text.strip(),
         heading=" > ".join(context + statement.lead_ins) or None,
@@ -289,9 +284,9 @@ def _line(
         end_line=statement.end_line,
         has_children=statement.has_children,
         is_task=statement.done is not None,
-        role=role,
-        entry=entry,
-        is_detail=is_detail,
+        role=standing.role,
+        entry=standing.entry,
+        is_detail=standing.is_detail,
     )
 
 

@@ -58,8 +58,7 @@ def _blocks(text: Text) -> Iterator[Piece]:
                 yield Piece(token.map[0], 0, int(token.tag[1]), tokens[at + 1].content)
             elif not (is_introduced or in_bullets):
                 yield Piece(token.map[0], 0, is_code=token.type == "fence")
-            is_introduced = token.type == "paragraph_open" and tokens[at + 1].content.rstrip("*_").endswith(
-                ":"
-            )
+            paragraph = tokens[at + 1].content if token.type == "paragraph_open" else ""
+            is_introduced = paragraph.rstrip("*_").endswith(":")
         elif token.level == 1 and in_bullets:
             yield Piece(token.map[0], 0)

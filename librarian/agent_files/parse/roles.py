@@ -142,12 +142,8 @@ def standings(
         entry = title if title and (title.is_dated or title in labelled) else None
         day = entry.title if entry and entry.is_dated else ""
         label = label_of(statement.text) or ""
-        context = (
-            day,
-            *statement.headings,
-            *statement.lead_ins,
-            label if _STATUS_TITLE.fullmatch(label) else "",
-        )
+        status = label if _STATUS_TITLE.fullmatch(label) else ""
+        context = (day, *statement.headings, *statement.lead_ins, status)
         if context not in by_context:
             by_context[context] = _role_under(context, role) if has_sections else role
         own = by_context[context]

@@ -14,6 +14,14 @@ def bare(line: str) -> str:
     return line.rstrip("\r\n")
 
 
+def ending_of(line: str) -> str:
+    return line[len(bare(line)) :]
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 @dataclass(frozen=True)
 class Text:
     lines: tuple[str, ...]  # each with its own ending
@@ -36,8 +44,12 @@ class Text:
     @property
     def ending(self) -> str:
         """How the file ends its lines."""
-        first = self.lines[0] if self.lines else ""
-        return first[len(bare(first)) :] or "\n"
+        return ending_of(self.lines[0] if self.lines else "") or "\n"
+
+    @property
+    def bare_lines(self) -> list[str]:
+        """Without their endings."""
+        return [bare(line) for line in self.lines]
 
     def spliced(self, start: int, end: int, lines: Sequence[str]) -> "Text":
         """With these lines in place of lines[start:end]. Only the last line may lack an ending."""

@@ -159,15 +159,14 @@ def _of_flaws(
     for number, flaw in enumerate(flaws, first_id):
         file = by_source[flaw.source]
         text = whole_lines.get((file, flaw.line)) or flaw.text.strip()
+        line = Memory(id=f"m{number}", text=text, scope=file.scope, source=file.name, line=flaw.line)
         yield Finding(
             kind=flaw.kind,
             where=place(file.name, flaw.line),
             action="edit",
             score=score_of(flaw),
             tier=tier_of(flaw),
-            memories=(
-                Memory(id=f"m{number}", text=text, scope=file.scope, source=file.name, line=flaw.line),
-            ),
+            memories=(line,),
             evidence=(Evidence(flaw.kind, flaw.proof(now), 1.0),),
             group=flaw.group,
             text=flaw.text,

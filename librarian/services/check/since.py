@@ -95,10 +95,9 @@ class Baseline:
                 self.skipped.append(Skipped(file.name, "git cannot give its version at the merge base"))
                 continue
             gained = _lines(now[path]) - _lines(before.get(path, b""))
-            origins = filter(before.__contains__, filter(None, (path, _moved_from(gained, lost))))
-            pages = [
-                page for old in origins if (page := self._page(file.loaded.file, root / old, before[old]))
-            ]
+            origins = [old for old in (path, _moved_from(gained, lost)) if old and old in before]
+            versions = (self._page(file.loaded.file, root / old, before[old]) for old in origins)
+            pages = list(filter(None, versions))
             self._origins[file.page.name] = [page.name for page in pages]
             had = Counter(line.text for page in pages for line in page.document.lines)
             self._new_texts[file.name] = set(Counter(line.text for line in file.page.document.lines) - had)

@@ -59,14 +59,16 @@ def survey(roots: Sequence[Root], known: dict[str, File], is_purged: IsPurged, *
     for file in known.values():
         if file.root:
             _read(result, by_path[file.root], file, None)
-    if not search:  # it may only have been renamed, which a search would show
+    if search:
+        for root in roots:
+            if Path(root.path).exists():  # a single file too, for what it imports
+                admit(result, root, known, again=False)
+            elif root.path not in known and not any(file.root == root.path for file in known.values()):
+                result.skipped.append(Skipped(root.path, MISSING))
+    else:
+        # A topic file that seems deleted may have been renamed, which only a search would show.
         result.missing, result.dropped = result.missing + result.dropped, []
-    for root in roots if search else ():
-        if Path(root.path).exists():  # a single file too, for what it imports
-            admit(result, root, known, again=False)
-        elif root.path not in known and not any(file.root == root.path for file in known.values()):
-            result.skipped.append(Skipped(root.path, MISSING))
-    if not search:  # an edit may have changed who loads what in its scope, which an accept has to know
+        # An edit may have changed who loads what in its scope, which an accept has to know.
         edited = {scanned.known.scope for scanned in result.changed if scanned.known}
         known = {path: file for path, file in known.items() if file.root and file.scope in edited}
         for found in find_agent_files(Path(str(root)) for root in {file.root for file in known.values()}):
@@ -160,7 +162,9 @@ def _read(
                 raise BadInput(
                     f"line {purged[0]} holds purged text; the file is not read until that line is removed"
                 )
-            result.skipped += _passed_over(loaded.document)
+            result.skipped += (
+                Skipped(f"{file.path}:{line}", why) for line, why in loaded.document.problems()
+            )
             _ = loaded.commit_times  # git is asked now, while no transaction is open
             result.changed.append(ChangedFile(loaded, root, known, found, has_appeared))
     except (OSError, BadInput) as error:
@@ -169,10 +173,6 @@ def _read(
 
 def _is_as_read(known: File, data: bytes) -> bool:
     return known.content == content_digest(data) and known.edition == roles.EDITION
-
-
-def _passed_over(document: Document) -> Iterator[Skipped]:
-    return (Skipped(f"{document.path}:{line}", why) for line, why in document.problems())
 
 
 def _was_unlisted(path: Path) -> bool:

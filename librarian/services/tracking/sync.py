@@ -79,7 +79,7 @@ def _swallows_lines(reader: MemoryReader, scanned: ChangedFile) -> str | None:
     last = Text.of(patches.read_content(reader.connection, known.content) or b"").lines
     said = {line.text for line in document.lines}
     vanished = (memory for memory in tracked.present(reader, known) if memory.text not in said)
-    lines = list(map(bare, document.text.lines))
+    lines = document.text.bare_lines
     unread = set(lines).difference(lines[line.line - 1] for line in document.lines)
     if any(m.line and m.line <= len(last) and bare(last[m.line - 1]) in unread for m in vanished):
         return f"at or above line {block.line}, {never_closed(block)}; the file is not read until it is"

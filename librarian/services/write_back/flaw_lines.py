@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from librarian.agent_files.edit.line_edits import line_numbers
-from librarian.agent_files.parse.text import Text, bare
+from librarian.agent_files.parse.text import Text
 from librarian.domain.files import Patch
 from librarian.store.files import patches, tracked
 from librarian.store.queue import flaws
@@ -48,7 +48,7 @@ def follow_hand_edits(connection: Connection) -> Iterator[None]:
 
 
 def bare_lines(data: bytes | None) -> list[str]:
-    return [bare(line) for line in Text.of(data or b"").lines]
+    return Text.of(data or b"").bare_lines
 
 
 def _new_name(path: str, old: list[str], files: Mapping[str, list[str]]) -> str:
