@@ -37,11 +37,8 @@ class Case:
         self.at_night = at_night  # its findings go to the queue, so they need not be faults
         self.claims = claims
         self.page: Page = claims.page
+        self.has_repository = repository is not None
         self._repository = repository
-
-    @property
-    def has_repository(self) -> bool:
-        return self._repository is not None
 
     @property
     def repository(self) -> Repository:

@@ -93,7 +93,7 @@ class _Chooser:
 
     def _fixed_lines(self) -> set[int]:
         """An import would stop loading, a tool would write its block again, and a pointer has to stay."""
-        lines = [bare(line) for line in self._lines]
+        lines = self._document.text.bare_lines
         prose = (piece for piece in self._root.walk() if not piece.is_code)
         own = (at for piece in prose for at in range(piece.start, piece.own_end))
         tied = {at + 1 for at in own if _TIED.match(lines[at]) or f"{MOVED})" in lines[at]}
@@ -118,11 +118,8 @@ class _Chooser:
 
     def _saving(self, run: Run, left: Sequence[str] = ()) -> tuple[float, float]:
         """As shares of the two limits, if `left` stays in its place."""
-        start, end, size = (
-            run[0].start,
-            moves.last_line(self._document.text, run[-1]),
-            self._allowance.limit.size,
-        )
+        start, end = run[0].start, moves.last_line(self._document.text, run[-1])
+        size = self._allowance.limit.size
         saved = self._sizes[end] - self._sizes[start] - self._allowance.size_of("".join(left))
         lines = self._counts[end] - self._counts[start] - len(left)
         return lines * self._line_share, 0 if size is None else saved / max(1, size)
@@ -134,6 +131,9 @@ class _Chooser:
     def _holds(self, numbers: list[int], run: Run) -> int:
         return bisect_left(numbers, run[-1].end + 1) - bisect_left(numbers, run[0].start + 1)
 
+    def _is_fixed(self, run: Run) -> bool:
+        return self._holds(self._fixed, run) > 0
+
     def _logs(self, section: Piece) -> Iterator[Run]:
         """Each run of two entries or more. A dated section is one entry, and is never opened."""
 
@@ -141,7 +141,7 @@ class _Chooser:
             return piece.start + 1 in self._dated_titles or bool(_DAY.search(piece.title))
 
         def is_entry(piece: Piece) -> bool:
-            is_whole = not (self._holds(self._undated, [piece]) or self._holds(self._fixed, [piece]))
+            is_whole = not (self._holds(self._undated, [piece]) or self._is_fixed([piece]))
             return is_whole and (not piece.level or is_dated(piece))
 
         for (are_entries, _), group in groupby(section.children, lambda p: (is_entry(p), bool(p.level))):
@@ -163,7 +163,7 @@ class _Chooser:
 
         def is_entry(piece: Piece) -> bool:
             is_alone = moves.last_line(self._document.text, piece) == piece.start + 1
-            return piece.start in entries and is_alone and not self._holds(self._fixed, [piece])
+            return piece.start in entries and is_alone and not self._is_fixed([piece])
 
         for section in self._root.walk():
             yield from (list(run) for are_entries, run in groupby(section.children, is_entry) if are_entries)
@@ -176,13 +176,16 @@ class _Chooser:
             rules, splits_a_section = self._holds(self._rules, run), not run[0].level
             return max(0, excess), excess < -_MOST_AT_ONCE, rules, splits_a_section, -run[0].start
 
+        if max(self._shares) < NEAR:
+            return None
         runs: list[Run] = []
-        for section in self._root.walk() if max(self._shares) >= NEAR else ():
+        for section in self._root.walk():
             # A run is of blocks or of sections, since the pointer's place differs.
             for (is_fixed, _), group in groupby(
-                section.children, lambda piece: (bool(self._holds(self._fixed, [piece])), bool(piece.level))
+                section.children, lambda p: (self._is_fixed([p]), bool(p.level))
             ):
-                runs += () if is_fixed else self._windows(list(group))
+                if not is_fixed:
+                    runs += self._windows(list(group))
         return min(filter(_says_something, runs), key=cost, default=None)
 
     def _windows(self, pieces: list[Piece]) -> Iterator[Run]:
@@ -195,7 +198,7 @@ class _Chooser:
                 yield pieces[first : last + 1]
 
     def _take(self, run: Run, *, is_log: bool = False, shortens: bool = False) -> bool:
-        if max(self._shares) < NEAR or len(self._chosen) == _MOST_MOVES or self._holds(self._fixed, run):
+        if max(self._shares) < NEAR or len(self._chosen) == _MOST_MOVES or self._is_fixed(run):
             return False
         choice = self._choice(run, is_log, shortens)
         block = self._lines[run[0].start : run[0].start + choice.move.lines]
@@ -215,19 +218,16 @@ class _Chooser:
         titles = [_plain(piece.title, 40) for piece in run if piece.level]
         if is_log:
             title, claim = f"{above or 'Log'}, older entries", f"the log {above}"
-            hint = (
-                " to ".join(dict.fromkeys([*titles[:1], *titles[-1:]])) or "read them if you need the history"
-            )
+            span = " to ".join(dict.fromkeys([*titles[:1], *titles[-1:]]))
+            hint = span or "read them if you need the history"
         elif shortens:
             title, claim, hint = f"{above or 'These entries'} in full", "long entries", "shortened above"
+        elif len(titles) > 1:
+            title, claim = f"{titles[0]} and more", "the rest"
+            hint = f"read it for {_plain(', '.join(titles), 200)}"
         else:
-            title, claim = titles[0] if titles else f"More on {above}" if above else "More notes", "the rest"
-            title += " and more" if len(titles) > 1 else ""
-            hint = (
-                f"read it for {_plain(', '.join(titles), 200)}"
-                if len(titles) > 1
-                else "read it when you need it"
-            )
+            title = titles[0] if titles else f"More on {above}" if above else "More notes"
+            claim, hint = "the rest", "read it when you need it"
         path, rules = self._free_path(title), self._holds(self._rules, run)
         keeps_heading = len(run) == 1 and not is_log and self._lines[start].startswith("#")
         heading = bare(self._lines[start]) if keeps_heading else f"{'#' * first.level} {title}"
@@ -241,9 +241,9 @@ class _Chooser:
             shortens=shortens,
             only_history=is_log and not rules and not self._holds(self._not_logs, run),
         )
-        notes = (["the oldest of a log"] if is_log else []) + (
-            [f"with {counted(rules, 'rule')} among them"] if rules else []
-        )
+        notes = ["the oldest of a log"] if is_log else []
+        if rules:
+            notes.append(f"with {counted(rules, 'rule')} among them")
         what = f"{counted(end - start, 'line')} from here" + (f", {', '.join(notes)}," if notes else "")
         return Choice(start + 1, move, claim.strip(), what)
 

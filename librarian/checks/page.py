@@ -7,7 +7,6 @@ from librarian.agent_files.agent_settings import AgentSettings
 from librarian.agent_files.kinds import AgentFile
 from librarian.agent_files.limits import Allowance, allowances
 from librarian.agent_files.parse.document import Document
-from librarian.agent_files.parse.text import bare
 from librarian.checks.silences import Exclusions, Silences
 from librarian.domain.memory import Memory
 
@@ -30,7 +29,7 @@ class Page:
 
     @cached_property
     def lines(self) -> list[str]:
-        return [bare(line) for line in self.document.text.lines]
+        return self.document.text.bare_lines
 
     @cached_property
     def allowances(self) -> list[Allowance]:

@@ -1,14 +1,10 @@
 """How sure a finding in a skill, a command or a subagent can be."""
 
 import posixpath
-from typing import TYPE_CHECKING
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.passages import Form
 from librarian.checks.registry import Rule
-
-if TYPE_CHECKING:
-    from librarian.checks.case import Case, Disproof
 
 
 def is_about_this_repository(case: Case, rule: Rule, disproof: Disproof) -> bool:

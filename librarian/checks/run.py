@@ -1,5 +1,7 @@
 """Runs every rule over some pages."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,17 +35,13 @@ class Checked:
     skipped: tuple[Skipped, ...] = ()
 
 
-def check_pages(pages: Sequence[Page], *, at: str | None = None) -> Checked:
-    """Hold the pages against their repositories' working trees or, given `at`, against that commit."""
-    return _check(pages, at, at_night=False)
-
-
 def check_for_the_night(pages: Sequence[Page]) -> Checked:
     """As `check_pages`, less what each repository's default branch does not disprove as well."""
-    return _check(pages, None, at_night=True)
+    return check_pages(pages, at_night=True)
 
 
-def _check(pages: Sequence[Page], at: str | None, *, at_night: bool) -> Checked:
+def check_pages(pages: Sequence[Page], *, at: str | None = None, at_night: bool = False) -> Checked:
+    """Hold the pages against their repositories' working trees or, given `at`, against that commit."""
     by_root: dict[Path | None, list[Page]] = defaultdict(list)
     skipped: list[Skipped] = []
     for page in pages:
@@ -56,9 +54,8 @@ def _check(pages: Sequence[Page], at: str | None, *, at_night: bool) -> Checked:
     for root, own in by_root.items():
         repository = _open(root, at, own) if root else None
         if root and repository is None:
-            skipped.append(
-                Skipped(f"the claims about {root}", "git is missing, or cannot read the repository")
-            )
+            why = "git is missing, or cannot read the repository"
+            skipped.append(Skipped(f"the claims about {root}", why))
         default = default_commit(root) if root and repository and at_night else None
         for page in own:
             for flaw in _flaws(page, repository, default, skipped, at_night=at_night):
@@ -66,7 +63,7 @@ def _check(pages: Sequence[Page], at: str | None, *, at_night: bool) -> Checked:
     return Checked(tuple(heard), tuple(silenced), tuple(skipped))
 
 
-def _open(root: Path, at: str | None, pages: Iterable[Page]) -> "Repository | None":
+def _open(root: Path, at: str | None, pages: Iterable[Page]) -> Repository | None:
     from librarian.repository.facts import Repository
     from librarian.repository.trees import CommitTree, WorkTree
     from librarian.repository.words import Vocabulary
@@ -78,12 +75,7 @@ def _open(root: Path, at: str | None, pages: Iterable[Page]) -> "Repository | No
 
 
 def _flaws(
-    page: Page,
-    repository: "Repository | None",
-    default: str | None,
-    skipped: list[Skipped],
-    *,
-    at_night: bool,
+    page: Page, repository: Repository | None, default: str | None, skipped: list[Skipped], *, at_night: bool
 ) -> list[Flaw]:
     from librarian.checks.case import Case
     from librarian.checks.claims import Claims
@@ -105,7 +97,7 @@ def _flaws(
     return sorted(_as_flaws(page, found), key=lambda flaw: (flaw.line, [span.start for span in flaw.spans]))
 
 
-def _run(rule: Rule, case: "Case") -> "list[Disproof]":
+def _run(rule: Rule, case: Case) -> list[Disproof]:
     disproofs = list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
     if not (disproofs and case.page.file and case.page.file.loading.is_procedure):
         return disproofs
@@ -116,26 +108,25 @@ def _run(rule: Rule, case: "Case") -> "list[Disproof]":
     ]
 
 
-def _agreed(here: "list[Disproof]", on_default: "list[Disproof]") -> "list[Disproof]":
+def _agreed(here: list[Disproof], on_default: list[Disproof]) -> list[Disproof]:
     """What both disprove, with the default branch's proof. A fix stays only if they agree on it."""
     ours = {_place(disproof): disproof for disproof in here}
-    return [
-        replace(theirs, sure=theirs.sure and own.sure, replacement=own.replacement)
-        if own.replacement == theirs.replacement
-        else replace(theirs, sure=theirs.sure and own.sure, replacement=None)
-        for theirs in on_default
-        if (own := ours.get(_place(theirs)))
-    ]
+    agreed = []
+    for theirs in on_default:
+        if own := ours.get(_place(theirs)):
+            fix = own.replacement if own.replacement == theirs.replacement else None
+            agreed.append(replace(theirs, sure=theirs.sure and own.sure, replacement=fix))
+    return agreed
 
 
-def _place(disproof: "Disproof") -> tuple[int, int]:
+def _place(disproof: Disproof) -> tuple[int, int]:
     return disproof.mention.passage.place(disproof.mention.start)
 
 
-def _pooled(found: "Sequence[tuple[Rule, Disproof]]") -> "Iterator[tuple[Rule, Disproof]]":
+def _pooled(found: Sequence[tuple[Rule, Disproof]]) -> Iterator[tuple[Rule, Disproof]]:
     """A name that is surely dead in one line of a page is dead in its other lines, and has the same fix."""
 
-    def name(rule: Rule, disproof: "Disproof") -> tuple[str, str]:
+    def name(rule: Rule, disproof: Disproof) -> tuple[str, str]:
         return rule.name, disproof.mention.text.removeprefix("./")
 
     sure = [
@@ -150,7 +141,7 @@ def _pooled(found: "Sequence[tuple[Rule, Disproof]]") -> "Iterator[tuple[Rule, D
             yield rule, replace(disproof, sure=proof.sure)
 
 
-def _as_flaws(page: Page, found: "Sequence[tuple[Rule, Disproof]]") -> Iterator[Flaw]:
+def _as_flaws(page: Page, found: Sequence[tuple[Rule, Disproof]]) -> Iterator[Flaw]:
     """The same words wrong twice in a line are one flaw. Words that are already faulted are left alone."""
     flaws: dict[tuple[int, str, str], Flaw] = {}
     taken: dict[int, list[Span]] = defaultdict(list)

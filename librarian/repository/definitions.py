@@ -148,6 +148,9 @@ class Source:
         """In the file's order. None are known in a language that has no grammar here."""
         return sorted(self._definitions(), key=lambda found: found.line) if self._language else []
 
+    def defines(self, name: str) -> bool:
+        return any(found.name == name for found in self.definitions)
+
     def _definitions(self) -> Iterator[Definition]:
         _, types, others = _GRAMMARS[str(self._language)]
         for is_type, kinds in ((True, types), (False, others)):
@@ -170,12 +173,8 @@ class Source:
         for definition in self._root.find_all(kind="call", regex=rf"^def\w*\s+{re.escape(name)}[\s(,]"):
             head = definition.find(kind="call", regex=rf"^{re.escape(name)}\(")
             is_head = head and head.range().start.line == definition.range().start.line
-            arguments = (
-                [each for each in head.children()[1].children() if each.is_named()]
-                if head and is_head
-                else []
-            )
-            arguments = [each for each in arguments if each.kind() != "comment"]
+            listed = head.children()[1].children() if head and is_head else []
+            arguments = [each for each in listed if each.is_named() and each.kind() != "comment"]
             optional = sum("\\\\" in each.text() for each in arguments)
             found.update(range(len(arguments) - optional, len(arguments) + 1))
         return found
@@ -189,8 +188,7 @@ class Source:
 def _name_of(node: "SgNode") -> str | None:
     named = node.field("name") or node.field("declarator") or node.field("left")
     if named is None:
-        named = next(
-            (child for child in node.children() if child.kind().endswith(("identifier", "name"))), None
-        )
+        names = (child for child in node.children() if child.kind().endswith(("identifier", "name")))
+        named = next(names, None)
     found = named and _NAME.fullmatch(named.text()[:200])
     return found[1] if found else None

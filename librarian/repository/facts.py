@@ -8,11 +8,11 @@ from functools import cache, cached_property
 
 from librarian.repository.definitions import Definition, Source
 from librarian.repository.file_kinds import is_code, is_own_code, is_sample
-from librarian.repository.git import git
+from librarian.repository.git import printed
 from librarian.repository.history import Commit, History
 from librarian.repository.manifests import Declared, declared_in, is_manifest, keys_of
 from librarian.repository.paths import Paths
-from librarian.repository.runtimes import Pin, Runtime, sources_of
+from librarian.repository.runtimes import Pin, Runtime, pins_of
 from librarian.repository.tasks import Runner
 from librarian.repository.trees import CommitTree, Tree, WorkTree, decoded
 from librarian.repository.usage import plainly_uses, uses
@@ -45,9 +45,8 @@ class Repository:
 
     def at(self, commit: str) -> "Repository":
         if commit not in self._earlier:
-            self._earlier[commit] = Repository(
-                CommitTree(self.root, commit, self.tree.contents), self._vocabulary
-            )
+            tree = CommitTree(self.root, commit, self.tree.contents)
+            self._earlier[commit] = Repository(tree, self._vocabulary)
         return self._earlier[commit]
 
     def may_have(self, path: str) -> bool:
@@ -74,8 +73,7 @@ class Repository:
         inside = (path for path in new if not self._is_opaque(f"{path}/") and not _LEADS_OUT.search(path))
         asked = "".join(f"./{path}\0./{path}/\0" for path in inside)
         options = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--no-index", "--stdin")
-        printed = git(self.root, *options, input=os.fsencode(asked)) if asked else None
-        answers = os.fsdecode(printed or b"").split("\0")
+        answers = printed(self.root, *options, input=os.fsencode(asked)).split("\0") if asked else []
         for rule, path in zip(answers[2::4], answers[3::4], strict=False):
             if rule.strip() and not rule.startswith("!"):
                 self._ignored[path.removeprefix("./").rstrip("/")] = rule
@@ -170,14 +168,5 @@ class Repository:
 
     def pins(self, runtime: Runtime) -> list[Pin]:
         if runtime.called not in self._pins:
-            self._pins[runtime.called] = list(self._read_pins(runtime))
+            self._pins[runtime.called] = list(pins_of(runtime, self.paths, self.tree.text))
         return self._pins[runtime.called]
-
-    def _read_pins(self, runtime: Runtime) -> Iterator[Pin]:
-        for files, pattern, is_least, is_incidental in sources_of(runtime):
-            own = (path for path in self.tree.files if files.match(path) and not is_sample(path))
-            for path in sorted(own, key=lambda path: (path.count("/"), path)):
-                text = self.source(path).text
-                for match in pattern.finditer(text):
-                    line = text.count("\n", 0, match.start(1)) + 1
-                    yield Pin(match[1], is_least, f"{path}:{line}", is_incidental)

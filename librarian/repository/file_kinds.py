@@ -41,6 +41,7 @@ SETTINGS = word_set(
 )
 # Folders that Apple's tools show as files.
 BUNDLES = word_set("xcodeproj xcworkspace xcassets xcdatamodeld xcframework")
+_EXTENSIONS = PROGRAMS | DOCUMENTS | SETTINGS | BUNDLES | {"db", "sqlite"}
 _DATA = word_set(
     "png jpg jpeg gif webp ico svg icns bmp avif pdf mp3 mp4 mov wav ogg webm ttf otf woff woff2 eot zip",
     "gz tgz jar bin exe dll so a dylib wasm db sqlite onnx npy pkl parquet xlsx docx pptx csv tsv jsonl",
@@ -66,10 +67,7 @@ def suffix_of(path: str) -> str:
 
 
 def is_extension(word: str) -> bool:
-    return any(word in known for known in (PROGRAMS, DOCUMENTS, SETTINGS, BUNDLES)) or word in (
-        "db",
-        "sqlite",
-    )
+    return word in _EXTENSIONS
 
 
 def is_code(path: str) -> bool:

@@ -49,13 +49,17 @@ def _environment() -> dict[str, str]:
     return inherited | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
 
 
-def fields(folder: Path, *arguments: str, input: bytes = b"") -> list[str]:
+def printed(folder: Path, *arguments: str, input: bytes = b"") -> str:
+    """What git prints, decoded as a file's name is. Empty if it fails."""
+    return os.fsdecode(git(folder, *arguments, input=input) or b"")
+
+
+def fields(folder: Path, *arguments: str) -> list[str]:
     """What git prints under `-z`, split at each NUL."""
-    printed = os.fsdecode(git(folder, *arguments, input=input) or b"")
-    return [field.lstrip("\n") for field in printed.split("\0") if field.strip()]
+    return [field.lstrip("\n") for field in printed(folder, *arguments).split("\0") if field.strip()]
 
 
 def commit_named(folder: Path, name: str) -> str | None:
     """The whole id of the commit that a branch, tag or abbreviation means."""
-    printed = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-    return printed.decode().strip() if printed else None
+    id = printed(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    return id.strip() or None

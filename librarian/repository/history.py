@@ -1,6 +1,5 @@
 """What happened in the commits that lead up to a tree. Each question is put to git once, when first asked."""
 
-import os
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -10,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from librarian.repository.file_kinds import PROGRAMS, suffix_of
-from librarian.repository.git import PLAIN_DIFF, fields, git
+from librarian.repository.git import PLAIN_DIFF, fields, git, printed
 from librarian.repository.paths import Paths
 from librarian.repository.trees import Tree, WorkTree, decoded
 
@@ -57,9 +56,8 @@ class History:
         if isinstance(self._tree, WorkTree):
             found = dict.fromkeys(fields(self._root, "ls-tree", "-rz", "--name-only", self._tip), UNCOMMITTED)
         commit = UNCOMMITTED
-        for field in fields(
-            self._root, *_LOG, "-z", "--name-only", "--diff-filter=D", f"-{MAX_COMMITS}", self._tip, "--"
-        ):
+        options = ("-z", "--name-only", "--diff-filter=D", f"-{MAX_COMMITS}")
+        for field in fields(self._root, *_LOG, *options, self._tip, "--"):
             if field.startswith("\x01"):
                 commit = Commit.of(field)
             else:
@@ -147,10 +145,9 @@ class History:
     @cached_property
     def samples(self) -> list[str]:
         """A few commits, ever further back, for a text whose own age is not known."""
-        listed = self._tip and git(
-            self._root, "rev-list", "--first-parent", f"-{_SAMPLES[-1] + 1}", self._tip
-        )
-        commits = listed.decode().split() if listed else []
+        if self._tip is None:
+            return []
+        commits = printed(self._root, "rev-list", "--first-parent", f"-{_SAMPLES[-1] + 1}", self._tip).split()
         return [commits[step] for step in _SAMPLES if step < len(commits)]
 
     def touching(self, words: str, path: str) -> Iterator[Commit]:
@@ -161,20 +158,20 @@ class History:
         yield UNCOMMITTED
         if path not in self._tree.files and path in self.deletions:
             yield self.deletions[path]
-        pattern = re.sub(r"[^\w/-]", ".", words)
-        printed = self._tip and git(self._root, *_LOG, "-s", "-20", f"-G{pattern}", self._tip, "--", path)
-        yield from map(Commit.of, printed.decode().split("\x01")[1:] if printed else ())
+        if self._tip:
+            pattern = re.sub(r"[^\w/-]", ".", words)
+            log = printed(self._root, *_LOG, "-s", "-20", f"-G{pattern}", self._tip, "--", path)
+            yield from map(Commit.of, log.split("\x01")[1:])
 
     def around(self, commit: Commit, path: str) -> tuple[str, str]:
         """A file's text just before a commit, and just after."""
         if not commit.id:
-            return self.text_at(str(self._tip), path), self._tree.text(path)
-        after = self.text_at(commit.id, path) or self.text_at(
-            commit.id, self._renames_in(commit).get(path, path)
-        )
-        return self.text_at(f"{commit.id}^", path), after
+            return self._text_at(str(self._tip), path), self._tree.text(path)
+        after = self._text_at(commit.id, path)
+        after = after or self._text_at(commit.id, self._renames_in(commit).get(path, path))
+        return self._text_at(f"{commit.id}^", path), after
 
-    def text_at(self, commit: str, path: str) -> str:
+    def _text_at(self, commit: str, path: str) -> str:
         return decoded(self._tree.contents.read(f"{commit}:{path}") or b"")
 
     def removed_lines(self, paths: tuple[str, ...]) -> list[tuple[Commit, str, str]]:
@@ -186,10 +183,10 @@ class History:
     def _read_removed(self, paths: Sequence[str]) -> Iterator[tuple[Commit, str, str]]:
         if self._tip is None or not paths:
             return
-        printed = git(
+        log = printed(
             self._root, *_LOG, f"-{MAX_COMMITS}", "-p", "-U0", "--no-prefix", self._tip, "--", *paths
         )
-        for entry in os.fsdecode(printed or b"").split("\x01")[1:]:
+        for entry in log.split("\x01")[1:]:
             header, *diffs = entry.split("\ndiff --git ")
             for diff in diffs if re.match(r"[0-9a-f]{40,64} \d+\s", header + "\n") else ():
                 path, _, hunks = diff.partition("\n--- ")[2].partition("\n")

@@ -20,6 +20,7 @@ _MERGED = re.compile(
     r"Merge (?:remote-tracking )?branch '(?:origin/)?([^']+)'|Merge pull request #\d+ from [^/\s]+/(\S+)"
     r"|Merged in (\S+)|merge (?:origin/)?(\S+): Fast-forward"
 )
+_CHANGED_PATHS = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id")
 _REVERTED = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 
 
@@ -107,9 +108,7 @@ class Landed:
         """Whether it touches anything but documents."""
         if commit.id not in self._changes_code:
             against = (commit.parents[0], commit.id) if commit.parents else ("--root", commit.id)
-            paths = fields(
-                self._root, "diff-tree", "-r", "-z", "--name-only", "--no-commit-id", *against, "--"
-            )
+            paths = fields(self._root, *_CHANGED_PATHS, *against, "--")
             self._changes_code[commit.id] = any(suffix_of(path) not in DOCUMENTS for path in paths)
         return self._changes_code[commit.id]
 

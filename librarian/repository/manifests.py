@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from fnmatch import translate
 from typing import Any
 
+from librarian.repository.paths import place_at
+
 Entries = Iterator[tuple[str, str]]  # a name, and the versions allowed as the manifest writes them
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)?")
@@ -124,16 +126,16 @@ def declared_in(path: str, text: str) -> list[Declared]:
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
         if match and match.lastindex:
             entries = list(_READERS.values())[match.lastindex - 1](text)
-            return [Declared(name, str(versions), place_of(path, text, name)) for name, versions in entries]
+            return [Declared(name, str(versions), _place_of(path, text, name)) for name, versions in entries]
     return []
 
 
-def place_of(path: str, text: str, words: str) -> str:
+def _place_of(path: str, text: str, words: str) -> str:
     """`path:line` of the first place where the words stand whole."""
     at = text.find(words)
     while at > 0 and (text[at - 1].isalnum() or re.match(r"[\w/-]", text[at + len(words) :][:1])):
         at = text.find(words, at + 1)
-    return f"{path}:{text.count(chr(10), 0, at) + 1}" if at >= 0 else path
+    return place_at(path, text, at) if at >= 0 else path
 
 
 def package_key(name: str) -> str:

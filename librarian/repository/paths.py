@@ -44,7 +44,8 @@ class Paths:
         found, waiting = [], list(self.children(folder))
         while waiting:
             path = waiting.pop()
-            found += [path] if path in self.files else []
+            if path in self.files:
+                found.append(path)
             waiting += self.children(path)
         return sorted(found)
 
@@ -118,3 +119,9 @@ def joined(folder: str, name: str) -> str | None:
     """None if it leads out of the repository."""
     path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
     return None if path == ".." or path.startswith("../") else "" if path == "." else path
+
+
+def place_at(path: str, text: str, offset: int) -> str:
+    """`path:line`, for a character of the file's text."""
+    line = text.count("\n", 0, offset) + 1
+    return f"{path}:{line}"

@@ -1,9 +1,12 @@
 """The versions of a language or runtime that a project pins, or names as its least."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import translate
+
+from librarian.repository.file_kinds import is_sample
+from librarian.repository.paths import Paths, place_at
 
 _V = r"v?(\d+(?:\.\d+){0,2})"
 _FROM = rf"""["']\s*(?:>=|\^|~>|~=?)?\s*{_V}"""
@@ -102,8 +105,7 @@ RUNTIMES = (
 )
 
 
-def sources_of(runtime: Runtime) -> Iterator[tuple[re.Pattern[str], re.Pattern[str], bool, bool]]:
-    """A pattern of paths, one of the version in such a file, and whether that is a least or incidental."""
+def pins_of(runtime: Runtime, paths: Paths, text_of: Callable[[str], str]) -> Iterator[Pin]:
     tool = f"(?:{runtime.tool})"
     managers = {".tool-versions": rf"^{tool}\s+(?:[a-z]+-)?{_V}", "*mise.toml": rf"^{tool}\s*=\s*{_FROM}"}
     incidental = {
@@ -112,5 +114,8 @@ def sources_of(runtime: Runtime) -> Iterator[tuple[re.Pattern[str], re.Pattern[s
     }
     for table in (runtime.least, runtime.pins, *((managers, incidental) if runtime.tool else ())):
         for name, pattern in table.items():
-            path = re.compile("(?:.*/)?" + translate(name))
-            yield path, re.compile(pattern, re.MULTILINE), table is runtime.least, table is incidental
+            for path in paths.named(re.compile(rf"\A(?:.*/)?{translate(name)}")):
+                text = "" if is_sample(path) else text_of(path)
+                for match in re.finditer(pattern, text, re.MULTILINE):
+                    where = place_at(path, text, match.start(1))
+                    yield Pin(match[1], table is runtime.least, where, table is incidental)

@@ -1,9 +1,8 @@
 """Where a repository stands, found without reading any of its files."""
 
-import os
 from pathlib import Path
 
-from librarian.repository.git import commit_named, git
+from librarian.repository.git import commit_named, git, printed
 
 # What git keeps in its own folder for as long as each operation is unfinished.
 _MARKERS = {
@@ -19,11 +18,9 @@ _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 def unfinished_operation(root: Path) -> str | None:
     """The merge, rebase or the like that the repository is in the middle of."""
-    printed = git(root, "rev-parse", "--absolute-git-dir")
-    if printed is None:
+    if not (folder := printed(root, "rev-parse", "--absolute-git-dir").rstrip("\n")):
         return None
-    folder = Path(os.fsdecode(printed).rstrip("\n"))
-    return next((operation for marker, operation in _MARKERS.items() if (folder / marker).exists()), None)
+    return next((operation for marker, operation in _MARKERS.items() if Path(folder, marker).exists()), None)
 
 
 def references(root: Path) -> str:
@@ -36,8 +33,8 @@ def default_commit(root: Path) -> str | None:
 
     With no sign of a default branch it is the current commit, and with no commit it is None.
     """
-    pointer = git(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or b""
-    named = os.fsdecode(pointer).strip().removeprefix("refs/remotes/origin/")
+    pointer = printed(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+    named = pointer.strip().removeprefix("refs/remotes/origin/")
     for branch in filter(None, (named, *_USUAL_DEFAULTS)):
         local = commit_named(root, f"refs/heads/{branch}")
         remote = commit_named(root, f"refs/remotes/origin/{branch}")

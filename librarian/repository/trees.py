@@ -22,8 +22,13 @@ class Tree(ABC):
     opaque: set[str]  # the links and submodules among the files: what lies behind them is not known here
 
     @abstractmethod
+    def _read(self, path: str) -> bytes | None: ...
+
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Each path with its bytes, less those that are missing, opaque or too large."""
+        for path in paths:
+            if path in self.files and (data := self._read(path)) is not None:
+                yield path, data
 
     def text(self, path: str) -> str:
         """Empty if it cannot be read."""
@@ -51,11 +56,6 @@ class WorkTree(Tree):
         # Git still lists the files of a folder that has become a link, and they may now be anybody's.
         links = tuple(f"{path}/" for path in self.opaque.intersection(new))
         self.files -= {path for path in self._staged if path.startswith(links)} if links else set()
-
-    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        for path in paths:
-            if path in self.files and (data := self._read(path)) is not None:
-                yield path, data
 
     def _read(self, path: str) -> bytes | None:
         try:
@@ -90,7 +90,5 @@ class CommitTree(Tree):
         self.blobs, self.opaque = _listing(fields(root, "ls-tree", "-rz", "--full-tree", commit), id_at=2)
         self.files = self.blobs.keys() | self.opaque
 
-    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        for path in paths:
-            if path in self.blobs and (data := self.contents.read(self.blobs[path])) is not None:
-                yield path, data
+    def _read(self, path: str) -> bytes | None:
+        return self.contents.read(self.blobs[path]) if path in self.blobs else None

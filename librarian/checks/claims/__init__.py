@@ -1,15 +1,17 @@
 """What a page claims, found from its text alone and shared by all the rules."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from librarian.agent_files.parse.roles import generated_lines, names_a_log, names_a_plan
 from librarian.checks.claims.commands import Command, commands_in
 from librarian.checks.claims.drawings import Entry, drawing_in
-from librarian.checks.claims.passages import Passage, passages_of
+from librarian.checks.claims.passages import Mention, Passage, passages_of
 from librarian.checks.claims.paths import NamedPath, paths_in
 from librarian.checks.claims.symbols import NamedSymbol, symbols_in
 from librarian.checks.page import Page
@@ -52,6 +54,16 @@ class Claims:
     @cached_property
     def symbols(self) -> dict[Passage, list[NamedSymbol]]:
         return {each: _in_order(symbols_in(each, self.drawings.get(each, ()))) for each in self.passages}
+
+    def all_paths(self) -> Iterator[NamedPath]:
+        return chain.from_iterable(self.paths.values())
+
+    def all_symbols(self) -> Iterator[NamedSymbol]:
+        return chain.from_iterable(self.symbols.values())
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[Mention]:
+        """As `Passage.find`, in every passage."""
+        return (mention for passage in self.passages for mention in passage.find(pattern))
 
 
 def _in_order(found: Iterable[_Named]) -> list[_Named]:

@@ -16,6 +16,7 @@ CODE_SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1")
 NAME_IN_PROSE = re.compile(r"(?<![\w./-])(?!e\.g|i\.e)[\w.-]*+(?<=\w)(?:/[\w.-]*+)++|\b[\w-]++\.\w{2,5}\b")
 _CODE_OR_COMMENT = re.compile(r"`++[^`]*+`*+|(<!--(?:(?!<!--).)*?-->)", re.DOTALL)
 _ADDRESS = re.compile(r"\b\w{2,10}+://[^\s<>)|]++|(?<=\]\()[^()\s]++")
+_PASSAGE_TOKENS = ("heading_open", "paragraph_open", "html_block", "tr_open", "fence", "code_block")
 _MARKERS = re.compile(r"(?:\s*+(?:>|#++\s|[-*+•]\s|\d{1,9}[.)]\s|\|))*+[\s*_\[`]*+")
 
 
@@ -68,6 +69,10 @@ class Passage:
         row = bisect_right(self._line_starts, offset) - 1
         return self.line + row, offset - self._line_starts[row]
 
+    def find(self, pattern: re.Pattern[str]) -> Iterator["Mention"]:
+        """Of each match in the text, its last group, or else all of it."""
+        return (Mention(self, *match.span(match.lastindex or 0)) for match in pattern.finditer(self.text))
+
     def rows(self) -> Iterator["Mention"]:
         return (Mention(self, start, end - 1) for start, end in pairwise(self._line_starts))
 
@@ -113,11 +118,9 @@ def _hidden(match: re.Match[str]) -> str:
 
 
 def _without_comments(text: str) -> str:
-    return (
-        _CODE_OR_COMMENT.sub(lambda m: re.sub(r".", " ", m[1]) if m[1] else m[0], text)
-        if "<!--" in text
-        else text
-    )
+    if "<!--" not in text:
+        return text
+    return _CODE_OR_COMMENT.sub(lambda match: re.sub(r".", " ", match[1]) if match[1] else match[0], text)
 
 
 @dataclass
@@ -146,16 +149,10 @@ def passages_of(lines: Sequence[str]) -> Iterator[Passage]:
             introduction = ()
         elif token.type == "list_item_open" and inner:
             inner.item, introduction = None, ()
-        if token.type not in (
-            "heading_open",
-            "paragraph_open",
-            "html_block",
-            "tr_open",
-            "fence",
-            "code_block",
-        ):
+        if token.type not in _PASSAGE_TOKENS:
             continue
-        start += token.type == "fence"
+        if token.type == "fence":
+            start += 1
         own = [line if len(line) <= LONGEST_LINE else "" for line in lines[start:end]]
         if token.type == "fence" and own and own[-1].strip(" \t>").startswith(token.markup):
             own.pop()

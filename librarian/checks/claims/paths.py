@@ -69,8 +69,7 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
         yield from _in_command(command)
     if passage.form is Form.FENCE:
         if passage.language in ("", "text", "txt", "plaintext"):
-            words = (Mention(passage, *word.span()) for word in _WORD.finditer(passage.text))
-            yield from (path for word in words if "/" in word.text for path in _in_prose(word))
+            yield from (path for word in passage.find(_WORD) if "/" in word.text for path in _in_prose(word))
         return
     uncoded = CODE_SPAN.sub(lambda code: HIDDEN * len(code[0]), passage.text)
     for link in _LINK.finditer(uncoded):
@@ -91,7 +90,7 @@ def paths_in(passage: Passage, commands: Sequence[Command]) -> Iterator[NamedPat
 
 def _in_prose(word: Mention) -> Iterator[NamedPath]:
     is_bold = word.text.startswith("**") and word.text.rstrip(".:!?").endswith("**")
-    word = word.stripped("*" if is_bold or word.text.startswith("**") else "", ".:!?*")
+    word = word.stripped("*" if word.text.startswith("**") else "", ".:!?*")
     name = _PLACE_IN_FILE.sub("", word.text)
     is_product = re.fullmatch(r"(?:[A-Z][\w-]*\.js/?)+|.*\.js/[A-Z].*|.*\.NET.*", name)  # Node.js, ASP.NET
     is_folder = name.endswith("/") and (is_bold or name.count("/") > 1)

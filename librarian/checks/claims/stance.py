@@ -22,9 +22,7 @@ class Stance(IntEnum):
 def stance_of(mention: Mention) -> Stance:
     passage = mention.passage
     own = _in_fence(mention) if passage.form is Form.FENCE else _in_prose(mention)
-    return min(
-        own, *map(_of_heading, _headings(passage)), *map(_of_lead_in, passage.lead_ins), Stance.ASSERTED
-    )
+    return min([own, *map(_of_heading, _headings(passage)), *map(_of_lead_in, passage.lead_ins)])
 
 
 def is_negated(mention: Mention) -> bool:
@@ -56,9 +54,8 @@ def sentence_around(mention: Mention) -> tuple[str, str]:
 def _of_words(before: str, after: str) -> Stance:
     if cues.NOT_HERE.search(f"{before} {HIDDEN} {after}"):
         return Stance.SILENT
-    return (
-        Stance.HEDGED if cues.EXAMPLE.search(before) or cues.EXAMPLE_AFTER.match(after) else Stance.ASSERTED
-    )
+    is_example = cues.EXAMPLE.search(before) or cues.EXAMPLE_AFTER.match(after)
+    return Stance.HEDGED if is_example else Stance.ASSERTED
 
 
 def _in_prose(mention: Mention) -> Stance:

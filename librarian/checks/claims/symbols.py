@@ -62,7 +62,8 @@ def symbols_in(passage: Passage, drawing: Sequence[Entry]) -> Iterator[NamedSymb
     for entry in drawing:
         yield from _in_prose(entry.remark, entry.remark.text)
     if passage.form is Form.FENCE:
-        yield from () if drawing else _in_sample(passage)
+        if not drawing and passage.language not in _NO_CODE:
+            yield from _in_sample(passage)
         return
     for span in passage.code_spans:
         # `src/cli.ts:main()` names a symbol too.
@@ -76,10 +77,10 @@ def symbols_in(passage: Passage, drawing: Sequence[Entry]) -> Iterator[NamedSymb
 def _in_sample(passage: Passage) -> Iterator[NamedSymbol]:
     """The first use of each name that a sample of code does not itself define or assign."""
     seen = {match[1] or match[2] for match in _MADE_IN_SAMPLE.finditer(passage.text)}
-    for match in _USED_IN_SAMPLE.finditer(passage.text) if passage.language not in _NO_CODE else ():
-        if match[0] not in seen and len(parts_of(match[0])) > 1:
-            seen.add(match[0])
-            yield NamedSymbol(Mention(passage, *match.span()), (), False, True, is_sampled=True)
+    for name in passage.find(_USED_IN_SAMPLE):
+        if name.text not in seen and len(parts_of(name.text)) > 1:
+            seen.add(name.text)
+            yield NamedSymbol(name, (), is_called=False, in_code=True, is_sampled=True)
 
 
 def _in_prose(within: Mention, prose: str) -> Iterator[NamedSymbol]:

@@ -1,7 +1,6 @@
 """Tells whose a name is by the company that it keeps: among the project's own names, it is one too."""
 
 import re
-from collections.abc import Iterator
 
 from librarian.checks.case import Case
 from librarian.checks.claims.passages import Form, Passage
@@ -14,9 +13,7 @@ _MOST_FELLOWS = 12
 
 def has_true_fellows(case: Case, symbol: NamedSymbol) -> bool:
     """Whether the names beside it, in a series or in the same place of a list or table, are mostly there."""
-    return any(
-        _are_ours(case, symbol, others) for others in (_series(case, symbol), list(_column(case, symbol)))
-    )
+    return _are_ours(case, symbol, _series(case, symbol)) or _are_ours(case, symbol, _column(case, symbol))
 
 
 def _are_ours(case: Case, symbol: NamedSymbol, others: list[NamedSymbol]) -> bool:
@@ -43,7 +40,7 @@ def _series(case: Case, symbol: NamedSymbol) -> list[NamedSymbol]:
     return [other for other in run if other != symbol][:_MOST_FELLOWS] if symbol in run else []
 
 
-def _column(case: Case, symbol: NamedSymbol) -> Iterator[NamedSymbol]:
+def _column(case: Case, symbol: NamedSymbol) -> list[NamedSymbol]:
     passage = symbol.mention.passage
 
     def place(each: NamedSymbol, within: Passage) -> str | None:
@@ -52,9 +49,11 @@ def _column(case: Case, symbol: NamedSymbol) -> Iterator[NamedSymbol]:
         opens_a_cell = within.form is Form.ROW and each.mention.before(40).rstrip("`* ").endswith("|")
         return within.column_at(each.mention.start) if opens_a_cell else None
 
-    own = place(symbol, passage)
-    for fellow in passage.fellows[:_MOST_FELLOWS] if own is not None else ():
+    if (own := place(symbol, passage)) is None:
+        return []
+    found = []
+    for fellow in passage.fellows[:_MOST_FELLOWS]:
         if fellow is not passage:
-            yield from [each for each in case.claims.symbols.get(fellow, ()) if place(each, fellow) == own][
-                :1
-            ]
+            in_place = [each for each in case.claims.symbols.get(fellow, ()) if place(each, fellow) == own]
+            found += in_place[:1]
+    return found

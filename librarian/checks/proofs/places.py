@@ -31,6 +31,11 @@ def tail_of(name: str) -> str:
     return "/".join(part for part in unquote(name).split("/") if part not in ("", ".", ".."))
 
 
+def runs_elsewhere(case: Case, folder: str) -> bool:
+    """Whether a command went to a folder that the repository lacks, and that the reader makes."""
+    return bool(folder) and not case.repository.paths.ending(tail_of(folder))
+
+
 def folders_above(case: Case, passage: Passage, before: int = 0) -> list[str]:
     """The folders that its own opening words, its parent items and its headings name, the nearest first."""
     paths = case.repository.paths
@@ -105,13 +110,13 @@ def drawn_places(case: Case, drawing: list[Entry]) -> Iterator[tuple[Entry, str]
     real = [entry for entry in drawing if entry.is_real and "*" not in entry.path and ".." not in entry.path]
     tops = {entry.top for entry in real}
     # A lone top may be a folder of the repository, or only a caption such as the project's name.
-    for entries in [real] if len(tops) > 1 and not any(e.parent for e in real) else _by_top(real):
-        fits = [_fit(case, entries, case.repository.paths)]
-        if fits[0][0] < len(entries):
-            fits.append(_fit(case, entries, case.repository.paths, case.repository.history.former))
-        found, places = fits[-1]
-        is_anchored = found > (len(tops) == 1) if entries[0].top.is_real else found > 2
-        if found >= len(places) / 2 and is_anchored:
+    is_flat = len(tops) > 1 and not any(entry.parent for entry in real)
+    for entries in [real] if is_flat else _by_top(real):
+        found, places = _fit(case, entries, case.repository.paths)
+        if found < len(entries):
+            found, places = _fit(case, entries, case.repository.paths, case.repository.history.former)
+        least = 2 if len(tops) == 1 else 1  # a lone top may be found by chance
+        if found >= max(len(places) / 2, least if entries[0].top.is_real else 3):
             yield from places.items()
 
 

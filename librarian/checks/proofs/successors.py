@@ -29,25 +29,21 @@ def _differ_by_a_word(first: list[str], second: list[str]) -> bool:
 def renamed_definition(name: str, before: Source, after: Source) -> str | None:
     """The one definition that a commit added to the file in place of this one."""
     old = next((found for found in before.definitions if found.name == name), None)
-    known = set(re.findall(r"\w+", before.code))
-    added = [new for new in after.definitions if old and new.name not in known and new.is_type == old.is_type]
-    if old is None or not added:
+    if old is None:
         return None
-    body = _body(before, old)
-    alike = (
-        new for new in added if SequenceMatcher(None, body, _body(after, new), False).ratio() >= _LIKE_BODY
-    )
-    kept = {found.name for found in after.definitions}
+    known, kept = set(re.findall(r"\w+", before.code)), {found.name for found in after.definitions}
+    added = [new for new in after.definitions if new.name not in known and new.is_type == old.is_type]
     rivals = [found for found in before.definitions if found.name not in kept and found != old]
-    new = the_one(
-        new for new in alike if _is_likest(body, _body(after, new), (_body(before, r) for r in rivals))
-    )
-    return new.name if new else None
 
+    def likeness(was: Definition, new: Definition) -> float:
+        return SequenceMatcher(None, _body(before, was), _body(after, new), autojunk=False).ratio()
 
-def _is_likest(own: list[str], new: list[str], rivals: Iterable[list[str]]) -> bool:
-    likeness = SequenceMatcher(None, own, new, False).ratio()
-    return all(SequenceMatcher(None, rival, new, False).ratio() < likeness for rival in rivals)
+    def succeeds_it(new: Definition) -> bool:
+        own = likeness(old, new)
+        return own >= _LIKE_BODY and all(likeness(rival, new) < own for rival in rivals)
+
+    successor = the_one(filter(succeeds_it, added))
+    return successor.name if successor else None
 
 
 def _body(source: Source, definition: Definition) -> list[str]:

@@ -9,11 +9,7 @@ from librarian.checks.claims.passages import Form
 from librarian.checks.claims.paths import WRITTEN, NamedPath, Shown
 from librarian.checks.claims.stance import is_negated, may_be_made, sentence_around
 from librarian.checks.proofs.missing_paths import Fate, fate_of, the_one
-from librarian.checks.proofs.places import (
-    is_hidden,
-    opening_paths,
-    tail_of,
-)
+from librarian.checks.proofs.places import is_hidden, opening_paths, tail_of
 from librarian.repository.file_kinds import PROGRAMS, suffix_of
 
 _NOT_A_FILE = re.compile(r"(?i)\b(?:route|endpoint|url|branch|scope|label|bucket|import)(?:e?s)?\b")
@@ -39,12 +35,8 @@ def is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
     paths, tail = case.repository.paths, tail_of(path.name)
     first = tail.partition("/")[0]
     before, after = sentence_around(path.mention)
-    if (
-        posixpath.basename(tail).lower() in INSTRUCTIONS
-        or is_hidden(tail)
-        or path.name.startswith("../")
-        or may_be_made(path.mention)
-    ):
+    is_an_agents = posixpath.basename(tail).lower() in INSTRUCTIONS
+    if is_an_agents or is_hidden(tail) or path.name.startswith("../") or may_be_made(path.mention):
         return False
     if path.command is None and (_NOT_A_FILE.search(before[-40:] + after[:20]) and not suffix_of(tail)):
         return False
@@ -55,21 +47,16 @@ def is_plainly_ours(case: Case, path: NamedPath, fate: Fate) -> bool:
         start = fate.path.removesuffix(tail)
         # A plain fence mostly shows a program's output, in which `src/` may be anybody's.
         is_output = path.mention.passage.form is Form.FENCE and path.command is None
-        return (paths.is_folder(start + first) and not is_output) or bool(
-            paths.ending(posixpath.dirname(tail))
-        )
+        starts_here = paths.is_folder(start + first) and not is_output
+        return starts_here or bool(paths.ending(posixpath.dirname(tail)))
     if path.command or is_negated(path.mention):
         return False
     passage, suffix = path.mention.passage, suffix_of(tail)
-    is_its_subject = path.shown is Shown.CODE and (
-        passage.form is Form.HEADING or path.mention.start == passage.opening
-    )
-    is_program = (
-        suffix in PROGRAMS
-        and not tail.startswith(".")
-        and any(file.endswith(f".{suffix}") for file in paths.files)
-    )
-    return bool(is_program and (fate.successor or is_its_subject)) or _has_true_fellows(case, path)
+    leads = passage.form is Form.HEADING or path.mention.start == passage.opening
+    is_its_subject = leads and path.shown is Shown.CODE
+    is_program = suffix in PROGRAMS and not tail.startswith(".")
+    is_in_our_language = is_program and any(file.endswith(f".{suffix}") for file in paths.files)
+    return bool(is_in_our_language and (fate.successor or is_its_subject)) or _has_true_fellows(case, path)
 
 
 def _has_true_fellows(case: Case, path: NamedPath) -> bool:

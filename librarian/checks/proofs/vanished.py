@@ -32,7 +32,7 @@ def removal_of(
         own = list(islice((path for path in users if words in past.source(path).text), _MOST_FILES))
         if own:
             own.sort(key=lambda path: suffix_of(path) not in LANGUAGES)  # a program's line says more
-            path = next((path for path in own if _defines(past.source(path), words)), own[0])
+            path = next((path for path in own if past.source(path).defines(words)), own[0])
             names = [path] if path in case.repository.paths else history.names_of(path)
             found = (_last_use(history, words, name, has) for name in reversed(names))
             return next(filter(None, found), None)
@@ -45,7 +45,3 @@ def _last_use(history: History, words: str, path: str, has: Holds) -> Removal | 
         if has(before, words) and not has(after, words):
             return Removal(commit, before, after)
     return None
-
-
-def _defines(source: Source, name: str) -> bool:
-    return any(found.name == name for found in source.definitions)

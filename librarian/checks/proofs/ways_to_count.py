@@ -44,10 +44,8 @@ def natural_way(repository: Repository, folder: str) -> str | None:
         return _FILES_IN
     if len(inner) <= len(paths.children(folder)) / 2 or len(inner) == 1:
         return None
-    shared = set.intersection(
-        *({posixpath.basename(path) for path in paths.children(each)} for each in inner)
-    )
-    return _FOLDERS_IN if shared else _FILES_UNDER
+    names = ({posixpath.basename(path) for path in paths.children(each)} for each in inner)
+    return _FOLDERS_IN if set.intersection(*names) else _FILES_UNDER
 
 
 def in_folder(today: Repository, folder: str, natural: str | None = None) -> Iterator[Way]:
@@ -80,12 +78,8 @@ def _count_declarations(file: str, word: str, repository: Repository) -> int:
 
 
 def count_manifests(repository: Repository) -> int:
-    own = (
-        path
-        for path in repository.manifests
-        if "/" in path and not path.endswith((".txt", ".props", ".resolved"))
-    )
-    return len({posixpath.dirname(path) for path in own})
+    own = (path for path in repository.manifests if not path.endswith((".txt", ".props", ".resolved")))
+    return len({posixpath.dirname(path) for path in own if "/" in path})
 
 
 def tests_in(place: str) -> Way:

@@ -15,7 +15,7 @@ _MOST_FILES = 12  # a name in more is too common to be placed
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for symbol in (symbol for symbols in case.claims.symbols.values() for symbol in symbols):
+    for symbol in case.claims.all_symbols():
         if said := _ARITY.match(symbol.mention.passage.text, symbol.mention.end):
             name, arity = symbol.name + said[1], int(said[2])
             today = _arities(case.repository, symbol, name)
@@ -37,8 +37,10 @@ def _arities(repository: Repository, symbol: NamedSymbol, name: str) -> dict[int
         texts = {path: repository.source(path).text for path in files}
         # What a module takes from another with `use` may come in other arities too.
         files = [path for path, text in texts.items() if module.search(text) and "\n  use " not in text]
+    if len(files) > _MOST_FILES:
+        return {}
     found: dict[int, str] = {}
-    for path in files if len(files) <= _MOST_FILES else ():
+    for path in files:
         for arity in repository.source(path).arities(name):
             found.setdefault(arity, path)
     return found

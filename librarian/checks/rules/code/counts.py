@@ -24,10 +24,7 @@ from librarian.checks.proofs.ways_to_count import (
 from librarian.repository.file_kinds import is_sample, is_test, suffix_of
 from librarian.repository.words import parts_of, word_set
 
-_NUMBERS = (
-    *("zero", "one", "two", "three", "four", "five", "six"),
-    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
-)
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _COUNT = re.compile(
     rf"(?<![\w.,~≈<>≥≤$#/–-])(?P<number>[1-9]\d{{0,2}}(?:,?\d{{3}})?|(?i:{'|'.join(_NUMBERS[2:])}))[*]*"
     r"(?P<words>(?: [`*]*[A-Za-z][\w<>-]*+[`*]*){1,4})"
@@ -58,7 +55,7 @@ def check(case: Case) -> Iterator[Disproof]:
 
 
 def _counted(following: str, *, is_one: bool) -> list[str]:
-    """The words after a number, up to the noun that it counts. None if that is a unit."""
+    """The words after a number, up to the noun that it counts. Empty if that is a unit."""
     words = re.findall(r"[A-Za-z][\w-]*", re.sub(r"<\w*>", "", following))
     for count, word in enumerate(words, 1):
         if word.lower() in _STOP or _singular(word) in _UNITS:
@@ -80,7 +77,7 @@ def _value(number: Mention) -> int:
 def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
     said = _value(number)
     today = {way: way.count(case.repository) for way in ways}
-    if not ways or said in today.values():
+    if said in today.values():
         return None
     written = case.when_written(number)
     right_then = [way for way in ways if written and today[way] and way.count(written) == said]
@@ -90,7 +87,7 @@ def _judged(case: Case, number: Mention, ways: list[Way]) -> Disproof | None:
         why = f"{way.says(today[way])}, and there were {said:,} when this was written"
         return Disproof(number, why, _spelt(now, number.text) if now else None)
     # A runner counts each case of a parametrised test, so it never counts fewer than there are functions.
-    for way in ways if written else ():
+    for way in ways:
         if way.is_least and written and 0.9 * said <= way.count(written) <= 1.05 * said < today[way]:
             is_exact = not has_parametrised_tests(case.repository)
             fix = _spelt(today[way], number.text) if is_exact else None
@@ -120,18 +117,14 @@ def _ways(case: Case, number: Mention, words: list[str], drawn: dict[int, str]) 
     called = {noun, f"{noun}s", words[-1].lower()}
     named = [p for p in beside if paths.is_folder(p) and called & set(parts_of(posixpath.basename(p)))]
     # Only an entry that is about the folder surely counts all of it.
-    is_its_entry = number.passage in case.claims.drawings or bool(opening_paths(case, [number.passage]))
+    is_drawn = number.passage in case.claims.drawings
+    is_its_entry = is_drawn or bool(opening_paths(case, [number.passage]))
     for folder in named:
-        yield from in_folder(
-            case.repository, folder, natural_way(case.repository, folder) if is_its_entry else None
-        )
+        natural = natural_way(case.repository, folder) if is_its_entry else None
+        yield from in_folder(case.repository, folder, natural)
     if named:
         return
-    if (
-        number.passage in case.claims.drawings
-        and _value(number) > _SMALL
-        and any(map(paths.is_folder, beside))
-    ):
+    if is_drawn and _value(number) > _SMALL and any(map(paths.is_folder, beside)):
         yield from in_folder(case.repository, beside[0])
         return
     namesakes = [path for name in sorted(called) for path in paths.with_stem(name) if paths.is_folder(path)]

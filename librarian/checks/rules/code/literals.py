@@ -21,15 +21,11 @@ _PORT = re.compile(r"(?i)(?:\bports?\W{1,6}|\blocalhost:|\b127\.0\.0\.1:)([1-9]\
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    repository = case.repository
+    repository, paths = case.repository, case.repository.paths
     for passage in case.claims.passages:
         for mention, shape in _literals(passage):
             words = mention.text
-            if (
-                suffix_of(words) in WRITTEN
-                or repository.uses(words)
-                or repository.paths.ending(words.strip("/"))
-            ):
+            if suffix_of(words) in WRITTEN or repository.uses(words) or paths.ending(words.strip("/")):
                 continue
             if is_affirmed(mention) and (found := _vanished(case, mention, shape)):
                 yield found
@@ -40,10 +36,8 @@ def _literals(passage: Passage) -> Iterator[tuple[Mention, str]]:
     for span in passage.code_spans:
         if (match := _LITERAL.fullmatch(span.text)) and match.lastindex and len(span.text) < 100:
             yield span.part(*match.span(match.lastindex)), r"[\w@/:=,.-]+"
-    for match in _PORT.finditer(passage.text):
-        yield Mention(passage, *match.span(1)), r"\d+"
-    for match in _DEFAULT.finditer(passage.text):
-        yield Mention(passage, *match.span(1)), r"[\d.]+"
+    yield from ((port, r"\d+") for port in passage.find(_PORT))
+    yield from ((default, r"[\d.]+") for default in passage.find(_DEFAULT))
 
 
 def _vanished(case: Case, mention: Mention, shape: str) -> Disproof | None:
@@ -56,9 +50,8 @@ def _vanished(case: Case, mention: Mention, shape: str) -> Disproof | None:
     if mention.text.startswith("--") and LANGUAGES.get(suffix_of(before.path), "bash") == "bash" and not new:
         return None
     if new and not mention.text.endswith(new) and new in case.repository.source(after.path).text:
-        return Disproof(
-            mention, f"`{before.path}` changed `{mention.text}` to `{new}` in {commit.named}", new, commit
-        )
+        why = f"`{before.path}` changed `{mention.text}` to `{new}` in {commit.named}"
+        return Disproof(mention, why, new, commit)
     # A route or a name may now be put together from parts, so its last part is enough to keep it.
     last = re.split(r"[/:=]", mention.text.rstrip("/"))[-1].lstrip("-")
     if case.repository.uses(last) or case.repository.paths.with_stem(f"{last}."):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Form, Mention, Passage
+from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.proofs.missing_paths import fate_of, the_one
 from librarian.repository.file_kinds import NAMED_BY_PATH, is_own_code, suffix_of
@@ -17,20 +17,16 @@ _IMPORTED = re.compile(r"(?:^\s*(?:from|import|use|alias)|\s-m) $|_MODULE=$")
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for passage in case.claims.passages:
-        for name in _names(passage):
-            segments = re.split(r"\.|::|\\", name.text)
-            found = None if suffix_of(name.text) in NAMED_BY_PATH else _judged(case, name, segments)
+    for name in case.claims.find(_WHOLE_NAME):
+        if _is_shown_as_code(name) and suffix_of(name.text) not in NAMED_BY_PATH:
+            found = _judged(case, name, re.split(r"\.|::|\\", name.text))
             if found and stance_of(name) is not Stance.SILENT and not is_negated(name):
                 yield found
 
 
-def _names(passage: Passage) -> Iterator[Mention]:
-    for match in _WHOLE_NAME.finditer(passage.text):
-        name = Mention(passage, *match.span())
-        is_imported = _IMPORTED.search(name.before(40).rpartition("\n")[2].rpartition("`")[2])
-        if is_imported or (passage.form is not Form.FENCE and name.before(2).endswith(("`", "**"))):
-            yield name
+def _is_shown_as_code(name: Mention) -> bool:
+    is_imported = _IMPORTED.search(name.before(40).rpartition("\n")[2].rpartition("`")[2])
+    return bool(is_imported) or (name.passage.form is not Form.FENCE and name.before(2).endswith(("`", "**")))
 
 
 def _judged(case: Case, name: Mention, segments: list[str]) -> Disproof | None:
@@ -49,33 +45,21 @@ def _judged(case: Case, name: Mention, segments: list[str]) -> Disproof | None:
     formers = repository.history.former.of_module(segments[: known + 1])
     former = the_one(formers) or the_one(filter(suffix_of, formers))
     # A package may offer under its own name what it no longer has a file for.
-    fronts = (
-        p
-        for folder in folders
-        for p in repository.paths.children(folder)
-        if loose_stem(posixpath.basename(p)) in ("init", "mod")
-    )
-    if not former or repository.uses(module.text) or set(fronts) & set(repository.holders(segments[known])):
+    children = (path for folder in folders for path in paths.children(folder))
+    fronts = {path for path in children if loose_stem(posixpath.basename(path)) in ("init", "mod")}
+    if not former or repository.uses(module.text) or fronts & set(repository.holders(segments[known])):
         return None
     fate = fate_of(repository, former)
-    if fate.successor and not is_own_code(fate.successor):
-        fate = fate._replace(successor=None)
-    return Disproof(
-        module,
-        fate.why,
-        fate.successor and _respelt(module.text, segments[: known + 1], former, fate.successor),
-        fate.commit,
-    )
+    new = fate.successor if fate.successor and is_own_code(fate.successor) else None
+    fix = new and _respelt(module.text, segments[: known + 1], former, new)
+    return Disproof(module, fate.why, fix, fate.commit)
 
 
 def _respelt(written: str, segments: list[str], old: str, new: str) -> str | None:
     root = "/".join(old.split("/")[: -len(segments)])
     steps = posixpath.splitext(new)[0].removeprefix(root).strip("/").split("/")
-    if (
-        not new.startswith(root)
-        or loose_stem(steps[0]) != loose_stem(f"{segments[0]}.")
-        or steps[-1] in ("__init__", "mod")
-    ):
+    is_same_package = new.startswith(root) and loose_stem(steps[0]) == loose_stem(f"{segments[0]}.")
+    if not is_same_package or steps[-1] in ("__init__", "mod"):
         return None
     if segments[-1][0].isupper() and steps[-1].islower():
         steps = ["".join(map(str.capitalize, parts_of(step))) for step in steps]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.paths import NamedPath
@@ -21,21 +22,22 @@ _MOST_HOLDERS = 40  # a name in more files than this is too common to be placed
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for passage, symbols in case.claims.symbols.items():
-        for symbol in symbols:
-            if not symbol.in_code or symbol.is_sampled:
-                continue
-            if sort := _SORT.match(passage.text, symbol.mention.end):
-                found = _of_another_sort(case, symbol, sort[1])
-            elif not symbol.is_distinctive:
-                continue
-            elif symbol.owners:
-                found = _not_in_its_owner(case, symbol)
-            else:
-                paths = (path for path in case.claims.paths.get(passage, ()) if _are_joined(symbol, path))
-                found = next(filter(None, (_not_in_its_file(case, symbol, path) for path in paths)), None)
-            if found and is_affirmed(symbol.mention):
-                yield found
+    for symbol in case.claims.all_symbols():
+        found = _judged(case, symbol) if symbol.in_code and not symbol.is_sampled else None
+        if found and is_affirmed(symbol.mention):
+            yield found
+
+
+def _judged(case: Case, symbol: NamedSymbol) -> Disproof | None:
+    passage = symbol.mention.passage
+    if sort := _SORT.match(passage.text, symbol.mention.end):
+        return _of_another_sort(case, symbol, sort[1])
+    if not symbol.is_distinctive:
+        return None
+    if symbol.owners:
+        return _not_in_its_owner(case, symbol)
+    paths = (path for path in case.claims.paths.get(passage, ()) if _are_joined(symbol, path))
+    return next(filter(None, (_not_in_its_file(case, symbol, path) for path in paths)), None)
 
 
 def _are_joined(symbol: NamedSymbol, path: NamedPath) -> bool:
@@ -62,10 +64,8 @@ def _not_in_its_file(case: Case, symbol: NamedSymbol, path: NamedPath) -> Dispro
     if not homes:
         return None
     why = f"`{file}` has no `{name}`, which is defined in `{min(homes)}`"
-    found = disproof_of(
-        path.mention, Fate(file, why, the_one(homes)), sure=bool(was_there) or len(homes) == 1
-    )
-    return Disproof(found.mention, why, found.replacement, sure=found.sure)
+    found = disproof_of(path.mention, Fate(file, why, the_one(homes)))
+    return replace(found, sure=bool(was_there) or len(homes) == 1, group=None)
 
 
 def _of_another_sort(case: Case, symbol: NamedSymbol, said: str) -> Disproof | None:

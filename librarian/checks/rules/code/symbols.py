@@ -31,16 +31,15 @@ _MOST_FILES = 6  # that are parsed for one question
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for symbols in case.claims.symbols.values():
-        for symbol in symbols:
-            if not _is_worth_asking(case.repository, symbol):
-                continue
-            if not _is_alive(case.repository, symbol.name):
-                stance = stance_of(symbol.mention)
-                if stance is not Stance.SILENT and (found := _dead(case, symbol, stance)):
-                    yield found
-            elif symbol.is_constant and (found := _renamed_constant(case, symbol)):
+    for symbol in case.claims.all_symbols():
+        if not _is_worth_asking(case.repository, symbol):
+            continue
+        if not _is_alive(case.repository, symbol.name):
+            stance = stance_of(symbol.mention)
+            if stance is not Stance.SILENT and (found := _dead(case, symbol, stance)):
                 yield found
+        elif symbol.is_constant and (found := _renamed_constant(case, symbol)):
+            yield found
 
 
 def _is_worth_asking(repository: Repository, symbol: NamedSymbol) -> bool:
@@ -50,9 +49,8 @@ def _is_worth_asking(repository: Repository, symbol: NamedSymbol) -> bool:
         return not (is_plural and _is_alive(repository, symbol.name[:-1]))
     if not (symbol.in_code and symbol.name.istitle()) or repository.holders(symbol.name, own_only=True):
         return False
-    return any(
-        suffix_of(path) in LANGUAGES for path in repository.history.former.with_stem(f"{symbol.name}.")
-    )
+    namesakes = repository.history.former.with_stem(f"{symbol.name}.")
+    return any(suffix_of(path) in LANGUAGES for path in namesakes)
 
 
 def _is_alive(repository: Repository, name: str) -> bool:
@@ -62,12 +60,8 @@ def _is_alive(repository: Repository, name: str) -> bool:
 
 
 def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
-    is_weak = symbol.is_sampled or not (
-        symbol.in_code
-        or symbol.is_called
-        or "_" in symbol.name
-        or case.claims.paths.get(symbol.mention.passage)
-    )
+    looks_like_code = symbol.in_code or symbol.is_called or "_" in symbol.name
+    is_weak = symbol.is_sampled or not (looks_like_code or case.claims.paths.get(symbol.mention.passage))
     if removal := removal_of(case, symbol.mention, symbol.name, roughly=is_weak):
         return _removed(case, symbol, stance, removal)
     if symbol.is_sampled or not symbol.is_distinctive or is_negated(symbol.mention):
@@ -82,9 +76,8 @@ def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
     is_ours = near or _owner_is_ours(case, symbol) or _is_said_to_be_ours(case, symbol, homes, family)
     if near is None and len(homes) == 1 and symbol.name[0].isupper():
         last = parts_of(symbol.name)[-1]
-        near = the_one(
-            found.name for found in defined if found.is_type and parts_of(found.name)[-1:] == [last]
-        )
+        types = (found.name for found in defined if found.is_type)
+        near = the_one(name for name in types if parts_of(name)[-1:] == [last])
     why = f"no code has `{symbol.name}`" + (f", but it has `{near}`" if near else "")
     sure = bool(is_ours) and stance is Stance.ASSERTED
     return Disproof(symbol.mention, why, near, sure=sure, is_hint=not is_ours)
@@ -93,9 +86,7 @@ def _dead(case: Case, symbol: NamedSymbol, stance: Stance) -> Disproof | None:
 def _removed(case: Case, symbol: NamedSymbol, stance: Stance, removal: Removal) -> Disproof:
     name, (commit, before, after) = symbol.name, removal
     is_local = re.search(rf"(?m)^[ \t]+(?:(?:const|let|var|val|mut) )*{name}\b[^(\n]*=", before.text)
-    was_defined = any(found.name == name for found in before.definitions) and not (
-        symbol.is_sampled and is_local
-    )
+    was_defined = before.defines(name) and not (symbol.is_sampled and is_local)
     # What the project only used belongs to a dependency, of which the line may still be true.
     if not (was_defined or (not symbol.is_sampled and (symbol.is_constant or _was_a_key(name, before.text)))):
         return Disproof(symbol.mention, f"no code has `{name}`", sure=False, is_hint=True)
@@ -164,15 +155,11 @@ def _homes(case: Case, symbol: NamedSymbol) -> list[str]:
     else:
         before, after = sentence_around(symbol.mention)
         start, end = symbol.mention.start - len(before[-_NEAR:]), symbol.mention.end + len(after[:_NEAR])
-        beside = [
-            path
-            for path in case.claims.paths[passage]
-            if start < path.mention.end and path.mention.start < end
-        ]
+        named = case.claims.paths[passage]
+        beside = [path for path in named if start < path.mention.end and path.mention.start < end]
         found += [locate(case, path) for path in beside[:_MOST_FILES]]
-    return [
-        path for path in found if path in repository.paths.files and path and suffix_of(path) in LANGUAGES
-    ]
+    files = (path for path in found if path and path in repository.paths.files)
+    return [path for path in files if suffix_of(path) in LANGUAGES]
 
 
 def _defined_shorter(case: Case, symbol: NamedSymbol) -> set[str]:
@@ -205,10 +192,8 @@ def _owner_is_ours(case: Case, symbol: NamedSymbol) -> bool:
     types = [found for _, found in case.repository.definitions(owner) if found.is_type]
     if types:
         return not any(found.inherits for found in types)
-    is_module = (
-        symbol.mention.before(2) == "::" and package_key(symbol.owners[0]) not in case.repository.packages
-    )
-    return is_module and bool(_homes(case, symbol))
+    is_a_package = package_key(symbol.owners[0]) in case.repository.packages
+    return symbol.mention.before(2) == "::" and not is_a_package and bool(_homes(case, symbol))
 
 
 def _is_in_our_namespace(case: Case, symbol: NamedSymbol) -> bool:
@@ -258,11 +243,8 @@ def _is_described_as_ours(symbol: NamedSymbol) -> bool:
         return False
     if symbol.name[0].isupper() and not symbol.is_called:
         return bool(_BUILT_ON.search(before) and _SORT_OF_TYPE.match(after))
-    return (
-        symbol.mention.after(2) == "()"
-        and len(parts_of(symbol.name)) > 2
-        and bool(_DOES_THE_WORK.search(before))
-    )
+    is_a_long_call = symbol.mention.after(2) == "()" and len(parts_of(symbol.name)) > 2
+    return is_a_long_call and bool(_DOES_THE_WORK.search(before))
 
 
 def _names_a_dependency(case: Case, symbol: NamedSymbol) -> bool:
@@ -274,6 +256,6 @@ def _names_a_dependency(case: Case, symbol: NamedSymbol) -> bool:
 def _shares_a_prefix(case: Case, symbol: NamedSymbol) -> bool:
     """Whether it starts with the project's name, as do variables of the page that the code does read."""
     prefix = symbol.name.partition("_")[0]
-    names = {each.name for symbols in case.claims.symbols.values() for each in symbols if each.is_constant}
+    names = {each.name for each in case.claims.all_symbols() if each.is_constant}
     read = [name for name in names if name.startswith(f"{prefix}_") and case.repository.holders(name)]
     return len(read) >= 2 and prefix.lower() in fold(case.repository.root.name)

@@ -10,6 +10,7 @@ from librarian.checks.claims.symbols import NamedSymbol
 from librarian.checks.proofs.missing_paths import the_one
 from librarian.repository.facts import Repository
 from librarian.repository.file_kinds import suffix_of
+from librarian.repository.paths import place_at
 from librarian.repository.words import parts_of
 
 _NUMBER = r"\d[\d_]*+(?:,\d{3})*(?:\.\d++)?"
@@ -31,11 +32,10 @@ _MOST_FILES = 25  # a name in more is too common to have one value
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for symbols in case.claims.symbols.values():
-        for symbol in symbols:
-            value = _value_of(symbol) if len(parts_of(symbol.name)) > 1 and not symbol.is_called else None
-            if value and is_affirmed(value) and (found := _judged(case, symbol, value)):
-                yield found
+    for symbol in case.claims.all_symbols():
+        value = _value_of(symbol) if len(parts_of(symbol.name)) > 1 and not symbol.is_called else None
+        if value and is_affirmed(value) and (found := _judged(case, symbol, value)):
+            yield found
 
 
 def _value_of(symbol: NamedSymbol) -> Mention | None:
@@ -49,13 +49,9 @@ def _value_of(symbol: NamedSymbol) -> Mention | None:
 def _default_of(symbol: NamedSymbol) -> re.Match[str] | None:
     passage, end = symbol.mention.passage, symbol.mention.end
     match = _DEFAULT.match(passage.text, end + (symbol.mention.after(1) == "`"))
-    if passage.form is Form.ROW and symbol.mention.start == passage.opening:
-        cells = (
-            cell
-            for cell in _CELL.finditer(passage.text, end)
-            if "default" in passage.column_at(cell.end()).lower()
-        )
-        match = match or next(cells, None)
+    if match is None and passage.form is Form.ROW and symbol.mention.start == passage.opening:
+        cells = _CELL.finditer(passage.text, end)
+        return next((cell for cell in cells if "default" in passage.column_at(cell.end()).lower()), None)
     return match
 
 
@@ -66,7 +62,7 @@ def _judged(case: Case, symbol: NamedSymbol, value: Mention) -> Disproof | None:
         return None
     only = the_one(same_sort)
     written = case.when_written(value)
-    was_so = written and any(each == _plain(value.text) for each in _assignments(written, symbol.name)[0])
+    was_so = written and _plain(value.text) in _assignments(written, symbol.name)[0]
     # "`page_size` is 20" may tell what to pass. Only its past shows that it quoted the code.
     if not (was_so or symbol.is_constant or _default_of(symbol)):
         return None
@@ -74,12 +70,8 @@ def _judged(case: Case, symbol: NamedSymbol, value: Mention) -> Disproof | None:
     # A number with a unit after it may be in another unit than the code's.
     has_unit = re.match(r"`? ?(?:[a-zA-Z]{1,3}|%|\w*(?:second|minute|hour|day)s?)\b", value.after(20))
     fix = only if was_so or not has_unit else None
-    return Disproof(
-        value,
-        f"`{where}` sets `{symbol.name}` to {first}",
-        fix,
-        sure=bool(was_so or (only and not symbol.owners)),
-    )
+    sure = bool(was_so or (only and not symbol.owners))
+    return Disproof(value, f"`{where}` sets `{symbol.name}` to {first}", fix, sure=sure)
 
 
 def _assignments(repository: Repository, name: str) -> tuple[dict[str, str], set[str]]:
@@ -96,8 +88,7 @@ def _assignments(repository: Repository, name: str) -> tuple[dict[str, str], set
         if suffix_of(path) == "ex":  # a module's attribute has its value with no sign between
             code = re.sub(rf"(?m)^( *@{re.escape(name)}) ", r"\1 = ", code)
         for match in assigned.finditer(code):
-            line = code.count("\n", 0, match.start()) + 1
-            given.setdefault(_plain(match["text"] or match["bare"]), f"{path}:{line}")
+            given.setdefault(_plain(match["text"] or match["bare"]), place_at(path, code, match.start()))
         for match in loose.finditer(code):
             rest = code[match.end() : match.end() + 200].split("\n")
             is_open = rest[0].rstrip().endswith(("(", "{", ":", "=", ")"))
@@ -110,13 +101,9 @@ def _plain(value: str) -> str:
 
 
 def _sort(value: str) -> str:
-    return (
-        "number"
-        if re.fullmatch(_NUMBER, value)
-        else "switch"
-        if value.lower() in ("true", "false")
-        else "text"
-    )
+    if re.fullmatch(_NUMBER, value):
+        return "number"
+    return "switch" if value.lower() in ("true", "false") else "text"
 
 
 def _same(said: str, coded: str) -> bool:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from librarian.checks.case import Case, Disproof
-from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.stance import Stance, is_negated, stance_of
 from librarian.checks.proofs.missing_paths import fate_of, the_one
 from librarian.repository.file_kinds import PROGRAMS, suffix_of
@@ -16,18 +15,16 @@ _ALIASED = re.compile(r"""(?<=[`"']@/)[\w-]++(?:/[\w-]++)++(?=[`"'])""")
 
 def check(case: Case) -> Iterator[Disproof]:
     repository = case.repository
-    for passage in case.claims.passages:
-        for match in _ALIASED.finditer(passage.text):
-            name = Mention(passage, *match.span())
-            if _meant(repository.paths, name.text) or stance_of(name) is Stance.SILENT or is_negated(name):
-                continue
-            former = the_one(_meant(repository.history.former, name.text))
-            if former and not repository.ignore_rule(former) and not repository.uses(f"@/{name.text}"):
-                fate = fate_of(repository, former)
-                root = posixpath.splitext(former)[0].removesuffix(name.text)
-                new = posixpath.splitext(fate.successor or "")[0].removesuffix("/index")
-                fix = new.removeprefix(root) if new and new.startswith(root) else None
-                yield Disproof(name, fate.why, fix, fate.commit)
+    for name in case.claims.find(_ALIASED):
+        if _meant(repository.paths, name.text) or stance_of(name) is Stance.SILENT or is_negated(name):
+            continue
+        former = the_one(_meant(repository.history.former, name.text))
+        if former and not repository.ignore_rule(former) and not repository.uses(f"@/{name.text}"):
+            fate = fate_of(repository, former)
+            root = posixpath.splitext(former)[0].removesuffix(name.text)
+            new = posixpath.splitext(fate.successor or "")[0].removesuffix("/index")
+            fix = new.removeprefix(root) if new and new.startswith(root) else None
+            yield Disproof(name, fate.why, fix, fate.commit)
 
 
 def _meant(paths: Paths, name: str) -> list[str]:

@@ -16,19 +16,16 @@ from librarian.repository.file_kinds import suffix_of
 def check(case: Case) -> Iterator[Disproof]:
     for drawing in case.claims.drawings.values():
         places = dict(drawn_places(case, drawing))
-        case.repository.ask_if_ignored(
-            place for place in places.values() if place not in case.repository.paths
-        )
-        there = sum(place in case.repository.paths for place in places.values())
+        missing = [place for place in places.values() if place not in case.repository.paths]
+        case.repository.ask_if_ignored(missing)
+        is_mostly_there = len(missing) <= len(places) / 2
         for entry, place in places.items():
             is_inner_top = entry.parent is None and "/" in entry.path and place != entry.path
             if is_inner_top and (moved := moved_since(case, entry.name, [entry.path])):
                 yield disproof_of(entry.name, moved)
             elif not _may_be_there(case, entry, place) and (stance := _stance(entry)) is not Stance.SILENT:
                 fate = fate_of(case.repository, place)
-                is_plain = (
-                    stance is Stance.ASSERTED and not may_be_made(entry.name) and there >= len(places) / 2
-                )
+                is_plain = stance is Stance.ASSERTED and not may_be_made(entry.name) and is_mostly_there
                 is_written = entry.name.text.endswith("/") or suffix_of(place) in WRITTEN
                 found = disproof_of(entry.name, fate, sure=bool(fate.commit or (is_plain and is_written)))
                 # An entry can be renamed where it stands, but not moved to another branch of the drawing.

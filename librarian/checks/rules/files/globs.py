@@ -6,19 +6,12 @@ from collections.abc import Iterator
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.paths import WRITTEN, NamedPath
 from librarian.checks.claims.stance import Stance, is_negated, stance_of
-from librarian.checks.proofs.places import (
-    folders_above,
-    is_built,
-    is_hidden,
-    places_of,
-    tail_of,
-)
+from librarian.checks.proofs.places import folders_above, is_built, is_hidden, places_of, tail_of
 from librarian.repository.file_kinds import suffix_of
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for named in case.claims.paths.values():
-        yield from filter(None, (_glob(case, path) for path in named if "*" in path.name))
+    return filter(None, (_glob(case, path) for path in case.claims.all_paths() if "*" in path.name))
 
 
 def _glob(case: Case, path: NamedPath) -> Disproof | None:
@@ -39,9 +32,8 @@ def _glob(case: Case, path: NamedPath) -> Disproof | None:
     is_rooted = any(repository.paths.is_folder(posixpath.join(start, fixed)) for start in starts)
     is_plain = stance is Stance.ASSERTED and suffix_of(tail) in WRITTEN and not is_negated(path.mention)
     # Outside a command, people write `src/*.py` for the files below it too.
-    if is_rooted and (
-        path.command or not repository.paths.matching(f"{fixed}/**/{posixpath.basename(tail)}")
-    ):
+    below = f"{fixed}/**/{posixpath.basename(tail)}"
+    if is_rooted and (path.command or not repository.paths.matching(below)):
         fix = _one_deeper(case, path)
         return Disproof(path.mention, f"nothing matches `{tail}`", fix, sure=is_plain and not is_hidden(tail))
     return None
@@ -50,7 +42,6 @@ def _glob(case: Case, path: NamedPath) -> Disproof | None:
 def _one_deeper(case: Case, path: NamedPath) -> str | None:
     """The glob for files that have all been sorted into sub-folders."""
     folder, name = posixpath.split(path.name)
-    one, any_depth = (
-        case.repository.paths.matching(f"{tail_of(folder)}/{gap}/{name}") for gap in ("*", "**")
-    )
+    one = case.repository.paths.matching(f"{tail_of(folder)}/*/{name}")
+    any_depth = case.repository.paths.matching(f"{tail_of(folder)}/**/{name}")
     return f"{folder}/*/{name}" if one and one == any_depth else None

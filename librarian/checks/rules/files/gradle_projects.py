@@ -14,12 +14,11 @@ _SETTINGS = re.compile(r"(?:^|/)settings\.gradle(?:\.kts)?$")
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for passage in case.claims.passages:
-        for match in _PROJECT.finditer(passage.text):
-            name, settings = Mention(passage, *match.span()), case.repository.paths.named(_SETTINGS)
-            found = _judged(case, name, settings[0]) if settings else None
-            if found and stance_of(name) is not Stance.SILENT:
-                yield found
+    for name in case.claims.find(_PROJECT):
+        settings = case.repository.paths.named(_SETTINGS)
+        found = _judged(case, name, settings[0]) if settings else None
+        if found and stance_of(name) is not Stance.SILENT:
+            yield found
 
 
 def _judged(case: Case, name: Mention, settings: str) -> Disproof | None:

@@ -19,7 +19,7 @@ _TELLING = 12  # characters, below which a line of code is like many others
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    for path in (path for named in case.claims.paths.values() for path in named):
+    for path in case.claims.all_paths():
         # In a command, the number shows how to run one test.
         anchor = None if path.command else _anchor(path)
         file = locate(case, path) if anchor and stance_of(anchor) is Stance.ASSERTED else None
@@ -58,17 +58,15 @@ def _judged(case: Case, anchor: Mention, file: str) -> Disproof | None:
             if shift is None:
                 return Disproof(anchor, f"`{file}` has changed there since this was written")
             why = f"what stood at {file}:{first} when this was written is now at line {first + shift}"
-            return Disproof(
-                anchor, why, re.sub(r"\d+", lambda number: str(int(number[0]) + shift), anchor.text)
-            )
+            shifted = re.sub(r"\d+", lambda number: str(int(number[0]) + shift), anchor.text)
+            return Disproof(anchor, why, shifted)
     if (definition := the_one(defined)) and len({each.name for each in defined}) == 1:
         return Disproof(anchor, f"`{definition.name}` is at {file}:{definition.line}", str(definition.line))
     for quoted in (span.text for span in anchor.passage.code_spans if len(span.text) >= _QUOTED):
         places = [number for number, line in enumerate(lines, 1) if quoted in line]
         if len(places) == 1 and quoted not in near and not defined:
-            return Disproof(
-                anchor, f"`{quoted}` is at {file}:{places[0]}", str(places[0]) if first == last else None
-            )
+            fix = str(places[0]) if first == last else None
+            return Disproof(anchor, f"`{quoted}` is at {file}:{places[0]}", fix)
     if first > len(lines):
         return Disproof(anchor, f"`{file}` has only {len(lines) - 1:,} lines")
     return None

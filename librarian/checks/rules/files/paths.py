@@ -15,6 +15,7 @@ from librarian.checks.proofs.places import (
     moved_since,
     opening_paths,
     places_of,
+    runs_elsewhere,
     start_of_fellows,
     tail_of,
 )
@@ -26,7 +27,7 @@ _PERSONAL = re.compile(r"\.local\.\w+$|^MEMORY\.md$")  # each person has their o
 
 def check(case: Case) -> Iterator[Disproof]:
     repository = case.repository
-    paths = [path for named in case.claims.paths.values() for path in named if _is_for_this_rule(case, path)]
+    paths = [path for path in case.claims.all_paths() if _is_for_this_rule(case, path)]
     unseen = (path for path in paths if not repository.paths.ending(tail_of(path.name)))
     repository.ask_if_ignored(place for path in unseen for place in places_of(case, path)[-3:])
     for path in paths:
@@ -59,12 +60,12 @@ def _path(case: Case, path: NamedPath) -> Disproof | None:
     stance, is_link = stance_of(path.mention), path.shown is Shown.LINK
     if stance is Stance.SILENT or (not is_link and (tail.lower() in INSTRUCTIONS or _PERSONAL.search(tail))):
         return None
-    if path.command and path.command.folder and not repository.paths.ending(tail_of(path.command.folder)):
-        return None  # it runs in a folder that the reader makes
+    if path.command and runs_elsewhere(case, path.command.folder):
+        return None
     if not is_link and _ends_another(case, tail):
         if fate := moved_since(case, path.mention, places if "/" in tail else places[: -len(case.homes)]):
             return disproof_of(path.mention, fate, start=_start(case, path, fate))
-        return _apart_from_its_fellows(case, path, stance)
+        return _apart_from_its_fellows(case, path) if stance is Stance.ASSERTED else None
     rule = next(filter(None, map(repository.ignore_rule, places[-3:])), "")
     if rule and path.command and [word.text for word in path.command.words[:2]] == ["git", "add"]:
         why = f"git ignores `{tail}` by the rule `{rule}`, and will not add it"
@@ -99,11 +100,11 @@ def _start(case: Case, path: NamedPath, fate: Fate) -> str | None:
     return None
 
 
-def _apart_from_its_fellows(case: Case, path: NamedPath, stance: Stance) -> Disproof | None:
+def _apart_from_its_fellows(case: Case, path: NamedPath) -> Disproof | None:
     """In a list of one folder's files, an entry that only another part of the repository has."""
     paths, tail = case.repository.paths, tail_of(path.name)
     fellows = [tail_of(other.name) for other in opening_paths(case, path.mention.passage.fellows[:30])]
-    for start in start_of_fellows(case, path) if stance is Stance.ASSERTED else ():
+    for start in start_of_fellows(case, path):
         is_alone = len(fellows) > 5 and [other for other in fellows if start + other not in paths] == [tail]
         if is_alone and (others := paths.ending(tail)) and not any(o.startswith(start) for o in others):
             why = f"the other entries are in `{start}`, which has no `{tail}`"
@@ -115,12 +116,8 @@ def _ends_another(case: Case, tail: str) -> bool:
     """As the notes of a sub-package name a file, or as an import does, without its extension."""
     paths = case.repository.paths
     stem = tail.removesuffix(".js") if "/" in tail else tail
-    imported = (
-        other
-        for other in paths.with_stem(f"{stem}.")
-        if f"/{posixpath.splitext(other)[0]}".endswith(f"/{stem}")
-    )
-    return bool(paths.ending(tail)) or any(imported)
+    without_extensions = (posixpath.splitext(other)[0] for other in paths.with_stem(f"{stem}."))
+    return bool(paths.ending(tail)) or any(f"/{other}".endswith(f"/{stem}") for other in without_extensions)
 
 
 def _former(case: Case, path: NamedPath, places: list[str]) -> str | None:
@@ -139,7 +136,7 @@ def _former(case: Case, path: NamedPath, places: list[str]) -> str | None:
     if is_bare and ended and not (is_telling and stance_of(path.mention) is Stance.ASSERTED):
         written = case.when_written(path.mention)
         ended = [old for old in ended if written and old in written.paths]
-    return the_one(ended) or next(iter(ended), None)
+    return ended[0] if ended else None
 
 
 def _is_truly_gone(fate: Fate, rule: str) -> bool:

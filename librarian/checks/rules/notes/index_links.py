@@ -34,9 +34,8 @@ def check(case: Case) -> Iterator[Disproof]:
         if not is_elsewhere and not any(map(case.exists, paths)):
             near = the_one(notes[loose_stem(target.text)])
             why = f"the index {verb} to {target.text}, which is not there"
-            yield Disproof(
-                target, why, near and quote(near), group=None if near else "notes that are not there"
-            )
+            group = None if near else "notes that are not there"
+            yield Disproof(target, why, near and quote(near), group=group)
 
 
 def _pointers(case: Case) -> Iterator[tuple[Mention, str]]:

@@ -17,9 +17,8 @@ def check(case: Case) -> Iterator[Disproof]:
             yield from proposed
             return
         if cut:
-            yield Disproof(
-                case.words(cut, 0, 0), f"{allowance.in_words()}: from this line on, {_loss(allowance)}"
-            )
+            why = f"{allowance.in_words()}: from this line on, {_loss(allowance)}"
+            yield Disproof(case.words(cut, 0, 0), why)
             return
 
 

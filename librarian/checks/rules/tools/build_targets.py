@@ -27,12 +27,12 @@ def check(case: Case) -> Iterator[Disproof]:
         if not manifest or not repository.paths.ending(manifest) or command.has("install", "add"):
             continue
         for name in filter(None, map(command.value_of, options)):
-            is_name = (
-                _NAME.fullmatch(name.text)
-                and is_path(name.text.lstrip("@"))
-                and not _STANDS_FOR_ANY.fullmatch(name.text)
-            )
-            if not is_name or repository.paths.with_stem(f"{name.text}."):
+            is_name = _NAME.fullmatch(name.text) and is_path(name.text.lstrip("@"))
+            if (
+                not is_name
+                or _STANDS_FOR_ANY.fullmatch(name.text)
+                or repository.paths.with_stem(f"{name.text}.")
+            ):
                 continue
             is_there = repository.holders(name.text, own_only=True) or repository.holders(name.text)
             if not is_there and is_affirmed(name):

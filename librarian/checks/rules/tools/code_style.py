@@ -8,6 +8,7 @@ from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.stance import is_affirmed, sentence_around
 from librarian.checks.proofs.missing_paths import the_one
 from librarian.repository.file_kinds import is_sample
+from librarian.repository.paths import place_at
 
 _SETTINGS_FILES = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.cfg|tox\.ini|\.flake8|\.?ruff\.toml|\.?rustfmt\.toml|\.editorconfig|biome\.jsonc?"
@@ -31,10 +32,8 @@ _COVERAGE_SAID = re.compile(
     r"|\b(?:minimum(?: of)?|enforces|requires) (\d\d)% (?:\w+ )?coverage"
 )
 _COVERAGE_SET = re.compile(r"(?:fail[-_]under|\b(?:lines|statements|branches|functions))\W{1,4}(\d\d)\b")
-_LEVEL_SAID, _LEVEL_SET = (
-    re.compile(r"(?i)(?:PHPStan|Larastan)\W{1,4}(?:[a-z]+\W{1,3}){0,3}level\W{1,3}(\d+)"),
-    re.compile(r"\blevel: (\d+|max)"),
-)
+_LEVEL_SAID = re.compile(r"(?i)(?:PHPStan|Larastan)\W{1,4}(?:[a-z]+\W{1,3}){0,3}level\W{1,3}(\d+)")
+_LEVEL_SET = re.compile(r"\blevel: (\d+|max)")
 _SETTINGS = (
     (_LENGTH_SAID, _LENGTH_SET),
     (_QUOTES_SAID, _QUOTES_SET),
@@ -51,19 +50,17 @@ _ABOUT_ANOTHER_TEXT = re.compile(
 def check(case: Case) -> Iterator[Disproof]:
     for passage in case.claims.passages:
         for said, setting in _SETTINGS:
-            for match in said.finditer(passage.text) if passage.form is not Form.FENCE else ():
-                value = Mention(passage, *match.span(match.lastindex or 0))
+            for value in passage.find(said):
                 if _is_a_rule_of_style(value) and (found := _judged(case, value, setting)):
                     yield found
 
 
 def _is_a_rule_of_style(value: Mention) -> bool:
-    context = "".join(sentence_around(value)) + "".join(
-        heading.text for heading in value.passage.headings[-1:]
-    )
+    if value.passage.form is Form.FENCE or not is_affirmed(value):
+        return False
+    context = "".join([*sentence_around(value), *(heading.text for heading in value.passage.headings[-1:])])
     is_style = value.text.isdigit() or _ABOUT_STYLE.search(context)
-    is_plain = is_affirmed(value)
-    return bool(is_style) and is_plain and not _ABOUT_ANOTHER_TEXT.search(context)
+    return bool(is_style) and not _ABOUT_ANOTHER_TEXT.search(context)
 
 
 def _judged(case: Case, value: Mention, setting: re.Pattern[str]) -> Disproof | None:
@@ -71,12 +68,11 @@ def _judged(case: Case, value: Mention, setting: re.Pattern[str]) -> Disproof | 
     for path in case.repository.paths.named(_SETTINGS_FILES):
         code = "" if is_sample(path) else case.repository.source(path).code
         for match in setting.finditer(code):
-            line = code.count("\n", 0, match.start()) + 1
-            values.setdefault(_QUOTES.get(match[1].lower(), match[1].lower()), f"{path}:{line}")
+            given = match[1].lower()
+            values.setdefault(_QUOTES.get(given, given), place_at(path, code, match.start()))
     if not values or value.text.lower() in values:
         return None
     first, where = next(iter(values.items()))
     only = the_one(values)
-    return Disproof(
-        value, f"`{where}` says {first}", only and (only.capitalize() if value.text.istitle() else only)
-    )
+    fix = only.capitalize() if only and value.text.istitle() else only
+    return Disproof(value, f"`{where}` says {first}", fix)

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, takewhile
 
 from librarian.checks.case import Case, Disproof
 from librarian.checks.claims.commands import Command
@@ -16,6 +17,7 @@ from librarian.repository.manifests import programs_in
 
 _FLAG = re.compile(r"--(?:no-)?([a-z][a-z0-9]+(?:-[a-z0-9]+)*)(?:=.*)?")
 _EVERY_PROGRAM_HAS = ("help", "version")
+_HANDS_ON = re.compile(r"\$[@*]|parse_known|sys\.argv\[1:\]")
 _LAUNCHERS = re.compile(r"python[\d.]*|node|bash|sh|ruby|php|uv|poetry|run|npx|uvx|bunx|tsx|bun|cargo|-m|--")
 
 
@@ -41,39 +43,30 @@ def _dead(case: Case, flag: Mention, name: str) -> Disproof:
         if new := replaced_in_place(name, before.text, after.text, r"[a-z][a-z-]+"):
             why = f"`{flag.text}` was renamed to `--{new}` in {commit.named}"
             return Disproof(flag, why, flag.text.removesuffix(name) + new, commit)
-        return Disproof(
-            flag, f"`{flag.text}` was removed in {commit.named}", None, commit, group=f"{flag.text} is gone"
-        )
+        why = f"`{flag.text}` was removed in {commit.named}"
+        return Disproof(flag, why, None, commit, group=f"{flag.text} is gone")
     return Disproof(flag, f"no code has the flag `{flag.text}`", sure=stance_of(flag) is Stance.ASSERTED)
 
 
 def _own_programs(case: Case) -> set[str]:
     repository = case.repository
-    commands = (
-        path for folder in repository.paths.ending("cmd") for path in repository.paths.children(folder)
-    )
-    declared = (
-        name for path in repository.manifests[:50] for name in programs_in(path, repository.source(path).text)
-    )
-    return {*declared, *map(posixpath.basename, commands)}
+    programs: set[str] = set()
+    for folder in repository.paths.ending("cmd"):
+        programs.update(map(posixpath.basename, repository.paths.children(folder)))
+    for path in repository.manifests[:50]:
+        programs.update(programs_in(path, repository.source(path).text))
+    return programs
 
 
-def _own_arguments(case: Case, command: Command, programs: set[str]) -> Iterator[Mention]:
+def _own_arguments(case: Case, command: Command, programs: set[str]) -> Iterable[Mention]:
     """What follows the project's own program, up to a `--` that passes the rest on to another."""
-    words = list(command.words)
-    while words and _LAUNCHERS.fullmatch(words[0].text):
-        words.pop(0)
-    if not words:
-        return
-    scripts = (
-        case.repository.paths.ending(tail_of(words[0].text)) if suffix_of(words[0].text) in LANGUAGES else []
-    )
-    # A script that hands its arguments on accepts whatever the other program does.
-    is_script = scripts and not re.search(
-        r"\$[@*]|parse_known|sys\.argv\[1:\]", case.repository.source(scripts[0]).text
-    )
-    if is_script or posixpath.basename(words[0].text) in programs:
-        for word in words[1:]:
-            if word.text == "--":
-                return
-            yield word
+    words = list(dropwhile(lambda word: _LAUNCHERS.fullmatch(word.text), command.words))
+    if words and (_is_own_script(case, words[0].text) or posixpath.basename(words[0].text) in programs):
+        return takewhile(lambda word: word.text != "--", words[1:])
+    return ()
+
+
+def _is_own_script(case: Case, program: str) -> bool:
+    """Not one that hands its arguments on, and so accepts whatever the other program does."""
+    scripts = case.repository.paths.ending(tail_of(program)) if suffix_of(program) in LANGUAGES else []
+    return bool(scripts) and not _HANDS_ON.search(case.repository.source(scripts[0]).text)

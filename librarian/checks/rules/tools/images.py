@@ -8,6 +8,7 @@ from librarian.checks.claims.passages import Mention, Passage
 from librarian.checks.claims.stance import is_affirmed
 from librarian.checks.proofs.missing_paths import the_one
 from librarian.repository.file_kinds import is_code, is_sample
+from librarian.repository.paths import place_at
 
 _TAGGED = re.compile(
     r"(?:\bFROM (?:--\S+ )?|\bimage: ['\"]?|`)(?:[\w.-]+/)*([a-z][\w.-]*):(v?\d[\w.-]*\w|\d)(?![\w:/])"
@@ -51,5 +52,5 @@ def _tags(case: Case, image: str) -> dict[str, str]:
         code = source.code if f"{image}:" in source.text and is_code(path) and not is_sample(path) else ""
         for match in reversed(list(_TAGGED.finditer(code))):
             if match[1] == image:
-                tags.setdefault(match[2], f"{path}:{code.count(chr(10), 0, match.start()) + 1}")
+                tags.setdefault(match[2], place_at(path, code, match.start()))
     return tags

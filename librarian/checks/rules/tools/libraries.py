@@ -34,6 +34,7 @@ _FENCED = {
     "ruby": "Gemfile",
     "elixir": "mix.exs",
 }
+_ANY_WORD = re.compile(r"[\w@./-]+")
 _FIRST_WORD = re.compile(r"[a-z@][\w./-]*\w(?=[*`]*(?:\s*$|\s*[:(<>=~—–]| - ))")
 
 
@@ -87,7 +88,9 @@ def _in_quoted_manifest(case: Case, passage: Passage) -> Iterator[Disproof]:
     """A fence whose packages the project mostly has is a copy of its manifest."""
     quoted = declared_in(_FENCED[passage.language], passage.text) if passage.language in _FENCED else []
     absent = [each for each in quoted if keys_of(each.name).isdisjoint(case.repository.packages)]
-    for each in absent if len(quoted) > 3 and len(absent) <= len(quoted) / 3 else ():
+    if len(quoted) <= 3 or len(absent) > len(quoted) / 3:
+        return
+    for each in absent:
         if found := re.search(rf"(?<![\w.-]){re.escape(each.name)}(?![\w.-])", passage.text):
             name = Mention(passage, *found.span())
             if stance_of(name) is Stance.ASSERTED:
@@ -142,11 +145,7 @@ def _was_imported(case: Case, name: Mention) -> Removal | None:
 
 def _has_true_fellows(case: Case, name: Mention) -> bool:
     """Whether it is written as a package is, in a list whose other entries are mostly declared packages."""
-    others = [
-        first[0]
-        for fellow in name.passage.fellows[:100]
-        if fellow is not name.passage
-        and (first := re.compile(r"[\w@./-]+").match(fellow.text, fellow.opening))
-    ]
+    fellows = (fellow for fellow in name.passage.fellows[:100] if fellow is not name.passage)
+    others = [first[0] for fellow in fellows if (first := _ANY_WORD.match(fellow.text, fellow.opening))]
     declared = sum(package_key(other) in case.repository.packages for other in others)
     return suffix_of(name.text) not in PROGRAMS and declared >= 2 and declared >= len(others) / 2

@@ -9,7 +9,7 @@ from librarian.checks.claims.commands import Command
 from librarian.checks.claims.passages import Mention
 from librarian.checks.claims.stance import Stance, sentence_around, stance_of
 from librarian.checks.proofs.missing_paths import the_one
-from librarian.checks.proofs.places import tail_of
+from librarian.checks.proofs.places import runs_elsewhere
 from librarian.repository.file_kinds import is_sample
 from librarian.repository.tasks import RUNNERS
 
@@ -21,6 +21,7 @@ _NODE = {
 }
 _PYTHON = {"uv": ("uv.lock",), "poetry": ("poetry.lock",), "pdm": ("pdm.lock",), "pipenv": ("Pipfile.lock",)}
 _ON_THE_PROJECT = ("run", "install", "i", "ci", "add", "test", "start", "sync", "lock", "shell")
+_RUNS_TASKS = re.compile(r"^\.github/.*ml$|(?:package\.json|pyproject\.toml|[a-z]file)$")
 _NAMED = re.compile(
     r"(?i)package manager\W{1,8}(?:is\W{1,4})?(\w+)"
     r"|\buses?\W{1,4}(\w+)\W{1,4}(?:as (?:the|its|our) |for )package manage"
@@ -31,14 +32,12 @@ def check(case: Case) -> Iterator[Disproof]:
     for command in case.claims.commands:
         if _works_on_the_project(case, command) and (found := _rival(case, command.words[0], command.folder)):
             manager, why = found
-            yield Disproof(
-                command.words[0], why, _respelt(command, manager), group=f"{command.program} → {manager}"
-            )
-    for passage in case.claims.passages:
-        for match in _NAMED.finditer(passage.text):
-            named = Mention(passage, *match.span(1 if match[1] else 2))
-            if found := _rival(case, named, ""):
-                yield Disproof(named, found[1], found[0])
+            group = f"{command.program} → {manager}"
+            yield Disproof(command.words[0], why, _respelt(command, manager), group=group)
+    for named in case.claims.find(_NAMED):
+        if found := _rival(case, named, ""):
+            manager, why = found
+            yield Disproof(named, why, manager)
 
 
 def _works_on_the_project(case: Case, command: Command) -> bool:
@@ -66,7 +65,7 @@ def _rival(case: Case, named: Mention, folder: str) -> tuple[str, str] | None:
         for path in repository.paths.ending(name)
         if not is_sample(path)
     }
-    if not locks or (folder and not repository.paths.ending(tail_of(folder))):
+    if not locks or runs_elsewhere(case, folder):
         return None
     # The nearest lock above the page decides, unless one below it may be meant.
     home = posixpath.join(case.homes[0] if case.page.file and case.page.file.folder else "", "")
@@ -76,10 +75,8 @@ def _rival(case: Case, named: Mention, folder: str) -> tuple[str, str] | None:
         return None
     if any(repository.ignore_rule(home + name) for name in family[claimed]) and claimed != "npm":
         return None
-    line = case.page.lines[named.line - 1]
-    if re.search(rf"(?i)\b{manager}\b", line + "".join(sentence_around(named))) or _is_also_used(
-        case, claimed
-    ):
+    around = case.page.lines[named.line - 1] + "".join(sentence_around(named))
+    if re.search(rf"(?i)\b{manager}\b", around) or _is_also_used(case, claimed):
         return None
     return manager, f"the project's lock file is `{min(near, key=len)}`, and it has none of {claimed}'s"
 
@@ -91,11 +88,8 @@ def _is_in_line(lock: str, home: str) -> bool:
 def _is_also_used(case: Case, manager: str) -> bool:
     """Whether the project's own scripts or workflows run its tasks with that manager too."""
     running = re.compile(rf"(?<![\w-]){manager}(?: (?:run|test|ci|sync)\b|@\d)|\[tool\.{manager}\b")
-    files = (path for path in case.repository.holders(manager) if not is_sample(path))
     own = (
-        path
-        for path in files
-        if re.search(r"^\.github/.*ml$|(?:package\.json|pyproject\.toml|[a-z]file)$", path)
+        path for path in case.repository.holders(manager) if _RUNS_TASKS.search(path) and not is_sample(path)
     )
     return any(running.search(case.repository.source(path).code) for path in own)
 

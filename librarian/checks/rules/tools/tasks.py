@@ -11,7 +11,7 @@ from librarian.checks.claims.commands import ELSEWHERE, Command
 from librarian.checks.claims.passages import Form, Mention
 from librarian.checks.claims.stance import Stance, stance_of
 from librarian.checks.proofs.missing_paths import the_one
-from librarian.checks.proofs.places import tail_of
+from librarian.checks.proofs.places import runs_elsewhere
 from librarian.checks.proofs.successors import near_name, renamed_task
 from librarian.repository.history import UNCOMMITTED, Commit
 from librarian.repository.manifests import package_key
@@ -53,7 +53,7 @@ class Call(NamedTuple):
 
 def check(case: Case) -> Iterator[Disproof]:
     for command in case.claims.commands:
-        if command.folder and not case.repository.paths.ending(tail_of(command.folder)):
+        if runs_elsewhere(case, command.folder):
             continue
         for call in _calls(command):
             is_name = _NAME.fullmatch(call.task.text) and not _PLACEHOLDER.fullmatch(call.task.text)
@@ -81,13 +81,10 @@ def _calls(command: Command) -> Iterator[Call]:
     elif program == "deno" and first and second and first.text == "task":
         yield Call(RUNNERS["deno"], second)
     elif program in ("tox", "nox") and (names := command.value_of("-e" if program == "tox" else "-s")):
-        yield from (
-            Call(RUNNERS[program], names.part(*name.span())) for name in re.finditer(r"[\w.]+", names.text)
-        )
-    elif program in ("rake", "rails") and first:
-        yield Call(RUNNERS["rake"], first, is_plain=False)
-    elif program == "mix" and first:
-        yield Call(RUNNERS["mix"], first, is_plain=False)
+        for name in re.finditer(r"[\w.]+", names.text):
+            yield Call(RUNNERS[program], names.part(*name.span()))
+    elif program in ("rake", "rails", "mix") and first:
+        yield Call(RUNNERS["mix" if program == "mix" else "rake"], first, is_plain=False)
     elif program in ("gradle", "gradlew", "fastlane"):
         yield from (Call(RUNNERS[program.removesuffix("w")], name, is_plain=False) for name in operands)
     else:
@@ -120,9 +117,8 @@ def _script_call(manager: str, name: Mention, is_told: bool) -> Iterator[Call]:
     # Composer's plug-ins bring commands such as `recipes:update`.
     telling = name.text.partition(":")[0] if manager == "composer" else name.text
     is_plain = (is_told and runs_scripts_alone) or bool(_SCRIPT_LIKE.fullmatch(telling))
-    yield Call(
-        RUNNERS["composer" if manager == "composer" else "npm"], name, is_plain, not runs_scripts_alone
-    )
+    runner = RUNNERS["composer" if manager == "composer" else "npm"]
+    yield Call(runner, name, is_plain, may_be_a_program=not runs_scripts_alone)
 
 
 def _judged(case: Case, call: Call) -> Disproof | None:
@@ -146,9 +142,8 @@ def _judged(case: Case, call: Call) -> Disproof | None:
         return None
     near = near_name(name, tasks)
     why = f"no {runner.called} has {missing}" + (f", but there is `{near}`" if near else "")
-    return Disproof(
-        call.task, why, near, sure=stance is Stance.ASSERTED or call.task.passage.form is Form.FENCE
-    )
+    sure = stance is Stance.ASSERTED or call.task.passage.form is Form.FENCE
+    return Disproof(call.task, why, near, sure=sure)
 
 
 def _is_in_our_namespace(case: Case, call: Call, tasks: set[str]) -> bool:

@@ -172,7 +172,6 @@ def _allows(declared: Declared, claim: Claim) -> bool:
         return True
     if said < base:
         return claim.is_least and claim.version.before(2) != ">="
-    is_exact = bool(re.match(r"==?\d", declared.versions)) or declared.where.partition(":")[0].endswith(
-        ("xml", "proj")
-    )
+    manifest = declared.where.partition(":")[0]
+    is_exact = re.match(r"==?\d", declared.versions) or manifest.endswith(("xml", "proj"))
     return not is_exact and (declared.versions.startswith(">") or said[0] == base[0])
