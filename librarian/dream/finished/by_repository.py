@@ -78,19 +78,18 @@ class _Proofs:
         self._landed = landed
 
     def of(self, work: OpenWork) -> str | None:
-        ways = (
-            self._titled,
-            self._numbered,
-            self._merged,
-            self._tagged,
-            self._reached,
-            self._committed,
-            self._made,
-            self._left,
+        return (
+            self._by_quoted_title(work)
+            or self._by_issue_number(work)
+            or self._by_merged_branch(work)
+            or self._by_release_tag(work)
+            or self._by_completed_stage(work)
+            or self._by_later_commit(work)
+            or self._by_new_name(work)
+            or self._by_old_focus(work)
         )
-        return next(filter(None, (way(work) for way in ways)), None)
 
-    def _titled(self, work: OpenWork) -> str | None:
+    def _by_quoted_title(self, work: OpenWork) -> str | None:
         """A pull request that waits, by the title that it quotes. Its number may have been a guess."""
         words = _own_words(work)
         if not (work.waits and _PULL_REQUEST.search(words)) or work.is_title:
@@ -100,18 +99,16 @@ class _Proofs:
         commit = next((commit for commit in commits if commit.subject.casefold().startswith(titles)), None)
         return f"it was merged in {_cited(commit)}" if commit else None
 
-    def _numbered(self, work: OpenWork) -> str | None:
+    def _by_issue_number(self, work: OpenWork) -> str | None:
         words = _own_words(work)
         numbers = list(dict.fromkeys(_NUMBER.findall(words)))
         if not numbers or _ANOTHERS.search(words):
             return None
         is_request = work.waits and bool(_PULL_REQUEST.search(words))
         commits = [self._settling(number, work, is_request) for number in numbers]
-        return (
-            f"a commit for #{numbers[-1]} has landed: {_cited(commits[-1])}"
-            if commits[-1] and all(commits)
-            else None
-        )
+        if commits[-1] and all(commits):
+            return f"a commit for #{numbers[-1]} has landed: {_cited(commits[-1])}"
+        return None
 
     def _settling(self, number: str, work: OpenWork, is_request: bool) -> Landing | None:
         """A note that waits for a pull request often arrives with it. Any other must be the earlier."""
@@ -136,7 +133,7 @@ class _Proofs:
                 found[number].append(commit)
         return found
 
-    def _merged(self, work: OpenWork) -> str | None:
+    def _by_merged_branch(self, work: OpenWork) -> str | None:
         words = _own_words(work)
         names = _branches(words)
         if not names or _ANOTHERS.search(words) or not all(map(self._landed.merges.get, names)):
@@ -146,7 +143,7 @@ class _Proofs:
             return None
         return f"the branch `{names[-1]}` was merged in {_cited(commit)}"
 
-    def _tagged(self, work: OpenWork) -> str | None:
+    def _by_release_tag(self, work: OpenWork) -> str | None:
         if not (found := _TO_RELEASE.search(work.text)):
             return None
         tag = self._tag_of(found[1] or found[2])
@@ -156,7 +153,7 @@ class _Proofs:
         names = (prefix + version + ending for prefix in ("v", "") for ending in ("", ".0"))
         return next((name for name in names if name in self._landed.tags), None)
 
-    def _reached(self, work: OpenWork) -> str | None:
+    def _by_completed_stage(self, work: OpenWork) -> str | None:
         """It is a stage of the project, or the next step towards one, and that stage is complete."""
         titles = [*work.above[-2:], work.text]
         if work.said is None or any(_OUTLASTS.search(title) for title in titles):
@@ -178,22 +175,21 @@ class _Proofs:
         commit = next((commit for commit in later if says_so.search(commit.subject)), None)
         return f"{name} was completed in {_cited(commit)}" if commit else None
 
-    def _committed(self, work: OpenWork) -> str | None:
+    def _by_later_commit(self, work: OpenWork) -> str | None:
         if work.said is None or len(work.gist) < 2 or _branches(work.text):
             return None
-        for commit in self._whole:
-            is_about_it = commit.written_at > work.said and wording.is_about(work.gist, commit.subject)
-            if is_about_it and (
-                wording.DONE_TITLE.search(commit.subject) or self._landed.changes_code(commit)
-            ):
+        for commit in self._finishing_commits:
+            if commit.written_at <= work.said or not wording.is_about(work.gist, commit.subject):
+                continue
+            if wording.DONE_TITLE.search(commit.subject) or self._landed.changes_code(commit):
                 return f"a later commit does it: {_cited(commit)}"
         return None
 
     @cached_property
-    def _whole(self) -> list[Landing]:
+    def _finishing_commits(self) -> list[Landing]:
         return [commit for commit in self._landed.commits if not wording.UNFINISHED.search(commit.subject)]
 
-    def _made(self, work: OpenWork) -> str | None:
+    def _by_new_name(self, work: OpenWork) -> str | None:
         """It asks for a file or a name that was not there then, and is now."""
         names = _TO_MAKE.findall(work.text)
         if not names and work.text.startswith("`") and _WANTED.search(_own_words(work, always=True)):
@@ -207,7 +203,7 @@ class _Proofs:
             return None
         return f"`{names[0]}` did not exist when this was written, and is now in {places[0]}"
 
-    def _left(self, work: OpenWork) -> str | None:
+    def _by_old_focus(self, work: OpenWork) -> str | None:
         if not (work.is_title and _FOCUS.search(work.text)) or not all(m.created_at for m in work.lines):
             return None
         said = max(line.created_at for line in work.lines if line.created_at)
