@@ -202,10 +202,10 @@ class Writer:
         action: ChangeAction,
         reason: Reason,
         items: Mapping[int, Item],
-        dream: int | None = None,
-        decision: Decision | None = None,
-        undoes: Collection[int] = (),
-        attachment: str | None = None,
+        dream: int | None,
+        decision: Decision | None,
+        undoes: Collection[int],
+        attachment: str | None,
     ) -> Entry:
         last, previous = head(self.connection)
         proposal, before, after = decision or (None, None, None)

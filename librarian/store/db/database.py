@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from librarian.domain.errors import BadInput, Damaged, LibrarianError, StoreError
 from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock
-from librarian.store.db import backups, lock, schema
+from librarian.store.db import backups, schema
 from librarian.store.db.soundness import TO_RESTORE
 from librarian.store.history import audit
 from librarian.store.home.private import private_file
@@ -21,27 +21,9 @@ from librarian.store.search.reader import PlainReader
 
 # The longest write is one batch of an import, a few seconds. This outlasts a crowd of them.
 BUSY_SECONDS = 120
+DREAM_SECONDS = 0.5  # to wait for the dream's lock: long enough to outlast `is_dreaming` in another process
 SAFE = "This step changed nothing."
 FOLDER = "stores"
-
-
-class UseMarker:
-    """It lives in the home, outside the database, so that it is not lost with it."""
-
-    def __init__(self, home: Path, store: str) -> None:
-        self._path = home / FOLDER / f"{store}.used"
-
-    def is_set(self) -> bool:
-        return self._path.exists()
-
-    def set(self) -> None:
-        # A full disk must not fail a write that has committed. The next use tries again.
-        with suppress(OSError):
-            self._path.parent.mkdir(mode=0o700, exist_ok=True)
-            private_file(self._path)
-
-    def clear(self) -> None:
-        self._path.unlink(missing_ok=True)
 
 
 class Database(ABC):
@@ -58,7 +40,8 @@ class Database(ABC):
     def __init__(self, home: Path, clock: Clock, identity: str) -> None:
         """`identity` tells this store from others that the home has used, and is fit for a file's name."""
         self.home = home
-        self._used = UseMarker(home, identity)
+        # It shows that the store has been used, and lives in the home so that it is not lost with the store.
+        self._marker = home / FOLDER / f"{identity}.used"
         self._clock = clock
         self._ready = False
         self._opening = threading.Lock()
@@ -76,13 +59,19 @@ class Database(ABC):
 
     def _require_not_lost(self) -> None:
         # The home is read first, or another process's first write could come between the two readings.
-        was_used = self._used.is_set()
+        was_used = self._marker.exists()
         has_backups = bool(self.path and backups.existing(self.home))  # an earlier release left no marker
         changes = self._changes_logged()
         if (was_used and not changes) or (has_backups and changes is None):
             raise self._lost()
         if changes and not was_used:
-            self._used.set()
+            self._mark_used()
+
+    def _mark_used(self) -> None:
+        # A full disk must not fail a write that has committed. The next use tries again.
+        with suppress(OSError):
+            self._marker.parent.mkdir(mode=0o700, exist_ok=True)
+            private_file(self._marker)
 
     def _changes_logged(self) -> int | None:
         """None if the store has no tables."""
@@ -115,9 +104,9 @@ class Database(ABC):
         try:
             with self._write(commit) as connection:
                 yield connection
-                is_first = commit and self.is_live and not self._used.is_set() and audit.head(connection).id
+                is_first = commit and self.is_live and not self._marker.exists() and audit.head(connection).id
             if is_first:
-                self._used.set()
+                self._mark_used()
         finally:
             self._writing.release()
 
@@ -131,7 +120,7 @@ class Database(ABC):
             kept = self._replace(backup, now)
         finally:
             self.close()
-        self._used.clear()  # the backup may be of an empty store
+        self._marker.unlink(missing_ok=True)  # the backup may be of an empty store
         self.open()
         return kept
 
@@ -166,7 +155,7 @@ class Database(ABC):
         """The same reads, of what this transaction sees."""
 
     @abstractmethod
-    def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> AbstractContextManager[None]:
+    def dream_lock(self, patience: float = DREAM_SECONDS) -> AbstractContextManager[None]:
         """Raises `DreamRunning`. A holder that dies lets go."""
 
     @abstractmethod

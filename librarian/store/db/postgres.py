@@ -15,8 +15,8 @@ from librarian.domain.errors import BadInput, Damaged, DreamRunning, LibrarianEr
 from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock
 from librarian.store import tables
-from librarian.store.db import backups, copy_rows, lock, schema
-from librarian.store.db.database import BUSY_SECONDS, SAFE, Database
+from librarian.store.db import backups, copy_rows, schema
+from librarian.store.db.database import BUSY_SECONDS, DREAM_SECONDS, SAFE, Database
 from librarian.store.db.soundness import TO_RESTORE
 from librarian.store.db.sqlite import SqliteDatabase
 from librarian.store.home.private import private_folder
@@ -110,7 +110,7 @@ class PostgresDatabase(Database):
         return PostgresReader(driver, policy, now)
 
     @contextmanager
-    def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> Iterator[None]:
+    def dream_lock(self, patience: float = DREAM_SECONDS) -> Iterator[None]:
         """It is a session's, so it goes with the connection."""
         key = f"{_DREAMING}, {_SCHEMA}::integer"
         with self.explaining(), closing(self._address.connect(patience, autocommit=True)) as session:

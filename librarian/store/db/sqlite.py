@@ -1,5 +1,6 @@
 """The store as a SQLite file."""
 
+import fcntl
 import os
 import shutil
 import sqlite3
@@ -11,18 +12,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
 from sqlalchemy import Connection, NullPool, create_engine
 
-from librarian.domain.errors import BadInput, Damaged, StoreError
+from librarian.domain.errors import BadInput, Damaged, DreamRunning, StoreError
 from librarian.domain.memory import DecayPolicy
 from librarian.domain.times import Clock
-from librarian.store.db import backups, lock, schema, soundness
-from librarian.store.db.database import BUSY_SECONDS, SAFE, Database
+from librarian.store.db import backups, schema, soundness
+from librarian.store.db.database import BUSY_SECONDS, DREAM_SECONDS, SAFE, Database
 from librarian.store.home.private import private_file, private_folder
 from librarian.store.search.plain_connection import Sql
 from librarian.store.search.reader import FILE_NAME, PlainReader
 from librarian.store.tables import AUDIT_TABLES
 
+_DREAM_LOCK, _WRITE_LOCK = "dream.lock", "write.lock"  # the system releases them when their holder dies
 _NO_ACCESS = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")
 _CACHE_KIB = 16_000  # twice what keyword search reads at 100,000 memories
 
@@ -85,8 +88,9 @@ class KeptConnection:
         return _Stamp((os.getpid(), file.st_dev, file.st_ino), (file.st_ctime_ns, file.st_size))
 
 
-def _wal_is_safe(version: tuple[int, int, int] = sqlite3.sqlite_version_info) -> bool:
+def _wal_is_safe() -> bool:
     """Until these releases, WAL could lose a write when two processes wrote and checkpointed at once."""
+    version = sqlite3.sqlite_version_info
     return version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51, 0) or (3, 44, 6) <= version < (3, 45, 0)
 
 
@@ -136,11 +140,16 @@ class SqliteDatabase(Database):
     def _write(self, commit: bool) -> Iterator[Connection]:
         """The busy timeout needs the lock taken up front."""
         with self.explaining(), self._kept.lent() as connection:
-            with lock.next_in_line(self.home, BUSY_SECONDS) if self.is_live else nullcontext():
+            with self._next_in_line() if self.is_live else nullcontext():
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             if commit:
                 connection.commit()
+
+    def _next_in_line(self) -> AbstractContextManager[object]:
+        """Held while waiting to write. SQLite has no queue: a busy server would never leave others a turn."""
+        lock = FileLock(self.home / _WRITE_LOCK, mode=0o600)
+        return lock.acquire(timeout=BUSY_SECONDS, poll_interval=0.005)
 
     @contextmanager
     def _transaction(self, statement: str) -> Iterator[Connection]:
@@ -165,11 +174,25 @@ class SqliteDatabase(Database):
     def plain_within(self, connection: Connection, policy: DecayPolicy, now: datetime) -> PlainReader:
         return PlainReader(Sql(connection.connection.dbapi_connection), policy, now)
 
-    def dream_lock(self, patience: float = lock.PATIENCE_SECONDS) -> AbstractContextManager[None]:
-        return lock.dream_lock(self.home, patience)
+    @contextmanager
+    def dream_lock(self, patience: float = DREAM_SECONDS) -> Iterator[None]:
+        try:
+            held = FileLock(self.home / _DREAM_LOCK, mode=0o600).acquire(timeout=patience)
+        except Timeout:
+            raise DreamRunning() from None
+        with held:
+            yield
 
     def is_dreaming(self) -> bool:
-        return lock.is_dreaming(self.home)
+        """It takes the lock as shared, or two who looked at once would each take the other for a dream."""
+        try:
+            with (self.home / _DREAM_LOCK).open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except FileNotFoundError:
+            return False
+        except BlockingIOError:
+            return True
+        return False
 
     def copy_to(self, file: Path) -> None:
         """Through the backup API, so that the copy is a consistent whole."""
