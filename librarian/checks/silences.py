@@ -76,7 +76,7 @@ class Exclusions:
             return cls(root, GitIgnoreSpec.from_lines(paths), frozenset(kinds))
         except (OSError, ValueError, RecursionError) as error:
             raise BadInput(
-                f"{path} cannot be read: {error}", hint="docs/reference/linting.md shows its form"
+                f"{path} cannot be read: {error}", hint="docs/reference/check.md shows its form"
             ) from None
 
     def covers(self, path: Path) -> bool:
