@@ -40,7 +40,7 @@ def leads_in(memory: Memory) -> bool:
 def layout_signals(old: Memory, new: Memory, pair: Comparison) -> dict[str, float]:
     roles = [standing(old).role, standing(new).role]
     keys, rows = (_key(old.text), _key(new.text)), (_cells(old.text), _cells(new.text))
-    headings = _own_headings(old.heading, new.heading)
+    headings = own_headings(old.heading, new.heading)
     lines = pair.old.terms - pair.new.terms, pair.new.terms - pair.old.terms
     named = [headings.old.terms - headings.new.terms, headings.new.terms - headings.old.terms]
     one_file = old.source == new.source
@@ -67,14 +67,14 @@ def layout_signals(old: Memory, new: Memory, pair: Comparison) -> dict[str, floa
 
 def headings_qualify(old: Memory, new: Memory) -> bool:
     """Whether each stands under a case of its own: "Backend" and "Frontend", or "Do" and "Don't"."""
-    headings = _own_headings(old.heading, new.heading)
+    headings = own_headings(old.heading, new.heading)
     named = [member for member, _ in headings.qualifiers if not member.split()[-1].isdigit()]
     one_forbids = bool(headings.old.negations) != bool(headings.new.negations)
     return bool(named or headings.rivals or headings.opposites or one_forbids)
 
 
 @lru_cache(4_096)
-def _own_headings(old: str | None, new: str | None) -> Comparison:
+def own_headings(old: str | None, new: str | None) -> Comparison:
     """The headings that each has and the other lacks, side by side."""
     before, after = (old or "").split(" > "), (new or "").split(" > ")
     was, now = [part for part in before if part not in after], [part for part in after if part not in before]

@@ -1,6 +1,5 @@
 """Log-odds that are set, not fitted: for what holds by definition, or what no labelled store shows."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -9,8 +8,8 @@ from numpy.typing import NDArray
 from librarian.domain.memory import Memory
 from librarian.judge.compare.comparison import compare
 from librarian.judge.forest import Odds, Signals
+from librarian.judge.layout import own_headings
 from librarian.judge.pairs import Pairs, scope_known
-from librarian.judge.text.statement import Statement
 from librarian.judge.text.stems import stem
 
 PLAIN_CASE = 1.5  # the least log-odds of one; in the fitted stores, over nine in ten are related
@@ -26,7 +25,6 @@ _OTHER_SECTION = -1.6  # in one file, a line under another heading is usually ab
 # together, next if they stand in one file, and it is presumed if there is no scope to consult.
 _TOGETHER, _ONE_FILE, _NO_SCOPE = -1.5, -1.1, -0.8
 _ALIKE, _NEAR_COPY = 0.5, 0.7  # shares of two lines' spelling
-_read_heading = lru_cache(1_024)(Statement)
 
 
 def rulings(pairs: Pairs) -> dict[str, Odds]:
@@ -124,15 +122,12 @@ def _headings(pairs: Pairs) -> Odds:
     return np.array([_under(old.heading, new.heading, bool(dated)) for old, new, dated in sides], dtype=float)
 
 
-@lru_cache(4_096)
 def _under(old: str | None, new: str | None, dated: bool) -> float:
     if not old or not new:
         return 0.0
-    before, after = old.split(" > "), new.split(" > ")
-    was, now = [part for part in before if part not in after], [part for part in after if part not in before]
-    if not was or not now:
+    pair = own_headings(old, new)
+    if not pair.old.text or not pair.new.text:  # one section is the other, or lies inside it
         return 0.0
-    pair = compare(", ".join(was), ", ".join(now), _read_heading)
     if pair.qualifiers or pair.rivals:  # "Backend" and "Frontend"; "Python" and "Rust"
         return _RULED_OUT
     return 0.0 if dated else _OTHER_SECTION

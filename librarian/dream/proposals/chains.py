@@ -1,20 +1,20 @@
 """Who gives way to whom: each memory to at most one other, through its best link, and never in a circle."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from librarian.domain.memory import Memory
-from librarian.domain.pairs import Evidence, Label, Link, Tier
+from librarian.domain.pairs import Label, Link, Tier
 from librarian.domain.times import latest
 from librarian.dream.order import is_undated, said_by, said_order
-from librarian.judge.verdicts import MAYBE
+from librarian.judge.verdicts import doubted
 
 _PARAPHRASE_LENGTH = 0.75  # much shorter than its duplicate, a text is a fragment of it, not a paraphrase
 _SURE = 0.8  # from this score on, an update stands whatever else its winner replaces
-_SHARE_LEFT = 0.5  # of a score; in the labelled stores, about a third of these updates were real
+# In the labelled stores, about a third of such updates were real.
+_OUTMATCHED = "outmatched", "the later memory more likely replaces another"
 
 
 def root_of(id: str, towards: dict[str, str]) -> str:
@@ -92,18 +92,9 @@ def outmatched(links: Sequence[Link]) -> dict[tuple[str, str], Link]:
             updates[link.winner].append(link)
     linked = {pair for k in likely for pair in ((k.loser, k.winner), (k.winner, k.loser))}
     return {
-        (link.loser, link.winner): _doubted(link)
+        (link.loser, link.winner): replace(link, verdict=doubted(link.verdict, *_OUTMATCHED))
         for rivals in updates.values()
         for link in rivals
         if link.verdict.score < _SURE
         and any(k.verdict.score > link.verdict.score and (k.loser, link.loser) not in linked for k in rivals)
     }
-
-
-def _doubted(link: Link) -> Link:
-    was = link.verdict.score
-    score = round(max(was * _SHARE_LEFT, MAYBE), 4)
-    weight = round(math.log(score / (1 - score) * (1 - was) / was), 2)
-    reason = Evidence("outmatched", "the later memory more likely replaces another", weight)
-    verdict = replace(link.verdict, score=score, tier=Tier.MAYBE, evidence=(*link.verdict.evidence, reason))
-    return replace(link, verdict=verdict)

@@ -204,10 +204,7 @@ def _same_neighbour(pair: Comparison) -> float:
 
 
 def _holds_a_value(words: Sequence[Word]) -> bool:
-    for word in words:  # noqa: SIM110, since `any` takes three times as long on so few
-        if word.sort >= NAME:
-            return True
-    return False
+    return any(word.sort >= NAME for word in words)
 
 
 def _literal_likeness(pair: Comparison) -> float:
