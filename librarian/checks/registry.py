@@ -46,6 +46,8 @@ RULES = (
     Rule("tools.code_style", "wrong_value"),
     Rule("code.counts", "wrong_count"),
 )
+# Raise the first number when a rule or `names_in` changes, so that the next night looks again.
+EDITION = f"6.{len(RULES)}"
 # The findings that no rule makes, which may be silenced as these are.
 PAIR_KINDS = ("conflict", "duplicate", "notice", "finished")
 ALL_KINDS = frozenset({*PAIR_KINDS, SHARED_RULE, *(rule.kind for rule in RULES)})

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from librarian.checks.case import Case, Disproof
     from librarian.repository.facts import Repository
 
-# Raise the first number when a rule or `names_in` changes, so that the next night looks again.
-EDITION = f"6.{len(RULES)}"
 # A replacement comes from the repository. Any other character could end a code span, a cell or a command.
 _FITS_IN_A_LINE = re.compile(r"[\w .,:/\\@*+=~%?!()\[\]-]+")
 

@@ -3,12 +3,11 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from librarian.repository.definitions import Definition, Source
 from librarian.repository.file_kinds import is_code, is_own_code, is_sample
-from librarian.repository.git import printed
 from librarian.repository.history import Commit, History
 from librarian.repository.manifests import Declared, declared_in, is_manifest, keys_of
 from librarian.repository.paths import Paths
@@ -31,7 +30,6 @@ class Repository:
         self._earlier: dict[str, Repository] = {}
         self._sources: dict[str, Source] = {}
         self._used: dict[str, bool] = {}
-        self._ignored: dict[str, str] = {}
         self._tasks: dict[Runner, dict[str, set[str]]] = {}
         self._pins: dict[str, list[Pin]] = {}
 
@@ -45,7 +43,7 @@ class Repository:
 
     def at(self, commit: str) -> "Repository":
         if commit not in self._earlier:
-            tree = CommitTree(self.root, commit, self.tree.contents)
+            tree = CommitTree(self.root, commit, self.tree.git)
             self._earlier[commit] = Repository(tree, self._vocabulary)
         return self._earlier[commit]
 
@@ -62,21 +60,9 @@ class Repository:
 
     def ignore_rule(self, path: str) -> str:
         """The pattern by which git would ignore the path, as a file or as a folder. Empty if none."""
-        self.ask_if_ignored([path])
-        return self._ignored[path]
-
-    def ask_if_ignored(self, paths: Iterable[str]) -> None:
-        """One question to git serves for them all."""
-        new = [path for path in dict.fromkeys(paths) if path not in self._ignored]
-        self._ignored |= dict.fromkeys(new, "")
-        # Git refuses the whole question if one path lies behind a link, or outside the repository.
-        inside = (path for path in new if not self._is_opaque(f"{path}/") and not _LEADS_OUT.search(path))
-        asked = "".join(f"./{path}\0./{path}/\0" for path in inside)
-        options = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--no-index", "--stdin")
-        answers = printed(self.root, *options, input=os.fsencode(asked)).split("\0") if asked else []
-        for rule, path in zip(answers[2::4], answers[3::4], strict=False):
-            if rule.strip() and not rule.startswith("!"):
-                self._ignored[path.removeprefix("./").rstrip("/")] = rule
+        if self._is_opaque(f"{path}/") or _LEADS_OUT.search(path):  # git would refuse it
+            return ""
+        return self.tree.git.ignore_rule(f"{path}/") or self.tree.git.ignore_rule(path)
 
     def _is_opaque(self, path: str) -> bool:
         return any(path[: slash.start()] in self.tree.opaque for slash in re.finditer("/", path))

@@ -172,7 +172,7 @@ class History:
         return self._text_at(f"{commit.id}^", path), after
 
     def _text_at(self, commit: str, path: str) -> str:
-        return decoded(self._tree.contents.read(f"{commit}:{path}") or b"")
+        return decoded(self._tree.git.read(f"{commit}:{path}") or b"")
 
     def removed_lines(self, paths: tuple[str, ...]) -> list[tuple[Commit, str, str]]:
         """What each commit took out of each of these files, the latest first."""

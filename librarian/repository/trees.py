@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from librarian.repository.blobs import MAX_FILE_BYTES, Blobs
 from librarian.repository.git import commit_named, fields
+from librarian.repository.kept_git import MAX_FILE_BYTES, KeptGit
 
 _LINK, _SUBMODULE = "120000", "160000"
 
@@ -17,7 +17,7 @@ class Tree(ABC):
 
     root: Path
     commit: str | None  # where its history ends; None before the first commit
-    contents: Blobs  # of any commit
+    git: KeptGit  # shared by the trees of one repository
     files: set[str]
     opaque: set[str]  # the links and submodules among the files: what lies behind them is not known here
 
@@ -46,12 +46,12 @@ class WorkTree(Tree):
     """
 
     def __init__(self, root: Path) -> None:
-        self.root, self.commit, self.contents = root, commit_named(root, "HEAD"), Blobs(root)
+        self.root, self.commit, self.git = root, commit_named(root, "HEAD"), KeptGit(root)
         self._staged, self.opaque = _listing(fields(root, "ls-files", "-z", "--stage"), id_at=1)
         new = fields(root, "ls-files", "-z", "--others", "--exclude-standard")
         self.opaque |= {path.rstrip("/") for path in new if path.endswith("/") or (root / path).is_symlink()}
         absent = self._staged.keys() & set(fields(root, "ls-files", "-z", "--deleted"))
-        deleted = {path for path in absent if self.contents.read(self._staged[path]) is not None}
+        deleted = {path for path in absent if self.git.read(self._staged[path]) is not None}
         self.files = (self._staged.keys() - deleted) | self.opaque | {path.rstrip("/") for path in new}
         # Git still lists the files of a folder that has become a link, and they may now be anybody's.
         links = tuple(f"{path}/" for path in self.opaque.intersection(new))
@@ -61,7 +61,7 @@ class WorkTree(Tree):
         try:
             handle = os.open(f"{self.root}/{path}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
         except FileNotFoundError:
-            return self.contents.read(self._staged[path]) if path in self._staged else None
+            return self.git.read(self._staged[path]) if path in self._staged else None
         except OSError:
             return None
         try:
@@ -85,10 +85,10 @@ def _listing(entries: list[str], id_at: int) -> tuple[dict[str, str], set[str]]:
 
 
 class CommitTree(Tree):
-    def __init__(self, root: Path, commit: str, contents: Blobs | None = None) -> None:
-        self.root, self.commit, self.contents = root, commit, contents or Blobs(root)
+    def __init__(self, root: Path, commit: str, git: KeptGit | None = None) -> None:
+        self.root, self.commit, self.git = root, commit, git or KeptGit(root)
         self.blobs, self.opaque = _listing(fields(root, "ls-tree", "-rz", "--full-tree", commit), id_at=2)
         self.files = self.blobs.keys() | self.opaque
 
     def _read(self, path: str) -> bytes | None:
-        return self.contents.read(self.blobs[path]) if path in self.blobs else None
+        return self.git.read(self.blobs[path]) if path in self.blobs else None

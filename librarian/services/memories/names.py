@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from librarian.checks.registry import EDITION
 from librarian.services.context import Context
 from librarian.store import names
 from librarian.text.names import spellings
@@ -10,21 +11,15 @@ from librarian.text.names import spellings
 def catch_up_names(context: Context) -> None:
     """For whatever is about to read the links. It takes the write lock only if they are behind."""
     with context.database.read() as connection:
-        if names.is_current(connection, _edition()):
+        if names.is_current(connection, EDITION):
             return
     with context.database.write() as connection:
         catch_up(connection)
 
 
 def catch_up(connection: Connection) -> None:
-    if not names.is_current(connection, _edition()):
-        names.catch_up(connection, _edition(), names_of)
-
-
-def _edition() -> str:
-    from librarian.checks.run import EDITION
-
-    return EDITION
+    if not names.is_current(connection, EDITION):
+        names.catch_up(connection, EDITION, names_of)
 
 
 def names_of(text: str) -> dict[str, bool]:

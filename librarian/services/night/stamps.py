@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from librarian.agent_files.kinds import INDEX, MARKDOWN
 from librarian.agent_files.parse.text import Text
-from librarian.checks.run import EDITION
+from librarian.checks.registry import EDITION
 from librarian.checks.silences import PROJECT_FILE
 from librarian.repository.git import commit_named, fields
 from librarian.repository.state import default_commit

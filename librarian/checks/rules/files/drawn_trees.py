@@ -17,7 +17,6 @@ def check(case: Case) -> Iterator[Disproof]:
     for drawing in case.claims.drawings.values():
         places = dict(drawn_places(case, drawing))
         missing = [place for place in places.values() if place not in case.repository.paths]
-        case.repository.ask_if_ignored(missing)
         is_mostly_there = len(missing) <= len(places) / 2
         for entry, place in places.items():
             is_inner_top = entry.parent is None and "/" in entry.path and place != entry.path

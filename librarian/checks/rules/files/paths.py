@@ -26,12 +26,8 @@ _PERSONAL = re.compile(r"\.local\.\w+$|^MEMORY\.md$")  # each person has their o
 
 
 def check(case: Case) -> Iterator[Disproof]:
-    repository = case.repository
-    paths = [path for path in case.claims.all_paths() if _is_for_this_rule(case, path)]
-    unseen = (path for path in paths if not repository.paths.ending(tail_of(path.name)))
-    repository.ask_if_ignored(place for path in unseen for place in places_of(case, path)[-3:])
-    for path in paths:
-        if found := _path(case, path):
+    for path in case.claims.all_paths():
+        if _is_for_this_rule(case, path) and (found := _path(case, path)):
             yield found
             yield from _with_its_label(path, found)
 
