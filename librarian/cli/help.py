@@ -6,7 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from librarian.cli.options import UPKEEP, Json
+from librarian.cli.options import Json
 from librarian.cli.output import print_json, say
 
 _OF_A_WEEK = {
@@ -26,10 +26,6 @@ class ShortHelp(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(_OF_A_WEEK.items()))
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=UPKEEP)(commands)
 
 
 def commands(context: typer.Context, as_json: Json = False) -> None:

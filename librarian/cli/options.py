@@ -1,4 +1,4 @@
-"""What several commands share: options, the panels of `--help`, and the way to the library."""
+"""What several commands share: options, and the way to the library."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,15 +11,6 @@ from librarian.plain_settings import home_folder
 
 if TYPE_CHECKING:
     from librarian.library import Library
-
-DAILY = "Every day"
-DECIDING = "The queue and the history, without the screen"
-FILES = "Agents' files"
-AGENTS = "Serving agents"
-MEMORIES = "Memories"
-FORGETTING = "The past, and forgetting"
-UPKEEP = "Set-up and upkeep"
-QUALITY = "Trying and measuring"
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Answer any confirmation with yes.")]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.options import FILES, Json
+from librarian.cli.options import Json
 from librarian.cli.output import print_json, progress_bar, say
 from librarian.domain.times import system_clock
 from librarian.plain_settings import home_folder, is_configured
@@ -22,10 +22,6 @@ class Format(StrEnum):
     JSON = "json"
     GITHUB = "github"
     SARIF = "sarif"
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FILES)(check)
 
 
 def check(
@@ -81,21 +77,15 @@ def _settings() -> "Settings | None":
 
 
 def _print(report: "CheckReport", format: Format, diff: bool, since: str | None) -> None:
-    if diff:
-        from librarian.cli.reports.patch import print_patch
+    from librarian.cli.reports import github, patch, sarif, text
 
-        print_patch(report)
+    if diff:
+        patch.print_patch(report)
     elif format is Format.JSON:
         print_json(report.findings)
     elif format is Format.SARIF:
-        from librarian.cli.reports.sarif import sarif_log
-
-        print_json(sarif_log(report))
+        print_json(sarif.sarif_log(report))
     elif format is Format.GITHUB:
-        from librarian.cli.reports.github import print_annotations
-
-        print_annotations(report)
+        github.print_annotations(report)
     else:
-        from librarian.cli.reports.text import print_text
-
-        print_text(report, since)
+        text.print_text(report, since)

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import typer
-
-from librarian.cli.options import DAILY, Json, open_library
+from librarian.cli.options import Json, open_library
 from librarian.cli.output import print_json, progress_bar, say, warn
 from librarian.domain.files import StartCost
 from librarian.phrases import day, short_path, sparkline
@@ -12,10 +10,6 @@ from librarian.text.strings import counted, one_line
 
 _GOOD, _FAIR = 90, 70
 _COSTS_SHOWN = 12
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=DAILY)(health)
 
 
 def health(as_json: Json = False) -> None:

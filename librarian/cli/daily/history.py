@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.lines import report_outcome, say_changes
-from librarian.cli.options import DECIDING, Json, Limit, Yes, open_library
+from librarian.cli.options import Json, Limit, Yes, open_library
 from librarian.cli.output import print_json, say
 from librarian.domain.errors import BadInput
 from librarian.domain.ids import KINDS, number, parse_id
@@ -16,11 +16,6 @@ if TYPE_CHECKING:
 
 _SCREENFUL = 30
 _LONGEST_RUN = 1_000_000
-
-
-def register(app: typer.Typer) -> None:
-    for command in (log, rollback):
-        app.command(rich_help_panel=DECIDING)(command)
 
 
 def log(

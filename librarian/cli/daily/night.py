@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.lines import say_changes, say_proposals
-from librarian.cli.options import DAILY, Json, home_path, open_library
+from librarian.cli.options import Json, home_path, open_library
 from librarian.cli.output import has_terminal, print_json, progress_bar, room, say, say_how_to_start, warn
 from librarian.domain.change import ChangeAction, DreamReport, DreamState, Reason
 from librarian.domain.errors import Refused
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
     from librarian.library import Library
 
 _EDITS_NAMED = 5
-
-
-def register(app: typer.Typer) -> None:
-    for command in (review, dream, status):
-        app.command(rich_help_panel=DAILY)(command)
 
 
 def review() -> None:

@@ -7,7 +7,6 @@ import typer
 
 from librarian.cli.lines import next_command, report_changes, report_outcome, say_diffs, say_proposals
 from librarian.cli.options import (
-    DECIDING,
     Json,
     Limit,
     ScopeFilter,
@@ -38,11 +37,6 @@ Every = Annotated[
     bool, typer.Option("--all", help="All that `pending` lists with the same filters. Asks first.")
 ]
 Group = Annotated[bool, typer.Option("--group", help="Also each proposal that shares its substitution.")]
-
-
-def register(app: typer.Typer) -> None:
-    for command in (pending, accept, reject, snooze, propose):
-        app.command(rich_help_panel=DECIDING)(command)
 
 
 def pending(

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from librarian.cli.lines import say_diffs, say_proposals
-from librarian.cli.options import AGENTS, Json, Yes, home_path, open_library
+from librarian.cli.options import Json, Yes, home_path, open_library
 from librarian.cli.output import confirm, print_json, say, warn
 from librarian.domain.times import system_clock
 from librarian.text.strings import counted
@@ -22,13 +22,6 @@ class Agent(StrEnum):
     def reader(self) -> str:
         """Its name in the table of agents."""
         return self.removesuffix("-code")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=AGENTS)(setup)
-    lenient = {"allow_extra_args": True, "ignore_unknown_options": True}
-    app.command(rich_help_panel=AGENTS, context_settings=lenient)(hook)
-    app.command(rich_help_panel=AGENTS)(reflect)
 
 
 def setup(

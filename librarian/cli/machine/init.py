@@ -11,7 +11,7 @@ import typer
 from librarian.cli.daily.night import say_night, say_what_follows
 from librarian.cli.machine.agents import Agent
 from librarian.cli.machine.sources import describe_tracking
-from librarian.cli.options import FILES, Json, Yes, open_library
+from librarian.cli.options import Json, Yes, open_library
 from librarian.cli.output import print_json, progress_bar, say, warn
 from librarian.daemon.presence import daemon_running
 from librarian.daemon.schedules import default_schedule, install_schedule, installed_schedules
@@ -23,10 +23,6 @@ if TYPE_CHECKING:
 
 _FILES_NAMED = 3  # of one folder; more are counted
 _STATES = {"new": "", "tracked": "  already tracked", "untracked": "  untracked by you, so left alone"}
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=FILES)(init)
 
 
 def init(

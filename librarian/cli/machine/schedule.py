@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import UPKEEP, Json, home_path
+from librarian.cli.options import Json, home_path
 from librarian.cli.output import print_json, say
 from librarian.daemon.nightly import run_daemon
 from librarian.daemon.schedules import (
@@ -14,11 +14,6 @@ from librarian.daemon.schedules import (
     remove_schedule,
 )
 from librarian.daemon.units import ScheduleKind, schedule_text
-
-
-def register(app: typer.Typer) -> None:
-    for command in (schedule, daemon):
-        app.command(rich_help_panel=UPKEEP)(command)
 
 
 def schedule(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import AGENTS, optional_scope
+from librarian.cli.options import optional_scope
 from librarian.cli.output import say, warn
 from librarian.domain.memory import GLOBAL
 from librarian.extras import require
@@ -17,11 +17,6 @@ from librarian.extras import require
 class ToolSet(StrEnum):
     BASIC = "basic"
     ALL = "all"
-
-
-def register(app: typer.Typer) -> None:
-    for command in (mcp, serve):
-        app.command(rich_help_panel=AGENTS)(command)
 
 
 def mcp(

@@ -6,17 +6,12 @@ from typing import Annotated
 
 import typer
 
-from librarian.cli.options import FILES, Json, open_library
+from librarian.cli.options import Json, open_library
 from librarian.cli.output import print_json, say
 from librarian.domain.files import TrackedFile
 from librarian.text.strings import counted, one_line
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Files or folders.")]
-
-
-def register(app: typer.Typer) -> None:
-    for command in (track, untrack, sources):
-        app.command(rich_help_panel=FILES)(command)
 
 
 def track(

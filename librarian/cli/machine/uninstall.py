@@ -7,17 +7,13 @@ from pathlib import Path
 import typer
 
 from librarian.cli.machine.agents import Agent
-from librarian.cli.options import UPKEEP, Json, Yes, home_path
+from librarian.cli.options import Json, Yes, home_path
 from librarian.cli.output import confirm, print_json, say, warn
 from librarian.daemon.presence import daemon_running
 from librarian.daemon.schedules import installed_schedules, remove_schedule
 from librarian.domain.errors import LibrarianError
 from librarian.domain.times import system_clock
 from librarian.extras import distribution
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=UPKEEP)(uninstall)
 
 
 def uninstall(yes: Yes = False, as_json: Json = False) -> None:

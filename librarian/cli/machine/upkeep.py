@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.options import UPKEEP, Json, Yes, open_library
+from librarian.cli.options import Json, Yes, open_library
 from librarian.cli.output import confirm, print_json, progress_bar, say, warn
 from librarian.text.strings import counted, one_line
 
@@ -13,11 +13,6 @@ if TYPE_CHECKING:
     from librarian.library import Library
 
 _COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
-
-
-def register(app: typer.Typer) -> None:
-    for command in (doctor, verify, backup, restore, migrate, reindex):
-        app.command(rich_help_panel=UPKEEP)(command)
 
 
 def doctor(as_json: Json = False) -> None:

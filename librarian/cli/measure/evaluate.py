@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.measure.scores import say_errors, say_fit, say_labels, say_reasoner, say_stores, say_table
-from librarian.cli.options import QUALITY, Json, open_library
+from librarian.cli.options import Json, open_library
 from librarian.cli.output import print_json, progress_bar, room, say, warn
 from librarian.domain.errors import BadInput
 from librarian.domain.pairs import Tier, Verdict
@@ -22,18 +22,9 @@ Folders = Annotated[
     list[Path], typer.Argument(metavar="DIR", help="Folders of NAME.jsonl and NAME.gold.jsonl.")
 ]
 Errors = Annotated[bool, typer.Option("--errors", help="Also list what the judge got wrong.")]
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=QUALITY)(classify)
-    measuring = typer.Typer(
-        no_args_is_help=True, help="Measure the judge or recall on labelled data, or refit the judge."
-    )
-    measuring.command("stores")(eval_stores)
-    measuring.command("pairs")(eval_pairs)
-    measuring.command("retrieval")(eval_retrieval)
-    measuring.command("fit")(eval_fit)
-    app.add_typer(measuring, name="eval", rich_help_panel=QUALITY)
+eval_ = typer.Typer(
+    no_args_is_help=True, help="Measure the judge or recall on labelled data, or refit the judge."
+)
 
 
 def classify(
@@ -60,6 +51,7 @@ def classify(
         _say_pair(pair, verdict)
 
 
+@eval_.command("stores")
 def eval_stores(
     folders: Folders,
     errors: Errors = False,
@@ -89,6 +81,7 @@ def eval_stores(
     say_stores(report)
 
 
+@eval_.command("pairs")
 def eval_pairs(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Lines of `a`, `b` and `label`.")],
     errors: Errors = False,
@@ -127,6 +120,7 @@ def eval_pairs(
         say_labels(report)
 
 
+@eval_.command("retrieval")
 def eval_retrieval(
     file: Annotated[
         Path, typer.Argument(metavar="QUESTIONS.jsonl", help="Lines of `query`, `relevant`, `scope`.")
@@ -159,6 +153,7 @@ def eval_retrieval(
         say((f"The means of {counted(len(questions), 'question')}.", "dim"))
 
 
+@eval_.command("fit")
 def eval_fit(
     folders: Folders,
     out: Annotated[Path, typer.Option("--out", help="Write the judge here; then set `models.judge` to it.")],

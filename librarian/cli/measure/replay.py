@@ -10,16 +10,11 @@ import typer
 from librarian.cli.daily.night import say_night
 from librarian.cli.lines import say_changes, say_proposals
 from librarian.cli.measure.scores import say_table
-from librarian.cli.options import QUALITY, Json
+from librarian.cli.options import Json
 from librarian.cli.output import has_terminal, print_json, progress_bar, say
 
 if TYPE_CHECKING:
     from replay.replaying import ReplayReport
-
-
-def register(app: typer.Typer) -> None:
-    for command in (demo, replay):
-        app.command(rich_help_panel=QUALITY)(command)
 
 
 def demo() -> None:

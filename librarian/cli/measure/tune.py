@@ -4,17 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from librarian.cli.options import QUALITY, Json, open_library
+from librarian.cli.options import Json, open_library
 from librarian.cli.output import print_json, progress_bar, say, warn
 from librarian.phrases import minute
 from librarian.text.strings import counted
 
 if TYPE_CHECKING:
     from librarian.library import Library, TuneReport
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=QUALITY)(tune)
 
 
 def tune(

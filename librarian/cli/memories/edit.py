@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from librarian.cli.lines import report_outcome, say_changes, say_diffs
-from librarian.cli.options import MEMORIES, Json, note_working_project, open_library
+from librarian.cli.options import Json, note_working_project, open_library
 from librarian.cli.output import has_terminal, print_json, say, warn
 from librarian.domain.errors import Refused
 from librarian.domain.memory import GLOBAL, MemoryType
@@ -27,11 +27,6 @@ Expires = Annotated[
     ),
 ]
 Ids = Annotated[list[str], typer.Argument(metavar="ID", help="Memories, such as m17.")]
-
-
-def register(app: typer.Typer) -> None:
-    for command in (add, edit, pin, unpin, archive, unarchive):
-        app.command(rich_help_panel=MEMORIES)(command)
 
 
 def add(

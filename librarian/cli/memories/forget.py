@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from librarian.cli.lines import report_changes, say_memories
-from librarian.cli.options import FORGETTING, Json, ScopeFilter, Yes, open_library
+from librarian.cli.options import Json, ScopeFilter, Yes, open_library
 from librarian.cli.output import confirm, print_json, say, warn
 from librarian.domain.errors import NotFound
 from librarian.domain.memory import Memory
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
     from librarian.services.purge.finish import PurgeReport
 
 MEMORY_ID = re.compile(r"m\d+", re.IGNORECASE)
-
-
-def register(app: typer.Typer) -> None:
-    for command in (supersede, forget, purge):
-        app.command(rich_help_panel=FORGETTING)(command)
 
 
 def supersede(

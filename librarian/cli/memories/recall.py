@@ -6,17 +6,12 @@ from typing import Annotated
 import typer
 
 from librarian.cli.lines import say_proposals
-from librarian.cli.options import AGENTS, AsOf, Json, note_working_project, open_library
+from librarian.cli.options import AsOf, Json, note_working_project, open_library
 from librarian.cli.output import print_json, progress_bar, room, say, warn
 from librarian.domain.recalled import Mode
 from librarian.text.strings import counted, one_line
 
 Scope = Annotated[str | None, typer.Option(help="Beside `global`. By default, the current folder's project.")]
-
-
-def register(app: typer.Typer) -> None:
-    for command in (recall, feedback, profile, stale):
-        app.command(rich_help_panel=AGENTS)(command)
 
 
 def recall(

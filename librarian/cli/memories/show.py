@@ -17,7 +17,6 @@ from librarian.cli.lines import (
     say_memories_whole,
 )
 from librarian.cli.options import (
-    MEMORIES,
     AsOf,
     Json,
     Limit,
@@ -41,12 +40,7 @@ if TYPE_CHECKING:
 _MOST_LISTED = 50  # of a memory's origins or chain, or of a change's memories
 
 
-def register(app: typer.Typer) -> None:
-    app.command("list", rich_help_panel=MEMORIES)(list_memories)
-    app.command(rich_help_panel=MEMORIES)(show)
-
-
-def list_memories(
+def list_(
     every: Annotated[bool, typer.Option("--all", help="Superseded and archived ones too.")] = False,
     state: Annotated[State | None, typer.Option(case_sensitive=False, help="Only this state.")] = None,
     scope: ScopeFilter = None,

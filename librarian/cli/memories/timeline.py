@@ -6,7 +6,7 @@ import typer
 
 from librarian.cli.lines import say_memories
 from librarian.cli.memories.forget import MEMORY_ID
-from librarian.cli.options import FORGETTING, Json, open_library
+from librarian.cli.options import Json, open_library
 from librarian.cli.output import print_json, room, say
 from librarian.domain.change import Revision
 from librarian.domain.errors import NotFound
@@ -20,16 +20,7 @@ if TYPE_CHECKING:
 
 _WHEN = "A time, `yesterday`, `3 days ago`, or the end of a dream (d3) or a change (c41)."
 _COLOURS = {"added": "green", "restored": "green", "reworded": "yellow", "changed": "yellow"}
-
-
-def register(app: typer.Typer) -> None:
-    for command in (blame, diff):
-        app.command(rich_help_panel=FORGETTING)(command)
-    probes = typer.Typer(no_args_is_help=True, help="Queries that must keep their answers, whatever fades.")
-    probes.command("add")(add_probe)
-    probes.command("list")(list_probes)
-    probes.command("remove")(remove_probe)
-    app.add_typer(probes, name="probe", rich_help_panel=FORGETTING)
+probe = typer.Typer(no_args_is_help=True, help="Queries that must keep their answers, whatever fades.")
 
 
 def blame(
@@ -102,32 +93,35 @@ def diff(
         say("Nothing changed.")
 
 
+@probe.command("add")
 def add_probe(
     query: Annotated[str, typer.Argument(help="What an agent might ask.")],
     memory: Annotated[str, typer.Argument(help="The memory that answers it, such as m17.")],
     as_json: Json = False,
 ) -> None:
     """Guard an answer: no dream will take it away unasked."""
-    probe = open_library().probes.add(query, memory)
+    added = open_library().probes.add(query, memory)
     if as_json:
-        print_json(probe)
+        print_json(added)
     else:
-        say("Added ", (probe.id, "cyan"), f", which guards {probe.memory}.")
+        say("Added ", (added.id, "cyan"), f", which guards {added.memory}.")
 
 
+@probe.command("list")
 def list_probes(as_json: Json = False) -> None:
     """List your probes, and those kept from recalls."""
     probes = open_library().probes.list()
     if as_json:
         print_json(probes)
         return
-    for probe in probes:
-        kind = "yours   " if probe.own else "recalled"
-        say((f"{probe.id:6}", "cyan"), (f"{kind}  {probe.memory:8}", "dim"), one_line(probe.query, room(24)))
+    for each in probes:
+        kind = "yours   " if each.own else "recalled"
+        say((f"{each.id:6}", "cyan"), (f"{kind}  {each.memory:8}", "dim"), one_line(each.query, room(24)))
     if not probes:
         say("There are no probes. A recall leaves one, and so does ", ("librarian probe add", "cyan"), ".")
 
 
+@probe.command("remove")
 def remove_probe(
     id: Annotated[str, typer.Argument(help="A probe, such as q3.")], as_json: Json = False
 ) -> None:

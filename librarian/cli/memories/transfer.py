@@ -11,7 +11,6 @@ from typing import Annotated, TextIO, cast
 import typer
 
 from librarian.cli.options import (
-    MEMORIES,
     Json,
     ScopeFilter,
     Yes,
@@ -27,12 +26,7 @@ from librarian.text.strings import counted, one_line
 _SKIPS_SHOWN = 100
 
 
-def register(app: typer.Typer) -> None:
-    app.command("import", rich_help_panel=MEMORIES)(import_files)
-    app.command(rich_help_panel=MEMORIES)(export)
-
-
-def import_files(
+def import_(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Files or folders.")],
     scope: Annotated[str | None, typer.Option(help="The scope of records that name none.")] = None,
     format: Annotated[
