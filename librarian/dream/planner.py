@@ -17,6 +17,7 @@ from librarian.dream.excuses import NOTICE, excused_proposals, is_excused, link_
 from librarian.dream.file_rules import can_stand_in, hidden_by, placing
 from librarian.dream.keys import key_links
 from librarian.dream.order import said_order
+from librarian.dream.pairs.examiner import Examination, Examiner
 from librarian.dream.pairs.roles import only_tells
 from librarian.dream.priority import ranked
 from librarian.dream.procedures import not_worth_judging
@@ -31,7 +32,6 @@ from librarian.operations import apply_operations
 from librarian.text.strings import digest, exact_digest
 
 if TYPE_CHECKING:
-    from librarian.dream.pairs.examiner import Examination, Examiner
     from librarian.dream.second_reader.adviser import Adviser
     from librarian.dream.second_reader.questions import SecondOpinions
 
@@ -50,7 +50,7 @@ class _Judged(NamedTuple):
     fresh: Mapping[str, str]  # the marks of those that were examined tonight
     settled: set[str]  # the others, whose links still hold
     again: set[str]  # the fresh ones that an earlier night had examined too
-    examination: "Examination"
+    examination: Examination
 
 
 class _Routing(NamedTuple):
@@ -63,13 +63,13 @@ class _Routing(NamedTuple):
 
 def plan_dream(
     snapshot: Snapshot,
-    examiner: "Examiner",
+    examiner: Examiner,
     settings: WhenToAsk,
     policy: DecayPolicy,
     now: datetime,
     adviser: "Adviser | None" = None,
     executor: Executor | None = None,
-) -> "tuple[Plan, Examination]":
+) -> tuple[Plan, Examination]:
     """With an `executor`, its workers embed, search and judge. The plan is the same."""
     snapshot, expired, expiry_questions = plan_expiry(snapshot, now, ask=settings.decay == "ask")
     merges, merge_questions = collapse(snapshot, now, ask=settings.duplicates == "ask")
@@ -124,7 +124,7 @@ def _worth_judging(active: Mapping[str, Memory], merge_questions: Iterable[Propo
 
 
 def _judge(
-    snapshot: Snapshot, memories: Mapping[str, Memory], examiner: "Examiner", executor: Executor | None
+    snapshot: Snapshot, memories: Mapping[str, Memory], examiner: Examiner, executor: Executor | None
 ) -> _Judged:
     """Examine the pairs that hold a new or changed memory: within each scope, and then across scopes."""
     judge = examiner.fingerprint

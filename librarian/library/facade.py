@@ -31,7 +31,7 @@ from librarian.services.insight.events import Events
 from librarian.services.insight.health import Health, measure
 from librarian.services.memories import transfer
 from librarian.services.memories.probes import Probes
-from librarian.services.night import run, schedule
+from librarian.services.night import schedule
 from librarian.services.queue.propose import ProposeReport, Suggestions, propose
 from librarian.services.recall.ask import Recaller
 from librarian.services.timeline import When
@@ -108,15 +108,20 @@ class Library:
         Unless `confirmed`, a night that would archive over a fifth of a scope queues that instead.
         `cluster` is the address of a Dask scheduler, whose workers then do the models' work.
         """
+        from librarian.services.night import run
+
         return run.dream(self._context, run.Wishes(dry_run, confirmed, self.probes.losses, progress, cluster))
 
     def dream_if_due(
         self, *, dry_run: bool = False, progress: Progress = no_progress, cluster: str | None = None
     ) -> DreamReport | None:
         """A pass, unless tonight's has succeeded, is running, or is waiting to be retried."""
-        return run.dream_if_due(
-            self._context, run.Wishes(dry_run, False, self.probes.losses, progress, cluster)
-        )
+        if not self.is_due():
+            return None
+        from librarian.services.night import run
+
+        wishes = run.Wishes(dry_run, False, self.probes.losses, progress, cluster)
+        return run.dream_if_due(self._context, wishes)
 
     def is_due(self) -> bool:
         return schedule.is_due(self._context)
@@ -136,6 +141,8 @@ class Library:
 
         `warn` is told of a reasoner or a tuning that had to be left out.
         """
+        from librarian.services.night import run
+
         return run.classify(self._context, pairs, progress, warn)
 
     def check(

@@ -11,7 +11,6 @@ from librarian.services.context import Context
 from librarian.services.maintenance.doctor import Check, run_checks
 from librarian.services.maintenance.migrate import MigrateReport, migrate
 from librarian.services.maintenance.restore import restore, start_afresh
-from librarian.services.night import run
 from librarian.store import verify
 from librarian.store.changes.night import remember, take_snapshot
 from librarian.store.db import backups
@@ -83,6 +82,7 @@ class Upkeep:
     def reindex(self, *, progress: Progress = no_progress) -> ReindexReport:
         """Rebuild vectors and judged pairs. No memory or proposal changes."""
         from librarian.dream.planner import plan_dream
+        from librarian.services.night import run
 
         context = self._context
         self._database.open()

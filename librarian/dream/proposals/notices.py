@@ -5,16 +5,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from librarian.domain.files import Tracking
 from librarian.domain.memory import GLOBAL, Memory
 from librarian.domain.pairs import Evidence, Label, Link, Tier
 from librarian.domain.proposal import Action, Proposal
+from librarian.dream.pairs.examiner import Examination, Examiner
 from librarian.judge.layout import is_of_a_day
-
-if TYPE_CHECKING:
-    from librarian.dream.pairs.examiner import Examination, Examiner
 
 _IN_A_LOG = Evidence("in_a_log", "the later one is in a log, which cannot take a rule's place", 0.0)
 
@@ -23,10 +20,10 @@ def examine_across(
     memories: Iterable[Memory],
     fresh: Collection[str],
     roots: Mapping[str, str],
-    examiner: "Examiner",
+    examiner: Examiner,
     executor: Executor | None,
     spent: int,
-) -> "Iterator[Examination]":
+) -> Iterator[Examination]:
     """Each project's lines beside the wider ones that load with them. A link leads to the wider line."""
     scopes = defaultdict(list)
     for memory in memories:

@@ -9,7 +9,6 @@ from librarian.domain.ports import Progress
 from librarian.domain.proposal import QueueFilter
 from librarian.dream.health import Part, assess
 from librarian.services.context import Context
-from librarian.services.night import run
 from librarian.services.purged_texts import recogniser
 from librarian.store.changes.night import take_snapshot
 from librarian.store.db.model_cache import StoredCache
@@ -48,6 +47,7 @@ def measure(context: Context, progress: Progress) -> Health:
     progress("reading the store", 0, 0)
     from librarian.dream.planner import plan_dream
     from librarian.services.insight.start_costs import start_costs
+    from librarian.services.night import run
     from librarian.services.night.findings import Holdings
     from librarian.services.night.rules import run_rules
 

@@ -8,10 +8,10 @@ from typing import Literal
 from librarian.discovery.failures import FILE_NAME, failures_since
 from librarian.domain.errors import LibrarianError
 from librarian.domain.ports import Progress, no_progress
+from librarian.nlp.memory_cache import MemoryCache
 from librarian.phrases import minute
 from librarian.services.context import Context
 from librarian.services.insight import status
-from librarian.services.night import run
 from librarian.store import verify
 from librarian.store.db.soundness import TO_RESTORE
 from librarian.text.strings import counted
@@ -66,8 +66,8 @@ def _dreams(context: Context) -> Check:
 
 def _models(context: Context) -> Check:
     from librarian.nlp.embedder import load_embedder
-    from librarian.nlp.memory_cache import MemoryCache
     from librarian.nlp.nli import CachedNli
+    from librarian.services.night import run
 
     models = context.settings.models
     run.examiner(context, MemoryCache(), no_progress)
@@ -89,7 +89,7 @@ def _hooks(context: Context) -> Check:
 
 
 def _reasoner(context: Context) -> Check:
-    from librarian.nlp.memory_cache import MemoryCache
+    from librarian.services.night import run
 
     if (asked := run.adviser(context, MemoryCache(), no_progress)) is None:
         return Check("reasoner", "ok", "off")

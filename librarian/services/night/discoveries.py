@@ -22,9 +22,12 @@ from librarian.domain.memory import GLOBAL
 from librarian.domain.pairs import Label, Tier
 from librarian.domain.plan import Filing
 from librarian.domain.proposal import Proposal
+from librarian.dream.pairs.examiner import Examiner
 from librarian.dream.priority import ranked
+from librarian.nlp.centred import CentredEmbedder
 from librarian.services.context import Context
 from librarian.services.purged_texts import recogniser
+from librarian.settings import ReasonerSettings
 from librarian.store.changes import erase
 from librarian.store.db.model_cache import StoredCache
 from librarian.store.files import tracked
@@ -144,10 +147,6 @@ def _new(context: Context, candidates: Sequence[Candidate], most: int) -> list[P
 
 def _judge(context: Context) -> novelty.SaysAgain:
     """Nearness alone would hide the quotes that matter most: those that contradict a memory."""
-    from librarian.dream.pairs.examiner import Examiner
-    from librarian.nlp.centred import CentredEmbedder
-    from librarian.settings import ReasonerSettings
-
     models, cached = context.settings.models, StoredCache(context.database)
     cheap = {"models": models.model_copy(update={"nli": "off"}), "reasoner": ReasonerSettings()}
     embedder = CentredEmbedder(models.embedder, cached)

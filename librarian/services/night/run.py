@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -14,9 +15,21 @@ from librarian.domain.memory import Skipped
 from librarian.domain.pairs import Tier, Verdict
 from librarian.domain.plan import Plan, Snapshot
 from librarian.domain.ports import ModelCache, Progress
+from librarian.dream.guard import Losses, guarded
+from librarian.dream.health import assess
+from librarian.dream.pairs.examiner import Examination, Examiner
+from librarian.dream.planner import plan_dream
+from librarian.dream.proposals.edits import EditPlan
+from librarian.dream.proposals.suggestions import beside_suggestions
 from librarian.extras import has_torch, how_to_get_torch
+from librarian.nlp.memory_cache import MemoryCache
 from librarian.services.context import Context
+from librarian.services.memories import names
 from librarian.services.night import schedule
+from librarian.services.night.discoveries import Spooled
+from librarian.services.night.findings import Findings, Holdings, file_findings
+from librarian.services.night.finished import add_finished_work
+from librarian.services.night.rules import run_rules
 from librarian.services.purge import finish
 from librarian.services.purged_texts import keep_record, recogniser
 from librarian.services.tracking.catch_up import Record, look
@@ -28,14 +41,7 @@ from librarian.store.history.reader import HistoryReader
 from librarian.store.queue.reader import QueueReader
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from librarian.dream.guard import Losses
-    from librarian.dream.pairs.examiner import Examination, Examiner
-    from librarian.dream.proposals.edits import EditPlan
     from librarian.dream.second_reader.adviser import Adviser
-    from librarian.services.night.discoveries import Spooled
-    from librarian.services.night.findings import Findings, Holdings
 
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000_000
 
@@ -43,26 +49,26 @@ _OBJECTS_BETWEEN_COLLECTIONS = 5_000_000
 class Wishes(NamedTuple):
     dry_run: bool
     confirmed: bool
-    losses: "Losses"
+    losses: Losses
     progress: Progress
     cluster: str | None = None
 
 
 class _Seen(NamedTuple):
     record: Record | None  # stores what has changed in the tracked files
-    spooled: "Spooled"
+    spooled: Spooled
     read: list[Change]
     unread: list[Skipped]
     snapshot: Snapshot
-    held: "Holdings"
+    held: Holdings
     now: datetime
 
 
 class _Decided(NamedTuple):
     plan: Plan
-    examination: "Examination"
-    findings: "Findings"
-    edits: "EditPlan"
+    examination: Examination
+    findings: Findings
+    edits: EditPlan
 
 
 def dream(context: Context, wishes: Wishes) -> DreamReport:
@@ -72,10 +78,8 @@ def dream(context: Context, wishes: Wishes) -> DreamReport:
 
 
 def dream_if_due(context: Context, wishes: Wishes) -> DreamReport | None:
-    if not schedule.is_due(context):
-        return None
     with suppress(DreamRunning), context.database.explaining(), context.database.dream_lock():
-        if schedule.is_due(context):  # another pass may have ended since the first look
+        if schedule.is_due(context):  # another pass may have ended since the caller looked
             return _recorded(context, wishes)
     return None
 
@@ -83,7 +87,6 @@ def dream_if_due(context: Context, wishes: Wishes) -> DreamReport | None:
 def classify(
     context: Context, pairs: Sequence[tuple[str, str]], progress: Progress, warn: Callable[[str], None]
 ) -> list[Verdict]:
-    from librarian.nlp.memory_cache import MemoryCache
 
     checked = [(check_text(a), check_text(b)) for a, b in pairs]
     verdicts = examiner(context, MemoryCache(), progress).classify(checked)
@@ -98,8 +101,7 @@ def classify(
     return verdicts
 
 
-def examiner(context: Context, cache: ModelCache, progress: Progress) -> "Examiner":
-    from librarian.dream.pairs.examiner import Examiner
+def examiner(context: Context, cache: ModelCache, progress: Progress) -> Examiner:
 
     return Examiner(context.settings, cache, tuned=tuning_in_use(context.home).path, progress=progress)
 
@@ -155,7 +157,7 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _executor(context: Context, cluster: str | None) -> "AbstractContextManager[Executor | None]":
+def _executor(context: Context, cluster: str | None) -> AbstractContextManager[Executor | None]:
     if cluster is None:
         return nullcontext()
     from librarian.services.night.cluster import cluster_at
@@ -167,7 +169,6 @@ def _executor(context: Context, cluster: str | None) -> "AbstractContextManager[
 @_collecting_seldom()
 def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
-    from librarian.services.night.discoveries import Spooled
 
     record, spooled = look(context, search=True), Spooled(context)
     with _executor(context, wishes.cluster) as executor:
@@ -181,9 +182,8 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     return replace(report, backup=backup)
 
 
-def _read(context: Context, record: Record | None, spooled: "Spooled", wishes: Wishes) -> _Seen:
+def _read(context: Context, record: Record | None, spooled: Spooled, wishes: Wishes) -> _Seen:
     """Take in what the files and the hooks have to add, and take the snapshot, in one transaction."""
-    from librarian.services.night.findings import Holdings
 
     read: list[Change] = []
     unread: list[Skipped] = []
@@ -199,10 +199,8 @@ def _read(context: Context, record: Record | None, spooled: "Spooled", wishes: W
     return _Seen(record, spooled, read, unread, snapshot, held, reader.now)
 
 
-def _decide(context: Context, seen: _Seen, wishes: Wishes, executor: "Executor | None") -> _Decided:
+def _decide(context: Context, seen: _Seen, wishes: Wishes, executor: Executor | None) -> _Decided:
     """Run the rules and the planner, with no transaction open."""
-    from librarian.dream.planner import plan_dream
-    from librarian.services.night.rules import run_rules
 
     findings = run_rules(seen.held, seen.snapshot.memories, recogniser(context), wishes.progress)
     edits = findings.plan(seen.held)
@@ -215,9 +213,6 @@ def _decide(context: Context, seen: _Seen, wishes: Wishes, executor: "Executor |
 
 def _completed(context: Context, seen: _Seen, decided: _Decided, wishes: Wishes) -> Plan:
     """Add finished work and discoveries to the plan, and hold back what must wait or be asked about."""
-    from librarian.dream.guard import guarded
-    from librarian.dream.proposals.suggestions import beside_suggestions
-    from librarian.services.night.finished import add_finished_work
 
     plan, _, findings, edits = decided
     snapshot = findings.added_to(seen.snapshot, edits)
@@ -247,9 +242,6 @@ def _write(
     context: Context, id: int | None, seen: _Seen, decided: _Decided, warnings: Sequence[str]
 ) -> DreamReport:
     """Carry out the plan and close the dream's record, in one transaction."""
-    from librarian.dream.health import assess
-    from librarian.services.memories import names
-    from librarian.services.night.findings import file_findings
 
     (plan, examination, findings, edits), dry_run = decided, id is None
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
