@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rapidfuzz import fuzz, process
+
 from librarian.agent_files.edit.carry_over import differences, unchanged_lines
 from librarian.agent_files.parse.document import Document, Line
 from librarian.domain.memory import Memory
@@ -116,8 +118,6 @@ def _reworded(
         return [pair for sides in places.values() for pair in _reworded(*sides, gaps)]
     if lines[0].document.topic and len(memories) == 1:
         return [(memories[0], lines[0])]
-    from rapidfuzz import fuzz, process
-
     texts = [memory.text for memory in memories], [seen.line.text for seen in lines]
     alike = process.cdist(*texts, scorer=fuzz.ratio, score_cutoff=_ALIKE_IN_PLACE)
     candidates = []

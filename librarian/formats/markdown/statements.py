@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
 
 from librarian.formats.markdown.front_matter import front_matter_length
 from librarian.limits import MAX_NESTING
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_block import StateBlock
-    from markdown_it.token import Token
-    from markdown_it.tree import SyntaxTreeNode as Node
 
 _MAX_LEVEL = 2 * MAX_NESTING  # the parser counts a list and its item as a level each
 _CONTEXT_CHARS = 200  # of one heading or lead-in, since each is repeated on everything below it
@@ -149,12 +148,10 @@ def _sections(lines: list[str]) -> Iterator[tuple[int, _Section]]:
 
 
 def _section(text: str) -> _Section:
-    from markdown_it.tree import SyntaxTreeNode
-
     tokens = _parser().parse("\n".join(map(_prepared, text.split("\n"))))
     verbatim = (_verbatim(token) for token in tokens if token.type in ("fence", "html_block"))
     parts: list[Block | _Heading] = []
-    for _, alike in groupby(_blocks(SyntaxTreeNode(tokens).children, ()), type):
+    for _, alike in groupby(_blocks(Node(tokens).children, ()), type):
         run = list(alike)
         parts += [each for each in run if isinstance(each, _Heading)]
         if statements := tuple(each for each in run if isinstance(each, Statement)):
@@ -165,7 +162,7 @@ def _section(text: str) -> _Section:
 _remembered = lru_cache(_REMEMBERED_SECTIONS)(_section)
 
 
-def _verbatim(token: "Token") -> Verbatim:
+def _verbatim(token: Token) -> Verbatim:
     (start, end), content = token.map or (0, 1), token.content
     if token.type == "html_block":
         return Verbatim(start + 1, end, False, bool(_UNCLOSED_HTML.match(content)))
@@ -174,7 +171,7 @@ def _verbatim(token: "Token") -> Verbatim:
     return Verbatim(start + 1, end, True, opens_another or len(inside) + 2 > end - start)
 
 
-def block_tokens(text: str) -> list["Token"]:
+def block_tokens(text: str) -> list[Token]:
     """The parser's tokens for all but the front matter, each with the lines that it stands on."""
     return _parser().parse("\n".join(map(_prepared, _body(text))))
 
@@ -187,16 +184,14 @@ def _body(text: str) -> list[str]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
+def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * _MAX_LEVEL}).enable("table")
     parser.block.ruler.before("table", "too_deep", _pass_too_deep)
     # A memory keeps its inline marks and its characters as written, so only blocks are parsed.
     return parser.disable(["inline", "normalize"])
 
 
-def _pass_too_deep(state: "StateBlock", start: int, end: int, _silent: bool) -> bool:
+def _pass_too_deep(state: StateBlock, start: int, end: int, _silent: bool) -> bool:
     """Passes over one block that is nested too deeply. At its own limit the parser drops all that follows."""
     if state.level <= _MAX_LEVEL:
         return False
@@ -213,7 +208,7 @@ def _prepared(line: str) -> str:
     return _TYPED_BULLET.sub(r"\1\2- ", line)
 
 
-def _blocks(nodes: Sequence["Node"], lead_ins: tuple[str, ...]) -> Iterator[Statement | _Heading]:
+def _blocks(nodes: Sequence[Node], lead_ins: tuple[str, ...]) -> Iterator[Statement | _Heading]:
     introduced = lead_ins
     for index, node in enumerate(nodes):
         if node.type == "heading":
@@ -240,7 +235,7 @@ def _blocks(nodes: Sequence["Node"], lead_ins: tuple[str, ...]) -> Iterator[Stat
         introduced = lead_ins
 
 
-def _item(item: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement | _Heading]:
+def _item(item: Node, lead_ins: tuple[str, ...]) -> Iterator[Statement | _Heading]:
     blocks = item.children
     count = next((n for n, block in enumerate(blocks) if block.type != "paragraph"), len(blocks))
     own, rest = blocks[:count], blocks[count:]
@@ -253,7 +248,7 @@ def _item(item: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement | _Head
     yield from _blocks(rest, (*lead_ins, _as_context(text)) if text else lead_ins)
 
 
-def _table(table: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
+def _table(table: Node, lead_ins: tuple[str, ...]) -> Iterator[Statement]:
     header, *rows = (row for section in table.children for row in section.children)
     names = [_as_context(_prose(cell)) for cell in header.children]
     for row in rows:
@@ -264,7 +259,7 @@ def _table(table: "Node", lead_ins: tuple[str, ...]) -> Iterator[Statement]:
 
 def _statement(
     text: str,
-    nodes: Sequence["Node"],
+    nodes: Sequence[Node],
     lead_ins: tuple[str, ...],
     *,
     is_item: bool = False,
@@ -283,12 +278,12 @@ def _statement(
         )
 
 
-def _span(node: "Node") -> tuple[int, int]:
+def _span(node: Node) -> tuple[int, int]:
     start, end = node.map or (0, 1)
     return start + 1, end
 
 
-def _prose(node: "Node") -> str:
+def _prose(node: Node) -> str:
     """A block's text on one line, without comments."""
     if node.type != "html_block":
         text = _without_comments(node.children[0].content)

@@ -9,6 +9,7 @@ from librarian.domain.ports import Progress
 from librarian.domain.proposal import QueueFilter
 from librarian.dream.health import Part, assess
 from librarian.services.context import Context
+from librarian.services.insight.start_costs import start_costs
 from librarian.services.purged_texts import recogniser
 from librarian.store.changes.night import take_snapshot
 from librarian.store.db.model_cache import StoredCache
@@ -45,8 +46,8 @@ class Health:
 def measure(context: Context, progress: Progress) -> Health:
     """Memories that no dream has seen are judged now, or a store that never dreamt would look perfect."""
     progress("reading the store", 0, 0)
+    # Imported late: these bring in numpy, which would slow every quick command.
     from librarian.dream.planner import plan_dream
-    from librarian.services.insight.start_costs import start_costs
     from librarian.services.night import run
     from librarian.services.night.findings import Holdings
     from librarian.services.night.rules import run_rules

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from librarian.domain.errors import BadInput
+from librarian.formats.charset import decode
+from librarian.formats.folders import why_unreadable
 from librarian.store.home.key_files import FOLDER, ensure_secret
 from librarian.store.home.private import write_whole
 
@@ -86,9 +88,6 @@ def _public_key(key: str) -> str:
 
 
 def _read(path: Path) -> str:
-    from librarian.formats.charset import decode
-    from librarian.formats.folders import why_unreadable
-
     try:
         with path.open("rb") as stream:
             return "".join(decode([stream.read(_MAX_BYTES)]))

@@ -3,23 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from librarian.domain.change import Change
 from librarian.domain.errors import BadInput, LibrarianError, Refused
 from librarian.domain.files import FileDiff
 from librarian.domain.ids import number
-from librarian.domain.proposal import (
-    KEEP_BOTH,
-    Action,
-    Operation,
-    Proposal,
-)
+from librarian.domain.proposal import KEEP_BOTH, Action, Operation, Proposal
+from librarian.dream.file_rules import hidden_by
 from librarian.operations import apply_operations, choose_operations, describe_operations
 from librarian.services.context import Context
+from librarian.services.queue.remedy import remedy_for
 from librarian.services.review.edit_sheet import describe_edit
 from librarian.services.review.preview import Choice
 from librarian.services.tracking.catch_up import catch_up
+from librarian.services.write_back.plan_edits import Redraft
 from librarian.services.write_back.transaction import diffs
 from librarian.store.changes import decisions
 from librarian.store.files import patches
@@ -27,9 +24,6 @@ from librarian.store.memories.reader import MemoryReader
 from librarian.store.queue import flaws
 from librarian.store.queue.reader import QueueReader
 from librarian.store.writer import Writer
-
-if TYPE_CHECKING:
-    from librarian.services.queue.remedy import Remedy
 
 
 def look_again(context: Context, ids: Iterable[str]) -> Mapping[str, str]:
@@ -42,7 +36,7 @@ def look_again(context: Context, ids: Iterable[str]) -> Mapping[str, str]:
     with context.read() as reader:
         if not flaws.of_proposals(reader.connection, numbers):
             return {}
-    from librarian.services.queue.recheck import recheck
+    from librarian.services.queue.recheck import recheck  # late, since it imports the checker
 
     return recheck(context, numbers)
 
@@ -58,7 +52,7 @@ def accept(
     """`doubts` are what `look_again` gave."""
     proposal = QueueReader(reader).get(id)
     decisions.require_pending(proposal, "accept", writer.connection)
-    if (remedy := _remedy(proposal, writer.now, choice, text)) is None:
+    if (remedy := remedy_for(proposal, writer.now, choice, text)) is None:
         _require_nothing_hidden(proposal, choice)
         return decisions.accept(writer, proposal, *_keep_and_drop(choice), text)
     if text is None and not choice.remove and (doubt := doubts.get(str(proposal.id))):
@@ -71,7 +65,7 @@ def accept(
 
 def describe(proposal: Proposal, choice: Choice, now: datetime) -> tuple[Sequence[Operation], list[str]]:
     """The operations that accepting would carry out, and all that it would do in sentences."""
-    if _remedy(proposal, now, choice):
+    if remedy_for(proposal, now, choice):
         retiring = [Operation(Action.ARCHIVE, memory.id) for memory in proposal.memories if choice.remove]
         return retiring, [describe_edit(proposal, remove=choice.remove)]
     operations = choose_operations(proposal, *_keep_and_drop(choice))
@@ -81,14 +75,12 @@ def describe(proposal: Proposal, choice: Choice, now: datetime) -> tuple[Sequenc
 def file_changes(context: Context, proposal: Proposal, choice: Choice) -> list[FileDiff]:
     if not _may_edit_files(proposal):
         return []
-    from librarian.services.write_back.plan_edits import Redraft
-
     catch_up(context)
     with context.read() as reader:
         proposal = QueueReader(reader).get(str(proposal.id))
         decisions.require_pending(proposal, "accept")
         redraft = Redraft(reader, {})
-        if (remedy := _remedy(proposal, reader.now, choice)) is None:
+        if (remedy := remedy_for(proposal, reader.now, choice)) is None:
             _require_nothing_hidden(proposal, choice)
             operations = choose_operations(proposal, *_keep_and_drop(choice))
             after = list(apply_operations(proposal.memories, operations, reader.now).values())
@@ -134,8 +126,6 @@ def _require_nothing_hidden(proposal: Proposal, choice: Choice) -> None:
     keep, drop = _keep_and_drop(choice)
     if keep not in (None, proposal.keep) or not _may_edit_files(proposal):
         return
-    from librarian.dream.file_rules import hidden_by
-
     members = {memory.id: memory for memory in proposal.memories}
     if hidden := hidden_by(choose_operations(proposal, keep, drop), members):
         raise Refused(
@@ -143,21 +133,6 @@ def _require_nothing_hidden(proposal: Proposal, choice: Choice) -> None:
             "or for all its readers. Nothing was changed.",
             hint="`librarian dream` looks at the files as they now are",
         )
-
-
-def _remedy(proposal: Proposal, now: datetime, choice: Choice, text: str | None = None) -> "Remedy | None":
-    """None unless it is an edit."""
-    if proposal.flaw is None:
-        if choice.remove:
-            raise BadInput(f"{proposal.id} is no edit, so it has no line to remove. Nothing was changed.")
-        return None
-    if choice.keep is not None or choice.drop:
-        raise BadInput(
-            f"{proposal.id} edits one line, so it has no memories to pick from. Nothing was changed."
-        )
-    from librarian.services.queue.remedy import remedy
-
-    return remedy(proposal, now, text=text, remove=choice.remove)
 
 
 def _keep_and_drop(choice: Choice) -> tuple[str | None, list[str]]:

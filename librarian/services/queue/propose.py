@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from librarian.agent_files.edit.memory_edits import markers
 from librarian.domain.errors import BadInput, NotFound, Refused
 from librarian.domain.fields import check_name, check_text
 from librarian.domain.ids import number
@@ -17,6 +18,8 @@ from librarian.domain.pairs import Tier
 from librarian.domain.plan import Filing
 from librarian.domain.proposal import Action, Proposal, ProposalState, refusal
 from librarian.domain.suggestion import DUPLICATE, LABELS, STALE, Suggestion
+from librarian.dream.proposals.suggestions import proposal_for
+from librarian.formats.suggestions import read_suggestions
 from librarian.limits import (
     MAX_REASON_CHARS,
     MAX_SUGGESTED,
@@ -28,6 +31,7 @@ from librarian.phrases import describe_state
 from librarian.services.context import Context
 from librarian.services.purged_texts import IsPurged, recogniser
 from librarian.services.tracking.catch_up import catch_up
+from librarian.services.write_back.plan_edits import Redraft
 from librarian.store.memories import relations
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.queue import enqueue, flaws
@@ -72,8 +76,6 @@ def propose(context: Context, given: Suggestions, by: str | None) -> ProposeRepo
 
 
 def _entries(given: Suggestions) -> list[tuple[str, object]]:
-    from librarian.formats.suggestions import read_suggestions
-
     placed: Iterable[tuple[str, object]]
     if isinstance(given, Path | str):
         placed = read_suggestions(Path(given))
@@ -129,10 +131,6 @@ def _ids(given: object) -> tuple[str, ...]:
 
 
 def _proposal(reader: MemoryReader, suggestion: Suggestion, by: str) -> Proposal:
-    from librarian.agent_files.edit.memory_edits import markers
-    from librarian.dream.proposals.suggestions import proposal_for
-    from librarian.services.write_back.plan_edits import Redraft
-
     memories = [_living(reader, id) for id in suggestion.memories]
     if (fix := suggestion.fix) and all(memory.tracking for memory in memories):
         # An agent may give the line as the file has it. A memory's text has no bullet.

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from librarian.domain.edits import SHARED_RULE, FiledFlaw, wrong_spans
 from librarian.domain.ids import number
-from librarian.domain.memory import Memory
 from librarian.domain.proposal import ProposalState
 from librarian.domain.suggestion import STALE
 from librarian.dream.proposals.edits import matched
@@ -13,33 +12,7 @@ from librarian.services.context import Context
 from librarian.services.night import stamps
 from librarian.services.night.rules import read_files, run_on, why_left_alone
 from librarian.services.night.subjects import Subject, Whereabouts, subjects
-from librarian.store.memories.reader import MemoryReader
 from librarian.store.queue import flaws
-
-
-@dataclass(frozen=True)
-class _Asked:
-    """The proposals to accept, and the others of their scopes: one look at a repository serves all."""
-
-    proposals: Sequence[FiledFlaw]
-    waiting: Sequence[FiledFlaw]
-    memories: Sequence[Memory]  # those of `waiting` that are in no file
-    whereabouts: Whereabouts
-
-    @classmethod
-    def read(cls, reader: MemoryReader, numbers: Iterable[int]) -> "_Asked | None":
-        """None if no pending edit is among them. What an agent has filed, no rule can check."""
-        connection = reader.connection
-        pending = (f for f in flaws.of_proposals(connection, numbers) if f.state is ProposalState.PENDING)
-        asked = [each for each in pending if each.flaw.kind != STALE]
-        if not asked:
-            return None
-        scopes = {each.scope for each in asked}
-        waiting = [each for scope in scopes for each in flaws.waiting_in(connection, scope)]
-        memories = reader.by_number(number(f.flaw.source, "m") for f in waiting if f.memory == f.flaw.source)
-        known = Whereabouts.read(connection)
-        known = replace(known, files=[file for file in known.files if file.scope in scopes])
-        return cls(asked, waiting, list(memories.values()), known)
 
 
 @dataclass
@@ -54,16 +27,24 @@ def recheck(context: Context, numbers: Iterable[int]) -> Mapping[str, str]:
     The rules run only where something has changed, the librarian's own edits aside.
     """
     with context.read() as reader:
-        asked = _Asked.read(reader, numbers)
-    if asked is None:
-        return {}
-    result = _Result(doubts={each.proposal: "its repository is not here" for each in asked.proposals})
-    for subject in subjects(asked.whereabouts, asked.memories):
+        filed = flaws.of_proposals(reader.connection, numbers)
+        # What an agent has filed, no rule can check.
+        asked = [each for each in filed if each.state is ProposalState.PENDING and each.flaw.kind != STALE]
+        if not asked:
+            return {}
+        # One look at a repository serves the other proposals of its scope too.
+        scopes = {each.scope for each in asked}
+        waiting = [each for scope in scopes for each in flaws.waiting_in(reader.connection, scope)]
+        memories = reader.by_number(number(f.flaw.source, "m") for f in waiting if f.memory == f.flaw.source)
+        known = Whereabouts.read(reader.connection)
+    known = replace(known, files=[file for file in known.files if file.scope in scopes])
+    result = _Result(doubts={each.proposal: "its repository is not here" for each in asked})
+    for subject in subjects(known, list(memories.values())):
         sources = {*(file.path for file in subject.files), *(memory.id for memory in subject.memories)}
-        if own := [each for each in asked.proposals if each.flaw.source in sources]:
+        if own := [each for each in asked if each.flaw.source in sources]:
             for each in own:
                 del result.doubts[each.proposal]
-            _recheck(subject, own, [each for each in asked.waiting if each.flaw.source in sources], result)
+            _recheck(subject, own, [each for each in waiting if each.flaw.source in sources], result)
     if found := result.stamps:
         with context.write() as (_, writer):
             current = flaws.of_proposals(writer.connection, (number(each.proposal, "p") for each in found))

@@ -12,6 +12,7 @@ from librarian.domain.fields import check_text
 from librarian.domain.memory import Memory, State
 from librarian.domain.proposal import Proposal
 from librarian.services.review.edit_sheet import how_to_settle
+from librarian.services.review.preview import Choice
 
 _SAFE = "Nothing was changed."
 
@@ -22,10 +23,15 @@ class Remedy:
     edit: LineEdit | None = None  # for a line of a file
 
 
-def remedy(proposal: Proposal, now: datetime, *, text: str | None = None, remove: bool = False) -> Remedy:
-    """With neither `text` nor `remove` it is the fix, and never a removal."""
-    flaw, id = proposal.flaw, str(proposal.id)
-    assert flaw is not None
+def remedy_for(proposal: Proposal, now: datetime, choice: Choice, text: str | None = None) -> Remedy | None:
+    """None unless it is an edit. With neither `text` nor `choice.remove` it is the fix, never a removal."""
+    flaw, id, remove = proposal.flaw, str(proposal.id), choice.remove
+    if flaw is None:
+        if remove:
+            raise BadInput(f"{id} is no edit, so it has no line to remove. {_SAFE}")
+        return None
+    if choice.keep is not None or choice.drop:
+        raise BadInput(f"{id} edits one line, so it has no memories to pick from. {_SAFE}")
     if remove and text is not None:
         raise BadInput(f"a line is either removed or given a new text, not both. {_SAFE}")
     if remove and not flaw.removable:
@@ -44,11 +50,8 @@ def remedy(proposal: Proposal, now: datetime, *, text: str | None = None, remove
                 f"the new text is the pointer, so it has to keep its link to the topic file. {_SAFE}"
             )
         move = replace(flaw.move, pointer=pointer)
-        return Remedy(
-            edit=LineEdit(
-                proposal=id, path=flaw.source, line=flaw.line, old=flaw.text, new=pointer, move=move
-            )
-        )
+        edit = LineEdit(proposal=id, path=flaw.source, line=flaw.line, old=flaw.text, new=pointer, move=move)
+        return Remedy(edit=edit)
     line = None if remove else flaw.fix if text is None else _as_line(flaw.text, text)
     if line == flaw.text:
         raise Refused(f"the line reads that way already. {_SAFE}", hint=f"librarian reject {id}")

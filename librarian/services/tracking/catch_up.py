@@ -1,18 +1,16 @@
 """Reads what people have done to the tracked files, before the librarian does anything with them."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from librarian.domain.change import Change
 from librarian.domain.memory import Skipped
 from librarian.services.context import Context
 from librarian.services.purged_texts import recogniser
+from librarian.services.tracking import scan, sync
+from librarian.services.write_back.flaw_lines import follow_hand_edits
 from librarian.store.files import tracked
 from librarian.store.memories.reader import MemoryReader
 from librarian.store.writer import Writer
-
-if TYPE_CHECKING:
-    from librarian.services.tracking.scan import Survey
 
 Record = Callable[[MemoryReader, Writer], tuple[list[Change], list[Skipped]]]
 
@@ -27,8 +25,6 @@ def look(context: Context, *, search: bool) -> Record | None:
     roots, known = roots_and_files(context)
     if not roots:
         return None
-    from librarian.services.tracking import scan
-
     survey = scan.survey(roots, known, recogniser(context), search=search)
     has_news = survey.changed or survey.dropped or survey.new_readers
     if not (has_news or (search and (survey.missing or survey.skipped))):
@@ -37,11 +33,8 @@ def look(context: Context, *, search: bool) -> Record | None:
 
 
 def record_survey(
-    reader: MemoryReader, writer: Writer, survey: "Survey"
+    reader: MemoryReader, writer: Writer, survey: scan.Survey
 ) -> tuple[list[Change], list[Skipped]]:
-    from librarian.services.tracking import sync
-    from librarian.services.write_back.flaw_lines import follow_hand_edits
-
     with follow_hand_edits(writer.connection):
         return sync.record(reader, writer, survey)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from librarian.agent_files.find import find_agent_files
+from librarian.agent_files.machine import places
 from librarian.domain.loads import TEAM
 from librarian.domain.memory import Skipped
 from librarian.services.context import Context
@@ -21,9 +23,6 @@ class FoundFile:
 
 
 def find_on_machine(context: Context, here: Path) -> tuple[list[FoundFile], list[Skipped]]:
-    from librarian.agent_files.find import find_agent_files
-    from librarian.agent_files.machine import places
-
     is_new = context.database.path and not context.database.path.exists()  # looking must make no store
     tracked_roots, known = ([], {}) if is_new else roots_and_files(context)
     roots = {root.path for root in tracked_roots}

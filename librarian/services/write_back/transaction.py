@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterator, Sequence
 from difflib import unified_diff
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from librarian.agent_files.edit import journal
+from librarian.agent_files.parse.document import Document, Line
 from librarian.domain.edits import LineEdit
 from librarian.domain.files import FileDiff, Patch
 from librarian.domain.memory import Memory
 from librarian.domain.ports import Arrival
+from librarian.services.write_back.draft import Draft
+from librarian.services.write_back.flaw_lines import bare_lines, follow
+from librarian.services.write_back.plan_edits import Redraft
 from librarian.store.files import patches, tracked
 from librarian.store.history import audit
 from librarian.store.memories.reader import MemoryReader
-
-if TYPE_CHECKING:
-    from librarian.agent_files.parse.document import Document, Line
-    from librarian.services.write_back.draft import Draft
 
 JOURNAL = "journal"
 
@@ -37,8 +37,6 @@ class WriteBack:
         in_files = edit or any(memory.tracking for memory in after)
         if not (in_files or patches.of_lines(self._reader.connection, undoes)):
             return after, [], []
-        from librarian.services.write_back.plan_edits import Redraft
-
         redraft = Redraft(self._reader, self._drafts)
         if tidy:
             redraft.clear_away(after)
@@ -54,15 +52,13 @@ class WriteBack:
                 self._place(draft, file)
         return redraft.as_written(after), redraft.patches, redraft.arrivals
 
-    def _place(self, draft: "Draft", file: tracked.File) -> None:
+    def _place(self, draft: Draft, file: tracked.File) -> None:
         lines = zip(draft.order, draft.document.lines, strict=True)
         placements = (placement(id, draft.document, line) for id, line in lines)
         tracked.place(self._reader.connection, file, placements)
 
     def follow(self, made: Sequence[Patch]) -> None:
         for patch in made:
-            from librarian.services.write_back.flaw_lines import follow
-
             follow(self._reader.connection, patch)
 
     def flush(self, home: Path) -> Path | None:
@@ -75,13 +71,11 @@ class WriteBack:
                 )
         if not (changed := [draft for draft in self._drafts.values() if draft.data != draft.on_disk]):
             return None
-        from librarian.agent_files.edit import journal
-
         writes = [journal.Write(draft.path, draft.on_disk, draft.data, draft.mode) for draft in changed]
         return journal.write_all(home / JOURNAL, writes, audit.head(self._reader.connection).hash)
 
 
-def placement(memory: str, document: "Document", line: "Line") -> tracked.Placement:
+def placement(memory: str, document: Document, line: Line) -> tracked.Placement:
     removable = document.stands_alone(line)
     return tracked.Placement(
         memory, line.line, line.end_line, removable, line.role, line.entry, line.is_detail
@@ -90,8 +84,6 @@ def placement(memory: str, document: "Document", line: "Line") -> tracked.Placem
 
 def diffs(made: Sequence[Patch]) -> Iterator[FileDiff]:
     """What the patches do to each file, taken together."""
-    from librarian.services.write_back.flaw_lines import bare_lines
-
     for path in dict.fromkeys(patch.path for patch in made):
         own = [patch for patch in made if patch.path == path]
         old, new = bare_lines(own[0].before), bare_lines(own[-1].after)
