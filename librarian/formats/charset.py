@@ -57,10 +57,7 @@ def decode(blocks: Iterable[bytes]) -> Iterator[str]:
         block = next(blocks, b"")
     block += next(blocks, b"")
     codec, bom = detect_encoding(block)
-    decoder = codecs.getincrementaldecoder(codec)(_MARK_DAMAGE)
-    yield from filter(None, map(decoder.decode, chain([block[len(bom) :]], blocks)))
-    if rest := decoder.decode(b"", final=True):
-        yield rest
+    yield from codecs.iterdecode(chain([block[len(bom) :]], blocks), codec, _MARK_DAMAGE)
 
 
 def is_damaged(text: str) -> bool:

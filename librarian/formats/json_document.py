@@ -1,15 +1,14 @@
 """A JSON document, read one item at a time so that a huge list needs little memory."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import ijson
 
 from librarian.domain.errors import BadInput
 from librarian.formats.charset import MAX_RECORD_CHARS, TOO_LONG
 from librarian.formats.json_values import TOO_DEEP, WRAPPER_KEYS, rows_in
-from librarian.formats.jsonl import json_line
 from librarian.formats.rows import TEXT_KEYS, Problem, Row, field_key
 from librarian.limits import MAX_NESTING
 
@@ -130,10 +129,3 @@ def _cut_before_commas(chunks: Iterable[str]) -> Iterator[str]:
             yield held
             held = comma + after
     yield held
-
-
-def write(rows: Iterable[Mapping[str, object]], stream: TextIO) -> None:
-    stream.write("[")
-    for count, row in enumerate(rows):
-        stream.write(f"{',' if count else ''}\n  {json_line(row)}")
-    stream.write("\n]\n")

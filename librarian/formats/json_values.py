@@ -1,11 +1,11 @@
-"""What one JSON value means: a record, a wrapper around records, or another tool's entry."""
+"""JSON values, alone or one a line: each is a record, a wrapper around records, or another tool's entry."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from librarian.domain.errors import BadInput
-from librarian.formats.charset import MAX_RECORD_CHARS, TOO_LONG, is_damaged
+from librarian.formats.charset import MAX_RECORD_CHARS, TOO_LONG, is_damaged, split_lines
 from librarian.formats.foreign.exports import foreign_fields
 from librarian.formats.rows import NOT_DECODED, Problem, Row, field_key, has_text
 from librarian.formats.spellings import shown
@@ -18,6 +18,20 @@ TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]')
 _DECODER = json.JSONDecoder(strict=False)  # a tab typed into a string can only mean a tab
+
+
+def read_jsonl(chunks: Iterable[str]) -> Iterator[Row | Problem]:
+    for number, line in enumerate(split_lines(chunks), 1):
+        if len(line) > MAX_RECORD_CHARS:
+            yield Problem(number, TOO_LONG)
+            continue
+        # Files joined with `cat` keep their byte-order marks, and DOS tools end a file with Ctrl-Z.
+        text = line.strip().strip("\ufeff\x1a").removesuffix(",")
+        if text and not text.startswith(("#", "//", "```")):
+            try:
+                yield from rows_in(parse_json(text), number)
+            except BadInput as error:
+                yield Problem(number, error.message)
 
 
 def parse_json(text: str) -> object:

@@ -8,18 +8,24 @@ from typing import BinaryIO
 
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Record, Skipped
-from librarian.formats import csv_table, json_document, jsonl
+from librarian.formats import csv_table, json_document
 from librarian.formats.charset import MAX_RECORD_CHARS, TOO_LONG, decode, split_lines
 from librarian.formats.folders import why_unreadable
 from librarian.formats.foreign import databases
+from librarian.formats.json_values import read_jsonl
 from librarian.formats.markdown import records
 from librarian.formats.rows import Problem, Row, to_records
 from librarian.formats.which_format import SUFFIXES, sniff
 from librarian.limits import MAX_IMPORT_BYTES
 from librarian.text.strings import one_line
 
+READ_FORMATS = ("jsonl", "json", "csv", "markdown", "text")
 
-def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
+_BLOCK_BYTES = 256 * 1024
+_TOO_BIG = f"it is larger than {MAX_IMPORT_BYTES // 1024**3} GB, the limit for an import; split it"
+
+
+def _read_plain_lines(chunks: Iterable[str]) -> Iterator[Row | Problem]:
     for number, line in enumerate(split_lines(chunks), 1):
         if len(line) > MAX_RECORD_CHARS:
             yield Problem(number, TOO_LONG)
@@ -27,11 +33,7 @@ def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
             yield Row(number, {"text": line})
 
 
-READ_FORMATS = ("jsonl", "json", "csv", "markdown", "text")
-
-_BLOCK_BYTES = 256 * 1024
-_TOO_BIG = f"it is larger than {MAX_IMPORT_BYTES // 1024**3} GB, the limit for an import; split it"
-_READERS = {"jsonl": jsonl.read, "json": json_document.read, "csv": csv_table.read, "text": read}
+_READERS = {"jsonl": read_jsonl, "json": json_document.read, "csv": csv_table.read, "text": _read_plain_lines}
 
 
 def read_records(path: Path, format: str | None = None) -> Iterator[Record | Skipped]:

@@ -1,5 +1,6 @@
 """Records as files that import back without loss."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from datetime import datetime
@@ -8,7 +9,7 @@ from typing import TextIO
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Record
 from librarian.domain.times import iso
-from librarian.formats import csv_table, json_document, jsonl
+from librarian.formats import csv_table
 from librarian.formats.rows import EXPORT_KEY
 from librarian.text.strings import one_line
 
@@ -17,6 +18,9 @@ WRITE_FORMATS = ("jsonl", "json", "csv")
 _RENAMED = {"external_id": "id", "uid": EXPORT_KEY}
 _STORED = [field.name for field in fields(Record) if field.name != "first_created_at"]
 _COLUMNS = {_RENAMED.get(name, name): name for name in _STORED}
+_ESCAPES = {
+    code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+}
 
 
 def write_records(records: Iterable[Record], stream: TextIO, format: str, *, escaped: bool = False) -> int:
@@ -34,9 +38,11 @@ def write_records(records: Iterable[Record], stream: TextIO, format: str, *, esc
 
     match format.lower():
         case "jsonl":
-            jsonl.write(rows(), stream)
+            stream.writelines(f"{_json_line(row)}\n" for row in rows())
         case "json":
-            json_document.write(rows(), stream)
+            stream.write("[")
+            stream.writelines(f"{',' if at else ''}\n  {_json_line(row)}" for at, row in enumerate(rows()))
+            stream.write("\n]\n")
         case "csv":
             csv_table.write(rows(), stream, list(_COLUMNS), escaped=escaped)
         case _:
@@ -51,3 +57,8 @@ def _row(record: Record) -> dict[str, object]:
         for column, value in values
         if value is not None or column == EXPORT_KEY
     }
+
+
+def _json_line(row: dict[str, object]) -> str:
+    """Readable in every script, with nothing left raw that a terminal obeys or a reader splits lines at."""
+    return json.dumps(row, ensure_ascii=False).translate(_ESCAPES)

@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 class Layout(NamedTuple):
     tool: str
     table: str
-    marks: frozenset[str]  # columns that tell it from other tools' tables of the same name
+    marks: set[str]  # columns that tell it from other tools' tables of the same name
     entry: Callable[[Columns], Entry]
     joins: Mapping[str, str] = {}  # by table: a selection from it, whose `owner` is a rowid of this one
 
@@ -159,16 +159,10 @@ _LETHE_SUCCESSOR = "max(new_id) AS successor, old_id AS owner FROM supersession 
 _KOPENG_TAGS = "json_group_array(tag) AS tag_list, memory_id AS owner FROM memory_tags GROUP BY memory_id"
 
 LAYOUTS = (
-    Layout("Leptin", "memories", frozenset({"content", "status", "last_accessed_at"}), _leptin),
-    Layout("Lethe", "memory", frozenset({"text", "depth"}), _lethe, {"supersession": _LETHE_SUCCESSOR}),
-    Layout("Limen-memory", "memory_reflections", frozenset({"content", "deprecated"}), _limen_reflection),
-    Layout("Limen-memory", "user_facts", frozenset({"category", "key", "value"}), _limen_fact),
-    Layout(
-        "KOPENG",
-        "memories",
-        frozenset({"content", "scope", "is_archived"}),
-        _kopeng,
-        {"memory_tags": _KOPENG_TAGS},
-    ),
-    Layout("mcp-memory-service", "memories", frozenset({"content_hash", "memory_type"}), _mcp_memory_service),
+    Layout("Leptin", "memories", {"content", "status", "last_accessed_at"}, _leptin),
+    Layout("Lethe", "memory", {"text", "depth"}, _lethe, {"supersession": _LETHE_SUCCESSOR}),
+    Layout("Limen-memory", "memory_reflections", {"content", "deprecated"}, _limen_reflection),
+    Layout("Limen-memory", "user_facts", {"category", "key", "value"}, _limen_fact),
+    Layout("KOPENG", "memories", {"content", "scope", "is_archived"}, _kopeng, {"memory_tags": _KOPENG_TAGS}),
+    Layout("mcp-memory-service", "memories", {"content_hash", "memory_type"}, _mcp_memory_service),
 )

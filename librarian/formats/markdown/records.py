@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from librarian.domain.errors import BadInput
 from librarian.domain.fields import check_scope
@@ -72,8 +73,6 @@ def shared_fields(settings: dict[str, str]) -> dict[str, object]:
         "tags": lambda value: parse_list(value, "tags"),
     }
     for name in readers.keys() & settings.keys():
-        try:
+        with suppress(BadInput):
             shared[name] = readers[name](settings[name])
-        except BadInput:
-            continue
     return shared
