@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from anyio.to_thread import run_sync
 from fastapi import Depends, FastAPI, Response
@@ -15,15 +14,10 @@ from librarian.web.dreamer import Dreamer, RunDream
 from librarian.web.guard.hosts import Hosts
 from librarian.web.guard.middleware import Guard
 from librarian.web.guard.unknown_params import refuse_unknown_params
-from librarian.web.openapi import describe_api
+from librarian.web.openapi import DescribedApp
 from librarian.web.replies import reply
 from librarian.web.routes import dreams, events, history, memories, queue, recall, upkeep
 from librarian.web.streams import Streams
-
-
-class _App(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        return describe_api(self)
 
 
 def build_app(
@@ -31,7 +25,7 @@ def build_app(
 ) -> FastAPI:
     """Without `dream`, a pass runs on a thread of this process, and cannot be stopped."""
     settings = settings or library.settings.server
-    app = _App(
+    app = DescribedApp(
         title="The dreaming librarian",
         version=__version__,
         description="Send `Authorization: Bearer TOKEN`. `x-role` is the least role that an operation takes.",

@@ -12,22 +12,23 @@ _SCHEMAS = "#/components/schemas/"
 _ANYWHERE = (400, 401, 403, 404, 413, 422, 429, 500, 503)
 
 
-def describe_api(app: FastAPI) -> dict[str, Any]:
-    if app.openapi_schema:
-        return app.openapi_schema
-    schema = FastAPI.openapi(app)
-    shapes = schema["components"]["schemas"]
-    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    for path, operations in schema["paths"].items():
-        for method, operation in operations.items():
-            _guarded(operation, method.upper(), path)
-            # A reply has every field, though its class gives some a default.
-            for name in _reached(operation["responses"], shapes, set()):
-                if "properties" in shapes[name]:
-                    shapes[name]["required"] = list(shapes[name]["properties"])
-    for unused in ("HTTPValidationError", "ValidationError"):
-        shapes.pop(unused, None)
-    return schema
+class DescribedApp(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if self.openapi_schema:
+            return self.openapi_schema
+        schema = super().openapi()
+        shapes = schema["components"]["schemas"]
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        for path, operations in schema["paths"].items():
+            for method, operation in operations.items():
+                _guarded(operation, method.upper(), path)
+                # A reply has every field, though its class gives some a default.
+                for name in _reached(operation["responses"], shapes, set()):
+                    if "properties" in shapes[name]:
+                        shapes[name]["required"] = list(shapes[name]["properties"])
+        for unused in ("HTTPValidationError", "ValidationError"):
+            shapes.pop(unused, None)
+        return schema
 
 
 def _guarded(operation: dict[str, Any], method: str, path: str) -> None:

@@ -14,7 +14,7 @@ import pytest
 from librarian.web.app import build_app
 from librarian.web.errors import HttpError
 from librarian.web.guard import middleware
-from librarian.web.guard.rate import RateLimit
+from librarian.web.guard.middleware import RateLimit
 
 MANUAL = (Path(__file__).parents[2] / "docs/reference/rest.md").read_text()
 

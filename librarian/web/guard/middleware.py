@@ -2,8 +2,13 @@
 
 import asyncio
 import logging
+import math
+import time
 import traceback
 
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,7 +20,6 @@ from librarian.web import access
 from librarian.web.errors import HttpError, error_reply
 from librarian.web.guard.bodies import read_body
 from librarian.web.guard.hosts import Hosts
-from librarian.web.guard.rate import RateLimit
 
 FAILURES_PER_MINUTE = 600  # for all who lack a token together, so they cannot use up a holder's share
 
@@ -31,6 +35,23 @@ SECURITY_HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 _log = logging.getLogger("uvicorn.error")
+
+
+class RateLimit:
+    """How many requests each caller may make in any one minute."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._limit = RateLimitItemPerMinute(per_minute)
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+
+    def admit(self, caller: str) -> None:
+        if not self._limiter.hit(self._limit, caller):
+            wait = self._limiter.get_window_stats(self._limit, caller).reset_time - time.time()
+            raise HttpError(
+                429,
+                f"over {self._limit.amount:,} requests a minute came from {caller}, which is the limit",
+                headers={"Retry-After": str(max(1, math.ceil(wait)))},
+            )
 
 
 class Guard:
