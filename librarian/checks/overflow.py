@@ -15,6 +15,8 @@ from itertools import accumulate, count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from dateutil.parser import parse
+
 from librarian.agent_files.edit import moves
 from librarian.agent_files.imports import imports_in
 from librarian.agent_files.limits import Allowance, as_given_to
@@ -273,8 +275,6 @@ def _time_of(line: str) -> tuple[int, ...]:
     if day := _DAY.search(line):
         return tuple(map(int, day[0].split("-")))
     if _YEAR.search(line):
-        from dateutil.parser import parse
-
         with suppress(ValueError, OverflowError):
             return tuple(parse(line[:80], default=_NEW_YEAR, fuzzy=True, ignoretz=True).timetuple()[:3])
     return tuple(map(int, re.findall(r"\d{1,6}", line[:80])[:1]))

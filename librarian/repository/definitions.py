@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from ast_grep_py import SgNode, SgRoot
 
 from librarian.repository.file_kinds import LANGUAGES, suffix_of
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _SCRIPT = (
     "comment",
@@ -107,12 +105,10 @@ class Source:
         self._language = LANGUAGES.get(suffix_of(path))
 
     @cached_property
-    def _root(self) -> "SgNode":
-        from ast_grep_py import SgRoot
-
+    def _root(self) -> SgNode:
         return SgRoot(self.text, str(self._language)).root()
 
-    def _nodes(self, kinds: str) -> list["SgNode"]:
+    def _nodes(self, kinds: str) -> list[SgNode]:
         return self._root.find_all(any=[{"kind": kind} for kind in kinds.split()]) if kinds else []
 
     @cached_property
@@ -185,7 +181,7 @@ class Source:
         return bool(_BORROWS.search(definition) or (self._language == "java" and _LOMBOK.match(definition)))
 
 
-def _name_of(node: "SgNode") -> str | None:
+def _name_of(node: SgNode) -> str | None:
     named = node.field("name") or node.field("declarator") or node.field("left")
     if named is None:
         names = (child for child in node.children() if child.kind().endswith(("identifier", "name")))

@@ -41,7 +41,7 @@ SETTINGS = word_set(
 )
 # Folders that Apple's tools show as files.
 BUNDLES = word_set("xcodeproj xcworkspace xcassets xcdatamodeld xcframework")
-_EXTENSIONS = PROGRAMS | DOCUMENTS | SETTINGS | BUNDLES | {"db", "sqlite"}
+EXTENSIONS = PROGRAMS | DOCUMENTS | SETTINGS | BUNDLES | {"db", "sqlite"}
 _DATA = word_set(
     "png jpg jpeg gif webp ico svg icns bmp avif pdf mp3 mp4 mov wav ogg webm ttf otf woff woff2 eot zip",
     "gz tgz jar bin exe dll so a dylib wasm db sqlite onnx npy pkl parquet xlsx docx pptx csv tsv jsonl",
@@ -64,10 +64,6 @@ _SAMPLE = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|fixtures?|testdat
 def suffix_of(path: str) -> str:
     stem, dot, suffix = path.rpartition("/")[2].rpartition(".")
     return suffix.lower() if dot and stem else ""
-
-
-def is_extension(word: str) -> bool:
-    return word in _EXTENSIONS
 
 
 def is_code(path: str) -> bool:

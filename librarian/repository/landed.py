@@ -41,7 +41,6 @@ class Landed:
 
     def __init__(self, root: Path, tip: str, texts: list[str]) -> None:
         self._root, self._tip, self._texts = root, tip, texts
-        self._changes_code: dict[str, bool] = {}
 
     @cached_property
     def _log(self) -> dict[str, Landing]:
@@ -106,11 +105,9 @@ class Landed:
 
     def changes_code(self, commit: Landing) -> bool:
         """Whether it touches anything but documents."""
-        if commit.id not in self._changes_code:
-            against = (commit.parents[0], commit.id) if commit.parents else ("--root", commit.id)
-            paths = fields(self._root, *_CHANGED_PATHS, *against, "--")
-            self._changes_code[commit.id] = any(suffix_of(path) not in DOCUMENTS for path in paths)
-        return self._changes_code[commit.id]
+        against = (commit.parents[0], commit.id) if commit.parents else ("--root", commit.id)
+        paths = fields(self._root, *_CHANGED_PATHS, *against, "--")
+        return any(suffix_of(path) not in DOCUMENTS for path in paths)
 
     @cached_property
     def now(self) -> Repository:

@@ -6,8 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from librarian.repository.git import commit_named, fields
-from librarian.repository.kept_git import MAX_FILE_BYTES, KeptGit
+from librarian.repository.git import MAX_FILE_BYTES, KeptGit, commit_named, fields
 
 _LINK, _SUBMODULE = "120000", "160000"
 

@@ -11,12 +11,14 @@ from typing import TypeVar
 from librarian.agent_files.parse.roles import generated_lines, names_a_log, names_a_plan
 from librarian.checks.claims.commands import Command, commands_in
 from librarian.checks.claims.drawings import Entry, drawing_in
-from librarian.checks.claims.passages import Mention, Passage, passages_of
+from librarian.checks.claims.passages import LONGEST_LINE, Form, Mention, Passage, passages_of
 from librarian.checks.claims.paths import NamedPath, paths_in
 from librarian.checks.claims.symbols import NamedSymbol, symbols_in
 from librarian.checks.page import Page
 
 _Named = TypeVar("_Named", NamedPath, NamedSymbol)
+# A text with none of these names nothing, and most of a large store is such texts.
+_MAY_NAME = re.compile(r"`|\w[/._]\w|\(\)")
 
 
 class Claims:
@@ -64,6 +66,21 @@ class Claims:
     def find(self, pattern: re.Pattern[str]) -> Iterator[Mention]:
         """As `Passage.find`, in every passage."""
         return (mention for passage in self.passages for mention in passage.find(pattern))
+
+
+def names_in(text: str) -> set[str]:
+    """Each path and symbol that the text names. A member comes with its owner, as `Owner.member`."""
+    if not _MAY_NAME.search(text):
+        return set()
+    passage = Passage(Form.PARAGRAPH, 1, text[:LONGEST_LINE])
+    names = {path.name.removeprefix("./") for path in paths_in(passage, ())}
+    for symbol in symbols_in(passage, ()):
+        # In prose, a word such as "JavaScript" only looks like a class.
+        if symbol.is_distinctive and (symbol.in_code or symbol.is_called or "_" in symbol.name):
+            names.add(".".join((*symbol.owners, symbol.name)))
+        elif symbol.in_code and symbol.name[0].isupper():
+            names.add(symbol.name)
+    return names
 
 
 def _in_order(found: Iterable[_Named]) -> list[_Named]:

@@ -118,8 +118,6 @@ def _hidden(match: re.Match[str]) -> str:
 
 
 def _without_comments(text: str) -> str:
-    if "<!--" not in text:
-        return text
     return _CODE_OR_COMMENT.sub(lambda match: re.sub(r".", " ", match[1]) if match[1] else match[0], text)
 
 

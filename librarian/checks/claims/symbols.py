@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from librarian.checks.claims.drawings import Entry
 from librarian.checks.claims.passages import Form, Mention, Passage
-from librarian.repository.file_kinds import is_extension
+from librarian.repository.file_kinds import EXTENSIONS
 from librarian.repository.words import parts_of, word_set
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
@@ -91,7 +91,7 @@ def _in_prose(within: Mention, prose: str) -> Iterator[NamedSymbol]:
 def _symbols(within: Mention, match: re.Match[str], *, in_code: bool) -> Iterator[NamedSymbol]:
     """The name, and before it each owner that reads as a type."""
     owners = list(re.finditer(_NAME, match["owners"]))
-    is_file = owners and not match["rest"] and is_extension(match["name"].lower())
+    is_file = owners and not match["rest"] and match["name"].lower() in EXTENSIONS
     parts = {part for name in (*(owner[0] for owner in owners), match["name"]) for part in parts_of(name)}
     if is_file or parts & _PLACEHOLDER_PARTS or match["name"].endswith("_") or len(match[0]) > 300:
         return

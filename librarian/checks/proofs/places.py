@@ -109,9 +109,7 @@ def drawn_places(case: Case, drawing: list[Entry]) -> Iterator[tuple[Entry, str]
     """Each entry with its whole path, if the drawing is of this repository."""
     real = [entry for entry in drawing if entry.is_real and "*" not in entry.path and ".." not in entry.path]
     tops = {entry.top for entry in real}
-    # A lone top may be a folder of the repository, or only a caption such as the project's name.
-    is_flat = len(tops) > 1 and not any(entry.parent for entry in real)
-    for entries in [real] if is_flat else _by_top(real):
+    for entries in _by_top(real):
         found, places = _fit(case, entries, case.repository.paths)
         if found < len(entries):
             found, places = _fit(case, entries, case.repository.paths, case.repository.history.former)
@@ -137,6 +135,7 @@ def _fit(case: Case, entries: list[Entry], *known: Paths) -> tuple[int, dict[Ent
     readings = [
         {entry: posixpath.join(start, entry.path) for entry in entries} for start in dict.fromkeys(starts)
     ]
+    # A lone top may be a folder of the repository, or only a caption such as the project's name.
     if all(entry.top == top for entry in entries):
         below = [entry for entry in entries if entry.parent]
         for start in dict.fromkeys(starts):

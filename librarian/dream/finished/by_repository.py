@@ -10,7 +10,7 @@ from pathlib import Path
 from librarian.dream.finished import wording
 from librarian.dream.finished.open_work import OpenWork
 from librarian.repository.facts import Repository
-from librarian.repository.file_kinds import is_extension, suffix_of
+from librarian.repository.file_kinds import EXTENSIONS, suffix_of
 from librarian.repository.landed import Landed, Landing
 from librarian.text.strings import counted, one_line
 
@@ -227,10 +227,6 @@ def _cited(commit: Landing) -> str:
     return f'{commit.id[:7]} ({commit.landed_at.date()}), "{one_line(commit.subject, 120)}"'
 
 
-def _is_path(name: str) -> bool:
-    return "/" in name or is_extension(suffix_of(name))
-
-
 def _files_called(name: str, repository: Repository) -> Iterable[str]:
     ending = "/" + name.strip("/").removeprefix("./")
     return (
@@ -245,7 +241,8 @@ def _symbol(name: str) -> str:
 def _place_of(name: str, repository: Repository) -> str | None:
     if path := min(_files_called(name, repository), default=None):
         return path
-    return None if _is_path(name) else next((path for path, _ in repository.definitions(_symbol(name))), None)
+    is_path = "/" in name or suffix_of(name) in EXTENSIONS
+    return None if is_path else next((path for path, _ in repository.definitions(_symbol(name))), None)
 
 
 def _was_there(name: str, repository: Repository) -> bool:

@@ -24,7 +24,7 @@ def catch_up(connection: Connection) -> None:
 
 def names_of(text: str) -> dict[str, bool]:
     """Each spelling that finds the text, and whether the text spells it so itself."""
-    from librarian.checks.names import names_in
+    from librarian.checks.claims import names_in
 
     every = [spellings(name) for name in names_in(text)]
     return {ending: False for own in every for ending in own[1:]} | {own[0]: True for own in every if own}

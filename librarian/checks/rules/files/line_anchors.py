@@ -60,7 +60,7 @@ def _judged(case: Case, anchor: Mention, file: str) -> Disproof | None:
             why = f"what stood at {file}:{first} when this was written is now at line {first + shift}"
             shifted = re.sub(r"\d+", lambda number: str(int(number[0]) + shift), anchor.text)
             return Disproof(anchor, why, shifted)
-    if (definition := the_one(defined)) and len({each.name for each in defined}) == 1:
+    if definition := the_one(defined):
         return Disproof(anchor, f"`{definition.name}` is at {file}:{definition.line}", str(definition.line))
     for quoted in (span.text for span in anchor.passage.code_spans if len(span.text) >= _QUOTED):
         places = [number for number, line in enumerate(lines, 1) if quoted in line]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from librarian.agent_files.limits import Allowance
 from librarian.checks.case import Case, Disproof
+from librarian.checks.overflow import choose_moves
 
 
 def check(case: Case) -> Iterator[Disproof]:
@@ -27,8 +28,6 @@ def _loss(allowance: Allowance) -> str:
 
 
 def _moves(case: Case, allowance: Allowance, cut: int | None) -> Iterator[Disproof]:
-    from librarian.checks.overflow import choose_moves
-
     file, document = case.page.file, case.page.document
     assert file
     if file.found_as.parent.resolve() != file.path.parent:  # the pointer would lead nowhere from the link
