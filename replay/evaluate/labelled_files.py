@@ -11,7 +11,7 @@ from typing import Any
 from librarian.domain.errors import BadInput
 from librarian.domain.memory import Memory
 from librarian.services.check.files import read_files
-from librarian.services.check.pairs import lines_of
+from librarian.services.check.proposals import lines_of
 from replay.evaluate.score import RELATED, GoldPair, Groups
 
 

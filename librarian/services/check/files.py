@@ -22,7 +22,7 @@ class CheckedFile:
     scope: str
     loaded: Loaded
     page: Page
-    is_parents: bool  # from a folder above those named: only its pairs with their lines are reported
+    is_inherited: bool  # from a folder above those named: only its pairs with their lines are reported
 
 
 def read_files(paths: Sequence[Path]) -> tuple[list[CheckedFile], list[Skipped]]:
@@ -57,7 +57,7 @@ def read_files(paths: Sequence[Path]) -> tuple[list[CheckedFile], list[Skipped]]
         skipped += [Skipped(place(name, line), why) for line, why in loaded.document.problems()]
         page = Page.of_file(file, loaded.document)
         scope = scopes[key] if key else file.scope_without_project
-        files.append(CheckedFile(name, scope, loaded, page, is_parents=file.path not in own))
+        files.append(CheckedFile(name, scope, loaded, page, is_inherited=file.path not in own))
     return files, skipped
 
 

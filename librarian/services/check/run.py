@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from librarian.checks.run import check_pages
 from librarian.domain.edits import score_of, tier_of
 from librarian.domain.flaws import Flaw
-from librarian.domain.memory import Memory, Skipped
+from librarian.domain.memory import Memory
 from librarian.domain.pairs import Evidence, Tier
 from librarian.domain.ports import Progress, no_progress
 from librarian.domain.proposal import FINISHED, Action, Proposal
@@ -40,7 +40,7 @@ def check(
     files, skipped = read_files(paths)
     baseline = None if since is None else Baseline(since, paths, files)
     statements = sum(len(file.page.document.lines) for file in files)
-    by_name, own = {file.name: file for file in files}, {file.name for file in files if not file.is_parents}
+    by_name, own = {file.name: file for file in files}, {file.name for file in files if not file.is_inherited}
 
     def is_new(finding: Finding) -> bool:
         return baseline is None or any(map(baseline.is_new, finding.memories))
@@ -48,18 +48,22 @@ def check(
     findings: list[Finding] = []
     silenced = 0
     if baseline is None or baseline.has_new_lines:
+        from librarian.services.check.proposals import find_finished, find_pairs  # NumPy is slow to import
+
         if statements > 1:
-            pairs, unjudged = _pairs(files, _with_nli_if_asked(settings, nli), now, maybe, progress)
+            proposals, unjudged = find_pairs(files, _with_nli_if_asked(settings, nli), now, progress)
+            pairs = [_of_proposal(p) for p in proposals if maybe or p.tier is Tier.LIKELY]
             pairs = [pair for pair in pairs if is_new(pair) and any(m.source in own for m in pair.memories)]
             # Asked again, since the one new line of a chain may be the one that a comment takes out.
             findings = [left for pair in pairs if (left := _unsilenced(pair, by_name)) and is_new(left)]
             silenced = len(pairs) - len(findings)
             skipped += unjudged
-        finished, excused = _finished(files, findings, now)
+        proposals, excused = find_finished(files, now)
+        finished = _of_finished(proposals, findings)
         findings += [each for each in finished if is_new(each) and each.memories[0].source in own]
         silenced += excused
 
-    checked = check_pages([file.page for file in files if not file.is_parents])
+    checked = check_pages([file.page for file in files if not file.is_inherited])
     flaws = [flaw for flaw in checked.flaws if maybe or flaw.sure]
     silenced += sum(maybe or flaw.sure for flaw in checked.silenced)
     skipped += checked.skipped
@@ -93,29 +97,12 @@ def _with_nli_if_asked(settings: "Settings | None", nli: bool | None) -> "Settin
     return settings.model_copy(update={"models": models})
 
 
-def _pairs(
-    files: Sequence[CheckedFile], settings: "Settings | None", now: datetime, maybe: bool, progress: Progress
-) -> tuple[list[Finding], list[Skipped]]:
-    from librarian.dream.pairs.examiner import Examiner
-    from librarian.nlp.memory_cache import MemoryCache
-    from librarian.services.check.pairs import find_pairs
-
-    examiner = Examiner(settings, MemoryCache(), progress=progress, embeds_all=False)
-    proposals, skipped = find_pairs(files, examiner, now)
-    return [_of_proposal(p) for p in proposals if maybe or p.tier is Tier.LIKELY], skipped
-
-
-def _finished(
-    files: Sequence[CheckedFile], pairs: Sequence[Finding], now: datetime
-) -> tuple[list[Finding], int]:
+def _of_finished(proposals: Iterable[Proposal], pairs: Sequence[Finding]) -> list[Finding]:
     """As at night, less what an update among the `pairs` retires already."""
-    from librarian.services.check.finished import find_finished
-
     updates = (pair for pair in pairs if pair.action is Action.SUPERSEDE and pair.tier is Tier.LIKELY)
     outdated = {memory.id for pair in updates for memory in pair.memories if memory.id != pair.keep}
-    proposals, silenced = find_finished(files, now)
     kept = (proposal for proposal in proposals if not proposal.members <= outdated)
-    return [replace(_of_proposal(p), kind=FINISHED, where=str(p.where)) for p in kept], silenced
+    return [replace(_of_proposal(p), kind=FINISHED, where=str(p.where)) for p in kept]
 
 
 def _of_proposal(proposal: Proposal) -> Finding:

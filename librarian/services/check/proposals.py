@@ -1,18 +1,28 @@
-"""The conflicts and duplicates among files' lines, as a first dream over them would propose."""
+"""What a first dream over some files would propose: conflicts, duplicates and finished work."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from librarian.domain.files import Tracking
 from librarian.domain.memory import DecayPolicy, Memory, Skipped
 from librarian.domain.plan import Snapshot
-from librarian.domain.proposal import Proposal
+from librarian.domain.ports import Progress
+from librarian.domain.proposal import FINISHED, Proposal
+from librarian.dream.finished.by_repository import proofs_in
+from librarian.dream.finished.open_work import open_work, ticked_among
+from librarian.dream.finished.plan import finished_work
 from librarian.dream.pairs.examiner import Examiner
 from librarian.dream.planner import plan_dream
+from librarian.nlp.memory_cache import MemoryCache
+from librarian.repository.state import default_commit
 from librarian.services.check.files import CheckedFile
+
+if TYPE_CHECKING:
+    from librarian.settings import Settings
 
 
 class _AlwaysAsk(NamedTuple):
@@ -21,9 +31,10 @@ class _AlwaysAsk(NamedTuple):
 
 
 def find_pairs(
-    files: Sequence[CheckedFile], examiner: Examiner, now: datetime
+    files: Sequence[CheckedFile], settings: "Settings | None", now: datetime, progress: Progress
 ) -> tuple[list[Proposal], list[Skipped]]:
     """Also gives the work that a missing model prevented."""
+    examiner = Examiner(settings, MemoryCache(), progress=progress, embeds_all=False)
     roots = {file.scope: str(project.identity) for file in files if (project := file.loaded.file.project)}
     snapshot = Snapshot(memories=lines_of(files, now), roots=roots)
     plan, examination = plan_dream(snapshot, examiner, _AlwaysAsk(), DecayPolicy({}), now)
@@ -32,6 +43,32 @@ def find_pairs(
         for filing in plan.filings
     ]
     return proposals, [Skipped(*work.split(": ", 1)) for work in examination.skipped]
+
+
+def find_finished(files: Sequence[CheckedFile], now: datetime) -> tuple[list[Proposal], int]:
+    """Also counts the findings that were silenced."""
+    pages = {file.name: file.page for file in files}
+    scopes: dict[str, list[Memory]] = defaultdict(list)
+    lines: dict[str, list[Memory]] = defaultdict(list)
+    for memory in lines_of(files, now):
+        scopes[memory.scope].append(memory)
+        lines[str(memory.source)].append(memory)
+    ticked = {id for name, page in pages.items() for id in ticked_among(lines[name], page.lines)}
+
+    found, silenced = [], 0
+    for memories in scopes.values():
+        works, proofs = open_work(memories, ticked), dict[str, str]()
+        for root in {pages[str(work.lines[0].source)].root for work in works}:
+            if root and (tip := default_commit(root)):
+                own = [work for work in works if pages[str(work.lines[0].source)].root == root]
+                proofs |= proofs_in(root, tip, own)
+        heard = every = finished_work(memories, works, proofs, now, ticked=ticked)
+        named = (memory for proposal in every for memory in proposal.memories)
+        if excused := {m.id for m in named if pages[str(m.source)].silences(FINISHED, m.line or 0)}:
+            heard = finished_work(memories, works, proofs, now, ticked=ticked, excused=excused)
+        found += heard
+        silenced += max(0, len(every) - len(heard))
+    return found, silenced
 
 
 def lines_of(files: Sequence[CheckedFile], now: datetime) -> list[Memory]:
