@@ -1,7 +1,7 @@
 """Says in plain words why the judge thinks so. A weight is the log-odds that a group of signals added."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from librarian.domain.files import Role
 from librarian.domain.memory import Memory
@@ -55,6 +55,15 @@ _ROLES = {
     Role.STATUS: "notes on open work",
     Role.LOG: "a log",
 }
+# The reasons whose words do not depend on the pair. `_Wording` has the others.
+_FIXED_WORDS = {
+    "entries": "lines of a document often just look alike",
+    "crowd": "dozens of memories follow this pattern",
+    "chained": "one ends with what the other starts from",
+    "no_news": "one only mentions what was, or what might have been",
+    "as_well": "the later one adds to the earlier",
+    "events": "each reports an event of its own day",
+}
 _LIKENESS = ("similar_meaning", "same_wording")  # one of these says enough
 _WHAT_CHANGED = ("value_changed", "reversed", "announces_change")
 
@@ -82,8 +91,7 @@ def explain(pair: Comparison, label: Label, reasons: Reasons, row: int) -> tuple
         leading += _named_clash(pair, label, weights.pop("value_changed", 0), weights.pop("same_subject", 0))
     for group, weight in weights.items():
         leads = conflict and group in _WHAT_CHANGED
-        say: Callable[[bool], str | None] = getattr(wording, group)
-        if (leads or abs(weight) >= _SLIGHT) and (detail := say(leads or weight > 0)):
+        if (leads or abs(weight) >= _SLIGHT) and (detail := wording.of(group, leads or weight > 0)):
             (leading if leads else others).append(Evidence(group, detail, round(weight, 2)))
     others.sort(key=lambda reason: -abs(reason.weight))
     alike = [reason for reason in others if reason.signal in _LIKENESS]
@@ -159,6 +167,9 @@ class _Wording:
     def __init__(self, pair: Comparison, label: Label, pairs: Pairs, row: int) -> None:
         self._pair, self._label, self._pairs, self._row = pair, label, pairs, row
 
+    def of(self, group: str, agrees: bool) -> str | None:
+        return _FIXED_WORDS.get(group) or getattr(self, group)(agrees)
+
     def _signal(self, name: str) -> float:
         return float(self._pairs.signals[name][self._row])
 
@@ -210,24 +221,6 @@ class _Wording:
 
     def sibling(self, agrees: bool) -> str | None:
         return None if agrees else "they look like two entries of one list"
-
-    def entries(self, agrees: bool) -> str | None:
-        return "lines of a document often just look alike"
-
-    def crowd(self, agrees: bool) -> str | None:
-        return "dozens of memories follow this pattern"
-
-    def chained(self, agrees: bool) -> str | None:
-        return "one ends with what the other starts from"
-
-    def no_news(self, agrees: bool) -> str | None:
-        return "one only mentions what was, or what might have been"
-
-    def as_well(self, agrees: bool) -> str | None:
-        return "the later one adds to the earlier"
-
-    def events(self, agrees: bool) -> str | None:
-        return "each reports an event of its own day"
 
     def written_together(self, agrees: bool) -> str | None:
         return "they were written together" if self._signal("timing") < 0 and not agrees else None

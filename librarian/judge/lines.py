@@ -24,8 +24,8 @@ from librarian.judge.pairs import Pairs
 from librarian.judge.text.statement import reader
 from librarian.judge.verdicts import MAYBE, doubted, losing, names_the_change
 
-# The morning's queue takes a pair from these probabilities on. Four in five of its pairs are then right.
-LIKELY_DUPLICATE, LIKELY_CONFLICT = 0.65, 0.65
+# The morning's queue takes a pair from this probability on. Four in five of its pairs are then right.
+_LIKELY = 0.65
 # The least log-odds of a case that holds by definition. Labelled files have too few for a forest to learn.
 _PLAIN_CONFLICT, _PLAIN_COPY = 1.1, 1.7
 _OWN_PLACES = (
@@ -99,12 +99,11 @@ def line_links(judge: Judge, pairs: Pairs) -> Iterator[Link]:
 def _link(
     old: Memory, new: Memory, pair: Comparison, label: Label, score: float, evidence: tuple[Evidence, ...]
 ) -> Link:
-    bar = LIKELY_DUPLICATE if label is Label.DUPLICATE else LIKELY_CONFLICT
     verdict = Verdict(
         label=label,
         score=score,
         evidence=evidence,
-        tier=Tier.LIKELY if score >= bar else Tier.MAYBE,
+        tier=Tier.LIKELY if score >= _LIKELY else Tier.MAYBE,
         substitution=group_of(pair) if label is Label.UPDATE else None,
     )
     if label is Label.DUPLICATE:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from librarian.domain.errors import BadInput, Refused
 from librarian.domain.ports import Progress, no_progress
-from librarian.dream.tuning.trials import Trial, compare_judges
+from librarian.dream.tuning.trials import Trial
 from librarian.services.context import Context
 from librarian.services.tuning.in_use import tuning_in_use
 from librarian.store.home.tunings import Filed, TuningFolder, write_tuning
@@ -58,6 +58,7 @@ class Tunings:
 
     def tune(self, replay: Replay, *, dry_run: bool = False, progress: Progress = no_progress) -> TuneReport:
         """Refit, and adopt the result if it does better on decisions held aside and passes `replay`."""
+        from librarian.dream.tuning.votes import compare_judges
         from librarian.services.tuning.decisions import gather_votes
         from librarian.services.tuning.refit import Refit
 

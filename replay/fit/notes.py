@@ -1,26 +1,32 @@
-"""Fits a judge, and beside it one for each fold that has never seen that fold's stores."""
+"""Fits the judge of notes, and scores the fit: each store with a judge that was fitted without it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from librarian.domain.errors import BadInput
 from librarian.domain.ports import ModelCache, Progress, no_progress
+from librarian.dream.pairs.examiner import Examiner
 from librarian.dream.pairs.scope_signals import NEIGHBOUR_SIGNALS, SCOPE_SIGNALS
 from librarian.extras import require
 from librarian.judge.compare.focus import focus
-from librarian.judge.doubt import HOPELESS
 from librarian.judge.model import Judge, load_judge
+from librarian.judge.odds import HOPELESS
 from librarian.judge.second_look import UNREAD
 from librarian.nlp.centred import CentredEmbedder
 from librarian.nlp.nli import CachedNli
-from librarian.settings import ModelSettings
+from librarian.settings import ModelSettings, Settings
 from replay.evaluate.labelled import LabelledStore, TextPair
+from replay.evaluate.labelled_runs import evaluate, figures, score_pairs
 from replay.fit.examples import Examples, gather
 from replay.fit.forest import fit_forest
 from replay.fit.second_look import Question, Read, fit_second_look
+from replay.scratch import with_models
 
 _FOLDS = 4
 _FEWEST = 10  # examples of each answer, in every fold's training set
@@ -119,3 +125,39 @@ def _read(
         ),
         conflict=Question(truth=examples.conflict[rows], cheap=(conflict[rows],) * 2, weight=(weight,) * 2),
     )
+
+
+def validate(
+    fitted: Fit,
+    folders: Mapping[str, Sequence[LabelledStore]],
+    loose: Sequence[TextPair],
+    settings: Settings,
+    cache: ModelCache,
+    progress: Progress = no_progress,
+) -> dict[str, Any]:
+    """Each folder's figures with and without times and NLI, and those of the loose pairs from its stores."""
+    report: dict[str, dict[str, Any]] = {folder: {} for folder in folders}
+    for nli in ("off", settings.models.nli) if settings.models.uses_nli else ("off",):
+        examiners = _left_out_examiners(fitted, with_models(settings, nli=nli), cache, progress)
+        way = "without NLI" if nli == "off" else "with NLI"
+        for folder, stores in folders.items():
+            report[folder][way] = figures([evaluate(store, examiners[store.name]) for store in stores])
+            undated = [evaluate(store.undated(), examiners[store.name]) for store in stores]
+            report[folder][f"undated, {way}"] = figures(undated)
+    pairs = [pair for pair in loose if pair.store in examiners]
+    verdicts = [examiners[pair.store].classify([(pair.a, pair.b)])[0] for pair in pairs]
+    return {"folders": report, "pairs": score_pairs(pairs, verdicts) if pairs else None}
+
+
+def _left_out_examiners(
+    fitted: Fit, settings: Settings, cache: ModelCache, progress: Progress
+) -> dict[str, Examiner]:
+    """For each store's name, an examiner whose judge was fitted without it, and read back from a file."""
+    examiners: dict[str, Examiner] = {}
+    for names, judge in fitted.left_out:
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "judge.json"
+            path.write_text(judge.dumps(), encoding="utf-8")
+            examiner = Examiner(with_models(settings, judge=path), cache, progress=progress)
+        examiners |= dict.fromkeys(names, examiner)
+    return examiners

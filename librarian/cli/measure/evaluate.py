@@ -165,8 +165,7 @@ def eval_fit(
     """Fit a judge on labelled stores, and score each store with a judge that was fitted without it."""
     from librarian.nlp.memory_cache import MemoryCache
     from replay.evaluate.labelled import read_pairs, read_stores
-    from replay.fit.notes import fit
-    from replay.fit.validate import validate
+    from replay.fit.notes import fit, validate
 
     if out.is_dir() or not out.parent.is_dir():
         raise BadInput(f"{out} cannot be written: name a file in a folder that exists")

@@ -23,11 +23,10 @@ from librarian.dream.pairs.notes import among_notes, note_candidates
 from librarian.dream.pairs.roles import by_roles
 from librarian.dream.pairs.term_index import Rows
 from librarian.judge.compare.focus import focus
-from librarian.judge.doubt import HOPELESS, doubtful, in_doubt
 from librarian.judge.forest import probability
 from librarian.judge.lines import line_links
 from librarian.judge.model import Judge, load_judge
-from librarian.judge.odds import Weighed, weigh
+from librarian.judge.odds import HOPELESS, Weighed, doubtful, in_doubt, weigh
 from librarian.judge.pairs import Pairs
 from librarian.judge.rules import ruled_odds
 from librarian.judge.text.statement import reader

@@ -18,11 +18,10 @@ from librarian.dream.pairs.lines import Lines
 from librarian.dream.pairs.measure import measured
 from librarian.dream.pairs.notes import among_notes, note_candidates
 from librarian.dream.tuning.votes import Answer, Vote, by_scene, shares
-from librarian.judge.doubt import HOPELESS
 from librarian.judge.forest import Odds, probability
 from librarian.judge.lines import line_odds
 from librarian.judge.model import Judge, load_judge
-from librarian.judge.odds import weigh
+from librarian.judge.odds import HOPELESS, weigh
 from librarian.judge.pairs import Pairs
 from librarian.nlp.centred import CentredEmbedder
 from librarian.settings import ModelSettings

@@ -13,10 +13,12 @@ from librarian.domain.memory import Memory
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import Proposal, ProposalState
 from librarian.dream.pairs.examiner import Examiner
+from librarian.dream.tuning.trials import Trial
 from librarian.judge.verdicts import MAYBE
 from librarian.text.strings import digest, exact_form
 
 _UNLINKED = MAYBE * 0.6  # stands for the score of a pair that the judge dismissed, which it does not report
+_SUREST = 0.99  # so that one slip of the hand does not decide the trial
 
 Texts = frozenset[str]
 
@@ -98,3 +100,24 @@ def answers(examiner: Examiner, votes: Sequence[Vote]) -> dict[Vote, Answer]:
             if verdict := verdicts.get(scene.texts(*vote.pair)):
                 found[vote] = Answer(verdict.score, verdict.tier is Tier.LIKELY)
     return found
+
+
+def compare_judges(
+    votes: Sequence[Vote], before: Mapping[Vote, Answer], after: Mapping[Vote, Answer]
+) -> Trial:
+    weights, yes = shares(votes), np.array([vote.yes for vote in votes])
+
+    def mistakes(answers: Mapping[Vote, Answer]) -> float:
+        return round(float(weights @ (yes != [answers[vote].queued for vote in votes])), 2)
+
+    def loss(answers: Mapping[Vote, Answer]) -> float:
+        scores = np.minimum([answers[vote].score for vote in votes], _SUREST)
+        return round(float(np.average(-np.log(np.where(yes, scores, 1 - scores)), weights=weights)), 4)
+
+    return Trial(
+        decisions=len({vote.decision for vote in votes}),
+        mistakes_before=mistakes(before),
+        mistakes_after=mistakes(after),
+        loss_before=loss(before),
+        loss_after=loss(after),
+    )
