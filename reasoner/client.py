@@ -1,17 +1,21 @@
-"""Asks an Ollama server about one pair at a time."""
+"""Asks an Ollama server about one pair at a time, after checking where the texts would go."""
 
 import hashlib
+import ipaddress
 import json
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from reasoner import prompt
-from reasoner.address import ALLOW, checked_url
 from reasoner.errors import Nonsense, ReasonerError, Unavailable
 
 if TYPE_CHECKING:
     from reasoner.server import Server
+
+_OLLAMA_PORT = 11434
+_ALLOW = "set reasoner.allow_remote = true to send memories there"
 
 
 class Reasoner:
@@ -69,6 +73,30 @@ class Reasoner:
         if not self._allow_remote:
             described = server.describe(self.model)
             if described and (described.get("remote_host") or described.get("remote_model")):
-                raise Unavailable(f"Ollama forwards {self.model} to another machine; {ALLOW}")
+                raise Unavailable(f"Ollama forwards {self.model} to another machine; {_ALLOW}")
             self._can_unload = described is not None
         return server
+
+
+def checked_url(host: str, model: str, *, allow_remote: bool) -> str:
+    """The server's URL, rebuilt from the parts that were checked. Nothing is looked up or contacted."""
+    try:
+        parts = urlsplit(host.strip() if "://" in host else f"http://{host.strip()}")
+        name, port = parts.hostname, parts.port
+    except ValueError as error:
+        raise Unavailable(f"reasoner.host is not an address: {error}") from None
+    if parts.scheme not in ("http", "https") or not name or parts.username is not None:
+        raise Unavailable(f"reasoner.host is not an address like http://127.0.0.1:{_OLLAMA_PORT}")
+    if not allow_remote:
+        if not _is_loopback(name):
+            raise Unavailable(f"{name} is not this machine; {_ALLOW}")
+        if model.strip().lower().endswith((":cloud", "-cloud")):
+            raise Unavailable(f"Ollama runs {model} on its own servers; {_ALLOW}")
+    port = port or (443 if parts.scheme == "https" else _OLLAMA_PORT)
+    return f"{parts.scheme}://{f'[{name}]' if ':' in name else name}:{port}{parts.path.rstrip('/')}"
+
+
+def _is_loopback(name: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(name).is_loopback
+    return name == "localhost"
