@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from librarian.domain.pairs import Tier
 from librarian.domain.proposal import Action, QueueFilter
 from librarian.phrases import minute
-from librarian.services.insight.status import Status
 from librarian.text.strings import counted, one_line
+
+if TYPE_CHECKING:  # `--help` imports this module, and must not load the store
+    from librarian.services.insight.status import Status
 
 T = TypeVar("T")
 BEST = 20  # a morning's worth
@@ -109,7 +111,7 @@ def counted_menu(
 
 
 def ending(
-    status: Status, now: datetime, where: QueueFilter, listed: int, waiting: int, unlisted: int
+    status: "Status", now: datetime, where: QueueFilter, listed: int, waiting: int, unlisted: int
 ) -> Ending:
     filtered = where != MORNING
     title = "The queue is clear" if status.last_dream else "No dream yet"

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import PurePath
 
-from librarian.agent_files.edit import memory_edits
 from librarian.domain.change import Change
 from librarian.domain.errors import NeedsEdit, Refused
 from librarian.domain.files import FileDiff
@@ -120,15 +119,17 @@ def refused_preview(proposal: Proposal, choice: Choice, refusal: Refused) -> Pre
 
 
 def _what_to_change(proposal: Proposal, memory: Memory, successor: Memory | None) -> str:
+    from librarian.agent_files.edit.memory_edits import sentences  # late, to keep `--help` quick
+
     if successor is None:
         return "Delete the words that no longer hold."
     new = successor.text
-    old = max(memory_edits.sentences(memory.text) or [memory.text], key=lambda each: _likeness(each, new))
+    old = max(sentences(memory.text) or [memory.text], key=lambda each: _likeness(each, new))
     if proposal.action is Action.MERGE:
         if old == memory.text:
             return f"Shorten it to what {name_of(successor)} does not say."
         return f"Delete “{one_line(old, _QUOTED)}”, which {name_of(successor)} says too."
-    new = max(memory_edits.sentences(new) or [new], key=lambda each: _likeness(old, each))
+    new = max(sentences(new) or [new], key=lambda each: _likeness(old, each))
     wrong, right = ([piece.text for piece in side if piece.changed] for side in compare(old, new))
     if len(wrong) == len(right) == 1:
         old, new = wrong[0], right[0]
