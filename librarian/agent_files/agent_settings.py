@@ -76,13 +76,7 @@ class AgentSettings:
                 yield value
 
     def first_home(self, agent: Agent) -> Path | None:
-        return self._first_homes.get(agent.name)
-
-    @cached_property
-    def _first_homes(self) -> dict[str, Path | None]:
-        return {
-            agent.name: self._folder(agent, agent.homes[0].folders, None) for agent in AGENTS if agent.homes
-        }
+        return self._folder(agent, agent.homes[0].folders, None) if agent.homes else None
 
     def _folder(self, agent: Agent, ways: tuple[str, ...], project: Path | None) -> Path | None:
         for way in ways:

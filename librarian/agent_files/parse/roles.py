@@ -137,16 +137,13 @@ def standings(
     details_under = Counter[Entry | None]()
     for title, count in zip(titles, details, strict=True):
         details_under[title] += count
-    by_context: dict[tuple[str, ...], Role] = {}
     for statement, title, count in zip(statements, titles, details, strict=True):
         entry = title if title and (title.is_dated or title in labelled) else None
         day = entry.title if entry and entry.is_dated else ""
         label = label_of(statement.text) or ""
         status = label if _STATUS_TITLE.fullmatch(label) else ""
         context = (day, *statement.headings, *statement.lead_ins, status)
-        if context not in by_context:
-            by_context[context] = _role_under(context, role) if has_sections else role
-        own = by_context[context]
+        own = _role_under(context, role) if has_sections else role
         if statement.line in generated:
             own = Role.LOG
         elif own is Role.INDEX and not _POINTER.search(statement.text):
