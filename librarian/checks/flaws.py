@@ -95,7 +95,7 @@ def _place(disproof: Disproof) -> tuple[int, int]:
     return disproof.mention.passage.place(disproof.mention.start)
 
 
-def _pooled(found: Sequence[tuple[Rule, Disproof]]) -> Iterator[tuple[Rule, Disproof]]:
+def _with_shared_proofs(found: Sequence[tuple[Rule, Disproof]]) -> Iterator[tuple[Rule, Disproof]]:
     """A name that is surely dead in one line of a page is dead in its other lines, and has the same fix."""
 
     def name(rule: Rule, disproof: Disproof) -> tuple[str, str]:
@@ -117,7 +117,7 @@ def _as_flaws(page: Page, found: Sequence[tuple[Rule, Disproof]]) -> Iterator[Fl
     """The same words wrong twice in a line are one flaw. Words that are already faulted are left alone."""
     flaws: dict[tuple[int, str, str], Flaw] = {}
     taken: dict[int, list[Span]] = defaultdict(list)
-    for rule, disproof in sorted(_pooled(found), key=lambda each: not each[1].sure):
+    for rule, disproof in sorted(_with_shared_proofs(found), key=lambda each: not each[1].sure):
         line, column = _place(disproof)
         claim, wraps, _ = disproof.mention.text.partition("\n")
         fits = not wraps and _FITS_IN_A_LINE.fullmatch(disproof.replacement or "")

@@ -30,7 +30,7 @@ _ALIKE, _NEAR_COPY = 0.5, 0.7  # shares of two lines' spelling
 def rulings(pairs: Pairs) -> dict[str, Odds]:
     """What each rule adds to each pair's log-odds, under the name that it has as evidence."""
     headings = _headings(pairs)
-    presumed = 1 - _left_behind(pairs, headings == _OTHER_SECTION)
+    presumed = 1 - _edited_copy(pairs, headings == _OTHER_SECTION)
     return {
         "events": _events(pairs.signals),
         "chained": _chained(pairs.signals),
@@ -133,8 +133,8 @@ def _under(old: str | None, new: str | None, dated: bool) -> float:
     return 0.0 if dated else _OTHER_SECTION
 
 
-def _left_behind(pairs: Pairs, in_two_sections: NDArray[np.bool_]) -> Odds:
-    """From 0 to 1, how far one section's line is another's but for a value: its place is no excuse."""
+def _edited_copy(pairs: Pairs, in_two_sections: NDArray[np.bool_]) -> Odds:
+    """From 0 to 1, how far two sections hold one line with two values, which their places do not explain."""
     signals = pairs.signals
     alike = np.clip((signals["spelling"] - _ALIKE) / (_NEAR_COPY - _ALIKE), 0, 1)
     edited = (signals["values_swapped"] > 0) | (signals["number_changed"] > 0)

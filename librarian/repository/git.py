@@ -74,7 +74,7 @@ class KeptGit:
         if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
             return None
         if not header or (size := int(header.split()[2])) > MAX_FILE_BYTES:
-            _end(self._running)  # sooner than read it to its end
+            _end(self._running)  # quicker than reading a large file to its end
             return None
         data = answer.read(size + 1)[:size]
         return data if header.split()[1] == b"blob" else None

@@ -25,7 +25,7 @@ from replay.evaluate.labelled import LabelledStore, TextPair
 from replay.evaluate.labelled_runs import evaluate, figures, score_pairs
 from replay.fit.examples import Examples, gather
 from replay.fit.forest import fit_forest
-from replay.fit.second_look import Question, Read, fit_second_look
+from replay.fit.second_look import NliExamples, Target, fit_second_look
 from replay.scratch import with_models
 
 _FOLDS = 4
@@ -97,7 +97,7 @@ def _cheap_judge(examples: Examples, rows: NDArray[np.bool_]) -> Judge:
 
 def _read(
     examples: Examples, held: Sequence[NDArray[np.bool_]], judges: Sequence[Judge], nli: CachedNli
-) -> Read:
+) -> NliExamples:
     """Have the NLI model read what is doubtful to a judge that has not seen it, as new pairs will be."""
     pairs = examples.pairs
     among, alone, conflict = np.full((3, len(pairs)), -np.inf)
@@ -112,18 +112,18 @@ def _read(
     texts = [focus(*texts) for texts in pairs.take(rows).texts()]
     first = {pair: place for place, pair in reversed(list(enumerate(texts)))}
     weight = examples.weight[rows]
-    return Read(
+    return NliExamples(
         rows=rows,
         readings=nli.read(texts),
         fold=fold[rows],
         document=pairs.signals["document"][rows].astype(float),
         distinct=np.isin(np.arange(len(rows)), list(first.values())),
-        related=Question(
+        related=Target(
             truth=examples.related[rows],
             cheap=(alone[rows], among[rows]),
             weight=(examples.weight_alone[rows], weight * examples.in_store[rows]),
         ),
-        conflict=Question(truth=examples.conflict[rows], cheap=(conflict[rows],) * 2, weight=(weight,) * 2),
+        conflict=Target(truth=examples.conflict[rows], cheap=(conflict[rows],) * 2, weight=(weight,) * 2),
     )
 
 

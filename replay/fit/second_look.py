@@ -19,7 +19,7 @@ _FEWEST = 30  # readings of each answer; with fewer, the cheap odds stand
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class Target:
     """The answer for each reading, and its cheap log-odds and weight: first alone, then in its scope."""
 
     truth: Mask
@@ -28,7 +28,7 @@ class Question:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Read:
+class NliExamples:
     """Examples that the NLI model has read."""
 
     rows: NDArray[np.intp]
@@ -36,11 +36,11 @@ class Read:
     fold: NDArray[np.intp]
     document: Numbers
     distinct: Mask  # the first example of each pair of texts
-    related: Question
-    conflict: Question
+    related: Target
+    conflict: Target
 
 
-def fit_second_look(model: str, read: Read, used: Mask) -> SecondLook:
+def fit_second_look(model: str, read: NliExamples, used: Mask) -> SecondLook:
     related, conflict = read.related.truth, read.conflict.truth
     if min(np.count_nonzero(used & kind) for kind in (~related, conflict, related & ~conflict)) < _FEWEST:
         return UNREAD
@@ -50,23 +50,23 @@ def fit_second_look(model: str, read: Read, used: Mask) -> SecondLook:
     return SecondLook(model, own, other)
 
 
-def _blends(read: Read, question: Question, used: Mask) -> tuple[Blend, Blend]:
+def _blends(read: NliExamples, target: Target, used: Mask) -> tuple[Blend, Blend]:
     """A blend that reads the state, and one that does not."""
     readings = [read.readings[row] for row in np.flatnonzero(used).tolist()]
-    truth, fold, distinct = question.truth[used], read.fold[used], read.distinct[used]
+    truth, fold, distinct = target.truth[used], read.fold[used], read.distinct[used]
     states = np.array([reading.state for reading in readings], dtype=float)
     # The state is asked partly for what the cheap signals get wrong.
-    target = 2 * truth - probability(question.cheap[1][used])
+    residual = 2 * truth - probability(target.cheap[1][used])
     own, other, slopes = [], [], []
     for share in (1 - read.document[used], read.document[used]):
         # The state has hundreds of numbers, so its say is weighed on stores that its weights have not seen.
         emphasis, unseen = np.maximum(share, _OTHER_STYLE), np.zeros(len(truth))
         for number in np.unique(fold):
             if (rest := distinct & (fold != number)).any():
-                slope, offset = _ridge(states[rest], target[rest], emphasis[rest])
+                slope, offset = _ridge(states[rest], residual[rest], emphasis[rest])
                 unseen[fold == number] = states[fold == number] @ slope + offset
-        slope, offset = _ridge(states[distinct], target[distinct], emphasis[distinct])
-        for cheap, weight in zip(question.cheap, question.weight, strict=True):
+        slope, offset = _ridge(states[distinct], residual[distinct], emphasis[distinct])
+        for cheap, weight in zip(target.cheap, target.weight, strict=True):
             said, counts = answers(cheap[used], readings), weight[used] * (share + _OTHER_STYLE / 10)
             other.append(_logistic(said, truth, counts))
             constant, *weights, trust = _logistic(np.column_stack([said, unseen]), truth, counts)

@@ -213,7 +213,7 @@ class Comparison:
         return None
 
     def _prefixed(self) -> Swap | None:
-        """ "Standard" and "non-standard", or "safe" and "unsafe"."""
+        """A word that a prefix turns into its opposite: "non-standard", "unsafe"."""
         for was, now in self.gaps:
             if len(was) == len(now) == 1 and _negates(was[0].key, now[0].key):
                 return Swap(was, now)
