@@ -26,6 +26,13 @@ def test_versions_of_one_thing_do_not_compete():
     assert outmatched([*rivals, link("ab", score=0.3, tier=Tier.MAYBE)])
 
 
+def test_a_second_night_doubts_no_more_than_the_first():
+    links = [link("ac", score=0.6), link("bc", score=0.95), link("ab", score=0.5), link("db", score=0.7)]
+    doubted = outmatched(links)
+    assert list(doubted) == [("a", "b")]
+    assert not outmatched([doubted.get((k.loser, k.winner), k) for k in links])
+
+
 def test_copies_of_a_stale_line_and_a_paraphrase_of_the_new_are_no_rivals():
     assert not outmatched([link("ad", score=0.6), link("bd", score=0.6), link("cd", Label.DUPLICATE, 0.99)])
 

@@ -90,7 +90,9 @@ def outmatched(links: Sequence[Link]) -> dict[tuple[str, str], Link]:
     for link in likely:
         if link.verdict.label is Label.UPDATE:
             updates[link.winner].append(link)
-    linked = {pair for k in likely for pair in ((k.loser, k.winner), (k.winner, k.loser))}
+    # A link that an earlier night doubted here still counts, or each night would doubt more than the last.
+    earlier = [k for k in links if any(reason.signal == _OUTMATCHED[0] for reason in k.verdict.evidence)]
+    linked = {pair for k in (*likely, *earlier) for pair in ((k.loser, k.winner), (k.winner, k.loser))}
     return {
         (link.loser, link.winner): replace(link, verdict=doubted(link.verdict, *_OUTMATCHED))
         for rivals in updates.values()
