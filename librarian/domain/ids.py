@@ -20,8 +20,6 @@ def parse_id(id: str, kinds: str) -> tuple[str, int]:
 
 
 def number(id: str, kind: str) -> int:
-    if id[:1] == kind and len(id) <= 10 and id[1:].isdigit() and id.isascii():  # as we spell it: most calls
-        return int(id[1:])
     return parse_id(id, kind)[1]
 
 

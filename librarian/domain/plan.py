@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from librarian.domain.change import ChangeAction, Reason
 from librarian.domain.memory import Memory
-from librarian.domain.pairs import Link, Tier, Verdict
+from librarian.domain.pairs import Link, Tier
 from librarian.domain.proposal import Action, Operation, Proposal, Refusal
 
 
@@ -40,10 +40,8 @@ class Snapshot:
     held_from_merge: AbstractSet[str] = frozenset()
     held_from_decay: AbstractSet[str] = frozenset()
     # What earlier nights found, and a mark of each memory as it was when they examined it.
-    links: Mapping[tuple[str, str], Verdict] = field(default_factory=dict)  # by loser and winner
+    links: Sequence[Link] = ()
     marks: Mapping[str, str] = field(default_factory=dict)
-    # Of each group of linked memories, as it was last routed.
-    group_digests: Mapping[str, str] = field(default_factory=dict)
     roots: Mapping[str, str] = field(default_factory=dict)  # each project's folder, by its scope
     # From tonight's look at the files and repositories.
     under_edit: AbstractSet[str] = frozenset()  # the memories that an edit or an agent's proposal waits on
@@ -77,4 +75,3 @@ class Plan:
     forget: AbstractSet[str]  # memories whose marks and links no longer hold
     links: Sequence[Link]
     marks: Mapping[str, str]
-    group_digests: Mapping[str, str]  # an empty one is withdrawn

@@ -6,7 +6,6 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from librarian.domain.memory import DecayPolicy, Memory
@@ -27,7 +26,6 @@ from librarian.dream.proposals.copies import collapse
 from librarian.dream.proposals.decay import plan_expiry, plan_fading
 from librarian.dream.proposals.entries import by_whole_entries
 from librarian.dream.proposals.notices import examine_across, notice
-from librarian.dream.proposals.skip_unchanged import LinkedGroups
 from librarian.operations import apply_operations
 from librarian.text.strings import digest, exact_digest
 
@@ -56,8 +54,6 @@ class _Judged(NamedTuple):
 class _Routing(NamedTuple):
     proposals: list[Proposal]
     links: list[Link]  # tonight's, to be stored
-    unchanged: set[str]  # the memories that were skipped, since their proposals are in the queue already
-    digests: dict[str, str]  # by which the next night will know those
     opinions: "SecondOpinions | None"
 
 
@@ -79,8 +75,7 @@ def plan_dream(
     routing = _route(snapshot, judged, pending, adviser)
 
     wanted = [*map(ranked, merge_questions), *routing.proposals]
-    compared = (p for p in pending if p.labelled and p.members[0] not in routing.unchanged)
-    filings, rescored = _reconcile(wanted, compared)
+    filings, rescored = _reconcile(wanted, (proposal for proposal in pending if proposal.labelled))
     withdrawn = excused | _no_longer_found(pending, wanted, judged.again)
     examination = judged.examination
     if routing.opinions and adviser:
@@ -94,16 +89,16 @@ def plan_dream(
     idle = (memory for memory in active.values() if policy.has_faded(memory) and memory.id not in queued)
     decays, decay_questions = plan_fading(idle, snapshot, ask=settings.decay == "ask")
 
+    linked = {id for link in snapshot.links for id in (link.loser, link.winner)}
     plan = Plan(
         automatic=[*merges, *expired, *decays],
         filings=sorted([*filings, *expiry_questions, *decay_questions], key=_most_useful_first),
         rescored=rescored,
         withdrawn=withdrawn,
-        forget=(snapshot.marks.keys() | {id for pair in snapshot.links for id in pair}) - judged.settled,
+        forget=(snapshot.marks.keys() | linked) - judged.settled,
         links=routing.links,
         # After a skipped stage the memories stay fresh, so the next pass examines them in full.
         marks={} if examination.skipped else judged.fresh,
-        group_digests=routing.digests,
     )
     return plan, examination
 
@@ -156,19 +151,10 @@ def _route(
 ) -> _Routing:
     """Turn tonight's links, and the earlier ones that still hold, into proposals."""
     memories, examination = judged.memories, judged.examination
-    apart, keyed = _left_apart(memories, snapshot.refusals), list(key_links(memories.values()))
-    earlier = [pair for pair in snapshot.links if judged.settled.issuperset(pair)]
-    new = [(link.loser, link.winner) for link in (*keyed, *examination.links)]
-    groups = LinkedGroups([*earlier, *new], memories, snapshot.refusals)
-    # A routing is reused, or kept for reuse, only if every model ran and the reasoner is off.
-    is_reusable = not adviser and not examination.skipped
-    unchanged = (
-        groups.unchanged(snapshot.group_digests, chain(judged.fresh, *new), pending) if is_reusable else set()
-    )
-    links = [Link(*pair, snapshot.links[pair]) for pair in earlier if pair[0] not in unchanged]
-
-    links, notices = _split_off_notices([*links, *examination.links], memories, snapshot, apart)
-    links = [*keyed, *links]
+    apart, settled = _left_apart(memories, snapshot.refusals), judged.settled
+    earlier = [link for link in snapshot.links if link.loser in settled and link.winner in settled]
+    links, notices = _split_off_notices([*earlier, *examination.links], memories, snapshot, apart)
+    links = [*key_links(memories.values()), *links]
     doubted = outmatched(links)
     links = by_whole_entries([doubted.get((link.loser, link.winner), link) for link in links], memories)
     opinions = None
@@ -182,12 +168,9 @@ def _route(
     if opinions:
         routed = opinions.beside(routed)
 
-    digests = dict.fromkeys(snapshot.group_digests.keys() - unchanged, "")
-    if is_reusable:
-        digests |= groups.digests(unchanged, map(Waiting.of, routed))
     # Stored as doubted, or accepting the likelier update would bring its rivals into the queue.
     stored = [doubted.get((link.loser, link.winner), link) for link in examination.links]
-    return _Routing([*routed, *map(ranked, notices)], stored, unchanged, digests, opinions)
+    return _Routing([*routed, *map(ranked, notices)], stored, opinions)
 
 
 def _left_apart(memories: Mapping[str, Memory], refusals: Collection[Refusal]) -> Apart:

@@ -32,14 +32,12 @@ def instant(stored: str | datetime) -> datetime:
 
 
 def _strings(stored: str | list[str]) -> tuple[str, ...]:
-    if stored == "[]":  # most are, and parsing is slow
-        return ()
     return tuple(json.loads(stored) if isinstance(stored, str) else stored)
 
 
 def _decoder(kind: Any) -> Callable[[Any], Any] | None:
-    if isinstance(kind, EnumType):  # calling an enum is ten times slower than looking a value up
-        return {member.value: member for member in kind}.__getitem__  # type: ignore[var-annotated]
+    if isinstance(kind, EnumType):
+        return kind
     return {bool: bool, datetime | None: instant, tuple[str, ...]: _strings}.get(kind)
 
 

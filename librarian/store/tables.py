@@ -397,7 +397,7 @@ class MarkRow(_Row, table=True):
 
     memory_id: int = Field(primary_key=True, foreign_key="memories.id")
     mark: str
-    seal: str | None  # the digest of the group of linked memories that this one leads, as last routed
+    seal: str | None  # never read: the first format has it
 
 
 def _table(row: type[_Row]) -> Table:

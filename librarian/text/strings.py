@@ -30,20 +30,11 @@ def exact_form(text: str) -> str:
     if _FULL_STOP.match(text, len(text) - 1):
         text = text[:-1]
     shouted = " " in text and text.isupper()
-    pieces = _LITERAL.split(text) if "`" in text or '"' in text or "“" in text else [text]
+    pieces = _LITERAL.split(text)
     for place in range(0, len(pieces), 2):
-        first, space, rest = pieces[place].partition(" ")
-        if not rest or rest.islower():  # as in most prose
-            pieces[place] = _folded(first, shouted) + space + rest
-            continue
         tokens = pieces[place].split(" ")
         pieces[place] = " ".join([token if token.islower() else _folded(token, shouted) for token in tokens])
     return "".join(pieces)
-
-
-def loose_form(text: str) -> str:
-    """Coarser than the exact form and much cheaper, so that few texts need the exact one."""
-    return "".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".。")
 
 
 @lru_cache(1 << 14)

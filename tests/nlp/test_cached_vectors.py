@@ -7,7 +7,7 @@ from librarian.text.strings import digest
 
 
 @pytest.mark.parametrize(
-    "wanted", [[7, 3, 7], [9, 1, 5, 2], [*range(38, 4, -1), 20]], ids=["few", "parts", "scan"]
+    "wanted", [[7, 3, 7], [9, 1, 5, 2], [*range(38, 4, -1), 20]], ids=["few", "parts", "most"]
 )
 def test_each_text_gets_its_own_models_vector_however_the_cache_is_read(library, monkeypatch, wanted):
     monkeypatch.setattr("librarian.store.db.model_cache._AT_ONCE", 3)

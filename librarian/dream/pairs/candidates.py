@@ -1,6 +1,5 @@
 """Finds each memory's neighbours in its scope, by meaning and by rare terms. It decides nothing."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -17,7 +16,7 @@ from librarian.dream.pairs.nearest import NEIGHBOURS, NOBODY, Space, WordSpace
 from librarian.dream.pairs.term_index import Rows, TermIndex
 from librarian.nlp.embedder import Vectors
 from librarian.nlp.workers import ALONE, Crew
-from librarian.text.strings import exact_form, loose_form
+from librarian.text.strings import exact_form
 
 # A pair is a candidate if each is among the other's NEIGHBOURS, and one among the other's _NEAREST. The rule
 # is symmetric, so a night that starts from the new memories finds what a full pass would.
@@ -33,13 +32,10 @@ def distinct(memories: Iterable[Memory], fresh: Collection[str]) -> tuple[list[M
 
     Also gives the places of those that are fresh, or stand for one that is.
     """
-    latest: dict[str, Memory] = {}
+    latest: dict[tuple[str, str], Memory] = {}
     changed = set()
-    loose = [(loose_form(memory.text), memory) for memory in memories]
-    alike = Counter([form for form, _ in loose])
-    for form, memory in loose:
-        exact = exact_form(memory.text) if alike[form] > 1 else ""
-        key = f"{form}\0{exact}\0{memory.heading or ''}"  # sorts as a tuple would, and far faster
+    for memory in memories:
+        key = exact_form(memory.text), memory.heading or ""
         if (other := latest.setdefault(key, memory)) is not memory:
             latest[key] = max(memory, other, key=_lateness)
         if memory.id in fresh:

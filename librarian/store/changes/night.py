@@ -1,12 +1,11 @@
 """The store's side of a dream: the snapshot that goes out, and the plan that comes back."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, String, bindparam, cast, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from librarian.domain.change import Change, ChangeAction, Reason
 from librarian.domain.errors import Refused
@@ -23,15 +22,10 @@ from librarian.store.tables import holds, links, marks, members, memories, propo
 from librarian.store.writer import Writer
 from librarian.text.strings import exact_digest
 
-# Calling an enum is ten times slower than looking a value up.
-_ACTIONS = {action.value: action for action in Action}
-_TIERS = {tier.value: tier for tier in Tier}
-
 
 def take_snapshot(queue: QueueReader) -> Snapshot:
     connection = queue.connection
     held = connection.execute(select(holds)).all()
-    marked = connection.execute(select(marks)).all()
     return Snapshot(
         memories=queue.reader.matching(MemoryFilter()),
         pending=_waiting(connection, proposals.c.filed_by.is_(None) & (proposals.c.action != Action.EDIT)),
@@ -39,9 +33,8 @@ def take_snapshot(queue: QueueReader) -> Snapshot:
         refusals=queue.refusals(),
         held_from_merge={f"m{id}" for id, action in held if action == ChangeAction.MERGE},
         held_from_decay={f"m{id}" for id, action in held if action == ChangeAction.DECAY},
-        links=_Links(connection),
-        marks={f"m{id}": mark for id, mark, _ in marked},
-        group_digests={f"m{id}": digest for id, _, digest in marked if digest},
+        links=[_link(*row) for row in connection.execute(select(links))],
+        marks={f"m{id}": mark for id, mark in connection.execute(select(marks.c.memory_id, marks.c.mark))},
         roots=tracked.project_roots(connection),
     )
 
@@ -60,43 +53,22 @@ def _waiting(connection: Connection, which: ColumnElement[bool]) -> list[Waiting
     rows = connection.execute(query.where(pending).order_by(p.priority.desc(), p.id)).all()
     return [
         Waiting(
-            f"p{id}",
-            _ACTIONS[action],
-            held[id],
-            optional_id("m", keep),
-            bool(label),
-            priority,
-            _TIERS[tier],
-            group,
-            kind,
+            f"p{id}", Action(action), held[id], optional_id("m", keep), bool(label), rank, Tier(tier), *rest
         )
-        for id, action, keep, label, priority, tier, group, kind in rows
+        for id, action, keep, label, rank, tier, *rest in rows
         if id in held
     ]
 
 
-class _Links(Mapping[tuple[str, str], Verdict]):
-    """A night asks for few of the verdicts, so each is parsed only then."""
-
-    def __init__(self, connection: Connection) -> None:
-        query = select(links.c.loser_id, links.c.winner_id, cast(links.c.verdict, String))
-        self._stored = {(f"m{a}", f"m{b}"): verdict for a, b, verdict in connection.execute(query).all()}
-
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        return iter(self._stored)
-
-    def __len__(self) -> int:
-        return len(self._stored)
-
-    def __getitem__(self, pair: tuple[str, str]) -> Verdict:
-        stored = json.loads(self._stored[pair])
-        return Verdict(
-            label=Label(stored["label"]),
-            score=stored["score"],
-            evidence=tuple([Evidence(**reason) for reason in stored["evidence"]]),
-            tier=_TIERS[stored["tier"]],
-            substitution=stored["substitution"],
-        )
+def _link(loser: int, winner: int, stored: Mapping[str, Any]) -> Link:
+    verdict = Verdict(
+        label=Label(stored["label"]),
+        score=stored["score"],
+        evidence=tuple(Evidence(**reason) for reason in stored["evidence"]),
+        tier=Tier(stored["tier"]),
+        substitution=stored["substitution"],
+    )
+    return Link(f"m{loser}", f"m{winner}", verdict)
 
 
 def _row(link: Link) -> dict[str, Any]:
@@ -181,9 +153,4 @@ def remember(connection: Connection, plan: Plan) -> None:
         delete_in(connection, column, forgotten)
     marked = [{"memory_id": number(id, "m"), "mark": mark} for id, mark in plan.marks.items()]
     insert_all(connection, marks, marked)
-    if plan.group_digests:
-        connection.execute(
-            marks.update().where(marks.c.memory_id == bindparam("number")),
-            [{"number": number(id, "m"), "seal": each or None} for id, each in plan.group_digests.items()],
-        )
     insert_missing(connection, links, [*map(_row, plan.links)])

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from librarian.store import tables
 from librarian.store.db.database import Database
 from librarian.store.sql import batches, insert_missing, select_in
 
 _AT_ONCE = 2_048  # vectors: 3 MB, so that each part reuses the memory of the last
-_LOOKUP_COST = 4  # in rows of a scan
 
 
 class StoredCache:
@@ -26,15 +25,6 @@ class StoredCache:
             return dict(select_in(connection, query, v.digest, digests))
 
     def vectors_in_parts(self, model: str, digests: Collection[str]) -> Iterator[dict[str, bytes]]:
-        """Most of the table is quicker to read from end to end than to look up."""
-        if len(digests) > _AT_ONCE:
-            with self._database.read() as connection:
-                held = connection.execute(select(func.count()).select_from(tables.vectors)).scalar_one()
-                if held < _LOOKUP_COST * len(digests):
-                    wanted = set(digests)
-                    for rows in connection.execute(select(tables.vectors)).partitions(_AT_ONCE):
-                        yield {key: vector for name, key, vector in rows if name == model and key in wanted}
-                    return
         for part in batches(sorted(digests), _AT_ONCE):  # the order of the index, so few pages are touched
             yield self.vectors(model, part)
 

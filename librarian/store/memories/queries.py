@@ -18,9 +18,7 @@ from sqlalchemy import (
     func,
     or_,
     select,
-    type_coerce,
 )
-from sqlalchemy.types import NullType
 
 from librarian.domain.memory import MemoryFilter, State
 from librarian.store import states
@@ -32,18 +30,8 @@ USE = "use"
 RENEWAL = "renewal"
 _MOST_WORDS = 100  # of a search: SQLite limits the depth of an expression
 
-
-def _unparsed(name: str) -> ColumnElement[Any]:
-    """Lists and times come as the driver gives them, since SQLAlchemy's parsing takes twice the query."""
-    if name in states.LISTS:
-        return cast(memories.c[name], String).label(name)
-    if name in (*states.TIMES, "recorded_at"):
-        return type_coerce(memories.c[name], NullType()).label(name)
-    return memories.c[name]
-
-
 _FIELDS = (
-    *map(_unparsed, (*states.COLUMNS, "recorded_at", "revision")),
+    *memories.c[*states.COLUMNS, "recorded_at", "revision"],
     memories.c.purged_by.is_not(None).label("purged"),
     *origins.c["external_id", "source", "line"],
 )

@@ -33,7 +33,7 @@ from librarian.store.memories.queries import (
     queries_for,
 )
 from librarian.store.sql import batches, select_in
-from librarian.store.states import decoded, instant
+from librarian.store.states import decoded
 from librarian.store.tables import changes, memories, origins
 from librarian.text.strings import exact_form
 
@@ -45,7 +45,6 @@ class _Usage(NamedTuple):
 
 
 _UNUSED = _Usage()
-_AT_ONCE = 1_024  # rows
 
 
 def _tracking(row: Row[Any], said_at: datetime | None, recorded_at: datetime) -> Tracking:
@@ -129,11 +128,11 @@ class MemoryReader:
     def _read(self, queries: Queries, values: dict[str, Any]) -> list[Memory]:
         usage = self._usage(queries, values)
         rows = self.connection.execute(queries.rows, values)
-        return [self._memory(row, usage) for part in rows.partitions(_AT_ONCE) for row in part]
+        return [self._memory(row, usage) for row in rows]
 
     def _memory(self, row: Row[Any], usages: dict[int, _Usage]) -> Memory:
         own = decoded(dict(zip(FIELD_NAMES, row, strict=False)))
-        own["recorded_at"] = recorded_at = instant(own["recorded_at"])
+        recorded_at = own["recorded_at"]
         tracking = None if row.auto is None else _tracking(row, own["created_at"], recorded_at)
         usage = usages.get(id := row.id, _UNUSED)
         touched_at = max(recorded_at, usage.touched_at) if usage.touched_at else recorded_at
