@@ -100,6 +100,17 @@ def test_rollback_puts_the_line_back_in_its_place_and_keeps_later_edits(library,
     assert library.queue.ids() == [proposal.id]
 
 
+def test_a_line_comes_back_under_its_heading_after_one_section_went_and_another_came(library, shop, write):
+    setup = ["## Setup", "", "- Install with pnpm.", "- Copy the env file.", "- Start the database.", ""]
+    never = ["## Never", "", "- Force-push to main.", "- Commit secrets.", ""]
+    always = ["## Always", "", "- Run the tests.", ""]
+    library.sources.track([file := write(shop / "CLAUDE.md", *setup, *never)])
+    [archived] = library.memories.archive("m4").changes
+    write(file, "## Never", "", "- Commit secrets.", "", *always)
+    library.history.rollback(archived.id)
+    assert file.read_text().splitlines() == [*never, *always]
+
+
 def test_a_paragraph_comes_back_as_a_paragraph_after_its_gap_was_tidied(library, stale):
     file, proposal = stale(TABS[2:], "", OLD[2:], "", LINT[2:], "", new=NEW[2:])
     before = file.read_text()

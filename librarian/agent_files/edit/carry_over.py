@@ -1,10 +1,11 @@
 """Carries an edit over to a file that has since been edited elsewhere. Pure."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, MatchingBlock
+from rapidfuzz.distance import Indel
 
 from librarian.agent_files.parse.text import Text, bare, indent_of
 
@@ -18,24 +19,37 @@ class Stretch(NamedTuple):
     new_end: int
 
 
-def _shared_runs(old: Sequence[str], new: Sequence[str]) -> Iterable[MatchingBlock]:
-    """The lines of a longest common subsequence. The last run is empty, and marks the end of both."""
-    return Indel.editops(old, new).as_matching_blocks()
+def _shared(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Where each line of a longest common subsequence is, on both sides."""
+    runs = Indel.editops(old, new).as_matching_blocks()
+    return [(run.a + n, run.b + n) for run in runs for n in range(run.size)]
 
 
 def unchanged_lines(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """From the index of each in `old` to its index in `new`."""
-    return {run.a + n: run.b + n for run in _shared_runs(old, new) for n in range(run.size)}
+    """From the index of each in `old` to its index in `new`, in order.
+
+    Blank lines are matched last, or those of two different sections could outvote a heading that stayed.
+    """
+    filled, new_filled = ([n for n, line in enumerate(side) if line.strip()] for side in (old, new))
+    shared = _shared([old[n] for n in filled], [new[n] for n in new_filled])
+    anchors = {filled[a]: new_filled[b] for a, b in shared}
+    blanks = {
+        gap.start + a: gap.new_start + b
+        for gap in _between(anchors, len(old), len(new))
+        for a, b in _shared(old[gap.start : gap.end], new[gap.new_start : gap.new_end])
+    }
+    return dict(sorted((anchors | blanks).items()))
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> list[Stretch]:
     """What lies between the unchanged lines."""
-    found, at, new_at = [], 0, 0
-    for run in _shared_runs(old, new):
-        if (at, new_at) != (run.a, run.b):
-            found.append(Stretch(at, run.a, new_at, run.b))
-        at, new_at = run.a + run.size, run.b + run.size
-    return found
+    return _between(unchanged_lines(old, new), len(old), len(new))
+
+
+def _between(matched: Mapping[int, int], length: int, new_length: int) -> list[Stretch]:
+    neighbours = pairwise([(-1, -1), *matched.items(), (length, new_length)])
+    gaps = (Stretch(last + 1, at, new_last + 1, new_at) for (last, new_last), (at, new_at) in neighbours)
+    return [gap for gap in gaps if gap.start < gap.end or gap.new_start < gap.new_end]
 
 
 def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = False) -> bytes:
@@ -47,7 +61,8 @@ def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = F
         return edited
     old, new, result = map(Text.of, (base, edited, current))
     before, after, now = old.bare_lines, new.bare_lines, result.bare_lines
-    theirs, unchanged = differences(before, now), unchanged_lines(before, now)
+    unchanged = unchanged_lines(before, now)
+    theirs = _between(unchanged, len(before), len(now))
     for ours in reversed(differences(before, after)):
         lines = new.lines[ours.new_start : ours.new_end]
         if new.ending != result.ending:
