@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import ijson
@@ -19,10 +20,13 @@ _PARSER = ijson.get_backend("python")  # the C parser silently turns half of an 
 _LONGEST_STRING = 4 * MAX_RECORD_CHARS  # the parser holds a string whole, so a longer one ends the reading
 _STOPPED = "nothing from here on was read"
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-# What people add to JSON: a comment line, a code fence, or a comma before the line that closes a list.
-_ADDED = re.compile(r"(?<![^\r\n])(?:[ \t]*+(?://|#|```)[^\r\n]*|[\ufeff\x1a])|,(?=[ \t]*+[\r\n]\s*+[\]}])")
-# Python writes these as values, though JSON has no such numbers. To pandas, NaN is a value that is missing.
-_NOT_A_NUMBER = re.compile(r'(?<=\w"): ?(?:NaN|(-?Infinity))')
+_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"?'
+_COMMENT = r"(?<![^\r\n,\[\]{}])[ \t]*+(?://|#|```)[^\r\n]*"  # or a code fence
+_LAST_COMMA = rf",(?=(?:{_COMMENT}|\s)*[\]}}])"
+# What people and Python add to JSON. A string is matched too, so that nothing is found inside one.
+_ADDED = re.compile(rf"({_STRING})|NaN|-?Infinity|{_COMMENT}|{_LAST_COMMA}|[\ufeff\x1a]")
+_IN_JSON = {"NaN": "null", "Infinity": '"Infinity"', "-Infinity": '"-Infinity"'}  # to pandas, NaN is missing
+_COMMAS = re.compile(rf"{_STRING}|{_COMMENT}|(,)")
 
 
 def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
@@ -30,15 +34,15 @@ def read(chunks: Iterable[str]) -> Iterator[Row | Problem]:
     try:
         yield from document.rows()
     except ijson.IncompleteJSONError:
-        if document.unparsed > _LONGEST_STRING:
-            yield Problem(document.line, f"{TOO_LONG}; {_STOPPED}")
-        elif document.size:
+        if document.size and not document.too_long:
             yield Problem(document.line, "the file ends before its JSON does, so it may have been cut short")
     except (ijson.JSONError, ValueError) as error:
         cause = re.sub(r" at \d+$| at: line .*|: line .*", "", str(error))[:80]  # less ijson's own place
         yield Problem(document.line, f"it is not valid JSON: {cause}; {_STOPPED}")
     except BadInput as error:
         yield Problem(document.line, f"{error.message}; {_STOPPED}")
+    if document.too_long:
+        yield Problem(document.line, f"{TOO_LONG}; {_STOPPED}")
 
 
 class _Document:
@@ -47,7 +51,7 @@ class _Document:
     def __init__(self, chunks: Iterable[str]) -> None:
         self.line = 1
         self.size = 0  # of the events so far, roughly in characters
-        self.unparsed = 0  # bytes since the last event
+        self.too_long = False  # the text was ended early, at a string past the limit
         self._events = self._parse(chunks)
 
     def rows(self) -> Iterator[Row | Problem]:
@@ -102,30 +106,30 @@ class _Document:
 
     def _parse(self, chunks: Iterable[str]) -> Iterator[Event]:
         source = ijson.from_iter(self._lines(chunks))
-        for event in _PARSER.basic_parse(source, multiple_values=True, use_float=True):
-            self.size += 1 + (len(event[1]) if isinstance(event[1], str) else 0)
-            self.unparsed = 0
-            yield event
+        for kind, value in _PARSER.basic_parse(source, multiple_values=True):
+            self.size += 1 + (len(value) if isinstance(value, str) else 0)
+            yield kind, float(value) if isinstance(value, Decimal) else value  # `use_float` refuses 1e999
 
     def _lines(self, chunks: Iterable[str]) -> Iterator[bytes]:
-        for block in _cut_before_commas(chunks):
-            text = _NOT_A_NUMBER.sub(lambda m: f':"{m[1]}"' if m[1] else ":null", _ADDED.sub("", block))
-            for line in text.encode(errors="backslashreplace").splitlines(keepends=True):
-                self.unparsed += len(line)
-                if self.unparsed > _LONGEST_STRING:
-                    return
+        for block in self._blocks(chunks):
+            data = _ADDED.sub(_as_json, block).encode(errors="backslashreplace")
+            for line in data.splitlines(keepends=True):
                 yield line
                 self.line += line.endswith((b"\r", b"\n"))
 
+    def _blocks(self, chunks: Iterable[str]) -> Iterator[str]:
+        """The same text, cut before commas so that no block ends inside a string, comment, NaN or CRLF."""
+        held = ""
+        for chunk in chunks:
+            held += chunk
+            cut = max((found.start() for found in _COMMAS.finditer(held) if found[1]), default=0)
+            if len(held) - cut > _LONGEST_STRING:
+                self.too_long = True  # raising here would leave the parser open, to complain when collected
+                break
+            yield held[:cut]
+            held = held[cut:]
+        yield held
 
-def _cut_before_commas(chunks: Iterable[str]) -> Iterator[str]:
-    """The same text in other blocks, so that none ends inside a NaN or a CRLF."""
-    chunks = iter(chunks)
-    held = next(chunks, "")
-    for chunk in chunks:
-        before, comma, after = chunk.partition(",")
-        held += before
-        if comma or len(held) > MAX_RECORD_CHARS:
-            yield held
-            held = comma + after
-    yield held
+
+def _as_json(found: re.Match[str]) -> str:
+    return found[1].replace("\t", r"\t") if found[1] else _IN_JSON.get(found[0], "")

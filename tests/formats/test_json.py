@@ -63,7 +63,33 @@ def test_comment_lines_a_last_comma_and_nan_change_nothing(clean):
     assert [(r.text, r.confidence, r.line) for r in clean("a.json", document)] == [("a", 1.0, 4)]
 
 
-@given(st.lists(st.text(st.sampled_from([*'a",]}\\\n\r#/` :', "\ufeff"])) | st.just('a": NaN')), st.data())
+@pytest.mark.parametrize(
+    "document",
+    [
+        '[{"text": "a", "embedding": [0.1, NaN, Infinity]}, {"text": "b"}]',
+        '[{"text": "a", "score (%)": NaN, "huge": 1e999}, {"text": "b"}]',
+        '[{"text": "a",}, {"text": "b"},]\x1a',
+        '[\n{"text": "a"}, // the "first, of two\n{"text": "b"},\n# no more\n]',
+    ],
+)
+def test_those_additions_may_stand_anywhere_between_values_and_across_blocks(document):
+    for chunks in ([document], iter(document)):
+        assert [row.fields["text"] for row in json_document.read(chunks)] == ["a", "b"]
+
+
+def test_a_typed_tab_is_part_of_the_text(clean):
+    assert [r.text for r in clean("a.json", '[\n"a\tb"\n]')] == ["a\tb"]
+
+
+def test_a_quote_that_was_not_escaped_starts_no_comment(read):
+    records, skipped = read("a.json", '[{\n"text": "Paint it "#fff" at night"\n}]')
+    assert (records, list(skipped)) == ([], ["a.json:2"])
+
+
+PIECES = [*'a",]}\\\n\r#/` :', "\ufeff", "NaN", "-Infinity", 'a": NaN']
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join)), st.data())
 def test_texts_that_look_like_those_additions_are_left_alone(texts, data):
     document = json.dumps(texts, indent=data.draw(st.sampled_from([None, 0])), ensure_ascii=False)
     cut = data.draw(st.integers(0, len(document)))
@@ -75,6 +101,7 @@ def test_half_of_an_emoji_is_reported_and_not_stored_as_something_else(read):
     assert ([r.text for r in records], list(skipped)) == (["b"], ["a.json:1"])
 
 
+@pytest.mark.filterwarnings("error")  # a parser left open prints a traceback
 def test_a_string_without_an_end_is_refused_before_it_fills_the_memory():
     [problem] = json_document.read(chain(['["'], repeat("x" * 1024**2)))
     assert "longer than 2 MB" in problem.why
