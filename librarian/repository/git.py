@@ -4,6 +4,7 @@ import os
 import subprocess
 import weakref
 from contextlib import suppress
+from multiprocessing.connection import wait
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import IO
@@ -80,11 +81,12 @@ class KeptGit:
         return data if header.split()[1] == b"blob" else None
 
     def ignore_rule(self, path: str) -> str:
-        """The pattern by which git would ignore the path. Empty if none, or if git refuses the path."""
+        """The pattern by which git would ignore the path. Empty if none, or if git refuses or hangs."""
         options = ("-z", "--verbose", "--non-matching", "--no-index", "--stdin")
         answer, given = self._ask(("--no-literal-pathspecs", "check-ignore", *options), f"./{path}\0"), b""
         while given.count(b"\0") < 4:  # the pattern's file and line, the pattern, and the path
-            if not (more := os.read(answer.fileno(), 4096)):
+            is_ready = wait([answer.fileno()], _TIMEOUT_SECONDS)
+            if not (is_ready and (more := os.read(answer.fileno(), 4096))):
                 _end(self._running)
                 return ""
             given += more

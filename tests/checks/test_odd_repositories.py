@@ -1,7 +1,10 @@
 import json
+import os
 import shutil
 
 import pytest
+
+from librarian.repository import git
 
 
 def claims(project):
@@ -19,6 +22,16 @@ def test_a_tracked_folder_that_became_a_link_is_not_read_through(project, tmp_pa
 def test_a_drawing_that_leaves_the_repository_does_not_spoil_what_git_ignores(project):
     tree = "```\nsrc/\n├── a.py\n├── b.py\n├── c.py\n└── secrets.py\n../shared/\n```"
     project.expect({f"src/{n}.py": n for n in "abc"} | {".gitignore": "secrets.py"}, {}, {}, [tree])
+
+
+def test_a_git_that_hangs_on_an_ignore_file_is_given_up_and_started_again(project, monkeypatch):
+    project.commit({".gitignore": "*.log", "stalled/a.py": "a"})
+    os.mkfifo(project.root / "stalled/.gitignore")
+    kept = git.KeptGit(project.root)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(git, "_TIMEOUT_SECONDS", 0.2)
+        assert kept.ignore_rule("stalled/a.log") == ""
+    assert kept.ignore_rule("a.log") == "*.log"
 
 
 @pytest.mark.parametrize("folder", ["café", "my app", "-app"])

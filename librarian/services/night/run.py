@@ -87,7 +87,6 @@ def dream_if_due(context: Context, wishes: Wishes) -> DreamReport | None:
 def classify(
     context: Context, pairs: Sequence[tuple[str, str]], progress: Progress, warn: Callable[[str], None]
 ) -> list[Verdict]:
-
     checked = [(check_text(a), check_text(b)) for a, b in pairs]
     verdicts = examiner(context, MemoryCache(), progress).classify(checked)
     warnings = list(tuning_in_use(context.home).warnings)
@@ -102,7 +101,6 @@ def classify(
 
 
 def examiner(context: Context, cache: ModelCache, progress: Progress) -> Examiner:
-
     return Examiner(context.settings, cache, tuned=tuning_in_use(context.home).path, progress=progress)
 
 
@@ -169,7 +167,6 @@ def _executor(context: Context, cluster: str | None) -> AbstractContextManager[E
 @_collecting_seldom()
 def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
     """Without an id it is a dry run: the same writes, in a transaction that is rolled back."""
-
     record, spooled = look(context, search=True), Spooled(context)
     with _executor(context, wishes.cluster) as executor:
         seen = _read(context, record, spooled, wishes)
@@ -184,7 +181,6 @@ def _pass(context: Context, id: int | None, wishes: Wishes) -> DreamReport:
 
 def _read(context: Context, record: Record | None, spooled: Spooled, wishes: Wishes) -> _Seen:
     """Take in what the files and the hooks have to add, and take the snapshot, in one transaction."""
-
     read: list[Change] = []
     unread: list[Skipped] = []
     with ExitStack() as transaction:
@@ -201,7 +197,6 @@ def _read(context: Context, record: Record | None, spooled: Spooled, wishes: Wis
 
 def _decide(context: Context, seen: _Seen, wishes: Wishes, executor: Executor | None) -> _Decided:
     """Run the rules and the planner, with no transaction open."""
-
     findings = run_rules(seen.held, seen.snapshot.memories, recogniser(context), wishes.progress)
     edits = findings.plan(seen.held)
     snapshot, cache = findings.added_to(seen.snapshot, edits), StoredCache(context.database)
@@ -213,7 +208,6 @@ def _decide(context: Context, seen: _Seen, wishes: Wishes, executor: Executor | 
 
 def _completed(context: Context, seen: _Seen, decided: _Decided, wishes: Wishes) -> Plan:
     """Add finished work and discoveries to the plan, and hold back what must wait or be asked about."""
-
     plan, _, findings, edits = decided
     snapshot = findings.added_to(seen.snapshot, edits)
     plan = add_finished_work(plan, snapshot, seen.held, findings, recogniser(context), seen.now)
