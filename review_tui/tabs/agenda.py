@@ -19,6 +19,7 @@ class Agenda:
         self.ids: list[str] = []
         self.waiting: list[str] = []  # the listed ones that still match the filter
         self.unlisted: list[str] = []
+        self.settled: str | None = None  # just decided, if that may be all that has happened
         self.choices: dict[str, Choice] = {}
 
     def draw_up(self, where: QueueFilter) -> None:
@@ -26,6 +27,11 @@ class Agenda:
         self.where, self.name, self.ids = where, listing.name, listing.opening
 
     def reread(self) -> None:
+        settled, self.settled = self.settled, None
+        # The usual key takes one proposal out of the queue, which a count confirms at a fraction of the cost.
+        if settled in self.waiting and self._queue.count(self.where) == len(self.waiting + self.unlisted) - 1:
+            self.waiting.remove(settled)
+            return
         listing = self._review.listing(self.where)
         listed, pending = set(self.ids), set(listing.ids)
         self.waiting = [id for id in self.ids if id in pending]

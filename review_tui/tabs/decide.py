@@ -101,6 +101,7 @@ class Decider:
 
     def _done(self, step: Step, note: str = "") -> None:
         self._workspace.did(step, Text(visible(note)))
+        self._agenda.settled = step.proposal if len(step.changes) == 1 else None
         self._move_on()
 
 
