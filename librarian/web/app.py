@@ -1,9 +1,9 @@
 """The routes, the view and the guard, put together."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from anyio.to_thread import run_sync
 from fastapi import Depends, FastAPI, Response
 
 from librarian import __version__
@@ -63,4 +63,4 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        await run_sync(app.state.dreamer.close)
+        await asyncio.to_thread(app.state.dreamer.close)  # stuck requests may hold all of anyio's threads

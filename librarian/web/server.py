@@ -1,5 +1,6 @@
 """Listens, and runs the app until it is asked to stop."""
 
+import asyncio
 import ipaddress
 import socket
 
@@ -35,12 +36,15 @@ class Server:
         hosts = (*settings.allowed_hosts, name)
         self._app = build_app(library, settings.model_copy(update={"allowed_hosts": hosts}), dream)
         self._uvicorn = _Uvicorn(self._app)
+        self._runner = asyncio.Runner()
         self._listener = _listen(settings.host, port)
         self.url = f"http://{name}:{self._listener.getsockname()[1]}"
 
     def run(self) -> None:
         with self._listener:
-            self._uvicorn.run([self._listener])
+            self._runner.run(self._uvicorn.serve([self._listener]))
+        if not self.left_threads:  # closing would wait for them
+            self._runner.close()
 
     @property
     def left_threads(self) -> bool:
@@ -71,6 +75,8 @@ class _Uvicorn(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         wind_down(self._app)
         await super().shutdown(sockets)
+        if cancelled := self.server_state.tasks:
+            await asyncio.wait(cancelled, timeout=1)  # for the guard to answer them
 
 
 class _Protocol(H11Protocol):

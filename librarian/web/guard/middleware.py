@@ -5,6 +5,7 @@ import logging
 import math
 import time
 import traceback
+from collections.abc import Awaitable
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -80,7 +81,7 @@ class Guard:
             await send(message)
 
         try:
-            await self._app(request.scope, await self._admit(request), with_headers)
+            await _abandonable(self._app(request.scope, await self._admit(request), with_headers))
             return
         except HttpError as refusal:
             error = refusal
@@ -132,6 +133,15 @@ class Guard:
             hint="`librarian serve --print-token agent` gives one, and `operator` the other",
             headers={"WWW-Authenticate": "Bearer"},
         )
+
+
+async def _abandonable(route: Awaitable[None]) -> None:
+    """Run it as a task of its own, because a cancelled route may still wait for its thread to end."""
+    task = asyncio.ensure_future(route)
+    try:
+        await asyncio.shield(task)
+    finally:
+        task.cancel()
 
 
 def bearer_token(request: Request) -> str:
