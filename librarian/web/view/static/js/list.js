@@ -9,6 +9,7 @@ export class List {
   count = 0;
   cursor = 0;
   away = false; // what was selected has left the list, and the cursor only marks where it stood
+  kept = false; // the selection followed its row here, and the operator has not moved it since
   #scrolled = 0;
   #pages = new Map(); // by page: a promise of its rows
   #rows = new Map(); // by index, as last fetched: they stay on show until newer ones arrive
@@ -46,11 +47,11 @@ export class List {
   keepInPlace(index, count) {
     this.track.style.setProperty("--count", count);
     if (this.element.scrollTop) this.element.scrollTop += (index - this.cursor) * ROW_PIXELS;
-    [this.cursor, this.away] = [index, false];
+    [this.cursor, this.away, this.kept] = [index, false, true];
   }
 
   moveTo(index) {
-    this.away = false;
+    this.away = this.kept = false;
     this.cursor = Math.max(0, Math.min(index, this.count - 1));
     const { scrollTop, clientHeight } = this.element;
     const top = this.cursor * ROW_PIXELS;

@@ -109,8 +109,9 @@ export class Pane {
 
 /** A list by falling id, whose rows shift as others change the store. The selection follows the id, not the row. */
 export class LatestFirstPane extends Pane {
+  /** A kept selection is not looked up by its index, since the rows may have shifted again. */
   async idAt(index) {
-    return this.list.away ? this.shown : (await this.list.row(index))?.id;
+    return this.list.kept ? this.shown : (await this.list.row(index))?.id;
   }
 
   /** What has left the list stays in the detail, with no row selected, so that no key hits its neighbour. */
