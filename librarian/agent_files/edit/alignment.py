@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from librarian.agent_files.edit.carry_over import differences, unchanged_lines
+from librarian.agent_files.edit.carry_over import gaps_between, unchanged_lines
 from librarian.agent_files.parse.document import Document, Line
 from librarian.domain.memory import Memory
 
@@ -48,9 +48,10 @@ def align(
     gaps: dict[Hashable, int] = {}  # a vanished memory and a new line share a gap if they stand in one place
     for document, memories in files:
         keys = [[f"{each.heading}\n{each.text}" for each in side] for side in (memories, document.lines)]
-        for at, new_at in unchanged_lines(*keys).items():
+        unchanged = unchanged_lines(*keys)
+        for at, new_at in unchanged.items():
             result.kept.append((memories[at], Seen(document, document.lines[new_at])))
-        for start, end, new_start, new_end in differences(*keys):
+        for start, end, new_start, new_end in gaps_between(unchanged, len(memories), len(document.lines)):
             lines = [Seen(document, line) for line in document.lines[new_start:new_end]]
             old |= {memory.id: memory for memory in memories[start:end]}
             new += lines

@@ -35,18 +35,18 @@ def unchanged_lines(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     anchors = {filled[a]: new_filled[b] for a, b in shared}
     blanks = {
         gap.start + a: gap.new_start + b
-        for gap in _between(anchors, len(old), len(new))
+        for gap in gaps_between(anchors, len(old), len(new))
         for a, b in _shared(old[gap.start : gap.end], new[gap.new_start : gap.new_end])
     }
     return dict(sorted((anchors | blanks).items()))
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> list[Stretch]:
-    """What lies between the unchanged lines."""
-    return _between(unchanged_lines(old, new), len(old), len(new))
+    return gaps_between(unchanged_lines(old, new), len(old), len(new))
 
 
-def _between(matched: Mapping[int, int], length: int, new_length: int) -> list[Stretch]:
+def gaps_between(matched: Mapping[int, int], length: int, new_length: int) -> list[Stretch]:
+    """What lies between the matched lines, in files of these lengths."""
     neighbours = pairwise([(-1, -1), *matched.items(), (length, new_length)])
     gaps = (Stretch(last + 1, at, new_last + 1, new_at) for (last, new_last), (at, new_at) in neighbours)
     return [gap for gap in gaps if gap.start < gap.end or gap.new_start < gap.new_end]
@@ -62,7 +62,7 @@ def carried_over(base: bytes, edited: bytes, current: bytes, *, spaced: bool = F
     old, new, result = map(Text.of, (base, edited, current))
     before, after, now = old.bare_lines, new.bare_lines, result.bare_lines
     unchanged = unchanged_lines(before, now)
-    theirs = _between(unchanged, len(before), len(now))
+    theirs = gaps_between(unchanged, len(before), len(now))
     for ours in reversed(differences(before, after)):
         lines = new.lines[ours.new_start : ours.new_end]
         if new.ending != result.ending:

@@ -3,7 +3,7 @@
 import re
 
 from librarian.agent_files.edit import memory_edits
-from librarian.agent_files.edit.carry_over import carried_over, differences, unchanged_lines
+from librarian.agent_files.edit.carry_over import carried_over, differences, gaps_between, unchanged_lines
 from librarian.agent_files.parse.document import Document, Line
 from librarian.agent_files.parse.outline import outline
 from librarian.agent_files.parse.text import Text, bare, ending_of
@@ -124,9 +124,9 @@ def taken_back(before: bytes, after: bytes, current: bytes) -> bytes | None:
 
 def line_numbers(old: list[str], new: list[str]) -> tuple[dict[int, int], dict[int, int]]:
     """From old numbers to new, for the lines that are unchanged and for those replaced one for one."""
-    unchanged = {at + 1: new_at + 1 for at, new_at in unchanged_lines(old, new).items()}
+    unchanged = unchanged_lines(old, new)
     replaced: dict[int, int] = {}
-    for start, end, new_start, new_end in differences(old, new):
+    for start, end, new_start, new_end in gaps_between(unchanged, len(old), len(new)):
         if end - start == new_end - new_start:
             replaced.update(zip(range(start + 1, end + 1), range(new_start + 1, new_end + 1), strict=True))
-    return unchanged, replaced
+    return {at + 1: new_at + 1 for at, new_at in unchanged.items()}, replaced
