@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -23,7 +22,6 @@ from librarian.repository.words import Vocabulary
 
 # A replacement comes from the repository. Any other character could end a code span, a cell or a command.
 _FITS_IN_A_LINE = re.compile(r"[\w .,:/\\@*+=~%?!()\[\]-]+")
-_module_named = cache(import_module)
 
 
 def open_repository(root: Path, at: str | None, pages: Iterable[Page]) -> Repository | None:
@@ -56,7 +54,7 @@ def flaws_in(
 
 
 def _run(rule: Rule, case: Case) -> list[Disproof]:
-    disproofs = list(_module_named(f"librarian.checks.rules.{rule.module}").check(case))
+    disproofs = list(import_module(f"librarian.checks.rules.{rule.module}").check(case))
     if not (disproofs and case.page.file and case.page.file.loading.is_procedure):
         return disproofs
     return [

@@ -236,7 +236,6 @@ def _write(
     context: Context, id: int | None, seen: _Seen, decided: _Decided, warnings: Sequence[str]
 ) -> DreamReport:
     """Carry out the plan and close the dream's record, in one transaction."""
-
     (plan, examination, findings, edits), dry_run = decided, id is None
     state = DreamState.PARTIAL if examination.skipped else DreamState.DONE
     # A dry run's reading was rolled back, so it reads again, and dates new lines as it did the first time.
